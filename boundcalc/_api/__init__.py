@@ -1,0 +1,1 @@
+"""The top-level calls: each joins the engine to the catalog."""

@@ -1,0 +1,114 @@
+"""Finds the command, runs it, and turns its outcome or error into output and an exit status.
+
+A command is a module of this package with `configure(parser)` and `run(args) -> Outcome`. It
+imports the library inside `run`, so that `--help` stays quick.
+"""
+
+import importlib
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+
+from boundcalc import __version__
+from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._words import clipped, did_you_mean
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError
+
+COMMANDS = {
+    "solve": "find the tasks, examples or accuracy that a bound needs",
+    "plan": "compare every sound route to a sample size",
+    "eval": "evaluate a bound or a formula, certified",
+    "check": "prove or refute an inequality or a result",
+    "tighten": "find the best constant in an inequality",
+    "verify": "replay a saved proof",
+    "table": "tabulate a bound as LaTeX, Markdown, CSV or JSON",
+    "plot": "plot bounds as PDF, SVG or PNG",
+    "list": "list the results and families in the catalog",
+    "show": "print a result with its conditions, source and errata",
+    "simplify": "simplify a bound under given values and assumptions",
+    "derive": "replay a result's derivation, step by step",
+    "audit": "check every result of Baxter 2000",
+    "init": "write a starter file for a paper of your own",
+    "build": "check a paper's claims and regenerate its tables and macros",
+    "sim growth": "count the patterns of a threshold network",
+    "sim shatter": "decide or search for shattered point sets",
+    "sim samples": "measure true sample sizes against the bounds",
+    "sim surface": "train shared features over a grid of tasks and examples",
+    "sim transfer": "measure how learnt features help on new tasks",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        return _report(words)
+    except KeyboardInterrupt:
+        print("boundcalc: interrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        # Python flushes stdout again at exit, and would complain a second time.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+
+
+def _report(words: list[str]) -> int:
+    wants_json = "--json" in words
+    try:
+        outcome = _dispatch(words)
+    except BoundcalcError as error:
+        if wants_json:
+            print(json.dumps({"error": str(error)}))
+        print(f"boundcalc: {error}", file=sys.stderr)
+        return _status_of(error)
+    if wants_json and outcome.data is not None:
+        print(json.dumps(outcome.data))
+    elif outcome.text:
+        print(outcome.text.rstrip("\n"))
+    sys.stdout.flush()
+    return outcome.status
+
+
+def _status_of(error: BoundcalcError) -> Status:
+    if isinstance(error, InputError):
+        return Status.BAD_INPUT
+    return Status.UNDECIDED if isinstance(error, UndecidedError) else Status.NO
+
+
+def _dispatch(words: list[str]) -> Outcome:
+    if words[:1] == ["--json"]:
+        words = [*words[1:], "--json"] if words[1:] else []
+    if words[:1] == ["--version"]:
+        return Outcome(f"boundcalc {__version__}", {"version": __version__})
+    group = words[:1] if words[:1] == ["sim"] else []
+    word, *rest = words[len(group) :] or ["--help"]
+    if word in ("-h", "--help", "help"):
+        return Outcome(_overview(" ".join(group)))
+    name = " ".join([*group, word])
+    if name not in COMMANDS:
+        hint = did_you_mean(name, COMMANDS) or " Run boundcalc --help for the list."
+        raise InputError(f"there is no command '{clipped(name)}'.{hint}")
+    command = importlib.import_module(f"boundcalc._cli.{name.replace(' ', '_')}")
+    parser = Parser(name, COMMANDS[name])
+    command.configure(parser)
+    outcome: Outcome = command.run(parser.read(rest))
+    return outcome
+
+
+def _overview(group: str) -> str:
+    lines = [f"  {name:<13} {job}" for name, job in COMMANDS.items() if name.startswith(group)]
+    return "\n".join(
+        [
+            "usage: boundcalc COMMAND [ARGUMENTS] [--json]",
+            "",
+            *lines,
+            "",
+            "Run boundcalc COMMAND --help for its arguments.",
+            "Exit status: 0 an answer or a proof, 1 refuted or no solution, 2 bad input, "
+            "3 undecided.",
+        ]
+    )

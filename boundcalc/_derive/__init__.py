@@ -1,0 +1,1 @@
+"""Derivation steps and simplification."""

@@ -1,0 +1,1 @@
+"""Statements, families, and their binding to values."""

@@ -1,0 +1,1 @@
+"""Certified evaluation in exact and ball arithmetic."""

@@ -1,0 +1,1 @@
+"""Proof search, and the checker that replays its proofs."""

@@ -1,0 +1,55 @@
+"""Rows of text as aligned columns or CSV, and users' text made safe for each format."""
+
+import csv
+import io
+import re
+from collections.abc import Iterable, Sequence
+
+Row = Sequence[str]
+
+_NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_LATEX_ESCAPES = {
+    **{character: "\\" + character for character in "&%$#_{}"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "[": "{[}",
+    "]": "{]}",
+}
+
+
+def aligned(header: Row, rows: Iterable[Row]) -> str:
+    """Columns for a terminal. A column that holds mostly numbers is set flush right."""
+    columns = []
+    for title, *cells in zip(header, *rows, strict=True):
+        width = max(map(len, [title, *cells]))
+        numeric = 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
+        pad = str.rjust if numeric else str.ljust
+        columns.append([pad(cell, width) for cell in [title, *cells]])
+    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def as_csv(header: Row, rows: Iterable[Row]) -> str:
+    """CSV in which no cell is a formula to a spreadsheet."""
+    output = io.StringIO()
+    writer = csv.writer(output, lineterminator="\n")
+    writer.writerows([_defused(cell) for cell in row] for row in [header, *rows])
+    return output.getvalue()
+
+
+def _defused(cell: str) -> str:
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
+    return "'" + cell if is_formula else cell
+
+
+def latex_text(text: str) -> str:
+    """Text that LaTeX typesets as it stands."""
+    return "".join(_LATEX_ESCAPES.get(character, character) for character in " ".join(text.split()))
+
+
+def markdown_text(text: str) -> str:
+    """Text that Markdown shows as it stands."""
+    return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", " ".join(text.split()))

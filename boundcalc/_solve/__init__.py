@@ -1,0 +1,1 @@
+"""Certified solution of inequalities in one unknown."""

@@ -1,0 +1,1 @@
+"""Finite models in exact arithmetic."""
