@@ -1,0 +1,1 @@
+"""The audit of Baxter 2000."""

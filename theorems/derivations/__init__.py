@@ -1,0 +1,1 @@
+"""The derivations of Baxter 2000."""
