@@ -1,1 +1,28 @@
-"""Formulas: text to SymPy and back."""
+"""Formulas: text to SymPy and back.
+
+A formula is an unevaluated SymPy tree. SymPy's own simplification would turn x/x into 1 and lose
+where it is defined, would compute 9^9^9, and decides signs and floors in floating point.
+"""
+
+from boundcalc._formula.convert import FormulaLike, as_formula, assumed
+from boundcalc._formula.domain import domain
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.parser import parse
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, relations, substitute, variables
+
+__all__ = [
+    "Formula",
+    "FormulaLike",
+    "as_formula",
+    "assumed",
+    "canonical_name",
+    "domain",
+    "parse",
+    "relations",
+    "substitute",
+    "to_latex",
+    "to_text",
+    "variables",
+]
