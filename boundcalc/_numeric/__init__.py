@@ -1,1 +1,6 @@
-"""Certified evaluation in exact and ball arithmetic."""
+"""Certified evaluation: exact rationals while they last, then Arb balls at rising precision."""
+
+from boundcalc._numeric.certified import evaluate, holds, sign_of
+from boundcalc._numeric.real import Real, Rounding
+
+__all__ = ["Real", "Rounding", "evaluate", "holds", "sign_of"]

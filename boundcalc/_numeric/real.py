@@ -1,0 +1,158 @@
+"""Real results: decimals of any magnitude that know which way they were rounded."""
+
+import math
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Literal, Self
+
+import mpmath
+from flint import arb, ctx, fmpq, fmpz
+
+from boundcalc._formula import Formula, tree
+from boundcalc._formula.layout import digits, place_point
+from boundcalc._formula.parser import exact_number
+from boundcalc._numeric.node import Number
+from boundcalc._numeric.precision import Imprecise, precision
+
+Rounding = Literal["up", "down", "nearest"]
+
+DIGITS = 20
+_MPF_BITS = 128
+_MAX_EXPANDED_EXPONENT = 100_000
+_LOG10_2 = math.log10(2)
+
+
+class Real(mpmath.mpf):  # type: ignore[misc]
+    """The decimal `mantissa` x 10^`exponent`, which also works as an `mpmath.mpf`.
+
+    `rounding` is "exact", or says on which side of the true value this one lies. `str`, `float`
+    and `shortened` keep to that side. Arithmetic gives a plain, uncertified `mpf`.
+    """
+
+    mantissa: int
+    exponent: int
+    rounding: Rounding | Literal["exact"]
+
+    def __new__(cls, mantissa: int, exponent: int, rounding: Rounding | Literal["exact"]) -> Self:
+        self: Self = object.__new__(cls)
+        self.mantissa, self.exponent, self.rounding = mantissa, exponent, rounding
+        return self
+
+    @property
+    def _mpf_(self) -> Any:
+        # Made on demand: most results are only printed.
+        with precision(_MPF_BITS + self.exponent.bit_length()):
+            ball = self.mantissa * arb(10) ** self.exponent
+            end = {"up": ball.upper, "down": ball.lower}.get(self.rounding, ball.mid)()
+        return mpmath.libmp.from_man_exp(*map(int, end.man_exp()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Real, (self.mantissa, self.exponent, self.rounding)
+
+    def __str__(self) -> str:
+        if not self.mantissa:
+            return "0"
+        figures = digits(abs(self.mantissa))
+        leading = self.exponent + len(figures) - 1
+        figures = figures.rstrip("0") if self.rounding == "exact" else figures
+        # Zeros that only pad a rounded number would pass for known digits.
+        if self.rounding != "exact" and self.exponent > 0:
+            text = f"{figures[0]}.{figures[1:]}".rstrip(".") + f"e{digits(leading)}"
+        else:
+            text = place_point(figures, leading)
+        return "-" * (self.mantissa < 0) + text
+
+    __repr__ = __str__
+
+    def __format__(self, spec: str) -> str:
+        return format(Decimal(str(self)), spec) if spec else str(self)
+
+    def __float__(self) -> float:
+        nearest = float(str(self))
+        if self.rounding not in ("up", "down"):
+            return nearest
+        side = 1 if self.rounding == "up" else -1
+        # A float is read both as its binary value and as its repr, so both must be safe.
+        while math.isfinite(nearest) and any(
+            side * (self - reading) > 0 for reading in (nearest, _from_repr(nearest))
+        ):
+            nearest = math.nextafter(nearest, side * math.inf)
+        return nearest
+
+    def __eq__(self, other: object) -> bool:
+        """An exact 0.1 equals the float 0.1, as floats are read everywhere else."""
+        if isinstance(other, float) and math.isfinite(other):
+            other = Fraction(repr(float(other)))
+        if isinstance(other, Fraction | int) and abs(self.exponent) <= _MAX_EXPANDED_EXPONENT:
+            return bool(self.mantissa * Fraction(10) ** self.exponent == other)
+        if isinstance(other, Real):
+            return self._normal() == other._normal()
+        return super().__eq__(other)  # type: ignore[no-any-return]
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+    def __hash__(self) -> int:
+        return hash(float(str(self)))
+
+    def _normal(self) -> tuple[str, int]:
+        figures = digits(self.mantissa)
+        return figures.rstrip("0"), self.exponent + len(figures) if self.mantissa else 0
+
+    def shortened(self, figures: int, rounding: Rounding | None = None) -> "Real":
+        """With at most that many figures, rounded the same way unless told otherwise."""
+        way: Rounding = rounding or ("nearest" if self.rounding == "exact" else self.rounding)
+        short = rounded(fmpq(self.mantissa), way, figures)
+        label = self.rounding if short.rounding == "exact" else way
+        if short.rounding == "exact" and len(digits(abs(self.mantissa))) <= figures:
+            return self
+        return Real(short.mantissa, short.exponent + self.exponent, label)
+
+    def as_formula(self) -> Formula:
+        size = exact_number(f"{digits(abs(self.mantissa))}e{digits(self.exponent)}")
+        return tree.neg(size) if self.mantissa < 0 else size
+
+
+def _from_repr(number: float) -> Real:
+    sign, figures, exponent = Decimal(repr(number)).as_tuple()
+    return Real((-1) ** sign * int("".join(map(str, figures))), int(exponent), "exact")
+
+
+def rounded(number: Number, rounding: Rounding, figures: int = DIGITS) -> Real:
+    """A rational, or a ball that is narrow enough, to so many significant figures."""
+    if number == 0:
+        return Real(0, 0, "exact")
+    ball = arb(number)
+    if ball.rel_accuracy_bits() < figures / _LOG10_2 + 8 and type(number) is not fmpq:
+        raise Imprecise
+    exponent = _leading_exponent(ball) - figures + 1
+    while True:
+        mantissa, is_exact = _scaled(number, exponent, rounding)
+        if abs(mantissa) < 10**figures:
+            return Real(mantissa, exponent, "exact" if is_exact else rounding)
+        exponent += 1
+
+
+def _leading_exponent(ball: arb) -> int:
+    """The exponent of the first figure, or one less."""
+    mantissa, twos = map(int, ball.mid().man_exp())
+    size = mantissa.bit_length() + twos - 1
+    if abs(size) < 2**30:
+        return math.floor(size * _LOG10_2 - 1e-6)
+    with precision(size.bit_length() + 30):
+        return int((size * arb.const_log2() / arb.const_log10()).lower().floor().unique_fmpz())
+
+
+def _scaled(number: Number, exponent: int, rounding: Rounding) -> tuple[int, bool]:
+    """number / 10^exponent as a whole number, and whether nothing was lost."""
+    if type(number) is fmpq:
+        exact = number / fmpq(10) ** exponent
+        whole = {"up": exact.ceil, "down": exact.floor, "nearest": exact.round}[rounding]()
+        return int(whole), exact.q == 1
+    with precision(max(ctx.prec, _MPF_BITS) + 2 * exponent.bit_length()):
+        ball = number * arb(10) ** fmpz(-exponent)
+        if rounding == "nearest":
+            end = (ball.mid() + 0.5).mid().floor()
+        else:
+            end = ball.upper().ceil() if rounding == "up" else ball.lower().floor()
+        return int(end.unique_fmpz()), False

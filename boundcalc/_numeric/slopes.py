@@ -1,0 +1,162 @@
+"""Ranges and slopes of a function of one positive variable x, over an interval of x.
+
+Slopes are taken against log x. Bounds are mostly products of powers and logarithms, whose
+elasticity x f'/f stays within a narrow interval even when x runs to infinity.
+"""
+
+from collections.abc import Callable
+from functools import reduce
+
+from flint import fmpq
+
+from boundcalc._numeric import point, ranges
+from boundcalc._numeric.interval import EVERYTHING, NOT_NEGATIVE, ONE, ZERO, Interval
+from boundcalc._numeric.node import Env, Node
+
+_SLOPE_OF_DIRECTION = {1: NOT_NEGATIVE, -1: -NOT_NEGATIVE, 0: EVERYTHING}
+
+
+class Jet:
+    """`value` encloses f, `slope` x f', and `elasticity` x f'/f. A jump is an infinite slope.
+
+    The last two are worked out on demand, as most arguments need only one of them.
+    """
+
+    __slots__ = ("_elasticity", "_slope", "value")
+
+    def __init__(
+        self,
+        value: Interval,
+        slope: Interval | Callable[[], Interval],
+        elasticity: Interval | Callable[[], Interval] | None = None,
+    ) -> None:
+        self.value = value
+        self._slope = slope
+        self._elasticity = elasticity
+
+    @property
+    def slope(self) -> Interval:
+        if not isinstance(self._slope, Interval):
+            self._slope = self._slope()
+        return self._slope
+
+    @property
+    def elasticity(self) -> Interval:
+        if not isinstance(self._elasticity, Interval):
+            if not self.value.nonzero:
+                self._elasticity = EVERYTHING
+            elif self._elasticity is None:
+                self._elasticity = self.slope * self.value.inverse()
+            else:
+                self._elasticity = self._elasticity()
+        return self._elasticity
+
+
+class Slopes:
+    """Jets over one interval of x, for nodes from `node_in`. Raises `Unsure` or `Nowhere`."""
+
+    def __init__(self, env: Env, x: Interval, is_whole: bool) -> None:
+        self._env = env
+        self._x = x
+        self._is_whole = is_whole
+
+    def jet(self, node: Node) -> Jet:
+        op = node.op
+        if op == "fixed":
+            return Jet(Interval.around(point.value(node, self._env)), ZERO, ZERO)
+        if op == "name":
+            return Jet(self._x, self._x, ONE)
+        jets = [self.jet(argument) for argument in node.args]
+        if op == "add":
+            return sum_of(jets)
+        if op == "mul":
+            return reduce(_product, jets)
+        if op == "pow":
+            return _power(*jets, self.rational(node.args[1]))
+        if op in ("log", "exp"):
+            return _log(jets[0]) if op == "log" else _exp(jets[0])
+        whole = [self.takes_whole_values(argument) for argument in node.args]
+        value, ways = ranges.image(op, [jet.value for jet in jets], whole)
+        if op in ("min", "max"):
+            return _extreme(value, jets)
+        if op == "abs":
+            slope = jets[0].slope
+            signed = {1: slope, -1: -slope}.get(ways[0], slope.hull(-slope))
+            return Jet(value, signed, lambda: jets[0].elasticity)
+        parts = (_SLOPE_OF_DIRECTION[way] * jet.slope for way, jet in zip(ways, jets, strict=True))
+        return Jet(value, reduce(Interval.__add__, parts))
+
+    def rational(self, node: Node) -> fmpq | None:
+        """The node's value, if it is a rational constant."""
+        number = point.value(node, self._env) if node.op == "fixed" else None
+        return number if type(number) is fmpq else None
+
+    def takes_whole_values(self, node: Node) -> bool:
+        if node.op in ("add", "mul", "min", "max"):
+            return all(map(self.takes_whole_values, node.args))
+        if node.op == "name":
+            return self._is_whole
+        number = self.rational(node)
+        return node.op in ("floor", "ceil") or (number is not None and number.q == 1)
+
+
+def sum_of(jets: list[Jet]) -> Jet:
+    value = reduce(Interval.__add__, (jet.value for jet in jets))
+
+    def elasticity() -> Interval:
+        direct = total.slope * value.inverse()
+        live = [jet for jet in jets if not jet.value.is_zero]
+        if all(j.value.is_positive for j in live) or all(j.value.is_negative for j in live):
+            # Then it is a weighted mean of the terms' elasticities.
+            return direct.meet(reduce(Interval.hull, (jet.elasticity for jet in live)))
+        return direct
+
+    total = Jet(value, lambda: reduce(Interval.__add__, (jet.slope for jet in jets)), elasticity)
+    return total
+
+
+def _product(a: Jet, b: Jet) -> Jet:
+    value = a.value * b.value
+    if a._slope is ZERO:
+        return Jet(value, lambda: a.value * b.slope, lambda: b.elasticity)
+
+    def slope() -> Interval:
+        direct = a.slope * b.value + a.value * b.slope
+        return direct.meet(value * result.elasticity) if value.nonzero else direct
+
+    result = Jet(value, slope, lambda: a.elasticity + b.elasticity)
+    return result
+
+
+def _power(base: Jet, exponent: Jet, exact: fmpq | None) -> Jet:
+    value = ranges.power(base.value, exponent.value, exact)
+    if exact is None:
+        if base.value.is_positive:
+            return _exp(_product(exponent, _log(base)))
+        return Jet(value, EVERYTHING)
+
+    def slope() -> Interval:
+        chained = exponent.value * base.value.power(exact - 1) * base.slope
+        return chained.meet(value * result.elasticity) if base.value.nonzero else chained
+
+    result = Jet(value, slope, lambda: exponent.value * base.elasticity)
+    return result
+
+
+def _log(argument: Jet) -> Jet:
+    ranges.require_positive(argument.value)
+    return Jet(argument.value.log(), lambda: argument.elasticity)
+
+
+def _exp(argument: Jet) -> Jet:
+    value = argument.value.exp()
+    return Jet(value, lambda: value * argument.slope, lambda: argument.slope)
+
+
+def _extreme(value: Interval, jets: list[Jet]) -> Jet:
+    live = [jet for jet in jets if jet.value.hi >= value.lo and jet.value.lo <= value.hi]
+    return Jet(
+        value,
+        lambda: reduce(Interval.hull, (jet.slope for jet in live)),
+        lambda: reduce(Interval.hull, (jet.elasticity for jet in live)),
+    )

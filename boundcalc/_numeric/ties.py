@@ -1,0 +1,160 @@
+"""Settles exact ties, by bringing a formula's value at a point to a normal form."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import reduce
+from typing import NamedTuple
+
+from flint import arb, fmpq
+
+from boundcalc._numeric import forms
+from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
+from boundcalc._numeric.node import Env, Node, Number
+
+_MAX_CONSTANT_BITS = 2**17
+
+
+class _Quotient(NamedTuple):
+    """top/bottom, where the bottom is not zero."""
+
+    top: Form
+    bottom: Form = ONE
+
+    def plus(self, other: "_Quotient") -> "_Quotient":
+        if self.bottom == other.bottom:
+            return _Quotient(forms.add([self.top, other.top]), self.bottom)
+        cross = [multiply(self.top, other.bottom), multiply(other.top, self.bottom)]
+        return _quotient(forms.add(cross), multiply(self.bottom, other.bottom))
+
+    def times(self, other: "_Quotient") -> "_Quotient":
+        return _quotient(multiply(self.top, other.top), multiply(self.bottom, other.bottom))
+
+    def negated(self) -> "_Quotient":
+        return _Quotient(multiply(self.top, forms.constant(-1)), self.bottom)
+
+    def rational(self) -> Fraction | None:
+        return forms.as_rational(self.top) if self.bottom == ONE else None
+
+
+def _quotient(top: Form, bottom: Form) -> _Quotient:
+    if len(bottom) == 1:
+        return _Quotient(multiply(top, forms.whole_power(bottom, -1)))
+    monomial, coefficient = next(iter(bottom))
+    ratio = forms.constant(dict(top).get(monomial, 0) / coefficient)
+    return _Quotient(ratio) if multiply(ratio, bottom) == top else _Quotient(top, bottom)
+
+
+def _other(*description: object) -> _Quotient:
+    return _Quotient(forms.atom("other", description))
+
+
+class Ties:
+    """Normal forms at one point. Ask only about a node whose ball has been computed, which shows
+    that every part of it is defined. `value` gives the balls that choose between branches."""
+
+    def __init__(self, env: Env, value: Callable[[Node, Env], Number]) -> None:
+        self._env = env
+        self._value = value
+
+    def rational(self, node: Node) -> fmpq | None:
+        try:
+            number = self._form(node).rational()
+        except TooLarge:
+            return None
+        return None if number is None else fmpq(number.numerator, number.denominator)
+
+    def _ball(self, node: Node) -> Number:
+        return self._value(node, self._env)
+
+    def _form(self, node: Node) -> _Quotient:
+        # Kept in the environment, or nested floors would cost twice as much with each level.
+        key = ("form", node, *(id(self._env[name]) for name in sorted(node.names)))
+        if key not in self._env:
+            held = [self._env[name] for name in node.names]
+            self._env[key] = (self._build(node), held)
+        form: _Quotient = self._env[key][0]
+        return form
+
+    def _build(self, node: Node) -> _Quotient:
+        op = node.op
+        if op in ("add", "mul"):
+            combine = _Quotient.plus if op == "add" else _Quotient.times
+            return reduce(combine, map(self._form, node.args))
+        if op == "fixed":
+            return self._form(node.args[0])
+        if op in ("e", "pi"):
+            return _Quotient(forms.exp(ONE) if op == "e" else forms.atom("pi"))
+        ball = self._ball(node)
+        if type(ball) is fmpq:
+            if ball.height_bits() > _MAX_CONSTANT_BITS:
+                raise TooLarge
+            return _Quotient(forms.constant(Fraction(int(ball.p), int(ball.q))))
+        if op == "name":
+            return self._dyadic(ball)
+        if op == "log" and node.args[0].op == "pow" and self._ball(node.args[0].args[0]) > 0:
+            # Without the power itself, which may be as large as 10^(10^9).
+            base, exponent = map(self._form, node.args[0].args)
+            return exponent.times(self._log(base))
+        arguments = [self._form(argument) for argument in node.args]
+        if op == "pow":
+            return self._power(node, *arguments)
+        if op == "log":
+            return self._log(arguments[0])
+        if op in ("exp", "cosh", "sinh", "tanh"):
+            return self._exponential(op, arguments[0])
+        if op == "erfc":
+            return _Quotient(ONE).plus(_other("erf", *arguments).negated())
+        if op in ("abs", "min", "max"):
+            return self._branch(node, arguments) or _other(op, *arguments)
+        return _other(op, *arguments)
+
+    def _dyadic(self, ball: arb) -> _Quotient:
+        if not ball.is_exact():
+            raise TooLarge
+        mantissa, exponent = map(int, ball.man_exp())
+        scale = forms.whole_power(forms.constant(2), exponent)
+        return _Quotient(multiply(forms.constant(mantissa), scale))
+
+    def _power(self, node: Node, base: _Quotient, exponent: _Quotient) -> _Quotient:
+        number = exponent.rational()
+        if number is not None and number.denominator == 1:
+            top, bottom = base if number > 0 else reversed(base)
+            count = abs(int(number))
+            return _quotient(forms.whole_power(top, count), forms.whole_power(bottom, count))
+        if not self._ball(node.args[0]) > 0:
+            raise TooLarge
+        if number is not None and base.bottom == ONE:
+            return _Quotient(forms.positive_power(base.top, number))
+        return self._exp(exponent.times(self._log(base)))
+
+    def _log(self, argument: _Quotient) -> _Quotient:
+        is_plain = argument.bottom == ONE
+        return _Quotient(forms.log(argument.top)) if is_plain else _other("log", argument)
+
+    def _exp(self, argument: _Quotient) -> _Quotient:
+        is_plain = argument.bottom == ONE
+        return _Quotient(forms.exp(argument.top)) if is_plain else _other("exp", argument)
+
+    def _exponential(self, op: str, argument: _Quotient) -> _Quotient:
+        rising = self._exp(argument)
+        if op == "exp":
+            return rising
+        falling = _quotient(rising.bottom, rising.top)
+        even, odd = rising.plus(falling), rising.plus(falling.negated())
+        if op == "tanh":
+            return odd.times(_quotient(even.bottom, even.top))
+        return (even if op == "cosh" else odd).times(_Quotient(forms.constant(Fraction(1, 2))))
+
+    def _branch(self, node: Node, arguments: list[_Quotient]) -> _Quotient | None:
+        """The argument that abs, min or max picks, where that is certain."""
+        options = [(form, self._ball(arg)) for form, arg in zip(arguments, node.args, strict=True)]
+        if node.op == "abs":
+            options.append((arguments[0].negated(), -options[0][1]))
+        direction = -1 if node.op == "min" else 1
+        for form, ball in options:
+            if all(
+                direction * (ball - rival_ball) > 0 or form.plus(rival.negated()).top == ZERO
+                for rival, rival_ball in options
+            ):
+                return form
+        return None
