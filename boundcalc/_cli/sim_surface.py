@@ -1,0 +1,27 @@
+"""boundcalc sim surface"""
+
+import argparse
+
+from boundcalc._cli import training_options
+from boundcalc._cli.common import Outcome, Parser
+
+_VALUES = """\
+  m=1,11,...,171   numbers of examples per task
+  eps=0.01 delta=0.05 B=(the largest trained weight)
+                   for Theorem 4"""
+
+
+def configure(parser: Parser) -> None:
+    training_options.configure(parser, _VALUES)
+    parser.add_argument(
+        "--control",
+        metavar="unrelated|unshared",
+        help="give each task its own rotation of the inputs, or its own network",
+    )
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc.sim.training import surface
+
+    readers = dict.fromkeys(["eps", "delta", "B"], training_options.number)
+    return training_options.run(surface, args, readers, control=args.control)
