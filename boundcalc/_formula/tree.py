@@ -214,3 +214,16 @@ def cancel_log_exp(formula: Formula) -> Formula:
         return add(*([log(mul(*rest))] if rest else []), *exponents) if exponents else part
 
     return transform(formula, rule)
+
+
+def expanded_log(formula: Formula) -> Formula:
+    """log(formula) as a sum over its factors. Wherever the sum is defined, the two are equal."""
+    if formula is S.Exp1:
+        return S.One
+    if isinstance(formula, sympy.exp):
+        return formula.args[0]
+    if formula.is_Mul:
+        return add(*map(expanded_log, arguments_of(formula)))
+    if formula.is_Pow:
+        return mul(formula.exp, expanded_log(formula.base))
+    return log(formula)

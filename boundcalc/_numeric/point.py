@@ -303,7 +303,7 @@ def _kl(node: Node, env: Env) -> Number:
 def relative_entropy(p: Number, q: Number) -> Number:
     if p == q:
         return _ZERO
-    return sum(a * arb(a / b).log() for a, b in ((p, q), (1 - p, 1 - q)) if not a == 0)
+    return sum(_ZERO if a == 0 else a * arb(a / b).log() for a, b in ((p, q), (1 - p, 1 - q)))
 
 
 def _lambertw(node: Node, env: Env) -> Number:

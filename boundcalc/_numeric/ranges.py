@@ -50,7 +50,7 @@ def enclose(node: Node, ranges: Mapping[str, Interval]) -> Interval:
         return reduce(Interval.__add__ if node.op == "add" else Interval.__mul__, parts)
     if node.op == "pow":
         exponent = node.args[1]
-        return power(*parts, exponent.value if exponent.op == "number" else None)
+        return power(parts[0], parts[1], exponent.value if exponent.op == "number" else None)
     return image(node.op, parts, [False] * len(parts))[0]
 
 
@@ -143,7 +143,7 @@ def _by_corners(
     function: Callable[..., Number], args: Sequence[Interval], ways: Directions, within: Interval
 ) -> tuple[Interval, Directions]:
     """The range of a function that is monotone in each argument that varies."""
-    if any(not way and not a.lo == a.hi for a, way in zip(args, ways, strict=True)):
+    if any(not way and a.lo < a.hi for a, way in zip(args, ways, strict=True)):
         return within, ways
 
     def corner(side: int) -> arb:
@@ -174,7 +174,7 @@ def _binomial(args: Sequence[Interval], whole: Sequence[bool]) -> tuple[Interval
         return EVERYTHING, [0, 0]
     ways = [1, 1 if 2 * k.hi <= n.lo else -1 if 2 * k.lo >= n.hi else 0]
     if all(whole):
-        args = [a.rising(arb.floor) for a in args]
+        args = [Interval(below(a.lo.ceil()), above(a.hi.floor())) for a in args]
     return _by_corners(binomial.choose, args, ways, NOT_NEGATIVE)
 
 

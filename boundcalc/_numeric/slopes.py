@@ -35,6 +35,10 @@ class Jet:
         self._elasticity = elasticity
 
     @property
+    def is_constant(self) -> bool:
+        return self._slope is ZERO
+
+    @property
     def slope(self) -> Interval:
         if not isinstance(self._slope, Interval):
             self._slope = self._slope()
@@ -72,7 +76,7 @@ class Slopes:
         if op == "mul":
             return reduce(_product, jets)
         if op == "pow":
-            return _power(*jets, self.rational(node.args[1]))
+            return _power(jets[0], jets[1], self.rational(node.args[1]))
         if op in ("log", "exp"):
             return _log(jets[0]) if op == "log" else _exp(jets[0])
         whole = [self.takes_whole_values(argument) for argument in node.args]
@@ -101,14 +105,19 @@ class Slopes:
 
 
 def sum_of(jets: list[Jet]) -> Jet:
+    if len(jets) == 1:
+        return jets[0]
     value = reduce(Interval.__add__, (jet.value for jet in jets))
 
     def elasticity() -> Interval:
+        if jets[0].is_constant and (rest := sum_of(jets[1:])).value.nonzero:
+            # Each interval appears once in this form, so nothing is overestimated.
+            share = ONE + jets[0].value * rest.value.inverse()
+            return rest.elasticity * share.inverse()
         direct = total.slope * value.inverse()
-        live = [jet for jet in jets if not jet.value.is_zero]
-        if all(j.value.is_positive for j in live) or all(j.value.is_negative for j in live):
+        if all(j.value.is_positive for j in jets) or all(j.value.is_negative for j in jets):
             # Then it is a weighted mean of the terms' elasticities.
-            return direct.meet(reduce(Interval.hull, (jet.elasticity for jet in live)))
+            return direct.meet(reduce(Interval.hull, (jet.elasticity for jet in jets)))
         return direct
 
     total = Jet(value, lambda: reduce(Interval.__add__, (jet.slope for jet in jets)), elasticity)
@@ -117,7 +126,7 @@ def sum_of(jets: list[Jet]) -> Jet:
 
 def _product(a: Jet, b: Jet) -> Jet:
     value = a.value * b.value
-    if a._slope is ZERO:
+    if a.is_constant:
         return Jet(value, lambda: a.value * b.slope, lambda: b.elasticity)
 
     def slope() -> Interval:

@@ -55,7 +55,7 @@ class Tail:
         if op in ("add", "mul"):
             return reduce(self.add if op == "add" else self.multiply, parts)
         if op == "pow":
-            return self._power(*parts, self._facts.rational(node.args[1]))
+            return self._power(parts[0], parts[1], self._facts.rational(node.args[1]))
         if op in ("log", "exp"):
             return self._log(parts[0]) if op == "log" else self._exp(parts[0])
         if op == "abs":

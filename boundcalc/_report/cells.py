@@ -5,6 +5,8 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
+from boundcalc._words import markdown_text as markdown_text
+
 Row = Sequence[str]
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
@@ -48,8 +50,3 @@ def _defused(cell: str) -> str:
 def latex_text(text: str) -> str:
     """Text that LaTeX typesets as it stands."""
     return "".join(_LATEX_ESCAPES.get(character, character) for character in " ".join(text.split()))
-
-
-def markdown_text(text: str) -> str:
-    """Text that Markdown shows as it stands."""
-    return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", " ".join(text.split()))

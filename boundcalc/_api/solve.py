@@ -1,0 +1,59 @@
+"""`solve`, `solve_symbolic`, `evaluate` and `sweep`."""
+
+from collections.abc import Mapping, Sequence
+
+from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._formula import FormulaLike
+from boundcalc._model import Catalog, Family
+from boundcalc._numeric.real import DIGITS
+from boundcalc._solve import Evaluation, Solution, evaluate_statement, solve_statement
+from boundcalc._solve.solver import DEFAULT_SECONDS
+
+
+def solve(
+    target: Target,
+    unknowns: str | Sequence[str],
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    family: str | Family | None = None,
+    repaired: bool = False,
+    integers: str | Sequence[str] = (),
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Solution:
+    """Solve a result or an inequality for one or two unknowns, such as "m" or "n,m".
+
+    The other variables are given as keywords, or in `values`. The answer is the least value from
+    which the conditions hold for good or, where only small values satisfy them, the greatest.
+    Raises `InputError` for bad input, and `UndecidedError` if no answer can be certified.
+    """
+    return solve_statement(
+        statement_of(target, repaired, catalog),
+        names_of(unknowns),
+        joined(values, keywords),
+        family_of(family, catalog),
+        names_of(integers),
+        timeout,
+    )
+
+
+def evaluate(
+    target: Target,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    family: str | Family | None = None,
+    repaired: bool = False,
+    digits: int = DIGITS,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Evaluation:
+    """The certified value of a formula, or of the right-hand sides of a result's bounds."""
+    return evaluate_statement(
+        statement_of(target, repaired, catalog, bare=True),
+        joined(values, keywords),
+        family_of(family, catalog),
+        digits,
+    )

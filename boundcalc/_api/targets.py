@@ -1,0 +1,89 @@
+"""Turns what a caller names (a result, a formula, a family) into the engine's objects."""
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import TypeAlias
+
+import sympy
+
+from boundcalc._formula import Formula, FormulaLike, as_formula, to_text, tree
+from boundcalc._model import Catalog, Condition, Family, Statement
+from boundcalc._solve.evaluation import BARE
+from boundcalc._words import clipped
+from boundcalc.errors import FormulaError, InputError
+
+Target: TypeAlias = str | Statement | Formula
+"""A result's name, a formula as text or SymPy, or a statement."""
+
+_NAME_OF_A_RESULT = re.compile(
+    r"(?i)(th(eore)?m|lem(ma)?|cor(ollary)?|eq(uation)?)[ ._-]*\(?\d+\)?'?|[a-z]+\d*\.[a-z][\w.]*"
+)
+
+
+def catalog_or_default(catalog: Catalog | None) -> Catalog:
+    if catalog is not None:
+        return catalog
+    from boundcalc.theorems import CATALOG
+
+    return CATALOG
+
+
+def named_result(target: Target, catalog: Catalog | None = None) -> Statement | None:
+    """The statement that the target is or names, or None if the target is a formula."""
+    if isinstance(target, Statement):
+        return target
+    if not isinstance(target, str) or re.search(r"[<>=*/^+\\]", target):
+        return None
+    catalog = catalog_or_default(catalog)
+    name = target.strip()
+    return catalog[name] if name in catalog or _NAME_OF_A_RESULT.fullmatch(name) else None
+
+
+def statement_of(
+    target: Target, repaired: bool = False, catalog: Catalog | None = None, *, bare: bool = False
+) -> Statement:
+    """With `bare`, a formula that is no inequality is allowed too."""
+    statement = named_result(target, catalog)
+    if statement is not None:
+        return (statement.repaired or statement) if repaired else statement
+    formula = as_formula(target)
+    if not bare and not tree.is_condition(formula):
+        if formula.is_Symbol:
+            return catalog_or_default(catalog)[formula.name]
+        raise FormulaError(
+            f"'{clipped(to_text(formula))}' is neither a result nor an inequality. "
+            "Write one such as 'm >= 100*log(m)', in quotes."
+        )
+    return _typed(formula)
+
+
+@lru_cache(maxsize=256)
+def _typed(formula: Formula) -> Statement:
+    condition = formula if tree.is_condition(formula) else tree.call(sympy.Eq, BARE, formula)
+    typed = Statement("the formula", to_text(formula, decimals=True))
+    # Set afterwards: the formula is already read, and BARE is no name that a user could write.
+    object.__setattr__(typed, "requires", (Condition(condition),))
+    return typed
+
+
+def family_of(family: str | Family | None, catalog: Catalog | None = None) -> Family | None:
+    return catalog_or_default(catalog).family(family) if isinstance(family, str) else family
+
+
+def names_of(names: str | Sequence[str]) -> list[str]:
+    """ "n,m" and ["n", "m"] are the same."""
+    items = [names] if isinstance(names, str | sympy.Symbol) else names
+    return [name for item in items for name in str(item).replace(",", " ").split()]
+
+
+def joined(
+    values: Mapping[str, FormulaLike] | None, keywords: Mapping[str, FormulaLike]
+) -> Mapping[str, FormulaLike]:
+    """Values come as keywords, or in a mapping where a name such as lambda cannot be one."""
+    if not values:
+        return keywords
+    named = {str(name): value for name, value in values.items()}
+    if twice := named.keys() & keywords.keys():
+        raise InputError(f"{min(twice)} is given twice. Keep one value.")
+    return {**named, **keywords}

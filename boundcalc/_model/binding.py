@@ -1,0 +1,239 @@
+"""Joins a statement to the values that a user gives, and refuses those that do not fit."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from boundcalc._formula import Formula, FormulaLike, as_formula, canonical_name, to_text, tree
+from boundcalc._model.expansion import Expansion, SideCondition, expand
+from boundcalc._model.statement import Condition, Family, Statement
+from boundcalc._model.variable import Variable, conventional, rational
+from boundcalc._numeric import Real, holds
+from boundcalc._numeric.certified import exact_value
+from boundcalc._words import clipped, did_you_mean, listed, nearest
+from boundcalc.errors import (
+    FormulaError,
+    InputError,
+    MissingValueError,
+    RangeError,
+    UndefinedError,
+    UnknownNameError,
+)
+
+Given = Mapping[str, FormulaLike]
+
+_canonical = lru_cache(maxsize=1024)(canonical_name)
+
+
+class Sorted(NamedTuple):
+    """A statement's conditions, by what can be done with them once some names are known."""
+
+    conditions: tuple[Condition, ...]
+    set_aside: tuple[Condition, ...]
+    checked: tuple[SideCondition, ...]
+    on_unknowns: tuple[SideCondition, ...]
+    unchecked: tuple[SideCondition, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class Binding:
+    """A statement with values. `numbers` are the rational ones; the others are substituted."""
+
+    expansion: Expansion
+    given: dict[str, fmpq | Formula]
+    numbers: dict[str, fmpq]
+    unknowns: tuple[str, ...]
+    parts: Sorted
+
+    @property
+    def statement(self) -> Statement:
+        return self.expansion.statement
+
+    @cached_property
+    def values(self) -> dict[str, Formula]:
+        """Everything that was given, as formulas."""
+        return {k: rational(v) if type(v) is fmpq else v for k, v in self.given.items()}
+
+    def variable(self, name: str) -> Variable:
+        return self.expansion.declared.get(name) or conventional(name)
+
+
+def bind(
+    statement: Statement,
+    given: Given,
+    family: Family | None = None,
+    unknowns: Sequence[str] = (),
+    *,
+    bounds_only: bool = False,
+    partial: bool = False,
+) -> Binding:
+    """With `bounds_only` just the right-hand sides need values; with `partial` nothing does."""
+    values = read_values(given)
+    unknowns = tuple(map(_canonical, unknowns))
+    numbers = {name: value for name, value in values.items() if type(value) is fmpq}
+    formulas = tuple((name, value) for name, value in values.items() if name not in numbers)
+    kept = frozenset((*numbers, *unknowns))
+    expansion = expand(statement, family or statement.family, kept, formulas, bounds_only)
+    parts = _sort(expansion, tuple(values), frozenset(numbers), unknowns, bounds_only, partial)
+    for name, number in numbers.items():
+        if variable := expansion.declared.get(name):
+            _check_range(variable, number)
+    binding = Binding(expansion, values, numbers, unknowns, parts)
+    for side_condition in parts.checked:
+        _check_side_condition(side_condition, binding)
+    return binding
+
+
+def read_values(given: Given) -> dict[str, fmpq | Formula]:
+    """Values under their canonical names: rationals as such, and the rest as formulas."""
+    values = {}
+    for spelling, value in given.items():
+        name = _canonical(spelling)
+        if name in values:
+            raise InputError(f"{name} is given twice. Keep one value.")
+        try:
+            is_plain = type(value) in (int, float, str, Fraction)
+            values[name] = _read_plain(value) if is_plain else _read_value(value)
+        except InputError as error:
+            raise type(error)(f"in the value of {clipped(name)}: {error}") from None
+    return values
+
+
+def _read_value(value: Any) -> fmpq | Formula:
+    if type(value) is fmpq:
+        return value
+    if type(value) is int:
+        return fmpq(value)
+    formula = value.as_formula() if isinstance(value, Real) else as_formula(value)
+    if tree.is_condition(formula):
+        raise FormulaError(f"'{clipped(to_text(formula))}' is a relation, not a value.")
+    number = None if tree.variables(formula) else exact_value(formula)
+    return formula if number is None else number
+
+
+_read_plain = lru_cache(maxsize=4096, typed=True)(_read_value)
+
+
+def shown(value: fmpq | Formula) -> str:
+    """A given value as a message quotes it."""
+    return clipped(to_text(rational(value) if type(value) is fmpq else value, decimals=True))
+
+
+@lru_cache(maxsize=512)
+def _sort(
+    expansion: Expansion,
+    given: tuple[str, ...],
+    numbers: frozenset[str],
+    unknowns: tuple[str, ...],
+    bounds_only: bool,
+    partial: bool,
+) -> Sorted:
+    statement = expansion.statement
+    if not statement.conditions:
+        raise InputError(_why_no_number(statement))
+    known = numbers | {*unknowns}
+
+    def missing(condition: Condition) -> list[str]:
+        formula = condition.bound if bounds_only else condition.formula
+        return [name for name in tree.variables(formula) if name not in known]
+
+    def is_for_another(condition: Condition) -> bool:
+        """Whether it bounds a variable that nobody asked about, as (22) does when n is sought."""
+        if bounds_only:
+            return bool(missing(condition))
+        left = tree.relations(condition.formula)[0].lhs
+        return bool(left.is_Symbol and left.name not in known)
+
+    conditions = [c for c in expansion.conditions if partial or not is_for_another(c)]
+    mentioned = {name for c in conditions for name in tree.variables(c.formula)}
+    if not conditions or not mentioned >= {*unknowns}:
+        conditions = list(expansion.conditions)
+    lacking = list(dict.fromkeys(name for c in conditions for name in missing(c)))
+    _check_names(expansion, given, unknowns, lacking)
+    if lacking and not partial:
+        raise MissingValueError(_why_missing(expansion, lacking))
+
+    def sides(test: Any) -> tuple[SideCondition, ...]:
+        return tuple(s for s in expansion.side_conditions if test({*tree.variables(s.formula)}))
+
+    return Sorted(
+        tuple(conditions),
+        tuple(c for c in expansion.conditions if c not in conditions),
+        sides(lambda names: names <= numbers),
+        sides(lambda names: names <= known and not names <= numbers),
+        sides(lambda names: not names <= known),
+    )
+
+
+def _why_no_number(statement: Statement) -> str:
+    reason = "is given only up to O(.), with no constant" if statement.orders else "has no formula"
+    return f"{statement.id} {reason}, so no number follows. See boundcalc show {statement.id}."
+
+
+def _check_names(
+    expansion: Expansion, given: Iterable[str], unknowns: Sequence[str], lacking: list[str]
+) -> None:
+    statement = expansion.statement
+    in_conditions = {name for c in expansion.conditions for name in tree.variables(c.formula)}
+    for name in unknowns:
+        if name in given or unknowns.count(name) > 1:
+            raise InputError(f"{name} is both sought and given, or sought twice. Leave one out.")
+        if name not in in_conditions:
+            hint = did_you_mean(name, lacking) or f" It has {listed(sorted(in_conditions))}."
+            raise UnknownNameError(
+                f"cannot solve for '{clipped(name)}': {statement.name} does not depend on it."
+                + (hint if in_conditions else "")
+            )
+    for name in given:
+        if name in expansion.seen:
+            continue
+        offered = [other for other in expansion.seen if other not in given]
+        near = nearest(name, lacking) or nearest(name, offered)
+        hints = [expansion.declared[n].hint for n in lacking if n in expansion.declared]
+        if near:
+            fix = f"Did you mean {near}?"
+        elif any(hints):
+            fix = "There is " + _why_missing(expansion, lacking)
+        else:
+            fix = f"It needs {listed(lacking)}." if lacking else "Leave it out."
+        raise UnknownNameError(f"{statement.name} does not use '{clipped(name)}' here. {fix}")
+
+
+def _why_missing(expansion: Expansion, lacking: list[str]) -> str:
+    variables = [expansion.declared.get(name) or Variable(name) for name in lacking[:8]]
+    fix = "Add " + " ".join(f"{variable.name}=..." for variable in variables)
+    defaults = {expansion.needed_by.get(name) for name in lacking} & expansion.declared.keys()
+    instead = sorted(name for name in defaults if not expansion.declared[name].parameters)
+    hints = dict.fromkeys(variable.hint for variable in variables if variable.hint)
+    options = [fix, *(f"give {name} itself" for name in instead), *hints]
+    return f"no value for {listed(map(str, variables))}. {', or '.join(options)}."
+
+
+def _check_range(variable: Variable, number: fmpq) -> None:
+    if variable.whole and number.q != 1:
+        raise RangeError(f"{variable} must be a whole number; got {shown(number)}.")
+    bounds = variable._bounds
+    if bounds.admits(number):
+        return
+    if bounds.low and not bounds.high:
+        rule = f"be {'above' if bounds.low.is_open else 'at least'} {bounds.low.value}"
+    else:
+        rule = f"lie in {variable.range}"
+    is_percentage = not variable.whole and number >= 1 and bounds.admits(number / 100)
+    fix = f" For {shown(number)}%, write {shown(number / 100)}." if is_percentage else ""
+    raise RangeError(f"{variable.name} must {rule}; got {shown(number)}.{fix}")
+
+
+def _check_side_condition(condition: SideCondition, binding: Binding) -> None:
+    try:
+        if holds(condition.formula, binding.numbers):
+            return
+    except UndefinedError as error:
+        raise UndefinedError(f"at the values given, {error}") from None
+    names = dict.fromkeys((*tree.variables(condition.written), *tree.variables(condition.formula)))
+    got = listed(f"{n} = {shown(binding.given[n])}" for n in names if n in binding.given)
+    raise RangeError(f"{condition.owner} needs {condition}; got {got}.")

@@ -1,0 +1,187 @@
+"""Fills a statement's symbolic quantities in from a family and from the user's formulas.
+
+The outcome depends on which names are given, not on their numbers, so it is worked out once for a
+whole table.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+import sympy
+
+from boundcalc._formula import Formula, substitute, to_text, tree
+from boundcalc._model.statement import Condition, Definition, Erratum, Family, Statement
+from boundcalc._model.variable import Variable
+from boundcalc.errors import InputError, LimitError
+
+_MAX_PARTS = 50_000
+_MAX_CHAIN = 12
+
+
+class SideCondition(NamedTuple):
+    """`formula` is `written` with every definition filled in. `owner` says whose it is."""
+
+    formula: Formula
+    written: Formula
+    owner: str
+
+    def __str__(self) -> str:
+        return to_text(self.written, decimals=True)
+
+
+@dataclass(frozen=True, eq=False)
+class Expansion:
+    """`conditions` match the statement's, in plain variables only."""
+
+    statement: Statement
+    family: Family | None
+    conditions: tuple[Condition, ...]
+    side_conditions: tuple[SideCondition, ...]
+    declared: dict[str, Variable]
+    errata: tuple[Erratum, ...]
+    seen: frozenset[str]
+    """Every name met on the way, whether given, filled in or missing."""
+    needed_by: dict[str, str]
+    """For a name that only a definition brings in, the name that the definition is for."""
+
+
+@lru_cache(maxsize=512)
+def expand(
+    statement: Statement,
+    family: Family | None,
+    kept: frozenset[str],
+    formulas: tuple[tuple[str, Formula], ...],
+    bounds_only: bool,
+) -> Expansion:
+    """Names in `kept` stay variables. With `bounds_only`, left-hand sides are left as written."""
+    expander = _Expander(statement, family, kept, dict(formulas))
+    conditions = tuple(
+        Condition(expander.relation(condition.formula, bounds_only), condition.label)
+        for condition in statement.conditions
+    )
+    for condition in statement.assumes:
+        expander.assume(condition, statement.name)
+    for condition in statement.guards:
+        expander.assume(condition, f"{statement.name}, though print does not say so,")
+    expander.assume_identities()
+    return Expansion(
+        statement,
+        family,
+        conditions,
+        tuple(dict.fromkeys(expander.side_conditions)),
+        expander.declared,
+        tuple(dict.fromkeys([*statement.errata, *expander.errata])),
+        frozenset(expander.seen),
+        expander.needed_by,
+    )
+
+
+class _Expander:
+    def __init__(
+        self,
+        statement: Statement,
+        family: Family | None,
+        kept: frozenset[str],
+        formulas: dict[str, Formula],
+    ) -> None:
+        self.kept = kept
+        self.formulas = formulas
+        self.declared = {
+            v.name: v for v in (*(family.notation if family else ()), *statement.notation)
+        }
+        self.definitions = {d.name: (d, statement.name) for d in statement.definitions}
+        if family:
+            # A family must not fill in the very quantity that the statement concludes about.
+            subjects = self._subjects(statement)
+            self.definitions |= {
+                d.name: (d, f"the {family.name} family")
+                for d in family.definitions
+                if d.side in ("both", statement.side) and d.name not in subjects
+            }
+        self.side_conditions: list[SideCondition] = []
+        self.errata: list[Erratum] = []
+        self.seen: set[str] = set()
+        self.needed_by: dict[str, str] = {}
+        self._active: list[str] = []
+        self._parts = 0
+
+    def _subjects(self, statement: Statement) -> set[str]:
+        sides = (
+            []
+            if statement.requires
+            else [tree.relations(c.formula)[0].lhs for c in statement.conditions]
+        )
+        names = {name for side in sides for name in tree.variables(side)}
+        aliases = (self.definitions[name][0].formula for name in names & self.definitions.keys())
+        return names.union(*map(tree.variables, aliases))
+
+    def relation(self, formula: Formula, bounds_only: bool) -> Formula:
+        if not bounds_only:
+            return self.filled(formula)
+        last = tree.relations(formula)[-1]
+        return tree.rebuild(last, [last.lhs, self.filled(last.rhs)])
+
+    def filled(self, formula: Formula) -> Formula:
+        return tree.cancel_log_exp(tree.transform(formula, self._fill_name))
+
+    def assume(self, condition: Formula, owner: str) -> None:
+        for relation in tree.relations(condition):
+            self.side_conditions.append(SideCondition(self.filled(relation), relation, owner))
+
+    def assume_identities(self) -> None:
+        given = self.kept | self.formulas.keys()
+        for definition, owner in self.definitions.values():
+            if (
+                definition.identity
+                and {definition.name, *tree.variables(definition.formula)} <= given
+            ):
+                self.assume(
+                    tree.call(sympy.Eq, sympy.Symbol(definition.name), definition.formula), owner
+                )
+                return
+
+    def _fill_name(self, part: Formula) -> Formula:
+        self._parts += 1
+        if self._parts > _MAX_PARTS or len(self._active) > _MAX_CHAIN:
+            raise LimitError("the values expand into a formula that is past the limit on size.")
+        name = tree.name_of(part)
+        if name is None:
+            return part
+        if name not in self.seen and self._active:
+            self.needed_by[name] = self._active[-1]
+        self.seen.add(name)
+        if name in self.formulas:
+            if name in self._active:
+                raise InputError(f"{name} is given in terms of itself. Give it another value.")
+            return self._given(name, part.args)
+        if name in self.definitions and name not in self.kept:
+            definition, owner = self.definitions[name]
+            if not {*self._active} & {name, *tree.variables(definition.formula)}:
+                return self._apply(definition, part.args, owner)
+        return sympy.Symbol(name)
+
+    def _given(self, name: str, arguments: Iterable[Formula]) -> Formula:
+        value = self._apply(Definition(name, self.formulas[name]), arguments, name)
+        if variable := self.declared.get(name):
+            symbol = sympy.Symbol(name)
+            written = variable._bounds.conditions(symbol)
+            if variable.whole and not tree.variables(value):
+                written.append(tree.call(sympy.Eq, symbol, tree.call(sympy.floor, symbol)))
+            self.side_conditions += [
+                SideCondition(substitute(relation, {name: value}), relation, f"the range of {name}")
+                for relation in written
+            ]
+        return value
+
+    def _apply(self, definition: Definition, arguments: Iterable[Formula], owner: str) -> Formula:
+        variable = self.declared.get(definition.name)
+        bound = dict(zip(variable.parameters if variable else (), arguments, strict=False))
+        self._active.append(definition.name)
+        value = self.filled(substitute(definition.formula, bound))
+        self._active.pop()
+        for condition in definition.assumes:
+            self.assume(substitute(condition, bound), owner)
+        self.errata += definition.errata
+        return value

@@ -1,0 +1,124 @@
+"""Variables, with their meaning and range."""
+
+import re
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
+
+import sympy
+from flint import fmpq
+
+from boundcalc._formula import Formula, canonical_name, parse, tree
+from boundcalc._formula.names import NAME
+from boundcalc._numeric.certified import exact_value
+from boundcalc._words import clipped
+from boundcalc.errors import InputError
+
+_INTERVAL = re.compile(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*")
+_WHOLE_BY_CONVENTION = ("n", "m", "W", "d", "l", "k", "d_H")
+
+
+class End(NamedTuple):
+    value: fmpq
+    is_open: bool
+
+
+class Range(NamedTuple):
+    """An interval. An absent end is infinite."""
+
+    low: End | None
+    high: End | None
+
+    def __str__(self) -> str:
+        low, high = self
+        left = f"{'(' if low.is_open else '['}{low.value}" if low else "(-inf"
+        return f"{left}, " + (f"{high.value}{')' if high.is_open else ']'}" if high else "inf)")
+
+    def admits(self, value: fmpq) -> bool:
+        low, high = self
+        if low and (value <= low.value if low.is_open else value < low.value):
+            return False
+        return not (high and (value >= high.value if high.is_open else value > high.value))
+
+    def narrowed(self, other: "Range") -> "Range":
+        lows = [end for end in (self.low, other.low) if end]
+        highs = [end for end in (self.high, other.high) if end]
+        return Range(
+            max(lows, default=None),
+            min(highs, key=lambda end: (end.value, not end.is_open), default=None),
+        )
+
+    def conditions(self, subject: Formula) -> list[Formula]:
+        signs = (sympy.Ge, sympy.Gt), (sympy.Le, sympy.Lt)
+        return [
+            tree.call(sign[end.is_open], subject, rational(end.value))
+            for end, sign in zip(self, signs, strict=True)
+            if end
+        ]
+
+
+def rational(value: fmpq) -> Formula:
+    return sympy.Rational(int(value.p), int(value.q))
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A quantity in a statement.
+
+    `range` is an interval such as "(0, 1]". It defaults to the positive reals, or to the whole
+    numbers from 1. With `parameters` the variable is a symbolic function, such as a capacity of
+    the radius r, and `latex` may then hold #1, #2 for its arguments. `counts` is the plural noun
+    for what it counts; `per` names the variable that multiplies it into a total. From
+    `vacuous_from` on, a value is allowed but guarantees nothing. `hint` says how to supply it.
+    """
+
+    name: str
+    meaning: str = ""
+    range: str = ""
+    whole: bool = False
+    parameters: tuple[str, ...] = ()
+    latex: str = ""
+    counts: str = ""
+    per: str = ""
+    vacuous_from: int | None = None
+    hint: str = ""
+    _bounds: Range = field(init=False, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "name", canonical_name(self.name))
+        if not NAME.fullmatch(self.name) or self.name in ("e", "pi"):
+            raise InputError(f"'{clipped(self.name)}' cannot name a variable.")
+        text = self.range or ("[1, inf)" if self.whole else "(0, inf)")
+        object.__setattr__(self, "range", text)
+        object.__setattr__(self, "parameters", tuple(self.parameters))
+        object.__setattr__(self, "_bounds", _read_range(text))
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.meaning})" if self.meaning else self.name
+
+
+def conventional(name: str, whole: bool = False) -> Variable:
+    """An undeclared unknown: n, m, W, d, l and k count from 1, d_H from 0, the rest are reals."""
+    whole = whole or name in _WHOLE_BY_CONVENTION
+    return Variable(name, range="[0, inf)" if name == "d_H" else "", whole=whole)
+
+
+@cache
+def _read_range(text: str) -> Range:
+    found = _INTERVAL.fullmatch(text)
+    if not found:
+        raise InputError(f"cannot read the range '{clipped(text)}'. Write one like (0, 1].")
+    low, high = _read_end(found[2], found[1] == "("), _read_end(found[3], found[4] == ")")
+    if low and high and low.value > high.value:
+        raise InputError(f"the range {clipped(text)} is empty. Put the lower end first.")
+    return Range(low, high)
+
+
+def _read_end(text: str, is_open: bool) -> End | None:
+    if text.strip().lstrip("+-") in ("inf", "oo", "∞"):
+        return None
+    formula = parse(text)
+    value = None if tree.variables(formula) else exact_value(formula)
+    if value is None:
+        raise InputError(f"an end of a range must be a fraction or inf; got '{clipped(text)}'.")
+    return End(value, is_open)

@@ -1,0 +1,91 @@
+"""Where interval arguments fail, samples suggest the segments and the prover establishes them."""
+
+import time
+from itertools import pairwise
+
+import sympy
+from flint import fmpq
+
+from boundcalc._formula import Formula, substitute, tree
+from boundcalc._model.variable import rational
+from boundcalc._solve.axis import Position
+from boundcalc._solve.estimate import boundary
+from boundcalc._solve.inequality import Inequality, Truth
+from boundcalc._solve.partition import Segment, gap, is_sliver, merged
+from boundcalc.errors import InputError
+
+_SAMPLE_ROUNDS = 9
+_MAX_RUNS = 4
+_SETTLED = (Truth.HOLDS, Truth.FAILS)
+
+
+def with_prover(inequality: Inequality, segments: list[Segment], deadline: float) -> list[Segment]:
+    """The same segments, with as many unknown ones settled as the prover can manage."""
+    doubts = [index for index in range(len(segments)) if _is_doubt(inequality, segments, index)]
+    if not doubts:
+        return segments
+    first, last = doubts[0], doubts[-1]
+    runs = conjectured(inequality, segments[first].lo, segments[last].hi)
+    settled = [run for run in runs if run.truth in _SETTLED]
+    if not 0 < len(settled) <= _MAX_RUNS:
+        return segments
+    proved = [run for run in reversed(settled) if _proves(inequality, run, deadline)]
+    if not proved:
+        return segments
+    checked = [run if run in proved else run._replace(truth=Truth.UNKNOWN) for run in runs]
+    return merged([*segments[:first], *checked, *segments[last + 1 :]])
+
+
+def _is_doubt(inequality: Inequality, segments: list[Segment], index: int) -> bool:
+    """A sliver counts only where the truth is the same on both sides, as at a point of contact."""
+    if not is_sliver(inequality.setting.axis, segments[index]):
+        return segments[index].truth is Truth.UNKNOWN
+    inside = 0 < index < len(segments) - 1
+    return inside and segments[index - 1].truth is segments[index + 1].truth
+
+
+def conjectured(inequality: Inequality, lo: Position, hi: Position) -> list[Segment]:
+    """Segments as samples suggest them. Nothing here is established between the samples."""
+    axis = inequality.setting.axis
+    pieces = [(lo, hi)]
+    for _ in range(_SAMPLE_ROUNDS):
+        cuts = [(a, b, axis.split(a, b)) for a, b in pieces]
+        pieces = [p for a, b, c in cuts for p in ([(a, c[0]), (c[1], b)] if c else [(a, b)])]
+    places = [a for a, _ in pieces] + ([] if hi is None else [hi])
+    samples = [(x, inequality.at(x)) for x in places if axis.is_whole or x != 0]
+    samples = [(x, truth) for x, truth in samples if truth in _SETTLED]
+    if not samples:
+        return []
+    runs, start = [], lo
+    for (a, before), (b, after) in pairwise(samples):
+        if before is not after and len(runs) <= 2 * _MAX_RUNS + 1:
+            end, following = boundary(inequality, a, b, before)
+            runs += [Segment(start, end, before), *gap(axis, end, following)]
+            start = following
+    return [*runs, Segment(start, hi, samples[-1][1])]
+
+
+def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
+    from boundcalc._prove.decide import decide
+
+    setting = inequality.setting
+    numbers = {name: rational(number) for name, number in setting.numbers.items()}
+    claim = substitute(inequality.relation, numbers)
+    if run.truth is Truth.FAILS:
+        claim = tree.call(_OPPOSITE[claim.rel_op], claim.lhs, claim.rhs)
+    unknown = sympy.Symbol(setting.unknown)
+    above_start = sympy.Gt if run.lo == 0 and not setting.axis.is_whole else sympy.Ge
+    ends = [(above_start, run.lo), *([] if run.hi is None else [(sympy.Le, run.hi)])]
+    exact = [(sign, setting.axis.number(end)) for sign, end in ends]
+    seconds = deadline - time.monotonic()
+    if seconds <= 0 or any(type(end) is not fmpq for _, end in exact):
+        return False
+    where: list[Formula] = [tree.call(sign, unknown, rational(end)) for sign, end in exact]
+    integers = [setting.unknown] if setting.axis.is_whole else []
+    try:
+        return bool(decide(claim, where, integers, seconds).verdict == "proved")
+    except InputError:
+        return False
+
+
+_OPPOSITE = {">=": sympy.Lt, ">": sympy.Le, "<=": sympy.Gt, "<": sympy.Ge}

@@ -1,0 +1,123 @@
+"""Why a problem has no answer, and which terms decide one that it has."""
+
+from collections.abc import Iterator
+
+import sympy
+from flint import fmpq
+
+from boundcalc._formula import Formula, tree
+from boundcalc._model.binding import Binding
+from boundcalc._numeric import holds, point
+from boundcalc._numeric.node import node_of
+from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._solve import advice, wording
+from boundcalc._solve.finding import Finding
+from boundcalc._solve.inequality import Truth
+from boundcalc._words import clipped
+from boundcalc.errors import BoundcalcError
+
+_ADVICE_SECONDS = 1.0
+_MAX_VARIABLES_TRIED = 3
+_ORDINALS = ("first", "second", "third", "fourth")
+
+
+def why_no_answer(binding: Binding, finding: Finding) -> str:
+    if finding.kind == "set":
+        return f"the condition holds for {wording.describe_spans(finding)}"
+    variable = finding.problem.variable
+    name = wording.letter(variable.name)
+    truths = {segment.truth for segment in finding.segments}
+    if Truth.FAILS not in truths:
+        if Truth.UNDEFINED in truths:
+            return f"the formula is undefined for every value of {name} in its range"
+        return f"no value of {name} meets the side conditions"
+    if variable.counts and binding.statement.side == "upper" and binding.statement.requires:
+        lead = f"no number of {variable.counts} is enough"
+    else:
+        lead = f"no value of {name} satisfies the condition"
+    details = [*_what_would_work(binding, finding)][:1] or [*_where_it_tends(finding)][:1]
+    return ": ".join([lead, *details])
+
+
+def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
+    problem = finding.problem
+    used = {name for each in problem.conditions for name in tree.variables(each.relation)}
+    names = sorted((n for n in binding.numbers if n in used), key=_rank)
+    for name in names[:_MAX_VARIABLES_TRIED]:
+        other = binding.variable(name)
+
+        def is_allowed(number: fmpq, name: str = name) -> bool:
+            numbers = binding.numbers | {name: number}
+            return binding.variable(name)._bounds.admits(number) and all(
+                holds(side.formula, numbers) for side in binding.parts.checked
+            )
+
+        if other.whole and binding.numbers[name].q != 1:
+            continue
+        change = advice.smallest_change(problem, other, is_allowed, _ADVICE_SECONDS)
+        if change is None:
+            continue
+        letter, value = wording.letter(name), wording.grouped(change.value)
+        # In a published bound, more of a count never hurts. A typed formula promises no such thing.
+        if change.is_sharp and binding.statement.source and binding.statement.source.paper:
+            yield f"{letter} must be {'at least' if change.is_increase else 'at most'} {value}"
+        else:
+            yield f"there would be one at {letter} = {value}"
+        return
+
+
+def _rank(name: str) -> int:
+    """Sample sizes are the first thing that a user can change, and accuracy the next."""
+    return {"m": 0, "n": 0, "eps": 1}.get(name, 2)
+
+
+def _where_it_tends(finding: Finding) -> Iterator[str]:
+    problem = finding.problem
+    name = problem.variable.name
+    if problem.axis.hi is not None or len(problem.conditions) > 1:
+        return
+    relation = problem.conditions[0].relation
+    for place, side, other in (("left", *relation.args), ("right", *relation.args[::-1])):
+        if name not in tree.variables(other) and (end := advice.limit(problem, side)) is not None:
+            yield (
+                f"as {wording.letter(name)} grows, the {place} side tends to about {end}, "
+                f"against {clipped(wording.pretty(other), 40)}"
+            )
+
+
+def binding_terms(finding: Finding) -> Iterator[str]:
+    """For each max or min in a condition that fails one step back, the term that it picks there."""
+    problem, x = finding.problem, finding.step_back
+    if finding.beyond is None or finding.beyond.truth is not Truth.FAILS:
+        return
+    for condition in problem.failing_at(x):
+        for part in _outer_extremes(condition.relation):
+            try:
+                index = _picked(finding, part)
+            except BoundcalcError:
+                continue
+            ordinal = _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
+            term = wording.pretty(tree.arguments_of(part)[index])
+            quoted = f", {term}" if len(term) <= 50 else ""
+            yield f"the {ordinal} term of the {tree.FUNCTION_NAMES[part.func]}{quoted}"
+
+
+def _outer_extremes(formula: Formula) -> Iterator[Formula]:
+    """Those inside a logarithm or another function belong to a constant, not to the bound."""
+    if isinstance(formula, sympy.Max | sympy.Min):
+        yield formula
+    elif not formula.is_Function:
+        for argument in tree.arguments_of(formula):
+            yield from _outer_extremes(argument)
+
+
+def _picked(finding: Finding, extreme: Formula) -> int:
+    setting, x = finding.problem.setting, finding.step_back
+
+    def attempt() -> int:
+        env = setting.env_at(setting.axis.number(x))
+        sizes = [point.value(argument, env) for argument in node_of(extreme).args]
+        pick = max if isinstance(extreme, sympy.Max) else min
+        return pick(range(len(sizes)), key=sizes.__getitem__)
+
+    return with_enough_precision(attempt, setting.axis.bits(x))

@@ -1,0 +1,126 @@
+"""Reads an answer, with what certifies it, off a problem's segments."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal, NamedTuple
+
+from flint import arb, fmpq
+
+from boundcalc._numeric import Real, Rounding
+from boundcalc._numeric.precision import precision
+from boundcalc._numeric.real import rounded
+from boundcalc._solve.axis import Position
+from boundcalc._solve.inequality import Inequality, Truth
+from boundcalc._solve.partition import Segment, is_sliver
+from boundcalc._solve.problem import Problem
+
+Value = int | Real
+Kind = Literal["least", "greatest", "only", "set", "none", "undecided"]
+
+_BITS = 192
+_MAX_EXACT_EXPONENT = 5000
+
+
+class Span(NamedTuple):
+    """Values on which the conditions hold. An end is None where the variable's own range ends."""
+
+    lo: Value | None
+    hi: Value | None
+
+
+@dataclass(frozen=True)
+class Finding:
+    """`beyond` is the segment just past the answer, on the side where the conditions fail."""
+
+    problem: Problem
+    kind: Kind
+    segments: list[Segment]
+    spans: list[Span]
+    value: Value | None = None
+    beyond: Segment | None = None
+
+    @property
+    def step_back(self) -> Position:
+        """The nearest position past the answer that was settled."""
+        if self.beyond is None:
+            return None
+        return self.beyond.lo if self.kind == "greatest" else self.beyond.hi
+
+
+def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
+    segments = problem.top_segments() or problem.segments(seconds, use_prover)
+    spans = [_span(problem, segments, i) for i, s in enumerate(segments) if s.truth is Truth.HOLDS]
+    solid = [segment for segment in segments if not is_sliver(problem.axis, segment)]
+    kind, index = _classify(problem, solid)
+    if kind == "none" and len(solid) < len(segments):
+        kind = "undecided"
+    # A real span can be narrower than the last digit of its rounded ends.
+    if any(lo is not None and hi is not None and lo > hi for lo, hi in spans[-1:]):
+        kind = "undecided"
+    if kind not in ("least", "greatest", "only"):
+        return Finding(problem, kind, segments, spans)
+    span = spans[-1]
+    value = span.hi if kind == "greatest" else span.lo
+    neighbour = index + 1 if kind == "greatest" else index - 1
+    beyond = solid[neighbour] if 0 <= neighbour < len(solid) else None
+    return Finding(problem, kind, segments, spans, value, beyond)
+
+
+def _classify(problem: Problem, segments: list[Segment]) -> tuple[Kind, int]:
+    """The shape of the solution set, and the index of the segment that holds the answer."""
+    truths = [segment.truth for segment in segments]
+    live = [index for index, truth in enumerate(truths) if truth is not Truth.EXCLUDED]
+    holding = [index for index in live if truths[index] is Truth.HOLDS]
+    # Two spans with only a sliver between them: it may hide a failure.
+    is_pierced = any(a is b is Truth.HOLDS for a, b in pairwise(truths))
+    if holding and holding[-1] == live[-1]:
+        top = holding[-1]
+        before = truths[top - 1] if top else None
+        is_endless = segments[top].hi is None
+        if before in (Truth.FAILS, Truth.UNDEFINED):
+            return "least", top
+        if before in (None, Truth.EXCLUDED) and is_endless and problem.axis.is_whole:
+            return "least", top
+    if Truth.UNKNOWN in truths or is_pierced:
+        return "undecided", 0
+    if len(holding) != 1:
+        return ("set" if holding else "none"), 0
+    (only,) = holding
+    if Truth.FAILS not in truths[:only] and only != live[-1]:
+        return "greatest", only
+    return (
+        "only" if segments[only].lo == segments[only].hi and problem.axis.is_whole else "set"
+    ), only
+
+
+def _span(problem: Problem, segments: list[Segment], index: int) -> Span:
+    segment, axis = segments[index], problem.axis
+    if axis.is_whole:
+        return Span(segment.lo, segment.hi)
+    is_first, is_last = index == 0, index == len(segments) - 1
+    return Span(
+        None if is_first else _real_end(problem, segment.lo, segments[index - 1], "up"),
+        None if is_last else _real_end(problem, segment.hi, segments[index + 1], "down"),
+    )
+
+
+def _real_end(problem: Problem, end: arb, outside: Segment, inwards: Rounding) -> Real:
+    """The end as a decimal inside the segment, or just outside if the conditions still hold."""
+    with precision(_BITS):
+        inner = rounded(problem.axis.number(end), inwards)
+        outer = rounded(problem.axis.number(end), "down" if inwards == "up" else "up")
+        if is_sliver(problem.axis, outside) and abs(outer.exponent) < _MAX_EXACT_EXPONENT:
+            number = outer.mantissa * fmpq(10) ** outer.exponent
+            trend = 1 if inwards == "up" else -1
+            if outside.lo <= number <= outside.hi and all(
+                _holds_from(each, number, outside, trend) for each in problem.everything
+            ):
+                return Real(outer.mantissa, outer.exponent, "exact")
+    return Real(inner.mantissa, inner.exponent, inwards)
+
+
+def _holds_from(inequality: Inequality, number: fmpq, sliver: Segment, trend: int) -> bool:
+    if inequality.at_number(number, _BITS) is not Truth.HOLDS:
+        return False
+    survey = inequality.over(sliver.lo, sliver.hi)
+    return survey.truth is Truth.HOLDS or survey.trend == trend

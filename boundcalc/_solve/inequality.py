@@ -1,0 +1,223 @@
+"""One inequality in one unknown: its truth at a point, and what can be said of a whole range."""
+
+from collections.abc import Iterable
+from enum import Enum
+from functools import lru_cache
+from typing import NamedTuple
+
+import sympy
+from flint import arb, ctx, fmpq
+
+from boundcalc._formula import Formula, tree
+from boundcalc._numeric import point
+from boundcalc._numeric.interval import Interval
+from boundcalc._numeric.node import Env, Node, Number, node_in
+from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
+from boundcalc._numeric.ranges import Nowhere, Unsure
+from boundcalc._numeric.slopes import Jet, Slopes, sum_of
+from boundcalc._numeric.tails import LEAST_START, Tail
+from boundcalc._solve.axis import Axis, Position
+from boundcalc.errors import LimitError, UndecidedError, UndefinedError
+
+_MAX_EXTRA_BITS = 1024
+
+
+class Truth(Enum):
+    HOLDS = "holds"
+    FAILS = "fails"
+    UNDEFINED = "is undefined"
+    EXCLUDED = "breaks a side condition"
+    UNKNOWN = "is not settled"
+
+
+class Survey(NamedTuple):
+    """What is known of a range. Where `truth` is unknown, `trend` may be 1 if the inequality can
+    only turn from false to true along it, or -1 if only from true to false."""
+
+    truth: Truth = Truth.UNKNOWN
+    trend: int = 0
+
+
+class Setting:
+    """The unknown and the given numbers, with a memory of constant parts at each precision."""
+
+    def __init__(self, unknown: str, axis: Axis, numbers: dict[str, fmpq]) -> None:
+        self.unknown = unknown
+        self.axis = axis
+        self.numbers = numbers
+        self._envs: dict[int, Env] = {}
+
+    def env(self) -> Env:
+        env = self._envs.get(ctx.prec)
+        if env is None:
+            env = self._envs[ctx.prec] = dict(self.numbers)
+        return env
+
+    def env_at(self, number: Number) -> Env:
+        env = self.env()
+        env[self.unknown] = number
+        return env
+
+    def range_bits(self, a: Position) -> int:
+        """A last digit of a long given number can decide a whole range."""
+        longest = max((n.p.bit_length() for n in self.numbers.values()), default=0)
+        return self.axis.bits(a) + min(longest // 64 * 64, _MAX_EXTRA_BITS)
+
+
+@lru_cache(maxsize=1024)
+def _margins(relation: Formula, unknown: str) -> tuple[Node, ...]:
+    """Larger side less smaller, and before it the same in logarithms where they grow too fast.
+
+    The first is tried first on ranges. Wherever it is defined, it has the sign of the last.
+    """
+    larger, smaller = tree.ordered_sides(relation)
+    margins = [tree.sub(larger, smaller)]
+    if any(_is_exponential(side, unknown) for side in (larger, smaller)):
+        margins.insert(0, tree.sub(tree.expanded_log(larger), tree.expanded_log(smaller)))
+    return tuple(node_in(margin, unknown) for margin in margins)
+
+
+def _is_exponential(side: Formula, unknown: str) -> bool:
+    exponents = (
+        factor.args[-1]
+        for factor in tree.factors_of(side)
+        if isinstance(factor, sympy.exp | sympy.factorial | sympy.Pow)
+    )
+    return any(unknown in tree.variables(exponent) for exponent in exponents)
+
+
+def _terms(margin: Node) -> tuple[Node, ...]:
+    return margin.args if margin.op == "add" else (margin,)
+
+
+class Inequality:
+    def __init__(self, relation: Formula, setting: Setting) -> None:
+        self.relation = relation
+        self.setting = setting
+        self._is_strict = relation.rel_op in ("<", ">")
+        self._margins = _margins(relation, setting.unknown)
+
+    def at(self, x: Position) -> Truth:
+        axis = self.setting.axis
+        return self.at_number(axis.number(x), axis.bits(x))
+
+    def at_number(self, number: Number, bits: int) -> Truth:
+        for margin in reversed(self._margins):
+            try:
+                sign = self._sign(margin, number, bits)
+            except UndefinedError:
+                return Truth.UNDEFINED if margin is self._margins[-1] else Truth.UNKNOWN
+            except (LimitError, UndecidedError):
+                continue
+            return Truth.HOLDS if sign > 0 or (sign == 0 and not self._is_strict) else Truth.FAILS
+        return Truth.UNKNOWN
+
+    def _sign(self, margin: Node, number: Number, bits: int) -> int:
+        return with_enough_precision(lambda: point.sign(margin, self.setting.env_at(number)), bits)
+
+    def imbalance(self, x: Position) -> arb | None:
+        """log(positive terms/negative terms) at the current precision. It only guides a search."""
+        env = self.setting.env_at(self.setting.axis.number(x))
+        for margin in self._margins:
+            positive = negative = arb(0)
+            try:
+                for term in _terms(margin):
+                    size = point.value(term, env)
+                    if size > 0:
+                        positive += size
+                    else:
+                        negative -= size
+            except (UndefinedError, LimitError, Imprecise):
+                continue
+            ratio = (positive / negative).log()
+            return ratio.mid() if ratio.is_finite() else None
+        return None
+
+    def over(self, a: Position, b: Position) -> Survey:
+        """What one look at the range from a to b shows."""
+        if b is not None and a == b:
+            return Survey(self.at(a))
+        if self.setting.axis.is_whole and a == 0:
+            return Survey()
+        is_endless = b is None or a == 0
+        looks = (self._by_slopes, self._by_growth) if is_endless else (self._by_slopes,)
+        with precision(self.setting.range_bits(b if a == 0 and b is not None else a)):
+            for margin in self._margins:
+                for look in looks:
+                    try:
+                        survey = look(margin, a, b)
+                    except (Nowhere, UndefinedError):
+                        if margin is self._margins[-1]:
+                            return Survey(Truth.UNDEFINED)
+                        break
+                    except (Unsure, Imprecise, LimitError):
+                        continue
+                    # A trend cannot place a boundary on an endless range, so look further.
+                    if survey.truth is not Truth.UNKNOWN or not is_endless:
+                        return survey
+        return Survey()
+
+    def _jets(self, margin: Node, a: Position, b: Position) -> list[Jet]:
+        axis = self.setting.axis
+        slopes = Slopes(self.setting.env(), axis.interval(a, b), axis.is_whole)
+        return [slopes.jet(term) for term in _terms(margin)]
+
+    def _by_slopes(self, margin: Node, a: Position, b: Position) -> Survey:
+        jets = self._jets(margin, a, b)
+        total = sum_of(jets)
+        truth = self._truth_of(total.value)
+        if truth is not Truth.UNKNOWN:
+            return Survey(truth)
+        trend = _trend(jets)
+        if trend and a != 0 and self.at(a) is (Truth.HOLDS if trend > 0 else Truth.FAILS):
+            return Survey(Truth.HOLDS if trend > 0 else Truth.FAILS)
+        if trend and b is not None and self.at(b) is (Truth.FAILS if trend > 0 else Truth.HOLDS):
+            return Survey(Truth.FAILS if trend > 0 else Truth.HOLDS)
+        if trend or b is None or a == 0:
+            return Survey(trend=trend)
+        # The mean value theorem, in log x: it settles the flat stretch around an extremum.
+        axis = self.setting.axis
+        start = Interval.around(point.value(margin, self.setting.env_at(axis.number(a))))
+        stretch = Interval.between(0, (arb(b) / arb(a)).log())
+        return Survey(self._truth_of(start + total.slope * stretch))
+
+    def _by_growth(self, margin: Node, a: Position, b: Position) -> Survey:
+        axis = self.setting.axis
+        start = arb(a) if b is None else 1 / b
+        if not start >= LEAST_START:
+            return Survey()
+        tail = Tail(self.setting.env(), start.lower(), axis.is_whole, towards_zero=b is not None)
+        return Survey(self._truth_of(tail.growth(margin).factor))
+
+    def _truth_of(self, margin: Interval) -> Truth:
+        if margin.is_positive or (margin.lo >= 0 and not self._is_strict):
+            return Truth.HOLDS
+        if margin.is_negative or (margin.hi <= 0 and self._is_strict):
+            return Truth.FAILS
+        return Truth.UNKNOWN
+
+
+def _trend(terms: list[Jet]) -> int:
+    """1 or -1 if the sum of the terms can change sign in that direction only."""
+    positive = [term for term in terms if term.value.is_positive]
+    negative = [term for term in terms if term.value.is_negative]
+    if positive and negative and len(positive) + len(negative) == len(terms):
+        # The ratio of the two groups moves one way if one has the greater elasticity throughout.
+        gaining, losing = sum_of(positive).elasticity, sum_of(negative).elasticity
+        if gaining.lo >= losing.hi:
+            return 1
+        if gaining.hi <= losing.lo:
+            return -1
+    slope = sum_of(terms).slope
+    return 1 if slope.lo >= 0 else -1 if slope.hi <= 0 else 0
+
+
+def inequalities(conditions: Iterable[Formula], setting: Setting) -> list[Inequality]:
+    """The links of each chain. An equation is two inequalities."""
+    found = []
+    for condition in conditions:
+        for relation in tree.relations(condition):
+            signs = (sympy.Ge, sympy.Le) if relation.rel_op == "==" else ()
+            links = [tree.call(sign, relation.lhs, relation.rhs) for sign in signs] or [relation]
+            found += [Inequality(link, setting) for link in links]
+    return found

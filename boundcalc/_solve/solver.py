@@ -1,0 +1,139 @@
+"""Solves a statement for one or two unknowns."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from flint import fmpq
+
+from boundcalc._formula import Formula, canonical_name, to_text, tree
+from boundcalc._model.binding import Binding, Given, bind
+from boundcalc._model.statement import Family, Statement
+from boundcalc._model.variable import Variable, conventional
+from boundcalc._numeric import Real, evaluate
+from boundcalc._solve import advice, wording
+from boundcalc._solve.finding import Finding, find
+from boundcalc._solve.problem import Problem
+from boundcalc._solve.solution import Solution
+from boundcalc._words import clipped
+from boundcalc.errors import InputError, UndecidedError, UndefinedError
+
+DEFAULT_SECONDS = 5.0
+
+
+def solve_statement(
+    statement: Statement,
+    unknowns: Sequence[str],
+    given: Given,
+    family: Family | None = None,
+    integers: Collection[str] = (),
+    seconds: float = DEFAULT_SECONDS,
+) -> Solution:
+    """With two unknowns: the least first one for which the second has a solution, then the second.
+
+    Raises `UndecidedError`, which says how far the search got, if nothing can be certified.
+    """
+    if not 1 <= len(unknowns) <= 2:
+        raise InputError("solve for one variable or for two, as in --for m or --for n,m.")
+    binding = bind(statement, given, family, unknowns)
+    whole = {canonical_name(name) for name in integers}
+    if stray := whole - {*binding.unknowns, *binding.given}:
+        raise InputError(f"{min(stray)} is declared whole, but is neither sought nor given.")
+    variables = [_unknown(binding, name, name in whole) for name in binding.unknowns]
+    raised = None
+    if len(variables) == 1:
+        findings = [_find(_problem(binding, variables[0], binding.numbers), seconds)]
+    else:
+        findings, raised = _solve_two(binding, variables[0], variables[1], seconds)
+    mended = statement.repaired
+    again = None
+    if mended and has_other_formulas(statement):
+        again = partial(solve_statement, mended, unknowns, dict(given), family, integers, seconds)
+    return Solution(binding, findings, again, raised)
+
+
+@lru_cache(maxsize=256)
+def has_other_formulas(statement: Statement) -> bool:
+    """Whether the repaired statement can give another figure than the printed one."""
+    printed, mended = (
+        (each.conditions, {*each.assumes, *each.guards}, each.definitions)
+        for each in (statement, statement.repaired or statement)
+    )
+    return printed != mended
+
+
+def _unknown(binding: Binding, name: str, is_whole: bool) -> Variable:
+    declared = binding.expansion.declared.get(name)
+    if declared is None:
+        return conventional(name, is_whole)
+    return replace(declared, whole=True) if is_whole and not declared.whole else declared
+
+
+def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> Problem:
+    """The conditions in which everything but `variable` has a number."""
+    known = {*numbers, variable.name}
+
+    def usable(formulas: list[Formula]) -> list[Formula]:
+        links = (link for formula in formulas for link in tree.relations(formula))
+        return [link for link in links if known.issuperset(tree.variables(link))]
+
+    conditions = usable([condition.formula for condition in binding.parts.conditions])
+    side_conditions = usable([side.formula for side in binding.parts.on_unknowns])
+    for relation in (*conditions, *side_conditions):
+        if relation.rel_op == "!=" or (relation.rel_op == "==" and not variable.whole):
+            raise InputError(
+                f"cannot solve '{clipped(to_text(relation))}'. Write >= or <=, so that the answer "
+                "has a safe side to be rounded to."
+            )
+    return Problem(variable, conditions, side_conditions, numbers)
+
+
+def _find(problem: Problem, seconds: float) -> Finding:
+    finding = find(problem, seconds)
+    if finding.value is None:
+        _refuse_bad_constants(problem)
+    if finding.kind == "undecided":
+        raise UndecidedError(wording.undecided_sentence(finding))
+    return finding
+
+
+def _refuse_bad_constants(problem: Problem) -> None:
+    """A log(0) that no value of the unknown can mend is bad input, not a lack of solutions."""
+    unknown, numbers = problem.variable.name, problem.setting.numbers
+
+    def visit(part: Formula) -> None:
+        if unknown in tree.variables(part) or tree.is_condition(part):
+            for argument in tree.arguments_of(part):
+                visit(argument)
+        elif part.args:
+            evaluate(part, numbers, figures=1)
+
+    try:
+        for condition in problem.conditions:
+            visit(condition.relation)
+    except UndefinedError as error:
+        raise UndefinedError(f"at the values given, {error}" if numbers else str(error)) from None
+
+
+def _solve_two(
+    binding: Binding, first: Variable, second: Variable, seconds: float
+) -> tuple[list[Finding], dict[str, int] | None]:
+    alone = _find(_problem(binding, first, binding.numbers), seconds)
+    if alone.value is None:
+        if alone.problem.conditions:
+            return [alone], None
+        raise InputError(f"{first.name} has no least value by itself. Give it, or seek it last.")
+    value = alone.value
+    number = value.mantissa * fmpq(10) ** value.exponent if isinstance(value, Real) else fmpq(value)
+    problem = _problem(binding, second, binding.numbers | {first.name: number})
+    after = _find(problem, seconds)
+    if after.kind != "none" or not first.whole:
+        return [alone, after], None
+    change = advice.smallest_change(problem, first, lambda other: other > number, seconds)
+    if change is None or not change.is_sharp:
+        raise UndecidedError(
+            f"not settled: no {second.name} is enough at {first.name} = {wording.grouped(value)}, "
+            f"and no larger {first.name} was found at which one is."
+        )
+    raised = int(change.value)
+    return [_find(problem.with_number(first.name, fmpq(raised)), seconds)], {first.name: raised}

@@ -1,0 +1,197 @@
+"""The sentences in which solutions and evaluations are reported."""
+
+import re
+from collections.abc import Iterable
+from typing import Any
+
+from flint import arb, fmpq
+
+from boundcalc._formula import Formula, to_latex, to_text, tree
+from boundcalc._formula.layout import digits
+from boundcalc._formula.names import GREEK
+from boundcalc._model.binding import Binding, shown
+from boundcalc._model.variable import Variable
+from boundcalc._numeric import Real
+from boundcalc._solve.finding import Finding, Span, Value
+from boundcalc._solve.inequality import Truth
+from boundcalc._words import clipped, listed, markdown_text
+
+_LETTERS = {name: letter for letter, name in GREEK.items()}
+_LONGEST_GROUPED = 60
+_LAYERS = ("d", "l", "k")
+
+
+def letter(name: str) -> str:
+    return _LETTERS.get(name, name)
+
+
+def plain(value: Value) -> str:
+    """As JSON holds it: integers in full."""
+    return digits(value) if isinstance(value, int) else str(value)
+
+
+def grouped(value: Value) -> str:
+    text = plain(value)
+    return f"{value:,}" if isinstance(value, int) and len(text) <= _LONGEST_GROUPED else text
+
+
+def pretty(formula: Formula) -> str:
+    """A formula to be read rather than parsed again."""
+    return prose(to_text(formula, decimals=True))
+
+
+def prose(text: str) -> str:
+    text = re.sub(r"\b(eps|delta|alpha|nu)\b", lambda name: letter(name[0]), text)
+    return text.replace(">=", "≥").replace("<=", "≤")
+
+
+def setting_line(binding: Binding) -> str:
+    """Theorem 12, threshold network 10-6-3, ε = 0.1, δ = 0.05."""
+    statement, family, values = binding.statement, binding.expansion.family, dict(binding.given)
+    parts = (
+        [statement.name] if statement.source else [clipped(statement.title or statement.id, 200)]
+    )
+    if family:
+        has_layers = all(type(values.get(name)) is fmpq for name in _LAYERS)
+        layers = "-".join(shown(values.pop(name)) for name in _LAYERS) if has_layers else ""
+        parts.append(f"{family.title or family.name} {layers}".strip())
+    return ", ".join([*parts, *(f"{letter(name)} = {shown(v)}" for name, v in values.items())])
+
+
+def headline(variable: Variable, value: Value) -> str:
+    noun = f" {variable.counts}" if variable.counts and value != 1 else ""
+    return f"{letter(variable.name)} = {grouped(value)}{noun}"
+
+
+def total(variable: Variable, value: Value, per: Variable, count: int) -> str:
+    """(21 tasks, 16,993,914 examples in all)."""
+    things = variable.counts.split(" per ")[0]
+    return f"({grouped(count)} {per.counts}, {grouped(int(value) * count)} {things} in all)"
+
+
+def describe_span(finding: Finding, span: Span) -> str:
+    """m ≥ 5, or 0.1 ≤ ε < 1. An end that is None is the end of the variable's range."""
+    name = letter(finding.problem.variable.name)
+    low, high = finding.problem.axis.bounds
+    end = None
+    if span.lo is not None:
+        start = grouped(span.lo), False
+    elif low and low.value >= 0:
+        start = str(low.value), low.is_open
+    else:
+        start = "0", True
+    if span.hi is not None:
+        end = grouped(span.hi), False
+    elif high:
+        end = str(high.value), high.is_open
+    if end is None:
+        return f"{name} {'>' if start[1] else '≥'} {start[0]}"
+    if start == end:
+        return f"{name} = {start[0]}"
+    return f"{start[0]} {'<' if start[1] else '≤'} {name} {'<' if end[1] else '≤'} {end[0]}"
+
+
+def describe_spans(finding: Finding) -> str:
+    spans = [describe_span(finding, span) for span in finding.spans]
+    return listed(spans[:6] + [f"{len(spans) - 6} more ranges"] * (len(spans) > 6))
+
+
+def certificate_sentence(finding: Finding) -> str:
+    span = describe_span(finding, finding.spans[-1])
+    value, beyond = finding.value, finding.beyond
+    if finding.kind == "only":
+        return f"holds for {span} and for no other value"
+    if isinstance(value, Real):
+        how = "" if value.rounding == "exact" else f"; rounded {value.rounding}"
+        side = "above" if finding.kind == "greatest" else "below"
+        return f"holds for all {span}, and not just {side}{how}"
+    if finding.kind == "greatest":
+        return f"holds for all {span}, and for no larger value"
+    if beyond is None:
+        return f"holds for every {span}, the whole range"
+    return f"{beyond.truth.value} at {grouped(finding.step_back)} and holds for every {span}"
+
+
+def undecided_sentence(finding: Finding) -> str:
+    """How far an unfinished search got."""
+    name = letter(finding.problem.variable.name)
+    open_ones = [segment for segment in finding.segments if segment.truth is Truth.UNKNOWN]
+    known = f"it holds for {describe_spans(finding)}" if finding.spans else "no solution was found"
+    if not open_ones:
+        return f"not settled: {known}, a range too narrow for the digits of an answer."
+    lo, hi = open_ones[-1][:2]
+    start = _rough(open_ones[0].lo if len(open_ones) > 3 else lo)
+    if hi is None:
+        region = f"from {name} = {start} on"
+    else:
+        region = (
+            f"near {name} = {start}"
+            if start == _rough(hi)
+            else f"for {name} from {start} to {_rough(hi)}"
+        )
+    return clipped(f"not settled: {known}, but nothing is established {region}.", 600)
+
+
+def _rough(position: object) -> str:
+    if isinstance(position, int) and position.bit_length() < 64:
+        return grouped(position)
+    return str(arb(position).str(12, radius=False))
+
+
+def notes(binding: Binding) -> Iterable[str]:
+    """What the reader should know beside the figure."""
+    parts = binding.parts
+    for condition in parts.set_aside:
+        subject = tree.relations(condition.formula)[0].lhs
+        label = condition.label or "A further condition"
+        yield f"{label}, on {pretty(subject)}, is not included: it needs more values."
+    if parts.unchecked:
+        assumed = listed(dict.fromkeys(prose(str(side)) for side in parts.unchecked))
+        yield f"Assumed, not checked: {assumed}."
+    if (
+        not (binding.statement.requires and binding.statement.concludes)
+        and binding.statement.orders
+    ):
+        yield from binding.statement.remarks
+
+
+def guarantee(binding: Binding) -> str:
+    statement = binding.statement
+    if not (statement.requires and statement.concludes):
+        return ""
+    follows = listed(pretty(condition.formula) for condition in statement.concludes)
+    return f"Then {prose(statement.sense)}{': ' if statement.sense else ''}{follows}."
+
+
+def errata_line(binding: Binding) -> str:
+    errata = binding.expansion.errata
+    if binding.statement.is_repair:
+        ids = listed(dict.fromkeys(erratum.id for erratum in errata))
+        return f"This is the repaired statement (see erratum {ids})." if ids else ""
+    entries = "; ".join(f"{erratum.id}: {prose(erratum.summary)}" for erratum in errata)
+    return f"Erratum {entries}." if errata else ""
+
+
+def provenance(binding: Binding) -> dict[str, Any]:
+    """The JSON keys that say what was asked."""
+    statement, family = binding.statement, binding.expansion.family
+    return {
+        "target": statement.id if statement.source else statement.title or statement.id,
+        "is_repair": statement.is_repair,
+        "family": family.name if family else None,
+        "values": {name: to_text(value, decimals=True) for name, value in binding.values.items()},
+        "errata": list(dict.fromkeys(erratum.id for erratum in binding.expansion.errata)),
+    }
+
+
+def latex_value(value: Value) -> str:
+    if isinstance(value, int):
+        return grouped(value).replace(",", "{,}")
+    return to_latex(value.as_formula())
+
+
+def markdown(displayed: Iterable[str], lines: Iterable[str]) -> str:
+    """Mathematics, then lines of text, for a notebook."""
+    maths = r", \qquad ".join(displayed)
+    text = "  \n".join(map(markdown_text, lines))
+    return f"$${maths}$$\n\n{text}" if maths else text

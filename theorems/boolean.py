@@ -1,0 +1,146 @@
+"""Boolean families and their dimension function: Lemma 9 to Theorem 14."""
+
+from boundcalc._formula import parse, substitute
+from boundcalc._model import Condition, Variable
+from boundcalc.theorems import errata
+from boundcalc.theorems.baxter import PERMISSIBLE, WITH_CONFIDENCE, result
+from boundcalc.theorems.notation import (
+    EPS_AT_MOST_ONE,
+    NOT_NEGATIVE,
+    ONE_TASK_EXAMPLES,
+    VC_DIMENSION,
+)
+
+_BOOLEAN = "the hypotheses are Boolean, with 0-1 loss"
+ON_FIXED_BOOLEAN_TASKS = {
+    "notation": [EPS_AT_MOST_ONE],
+    "hypotheses": [_BOOLEAN, PERMISSIBLE],
+    "sense": f"{WITH_CONFIDENCE}, for all n hypotheses that share a space",
+    "concludes": ["er_P <= emp_z + eps"],
+}
+
+LEMMA_9 = result(
+    "lem9",
+    "Lemma 9",
+    "Sauer's lemma",
+    notation=[
+        VC_DIMENSION,
+        ONE_TASK_EXAMPLES,
+        Variable("Pi_H", "patterns on m points", "[1, inf)", latex=r"\Pi_{\mathcal{H}}(m)"),
+    ],
+    guards=["m >= d"],
+    concludes=[
+        Condition("Pi_H <= (e*m/d)^d", "power"),
+        Condition("Pi_H <= binomial_sum(m, d)", "sum"),
+    ],
+    remarks=["The paper cites this result, with the sum between the two sides of the first line."],
+    status="fails",
+    errata=[errata.SAUER_RANGE],
+).with_repair(guards=[], assumes=["m >= d"])
+
+LEMMA_10 = result(
+    "lem10",
+    "Lemma 10",
+    "The dimension function against VC dimensions",
+    notation=[
+        Variable(
+            "d_upper",
+            "VC dimension of the union of the spaces",
+            NOT_NEGATIVE,
+            whole=True,
+            latex=r"\overline{d}",
+        ),
+        Variable(
+            "d_lower",
+            "largest VC dimension of one space",
+            NOT_NEGATIVE,
+            whole=True,
+            latex=r"\underline{d}",
+        ),
+    ],
+    concludes=[
+        Condition("d_H >= max(floor(d_upper/n), d_lower)", "maximum"),
+        Condition("d_H >= (floor(d_upper/n) + d_lower)/2", "mean"),
+        Condition("d_upper >= d_lower", "order"),
+    ],
+    side="lower",
+)
+
+LEMMA_11 = result(
+    "lem11",
+    "Lemma 11",
+    "The growth function, by the dimension function",
+    guards=["m >= d_H"],
+    concludes=["Pi(n, m) <= (e*m/d_H)^(n*d_H)"],
+    follows_from=["lem9"],
+    status="fails",
+    errata=[errata.UNEQUAL_ROWS],
+).with_repair(guards=[], concludes=["Pi(n, m) <= binomial_sum(n*m, (2*n - 1)*d_H + n - 1)"])
+
+THEOREM_12 = result(
+    "thm12",
+    "Theorem 12",
+    "Tail bound for n Boolean tasks, by the growth function",
+    requires=[Condition("delta >= 4*Pi(n, 2*m)*exp(-eps^2*n*m/64)", "(46)")],
+    **ON_FIXED_BOOLEAN_TASKS,
+    remarks=["The paper bounds the chance of failure, here called delta, by (46)."],
+    follows_from=["thm18"],
+    errata=[errata.MISSING_FLOOR],
+)
+
+
+def _with_dimension(condition: Condition, dimension: str) -> Condition:
+    formula = substitute(parse(condition.formula), {"d_H": parse(dimension)})
+    return Condition(formula, condition.label)
+
+
+_EXPLICIT = Condition("m >= 88/eps^2*(2*d_H*log(22/eps) + 1/n*log(4/delta))", "(47)")
+_IMPLICIT = Condition("m >= 64/eps^2*(d_H*log(2*e*m/d_H) + 1/n*log(4/delta))", "(49)")
+
+COROLLARY_13 = result(
+    "cor13",
+    "Corollary 13",
+    "Examples per task, by the dimension function",
+    requires=[_EXPLICIT],
+    **ON_FIXED_BOOLEAN_TASKS,
+    follows_from=["eq49"],
+    status="fails",
+    errata=[errata.ZERO_DIMENSION],
+).with_repair(
+    requires=[_with_dimension(_EXPLICIT, "max(d_H, 1)")], follows_from=["eq46prime", "lem11"]
+)
+
+EQUATION_49 = result(
+    "eq49",
+    "(49)",
+    "Examples per task, in implicit form",
+    guards=["2*m >= d_H"],
+    requires=[_IMPLICIT],
+    **ON_FIXED_BOOLEAN_TASKS,
+    follows_from=["thm12", "lem11"],
+    errata=[errata.UNEQUAL_ROWS],
+).with_repair(
+    guards=[], assumes=["2*m >= 2*d_H + 1"], requires=[_with_dimension(_IMPLICIT, "2*d_H + 1")]
+)
+
+_CONFIDENCE_TERM = "log(1/(8*delta*(1 - 2*delta)))"
+
+THEOREM_14 = result(
+    "thm14",
+    "Theorem 14",
+    "Examples per task that are too few for any learner",
+    notation=[
+        Variable("eps", "accuracy", "(0, 1/64)"),
+        Variable("delta", "chance of failure", "(0, 1/64)"),
+    ],
+    hypotheses=[_BOOLEAN, "the family holds at least two hypotheses"],
+    requires=[f"m < 1/eps^2*(d_H/616 + (1 - eps^2)/n*{_CONFIDENCE_TERM})"],
+    sense="for every learner there are n tasks on which, with probability at least delta",
+    concludes=["er_P > opt_P + eps"],
+    side="lower",
+    follows_from=["lem30"],
+    status="fails",
+    errata=[errata.LOWER_BOUND],
+).with_repair(requires=[f"m < 1/eps^2*max(d_H/308, (1 - 4*eps^2)/(4*n)*{_CONFIDENCE_TERM})"])
+
+STATEMENTS = (LEMMA_9, LEMMA_10, LEMMA_11, THEOREM_12, COROLLARY_13, EQUATION_49, THEOREM_14)

@@ -1,0 +1,78 @@
+"""Bounds on capacities: Lemma 5 and Theorems 6 and 7."""
+
+from boundcalc._model import Condition, Definition, Variable
+from boundcalc.theorems import errata
+from boundcalc.theorems.baxter import result, with_repaired_metric
+from boundcalc.theorems.notation import SHARED_WEIGHTS
+
+LEMMA_5 = with_repaired_metric(
+    result(
+        "lem5",
+        "Lemma 5",
+        "Capacity for n tasks against capacity for one",
+        concludes=[
+            Condition("C_n(eps) <= C_1(eps)^n", "(30), right"),
+            Condition("C_n(eps) >= C_1(eps)", "(30), left"),
+        ],
+        remarks=["(31) is the logarithm of (30)."],
+        follows_from=["lem29"],
+        status="fails",
+        errata=[errata.TASK_METRIC],
+    )
+)
+
+THEOREM_6 = result(
+    "thm6",
+    "Theorem 6",
+    "Capacity of a feature family",
+    hypotheses=["each space composes a fixed class of output maps with one feature map"],
+    definitions=[
+        Definition("eps", "eps1 + eps2", identity=True),
+        Definition("eps2", "eps - eps1", assumes=["eps1 < eps"], identity=True),
+    ],
+    concludes=[
+        Condition("C_n(eps) <= C_G(eps1)^n*C_F(eps2)", "(34)"),
+        Condition("C_star(eps) <= C_F(eps)", "(35)"),
+    ],
+    remarks=["The radius is split as eps = eps1 + eps2."],
+    follows_from=["lem28", "lem29"],
+)
+
+NETWORK_CONSTANTS = (
+    Variable("b", "Lipschitz constant of the layers", "[1, inf)"),
+    Variable("B", "bound on the weights"),
+    Variable("K", "slope of the squashing function"),
+    Variable("kappa", "constant in (41)"),
+    Variable("kappa_prime", "constant in (42)", latex=r"\kappa'"),
+)
+SMOOTH_NETWORK = (
+    *SHARED_WEIGHTS,
+    Definition("kappa", "4*e*b^2"),
+    Definition("kappa_prime", "2*e*b^2"),
+    Definition("b", "sqrt(2*max(1, K*B*k)*(1 + K*B*l))"),
+    Definition("K", "1/4"),
+)
+_NETWORK = "a network with one hidden layer, bounded weights and squared loss"
+MONOTONE_NETWORK = (_NETWORK, "sigma is monotone and Lipschitz, with values in [0, 1]")
+
+THEOREM_7 = result(
+    "thm7",
+    "Theorem 7",
+    "Capacity of a sigmoid feature network",
+    notation=[*NETWORK_CONSTANTS, Variable("eps", "radius")],
+    hypotheses=[_NETWORK, "sigma is Lipschitz, with values in [0, 1]"],
+    definitions=SMOOTH_NETWORK,
+    concludes=[
+        Condition("log(C_n(eps)) <= 2*((k + 1)*n + W)*log(kappa/eps)", "(41)"),
+        Condition("log(C_star(eps)) <= 2*W*log(kappa_prime/eps)", "(42)"),
+    ],
+    remarks=[
+        "The paper says only that kappa and kappa_prime exist. Their values follow from its "
+        "proof, and the value of b is this project's."
+    ],
+    follows_from=["thm6"],
+    status="fails",
+    errata=[errata.NETWORK_CAPACITY],
+).with_repair(hypotheses=MONOTONE_NETWORK, assumes=["eps <= 1"])
+
+STATEMENTS = (LEMMA_5, THEOREM_6, THEOREM_7)

@@ -1,0 +1,81 @@
+"""Families of hypothesis spaces. Each takes its formulas from the statements that prove them."""
+
+from boundcalc._formula import Formula, parse, substitute, tree
+from boundcalc._model import Definition, Family, Statement, Variable
+from boundcalc.theorems import errata
+from boundcalc.theorems.capacity import NETWORK_CONSTANTS, SMOOTH_NETWORK, THEOREM_6, THEOREM_7
+from boundcalc.theorems.notation import NOTATION, SHARED_WEIGHTS
+from boundcalc.theorems.threshold_networks import EQUATION_51, THEOREM_15, THEOREM_16
+
+
+def _bound(statement: Statement, index: int = 0, **values: str) -> Formula:
+    formulas = {name: parse(text) for name, text in values.items()}
+    return substitute(statement.conditions[index].bound, formulas)
+
+
+def _log_of_power(power: Formula) -> Formula:
+    return tree.mul(power.exp, tree.log(power.base))
+
+
+def _sigmoid_capacity(name: str, index: int, **values: str) -> Definition:
+    formula = _bound(THEOREM_7, index, eps="r", **values)
+    return Definition(name, formula, assumes=["r <= 1"], errata=[errata.NETWORK_CAPACITY])
+
+
+FINITE = Family(
+    "finite",
+    "finite family",
+    notation=[
+        *NOTATION,
+        Variable("spaces", "hypothesis spaces", whole=True, counts="spaces"),
+        Variable("size", "hypotheses in each space", whole=True, counts="hypotheses"),
+    ],
+    definitions=[
+        Definition("logC_star", "log(spaces)"),
+        Definition("logC_n", "log(spaces) + n*log(size)"),
+        Definition("logC", "log(size)"),
+        # No sample has more patterns than there are tuples.
+        Definition("logPi", "logC_n(1, n)"),
+    ],
+)
+
+SIGMOID = Family(
+    "sigmoid",
+    "sigmoid network",
+    notation=[*NOTATION, *NETWORK_CONSTANTS],
+    definitions=[
+        *SMOOTH_NETWORK,
+        _sigmoid_capacity("logC_n", 0),
+        _sigmoid_capacity("logC_star", 1),
+        # One space: the features are fixed, and only one output unit is left to learn.
+        _sigmoid_capacity("logC", 0, n="1", W="0"),
+    ],
+)
+
+THRESHOLD = Family(
+    "threshold",
+    "threshold network",
+    notation=NOTATION,
+    definitions=[
+        *SHARED_WEIGHTS,
+        Definition("logPi", _log_of_power(_bound(EQUATION_51)), assumes=EQUATION_51.guards),
+        Definition("d_H", _bound(THEOREM_15), side="upper"),
+        Definition("d_H", _bound(THEOREM_16), assumes=THEOREM_16.assumes, side="lower"),
+    ],
+)
+
+FEATURES = Family(
+    "features",
+    "feature family",
+    notation=[*NOTATION, Variable("split", "share of the radius for the output maps", "(0, 1)")],
+    definitions=[
+        Definition(
+            "logC_n", tree.expanded_log(_bound(THEOREM_6, eps1="split*r", eps2="(1 - split)*r"))
+        ),
+        Definition("logC_star", tree.log(_bound(THEOREM_6, 1, eps="r"))),
+        Definition("logC", "log(C_G(r))"),
+        Definition("split", "1/2"),
+    ],
+)
+
+FAMILIES = (FINITE, SIGMOID, THRESHOLD, FEATURES)

@@ -1,0 +1,50 @@
+"""Networks of threshold units: (51) and Theorems 15 and 16."""
+
+from boundcalc._model import Condition
+from boundcalc.theorems import errata
+from boundcalc.theorems.baxter import result
+from boundcalc.theorems.notation import SHARED_WEIGHTS
+
+THRESHOLD_NETWORK = {
+    "hypotheses": ["a network of threshold units with one hidden layer and any real weights"],
+    "definitions": SHARED_WEIGHTS,
+}
+SAUER_APPLIES_TO_EACH_UNIT = ("m >= k + 1", "n*m >= max(d, l) + 1")
+
+EQUATION_51 = result(
+    "eq51",
+    "(51)",
+    "Growth function of a threshold network",
+    **THRESHOLD_NETWORK,
+    guards=SAUER_APPLIES_TO_EACH_UNIT,
+    concludes=[
+        Condition("Pi(n, m) <= (e*m*n*(k + l + 1)/(W + n*(k + 1)))^(W + n*(k + 1))", "(51)")
+    ],
+    follows_from=["lem9"],
+    status="fails",
+    errata=[errata.GROWTH_RANGE],
+).with_repair(guards=[], assumes=SAUER_APPLIES_TO_EACH_UNIT)
+
+THEOREM_15 = result(
+    "thm15",
+    "Theorem 15",
+    "Dimension function of a threshold network, from above",
+    **THRESHOLD_NETWORK,
+    concludes=["d_H <= 2*(W/n + k + 1)*log2(2*e*(k + l + 1))"],
+    follows_from=["eq51"],
+    errata=[errata.GROWTH_RANGE_IN_PROOF],
+)
+
+THEOREM_16 = result(
+    "thm16",
+    "Theorem 16",
+    "Dimension function of a threshold network, from below",
+    **THRESHOLD_NETWORK,
+    assumes=["d >= 3", "l >= k", "k <= d"],
+    concludes=["d_H >= (floor(W/(2*n)) + k + 1)/2"],
+    side="lower",
+    follows_from=["lem10"],
+    errata=[errata.CITED_DIMENSION],
+)
+
+STATEMENTS = (EQUATION_51, THEOREM_15, THEOREM_16)
