@@ -1,0 +1,1 @@
+"""Project files: the bounds, claims and tables of a paper of your own."""

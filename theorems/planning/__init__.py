@@ -1,0 +1,1 @@
+"""Routes from a family to a sample size."""
