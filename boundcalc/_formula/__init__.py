@@ -11,6 +11,7 @@ from boundcalc._formula.names import canonical_name
 from boundcalc._formula.parser import parse
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, relations, substitute, variables
+from boundcalc._formula.typeset import is_typeset
 
 __all__ = [
     "Formula",
@@ -19,6 +20,7 @@ __all__ = [
     "assumed",
     "canonical_name",
     "domain",
+    "is_typeset",
     "parse",
     "relations",
     "substitute",

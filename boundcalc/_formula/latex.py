@@ -1,13 +1,14 @@
 """Formulas as LaTeX, in the order and shape in which they were written."""
 
+import re
 from collections.abc import Mapping
 from typing import Any
 
 import sympy
-from sympy import Integer, S
+from sympy import S
 
 from boundcalc._formula import layout, tree
-from boundcalc._formula.names import GREEK_NAMES, split_name
+from boundcalc._formula.names import GREEK_NAMES, NAME, looks_like_function, split_name
 from boundcalc._formula.tree import Formula
 
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
@@ -16,10 +17,10 @@ _TEMPLATES: dict[Any, str] = {
     sympy.floor: r"\left\lfloor #1\right\rfloor",
     sympy.ceiling: r"\left\lceil #1\right\rceil",
     sympy.binomial: r"\binom{#1}{#2}",
-    tree.binomial_sum: r"\sum_{i \le #2} \binom{#1}{i}",
     tree.binomial_cdf: r"\Pr\left\{\mathrm{Bin}(#2, #3) \le #1\right\}",
 }
 _BUILT_IN_OPERATORS = ("log", "exp", "cosh", "sinh", "tanh")
+_MARKED = re.compile(r"(.+?)(?:_(hat|bar|tilde))?((?:_prime)*)(_star)?")
 _TALL = (r"\frac", r"\binom", r"\sum", r"\left")
 
 
@@ -29,9 +30,13 @@ def to_latex(formula: Formula, notation: Mapping[str, str] | None = None) -> str
 
 
 def name_to_latex(name: str) -> str:
-    stem, suffix = split_name(name)
+    marked = _MARKED.fullmatch(name)
+    plain, accent, primes, star = marked.groups() if marked else (name, "", "", "")
+    stem, suffix = split_name(plain)
     subscript = ",".join(_word(part) for part in suffix.split("_") if part)
-    return _word(stem) + (f"_{{{subscript}}}" if subscript else "")
+    letter = f"\\{accent}{{{_word(stem)}}}" if accent else _word(stem)
+    lowered = f"_{{{subscript}}}" if subscript else ""
+    return letter + lowered + "'" * primes.count("_") + ("^{*}" if star else "")
 
 
 def _word(word: str) -> str:
@@ -94,10 +99,20 @@ class _Printer:
         is_loose = getattr(factor, "is_Add", False) or latex.startswith(("-", r"\sum"))
         return _bracketed(latex) if is_loose else latex
 
+    def _factors(self, factors: list[Formula]) -> list[str]:
+        """With a dot where a name and a bracket would look like a function's value."""
+        pieces = [self._factor(factor) for factor in factors]
+        for position, factor in enumerate(factors[:-1]):
+            base = factor.base if getattr(factor, "is_Pow", False) else factor
+            is_suspect = isinstance(base, sympy.Symbol) and looks_like_function(base.name)
+            if is_suspect and pieces[position + 1].startswith(("(", r"\left(")):
+                pieces[position] += r" \cdot"
+        return pieces
+
     def _row(self, factors: list[Formula]) -> str:
         if len(factors) < 2:
             return self.show(factors[0]) if factors else "1"
-        return self._joined([self._factor(factor) for factor in factors])
+        return self._joined(self._factors(factors))
 
     def _joined(self, pieces: list[str]) -> str:
         # Digits that met would read as one number, and 2 before a fraction as a mixed number.
@@ -121,13 +136,13 @@ class _Printer:
                 top, bottom = [], []
             if factor is not None:
                 top.append(factor)
-        return self._joined([*pieces, *map(self._factor, top)])
+        return self._joined([*pieces, *self._factors(top)])
 
     def _power(self, base: Formula, exponent: Formula) -> str:
         if exponent is S.Half:
             return rf"\sqrt{{{self.show(base)}}}"
         if exponent.is_Rational and not exponent.is_Integer:
-            raised = f"{layout.digits(exponent.p)}/{self.show(Integer(exponent.q))}"
+            raised = f"{layout.digits(exponent.p)}/{layout.digits(exponent.q)}"
         else:
             raised = self.show(exponent)
         return f"{self._tight(base)}^{{{raised}}}"
@@ -147,6 +162,10 @@ class _Printer:
         if formula.func in _TEMPLATES:
             return _fill(_TEMPLATES[formula.func], arguments)
         name = tree.FUNCTION_NAMES[formula.func]
+        if name == "binomial_sum":
+            taken = NAME.findall(listed)
+            index = next((letter for letter in "ijklrstuvw" if letter not in taken), r"\iota")
+            return rf"\sum_{{{index} \le {arguments[1]}}} \binom{{{arguments[0]}}}{{{index}}}"
         if name == "factorial":
             return self._tight(formula.args[0]) + "!"
         if name == "lambertw":

@@ -12,20 +12,27 @@ from flint import fmpz
 from sympy import Integer, Rational, S
 
 from boundcalc._formula import tree
+from boundcalc._formula.language import (
+    ARGUMENT_COUNTS,
+    MAX_BRACKETS,
+    MAX_DEPTH,
+    MAX_LENGTH,
+    NUMBER,
+    RESERVED,
+    SYNONYMS,
+    too_deep,
+    too_long,
+)
 from boundcalc._formula.names import NAME, canonical_name, is_letter
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
-from boundcalc._formula.typeset import plain_text
+from boundcalc._formula.typeset import is_latex, plain_text
 from boundcalc._words import clipped, did_you_mean
-from boundcalc.errors import AmbiguousFormulaError, FormulaError, LimitError
+from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
-MAX_LENGTH = 20_000
-MAX_BRACKETS = 50
-MAX_DEPTH = 120
 # Past this exponent a literal such as 1e-1000000 stays a power of ten, and is never multiplied out.
 _MAX_EXPANDED_EXPONENT = 5_000
 
-NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 CONSTANTS = {"e": S.Exp1, "pi": S.Pi}
 RELATIONS = {
     "<=": sympy.Le,
@@ -36,16 +43,6 @@ RELATIONS = {
     "==": sympy.Eq,
     "!=": sympy.Ne,
 }
-_SYNONYMS = {"ln": "log", "ceiling": "ceil", "Max": "max", "Min": "min", "Abs": "abs"}
-_ARGUMENT_COUNTS = {
-    **dict.fromkeys([*tree.FUNCTIONS, "sqrt", "log2", "log10"], range(1, 2)),
-    **dict.fromkeys(["log", "lambertw"], range(1, 3)),
-    **dict.fromkeys(["binomial", "kl", "binomial_sum"], range(2, 3)),
-    **dict.fromkeys(["min", "max"], range(2, MAX_LENGTH)),
-    "binomial_cdf": range(3, 4),
-}
-# "Every other name is a variable": only these cannot stand without an argument.
-_RESERVED = {*_ARGUMENT_COUNTS, "ln"} - {"kl", "binomial_sum", "binomial_cdf", "lambertw"}
 
 _GRAMMAR = rf"""
     start: chain (_AND chain)*
@@ -77,19 +74,28 @@ _HINTS = (
     (r"\d,\d", " Write decimals with a point, as in 0.05."),
     (r"%", " Write a percentage as a fraction: 5% is 0.05."),
     (r"\|", " Write |x| as abs(x)."),
-    (r"[\[\]{}]", " Use round brackets."),
+    (r"[\[\]{}]", " Use round brackets, or put LaTeX between $ signs."),
     (r"=[<>]", " Write >= or <=."),
 )
+# Text that might parse, but not as it was meant.
+_MISLEADING = (
+    (
+        re.compile(r"[\a\x08\f\v][a-z]|\t(imes|ext|frac|heta|ilde)|\r(ight|ceil|floor|vert)"),
+        "a backslash has become a control character. In Python, write LaTeX as r'...'.",
+    ),
+    (re.compile(r"\d,0\d\d\b"), "write numbers without commas, as in 1000000 or 0.005."),
+)
+_STACKED = re.compile(r"[\w)](?<!\band)[^\S\n]*+\n\s*+(?!and\b)[\w(√]")
 
 
 def parse(text: str, functions: Collection[str] = ()) -> Formula:
     """Read an expression or a chain of relations. `functions` are symbolic, such as C(r)."""
     if len(text) > MAX_LENGTH:
-        raise LimitError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters.")
-    formula, called = _parse(text)
+        raise too_long()
+    formula, called = _parse(text, frozenset(functions))
     for name in called:
         if name not in functions:
-            hint = "" if is_letter(name) else did_you_mean(name, [*_ARGUMENT_COUNTS, *functions])
+            hint = "" if is_letter(name) else did_you_mean(name, [*ARGUMENT_COUNTS, *functions])
             fix = hint or f" For a product, write {clipped(name)}*(...)."
             raise FormulaError(f"there is no function {clipped(name)}.{fix}")
     return formula
@@ -113,23 +119,18 @@ def check_depth(formula: Formula) -> None:
         level = list({id(a): a for part in level for a in tree.arguments_of(part)}.values())
         if not level:
             return
-    raise _too_deep()
-
-
-def _too_deep() -> LimitError:
-    return LimitError(
-        f"the formula is nested past the limit of {MAX_BRACKETS} brackets or {MAX_DEPTH} levels."
-    )
+    raise too_deep()
 
 
 @lru_cache(maxsize=2048)
-def _parse(text: str) -> tuple[Formula, tuple[str, ...]]:
-    source = plain_text(text).strip()
+def _parse(text: str, functions: frozenset[str]) -> tuple[Formula, tuple[str, ...]]:
+    _refuse_misleading(text)
+    source = plain_text(text, functions).strip()
     if not source:
         raise FormulaError("the formula is empty. Write one such as 'm >= 100*log(m)'.")
     depths = list(accumulate((c == "(") - (c == ")") for c in source))
     if max(depths) > MAX_BRACKETS:
-        raise _too_deep()
+        raise too_deep()
     if depths[-1] or min(depths) < 0:
         raise FormulaError(f"the brackets in '{clipped(source)}' do not match.")
     _refuse_loose_exponent(source)
@@ -138,10 +139,21 @@ def _parse(text: str) -> tuple[Formula, tuple[str, ...]]:
     except lark.UnexpectedInput as error:
         raise _syntax_error(source, error) from None
     except RecursionError:
-        raise _too_deep() from None
+        raise too_deep() from None
     check_depth(formula)
     calls = (part for part in tree.walk(formula) if not part.is_Symbol)
     return formula, tuple(name for name in map(tree.name_of, calls) if name)
+
+
+def _refuse_misleading(text: str) -> None:
+    for pattern, message in _MISLEADING:
+        if pattern.search(text):
+            raise FormulaError(message)
+    if not is_latex(text) and _STACKED.search(text):
+        raise AmbiguousFormulaError(
+            "a line break between two factors is ambiguous, as text copied from a PDF loses its "
+            "fraction bars: write a*b or a/b."
+        )
 
 
 def _refuse_loose_exponent(source: str) -> None:
@@ -194,7 +206,7 @@ def _check_implied_product(run: list[_Factor]) -> None:
 
 
 def _apply(name: str, arguments: list[Formula]) -> Formula:
-    counts = _ARGUMENT_COUNTS[name]
+    counts = ARGUMENT_COUNTS[name]
     if len(arguments) not in counts:
         more = {1: "", 2: f" or {counts[-1]}"}.get(len(counts), " or more")
         noun = "argument" if counts[-1] == 1 else "arguments"
@@ -266,13 +278,13 @@ class _Builder(lark.Transformer[lark.Token, Any]):
 
     def name(self, items: list[lark.Token]) -> _Factor:
         name = canonical_name(items[0])
-        if name in _RESERVED:
+        if name in RESERVED:
             raise FormulaError(f"{name} is a function. Put its argument in brackets: {name}(x).")
         return _Factor(CONSTANTS[name] if name in CONSTANTS else sympy.Symbol(name), items[0])
 
     def call(self, items: list[Any]) -> _Factor:
-        name = _SYNONYMS.get(items[0], canonical_name(items[0]))
-        if name in _ARGUMENT_COUNTS:
+        name = SYNONYMS.get(items[0], canonical_name(items[0]))
+        if name in ARGUMENT_COUNTS:
             return _Factor(_apply(name, items[1:]))
         return _Factor(tree.call(sympy.Function(name), *items[1:]))
 

@@ -1,12 +1,21 @@
 """Formulas as text that the parser reads back."""
 
+from enum import IntEnum
+
 import sympy
 from sympy import S
 
 from boundcalc._formula import layout, tree
 from boundcalc._formula.tree import Formula
 
-_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+
+class Strength(IntEnum):
+    """How tightly a piece of text holds together."""
+
+    SUM, PRODUCT, POWER, ATOM = range(4)
+
+
+_SUM, _PRODUCT, _POWER, _ATOM = Strength
 
 
 def to_text(formula: Formula, *, decimals: bool = False) -> str:

@@ -1,0 +1,106 @@
+"""Reads a typeset name: a letter or word with its subscript, accents, primes and stars."""
+
+from dataclasses import dataclass, field
+
+from boundcalc._formula.language import MAX_BRACKETS, too_deep
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.tex_cursor import Cursor
+from boundcalc._formula.tex_tokens import Gap
+from boundcalc.errors import FormulaError
+
+ACCENTS = (r"\hat", r"\bar", r"\tilde")
+_PARTS = ("letter", "word", "number", "function")
+
+
+@dataclass
+class Name:
+    stem: str
+    font: str
+    subscript: str = ""
+    marks: list[str] = field(default_factory=list)
+
+    def __str__(self) -> str:
+        return canonical_name("_".join(filter(None, [self.stem, self.subscript, *self.marks])))
+
+
+def at_name(cursor: Cursor) -> bool:
+    r"""Whether a name is next, perhaps in braces that only hold it together, as in {\hat x}_1."""
+    if not cursor.at("{"):
+        return cursor.at("letter", "word", *ACCENTS)
+    inside = cursor.peek(1).kind
+    if inside in ACCENTS:
+        shapes = [("letter", "}"), ("{", "letter", "}", "}")]
+        return any(cursor.sees("{", inside, *shape) for shape in shapes)
+    return inside in ("letter", "word") and cursor.peek(2).kind == "}"
+
+
+def read_name(cursor: Cursor, depth: int = 0) -> Name:
+    """A name up to the marks that follow it, which `read_marks` takes."""
+    if depth > MAX_BRACKETS:
+        raise too_deep()
+    if cursor.at(*ACCENTS):
+        accent = cursor.take().kind
+        name = read_name(cursor, depth + 1)
+        name.marks.append(accent[1:])
+        return name
+    if cursor.skip("{"):
+        name = read_name(cursor, depth + 1)
+        read_marks(cursor, name)
+        if cursor.skip("}"):
+            return name
+    elif cursor.at("letter", "word"):
+        token = cursor.take()
+        return Name(token.text, token.font)
+    raise FormulaError(r"an accent must stand on one name, as in \hat{x} or \bar{x}_1.")
+
+
+def read_marks(cursor: Cursor, name: Name) -> None:
+    while True:
+        if cursor.skip("_"):
+            name.subscript = "_".join(filter(None, [name.subscript, _subscript(cursor)]))
+        elif cursor.skip("'") or cursor.skip("^", r"\prime"):
+            name.marks.append("prime")
+        elif cursor.skip("^", "*") or cursor.skip("^", "{", "*", "}"):
+            name.marks.append("star")
+        elif cursor.sees("^", "{", r"\prime"):
+            cursor.skip("^", "{")
+            while cursor.skip(r"\prime"):
+                name.marks.append("prime")
+            cursor.expect("}")
+        else:
+            return
+
+
+def _subscript(cursor: Cursor) -> str:
+    if not cursor.at("{"):
+        text = cursor.take_digit("_") if cursor.at("number") else _part(cursor)
+        while not cursor.is_latex and cursor.at(*_PARTS) and cursor.peek().gap is Gap.NONE:
+            text += _part(cursor)
+        return _checked(text)
+    text, depth = "", 0
+    while True:
+        if cursor.at("{", "}"):
+            depth += 1 if cursor.take().kind == "{" else -1
+            if not depth:
+                return _checked(text)
+        elif cursor.skip(",") or cursor.skip("_"):
+            text += "_"
+        else:
+            text += _part(cursor)
+
+
+def _part(cursor: Cursor) -> str:
+    if cursor.at("end"):
+        raise cursor.unexpected()
+    if cursor.at("*", r"\infty"):
+        return "star" if cursor.take().kind == "*" else "infty"
+    return cursor.take().text if cursor.at(*_PARTS) else _checked("")
+
+
+def _checked(subscript: str) -> str:
+    if not subscript.replace("_", "").isalnum():
+        raise FormulaError(
+            "a subscript is part of a name, and may hold only letters, digits and commas. "
+            "Give the variable a simpler name."
+        )
+    return subscript
