@@ -6,9 +6,14 @@ from boundcalc._model import Catalog, Statement
 from boundcalc.theorems import (
     boolean,
     capacity,
+    coin_guessing,
+    composition,
+    dimension_steps,
     feature_learning,
     model_bias,
+    permissibility,
     relative_deviation,
+    symmetrisation,
     threshold_networks,
     uniform_convergence,
 )
@@ -21,6 +26,11 @@ _MODULES = (
     boolean,
     threshold_networks,
     relative_deviation,
+    symmetrisation,
+    composition,
+    coin_guessing,
+    dimension_steps,
+    permissibility,
     model_bias,
 )
 

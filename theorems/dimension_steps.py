@@ -1,0 +1,72 @@
+"""The steps behind Corollary 13 and Theorems 15 and 16."""
+
+from boundcalc._model import Condition, Definition, Variable
+from boundcalc.theorems import errata
+from boundcalc.theorems.baxter import result
+from boundcalc.theorems.boolean import LEMMA_10
+from boundcalc.theorems.threshold_networks import (
+    SAUER_APPLIES_TO_EACH_UNIT,
+    THEOREM_16,
+    THRESHOLD_NETWORK,
+)
+
+_SOLUTION = Variable("x", "a value that is large enough")
+_DIMENSIONS = (LEMMA_10.variables["d_upper"], LEMMA_10.variables["d_lower"])
+
+NATURAL_LOG_TOOL = result(
+    "cor13.tool",
+    "The tool of Corollary 13",
+    "A solution of x >= a log x",
+    notation=[_SOLUTION, Variable("a", "coefficient", "[1, inf)")],
+    definitions=[Definition("x", "(1 + 1/e)*a*log((1 + 1/e)*a)", identity=True)],
+    concludes=["x >= a*log(x)"],
+)
+
+BINARY_LOG_TOOL = result(
+    "thm15.tool",
+    "The tool of Theorem 15",
+    "A solution of x > a log2 x",
+    notation=[_SOLUTION, Variable("a", "coefficient", "(1, inf)")],
+    definitions=[Definition("x", "2*a*log2(2*a)", identity=True)],
+    concludes=["x > a*log2(x)"],
+)
+
+EQUATION_52 = result(
+    "eq52",
+    "(52)",
+    "Rows too long for a threshold network to shatter",
+    **THRESHOLD_NETWORK,
+    guards=SAUER_APPLIES_TO_EACH_UNIT,
+    requires=[Condition("m > (W/n + k + 1)*log2(e*m*n*(k + l + 1)/(W + n*(k + 1)))", "(52)")],
+    concludes=["d_H < m"],
+    follows_from=["eq51"],
+    status="fails",
+    errata=[errata.GROWTH_RANGE],
+).with_repair(guards=[], assumes=SAUER_APPLIES_TO_EACH_UNIT)
+
+BARTLETT = result(
+    "thm16.bartlett",
+    "Bartlett's bound in Theorem 16",
+    "VC dimension of a whole threshold network, from below",
+    notation=_DIMENSIONS,
+    **THRESHOLD_NETWORK,
+    assumes=THEOREM_16.assumes,
+    concludes=["d_upper >= d*l + l*(k - 1)/2 + 1"],
+    remarks=["The paper credits this to Bartlett (1993), Theorem 13."],
+    side="lower",
+    status="cited",
+)
+
+OUTPUT_DIMENSION = result(
+    "thm16.output",
+    "The output units in Theorem 16",
+    "VC dimension of the output unit, with the features fixed",
+    notation=_DIMENSIONS,
+    **THRESHOLD_NETWORK,
+    assumes=THEOREM_16.assumes,
+    concludes=["d_lower >= k + 1"],
+    remarks=["Take as features the signs of k inputs, and k + 1 vertices of the cube as points."],
+    side="lower",
+)
+
+STATEMENTS = (NATURAL_LOG_TOOL, BINARY_LOG_TOOL, EQUATION_52, BARTLETT, OUTPUT_DIMENSION)
