@@ -1,0 +1,209 @@
+"""Prove or refute inequalities, find their best constants, and replay proofs."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import TYPE_CHECKING, Any
+
+from boundcalc._files import PathLike, read_text
+from boundcalc._progress import Progress, silent
+from boundcalc._prove import worker
+from boundcalc._prove.decide import DEFAULT_SECONDS, as_request, decide, seconds
+from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._words import clipped, nearest
+from boundcalc.errors import FileError, InputError, RangeError
+
+if TYPE_CHECKING:
+    from boundcalc._formula import FormulaLike
+
+__all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
+
+_KEYS = ("id", "claim", "where", "integers")
+
+
+def check(
+    claim: FormulaLike,
+    where: Iterable[FormulaLike] = (),
+    integers: Iterable[str] = (),
+    timeout: float = DEFAULT_SECONDS,
+) -> Verdict:
+    """Prove the claim for all values that satisfy `where`, or find one at which it fails.
+
+    Variables are real unless named in `integers`. Raises `UndefinedError` if the claim has no
+    value somewhere in that domain, and `VacuousError` if the hypotheses contradict each other.
+    """
+    return decide(claim, where, integers, timeout, check_names=True)
+
+
+def assert_proved(
+    claim: FormulaLike,
+    where: Iterable[FormulaLike] = (),
+    integers: Iterable[str] = (),
+    timeout: float = 30,
+) -> Verdict:
+    """For test suites: unless the claim is proved, raise `AssertionError` with the verdict."""
+    __tracebackhide__ = True
+    verdict = check(claim, where, integers, timeout)
+    if verdict.verdict != "proved":
+        raise AssertionError(str(verdict))
+    return verdict
+
+
+@dataclass(frozen=True)
+class CheckedLine:
+    """One line of a batch: its `result`, or else the `error` that kept it from being checked."""
+
+    line: int
+    id: object
+    result: Verdict | None = None
+    error: str | None = None
+
+    @property
+    def verdict(self) -> str | None:
+        return None if self.result is None else self.result.verdict
+
+    def to_json(self) -> dict[str, Any]:
+        body = {"error": self.error} if self.result is None else self.result.to_json()
+        return {"id": self.id, "line": self.line, **body}
+
+    def __str__(self) -> str:
+        name = f"line {self.line}" if self.id is None else clipped(str(self.id))
+        if self.result is None:
+            return f"error    {self.error}" if self.id is None else f"error    {name}: {self.error}"
+        at = (
+            f"   at {clipped(written_out(self.result.witness), 200)}" if self.result.witness else ""
+        )
+        return f"{self.result.verdict:<8} {name}{at}"
+
+
+def check_file(
+    path: PathLike, timeout: float = DEFAULT_SECONDS, progress: Progress = silent
+) -> list[CheckedLine]:
+    """Check a JSON Lines file, whose keys are "claim" and, at will, "id", "where", "integers"."""
+    return list(checked_lines(path, timeout, progress))
+
+
+def checked_lines(path: PathLike, timeout: float, progress: Progress) -> Iterator[CheckedLine]:
+    seconds(timeout)
+    lines = enumerate((line.strip("\ufeff \t\xa0") for line in read_text(path).split("\n")), 1)
+    entries = [
+        (number, line) for number, line in lines if line and not line.startswith(("#", "//"))
+    ]
+    if not entries:
+        raise FileError(f'{path} holds no claims. Write one a line, as in {{"claim": "x^2 >= 0"}}.')
+    for done, (number, line) in enumerate(entries):
+        progress(done, len(entries))
+        entry: dict[str, Any] = {}
+        try:
+            entry = _entry(line)
+            yield CheckedLine(number, entry.get("id"), check(*_arguments(entry), timeout))
+        except InputError as error:
+            yield CheckedLine(number, entry.get("id"), error=f"line {number}: {error}")
+    progress(len(entries), len(entries))
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    keys = [key for key, _ in pairs]
+    for key in _KEYS:
+        if keys.count(key) > 1:
+            raise FileError(f'"{key}" is given twice. Keep one.')
+    return dict(pairs)
+
+
+def _entry(line: str) -> dict[str, Any]:
+    try:
+        entry = json.loads(line, object_pairs_hook=_without_repeats, parse_constant=str)
+    except FileError:
+        raise
+    except (ValueError, RecursionError) as error:
+        cause = f"{error.msg}, column {error.colno}" if hasattr(error, "colno") else "too large"  # type: ignore[union-attr]
+        raise FileError(f"this is not JSON ({cause}). Write one object a line.") from None
+    if not isinstance(entry, dict):
+        raise FileError('expected one object, as in {"claim": "x^2 >= 0"}.')
+    return entry
+
+
+def _arguments(entry: dict[str, Any]) -> tuple[str, list[str], list[str]]:
+    for key in entry:  # a misspelt "where" would silently change the claim
+        meant = nearest(key, _KEYS[1:]) if key not in _KEYS else None
+        if meant and meant not in entry:
+            raise FileError(f'there is no key "{clipped(key)}". Did you mean "{meant}"?')
+    if not isinstance(entry.get("claim"), str):
+        raise FileError('"claim" must be given, as text.')
+    lists = []
+    for key in ("where", "integers"):
+        value = [] if entry.get(key) in (None, "") else entry[key]
+        items = [value] if isinstance(value, str) else value
+        if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+            raise FileError(f'"{key}" must be a list of strings.')
+        lists.append(items)
+    return entry["claim"], lists[0], lists[1]
+
+
+@dataclass(frozen=True)
+class BestConstant:
+    """It lies between `lower` and `upper`: the claim holds at one and fails at the other."""
+
+    name: str
+    claim: str
+    lower: str
+    upper: str
+    is_tight: bool
+    """Whether the two are as close as was asked."""
+    proved_at: str
+    refuted_at: str
+    proof: Verdict
+    refutation: Verdict
+
+    def to_json(self) -> dict[str, Any]:
+        plain = {key: v for key, v in vars(self).items() if not isinstance(v, Verdict)}
+        return {**plain, "witness": self.refutation.witness}
+
+    def __str__(self) -> str:
+        witness = self.refutation.witness
+        lines = [
+            f"The best {self.name} lies between {self.lower} and {self.upper}.",
+            f"Proved for {self.name} = {self.proved_at}.",
+            f"Refuted for {self.name} = {self.refuted_at}"
+            + (f", at {written_out(witness)}." if witness else "."),
+        ]
+        return "\n".join(
+            lines + ["No closer value was proved in the time given."] * (not self.is_tight)
+        )
+
+
+def tighten(
+    claim: FormulaLike,
+    name: str,
+    where: Iterable[FormulaLike] = (),
+    integers: Iterable[str] = (),
+    timeout: float = 30,
+    tolerance: float = 1e-7,
+) -> BestConstant:
+    """Enclose the value of the constant `name` at which the claim turns from false to true."""
+    if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
+        raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
+    request = {**as_request(claim, where, integers), "name": str(name), "tolerance": str(tolerance)}
+    result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
+    return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})
+
+
+def verify(certificate: PathLike | dict[str, Any], timeout: float = 60) -> Verdict:
+    """Replay a proof, from a file or `Verdict.certificate`, and return the claim that it proves.
+
+    Raises `CertificateError` if any step is invalid.
+    """
+    document = certificate
+    if not isinstance(certificate, dict):
+        text = read_text(certificate)
+        try:
+            document = json.loads(text)
+        except (ValueError, RecursionError):
+            raise FileError(
+                f"{certificate} is not a boundcalc proof. Save one with check --certificate FILE."
+            ) from None
+    result = worker.call("verify", {"certificate": document}, seconds(timeout))
+    return Verdict(**result | {"certificate": document})

@@ -1,0 +1,91 @@
+"""boundcalc check: prove or refute an inequality, or a file of them."""
+
+import argparse
+import json
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from boundcalc._api.check import Verdict
+
+STATUS = {"proved": Status.OK, "refuted": Status.NO, "unknown": Status.UNDECIDED}
+
+
+def add_domain(parser: Parser, seconds: float) -> None:
+    parser.add_argument(
+        "--where", action="append", default=[], metavar="COND", help="a hypothesis; may be repeated"
+    )
+    parser.add_argument(
+        "--integer", action="append", default=[], metavar="NAME", help="a variable that is whole"
+    )
+    add_timeout(parser, seconds)
+
+
+def add_timeout(parser: Parser, seconds: float) -> None:
+    parser.add_argument(
+        "--timeout", type=float, default=seconds, metavar="SECONDS", help=f"default {seconds}"
+    )
+
+
+def add_explain(parser: Parser) -> None:
+    parser.add_argument("--explain", action="store_true", help="print the argument step by step")
+    parser.add_argument("--latex", action="store_true", help="print the argument alone, as LaTeX")
+
+
+def whole_names(args: argparse.Namespace) -> list[str]:
+    return [name.strip() for names in args.integer for name in names.split(",")]
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("claim", nargs="?", metavar="CLAIM", help='such as "log(1+x) <= x"')
+    add_domain(parser, seconds=5)
+    add_explain(parser)
+    parser.add_argument(
+        "--certificate", metavar="FILE", help="save the proof, for boundcalc verify"
+    )
+    parser.add_argument("--file", metavar="CLAIMS.jsonl", help="check one claim a line")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.check import check
+
+    if args.file is not None:
+        return _run_file(args)
+    if args.claim is None:
+        raise InputError('give a claim, as in boundcalc check "exp(x) >= 1 + x", or --file.')
+    verdict = check(args.claim, args.where, whole_names(args), args.timeout)
+    outcome = reported(verdict, args)
+    if args.certificate is not None:
+        if verdict.verdict != "proved":
+            return outcome._replace(text=f"{outcome.text}\nThere is no proof to save.")
+        verdict.save_certificate(args.certificate)
+    return outcome
+
+
+def reported(verdict: "Verdict", args: argparse.Namespace) -> Outcome:
+    text, data = str(verdict), verdict.to_json()
+    if verdict.verdict == "proved" and (args.explain or args.latex):
+        data["explanation"] = verdict.explain("latex" if args.latex else "text")
+        text = data["explanation"] if args.latex else f"{text}\n\n{data['explanation']}"
+    return Outcome(text, data, STATUS[verdict.verdict])
+
+
+def _run_file(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.check import checked_lines
+
+    if any((args.claim, args.where, args.integer, args.explain, args.latex, args.certificate)):
+        raise InputError("--file takes only --timeout and --json. Put each claim in the file.")
+    counts: Counter[str] = Counter()
+    with progress_bar("claims") as progress:
+        for line in checked_lines(args.file, args.timeout, progress):
+            print(json.dumps(line.to_json()) if args.json else line, flush=True)
+            counts[line.verdict or "with errors"] += 1
+    statuses = {"with errors": Status.BAD_INPUT, "refuted": Status.NO, "unknown": Status.UNDECIDED}
+    status = next((status for kind, status in statuses.items() if counts[kind]), Status.OK)
+    summary = ", ".join(
+        f"{counts[kind]} {kind}" for kind in [*STATUS, "with errors"] if counts[kind]
+    )
+    return Outcome("" if args.json else summary, None, status)

@@ -1,0 +1,22 @@
+"""boundcalc tighten: the best constant in an inequality."""
+
+import argparse
+
+from boundcalc._cli.check import add_domain, whole_names
+from boundcalc._cli.common import Outcome, Parser, Status
+
+
+def configure(parser: Parser) -> None:
+    parser.add_argument("claim", metavar="CLAIM", help='such as "log(x) <= c*x"')
+    parser.add_argument("--for", dest="name", required=True, metavar="NAME", help="the constant")
+    add_domain(parser, seconds=30)
+    parser.add_argument("--tolerance", type=float, default=1e-7, help="the width; default 1e-7")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.check import tighten
+
+    best = tighten(
+        args.claim, args.name, args.where, whole_names(args), args.timeout, args.tolerance
+    )
+    return Outcome(str(best), best.to_json(), Status.OK if best.is_tight else Status.UNDECIDED)

@@ -1,0 +1,115 @@
+"""Search. A few steps of a proof in the making, with the goals that they leave open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import count
+
+from boundcalc._prove.atoms import Fact, above_zero
+from boundcalc._prove.context import Context, Goal
+from boundcalc._prove.limits import TooShort
+from boundcalc._prove.rules import Lemma, NotEvident, Proof, Rule, Step
+from boundcalc._prove.sampling import Samples, samples
+from boundcalc._prove.segments import INSIDE
+from boundcalc._prove.terms import Term
+
+_MAX_LEMMAS = 8
+_MAX_SIZE = 900
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """Each step applies to the last premise of the one before. `hints` collects useful splits."""
+
+    goal: Goal
+    hints: list[Fact] = field(default_factory=list)
+    steps: tuple[tuple[Step, tuple[Goal, ...]], ...] = ()
+    penalty: float = 0.0
+
+    @property
+    def known(self) -> Context:
+        return self.goal.context
+
+    @property
+    def term(self) -> Term:
+        return self.goal.fact.term
+
+    @property
+    def names(self) -> list[str]:
+        return sorted(self.term.variables)
+
+    @property
+    def samples(self) -> Samples:
+        return samples(self.known, self.term)
+
+    @property
+    def open_goals(self) -> list[Goal]:
+        return [g for _, goals in self.steps[:-1] for g in goals[:-1]] + list(self.steps[-1][1])
+
+    def proof(self, proof_of: Callable[[Goal], Proof]) -> Proof:
+        *earlier, (step, goals) = self.steps
+        result = Proof(step, tuple(map(proof_of, goals)))
+        for step, goals in reversed(earlier):
+            result = Proof(step, (*map(proof_of, goals[:-1]), result))
+        return result
+
+    def costing(self, penalty: float) -> Attempt:
+        return replace(self, penalty=self.penalty + penalty)
+
+    def then(self, rule: Rule, *lemmas: Lemma) -> Iterator[Attempt]:
+        """The attempt with one more step, if that applies and its premises seem true."""
+        try:
+            yield from self.trying(rule, *lemmas)
+        except (TooShort, ZeroDivisionError):
+            return
+
+    def trying(self, rule: Rule, *lemmas: Lemma) -> list[Attempt]:
+        """As `then`, but raising where a limit, or a longer one, is called for."""
+        for _ in range(_MAX_LEMMAS):
+            step = Step(rule, lemmas)
+            try:
+                goals = tuple(premise.goal for premise in step.premises(self.goal))
+            except NotEvident as gap:
+                lemma = self._lemma_for(gap)
+                if lemma is None or lemma in lemmas:
+                    return []
+                lemmas += (lemma,)
+                continue
+            except (TooShort, ZeroDivisionError):
+                raise
+            except ArithmeticError:
+                return []
+            if not all(map(seems_true, reversed(goals))):
+                return []
+            last = goals[-1] if goals else self.goal
+            return [replace(self, goal=last, steps=(*self.steps, (step, goals)))]
+        return []
+
+    def _lemma_for(self, gap: NotEvident) -> Lemma | None:
+        term = gap.fact.term
+        if not term.factors:
+            raise ZeroDivisionError
+        guide = samples(gap.known, term)
+        side = guide.side(term)
+        fact = Fact(term * side, ">") if gap.fact.relation == "!=" and side else gap.fact
+        if side and guide.allow(fact):
+            return Lemma(gap.place, fact)
+        if gap.place != INSIDE or side:
+            self.hints.append(above_zero(term * (side or 1), strict=True))
+        return None
+
+    def fresh_name(self, stems: str = "uvwzst") -> str:
+        used = self.term.variables | self.known.variables
+        names = (stem + str(n or "") for n in count() for stem in stems)
+        return next(name for name in names if name not in used)
+
+
+Tactic = Callable[[Attempt], Iterable[Attempt]]
+
+
+def seems_true(target: Goal) -> bool:
+    if target.is_evident:
+        return True
+    term = target.fact.term
+    return term.size <= _MAX_SIZE and samples(target.context, term).allow(target.fact)

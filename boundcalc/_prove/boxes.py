@@ -1,0 +1,100 @@
+"""Trusted. Subdivision: the domain is cut into boxes, and the goal is bounded on each."""
+
+from dataclasses import dataclass
+
+from flint import arb
+
+from boundcalc._numeric.precision import precision
+from boundcalc._prove.atoms import Fact, above_zero, derivative, needs_to_be_smooth
+from boundcalc._prove.balls import Ball, Point
+from boundcalc._prove.context import Context
+from boundcalc._prove.ranges import Range
+from boundcalc._prove.rules import Rule, Work, insist
+from boundcalc._prove.terms import Rational, Term, Unworkable, variable
+
+Box = dict[str, Range]
+
+MAX_BITS = 1 << 14
+
+
+@dataclass(frozen=True)
+class Subdivide(Rule):
+    """`names` lists the tree of boxes in preorder: a variable to cut, or "" for a leaf.
+
+    `points` are the cuts, in the same order. The two halves of a box overlap at the cut.
+    """
+
+    names: tuple[str, ...]
+    points: tuple[Term, ...]
+    order: int
+    bits: int
+
+    def apply(self, work: Work) -> None:
+        insist(0 <= self.order <= 6 and 32 <= self.bits <= MAX_BITS)
+        insist(len(self.points) == sum(map(bool, self.names)))
+        boxes, points = [whole_box(work.known, work.term)], iter(self.points)
+        with precision(self.bits):
+            for name in self.names:
+                insist(boxes)
+                box = boxes.pop()
+                if name:
+                    point = next(points)
+                    insist(name in box and not point.factors)
+                    boxes += halves(box, name, point.coefficient)
+                else:
+                    insist(holds_on(box, work.known, work.fact, self.order))
+        insist(not boxes)
+
+
+def whole_box(known: Context, term: Term) -> Box:
+    return {name: known.range(variable(name)) for name in sorted(term.variables | known.variables)}
+
+
+def halves(box: Box, name: str, point: Rational) -> list[Box]:
+    sides = Range(point, None, False), Range(None, point, True, False)
+    pieces = [box[name].meet(side) for side in sides]
+    insist(not any(piece.is_empty for piece in pieces))
+    return [{**box, name: piece} for piece in pieces]
+
+
+def holds_on(box: Box, known: Context, fact: Fact, order: int) -> bool:
+    """Whether the fact holds on the part of the box that satisfies the hypotheses."""
+    if all(side.low is not None and side.high is not None for side in box.values()):
+        balls = {name: arb(side.low).union(side.high) for name, side in box.items()}
+        over = Point(balls)
+        value = over(fact.term)
+        if value > 0 or any(h.relation != "!=" and over(h.term) < 0 for h in known.facts):
+            return True
+        if value.is_finite() and _is_smooth(fact.term, over):
+            centre = Point({name: ball.mid() for name, ball in balls.items()})
+            return bool(_enclosure(fact.term, over, centre, order) > 0)
+    walls = []
+    for name, side in box.items():
+        if side.low is not None:
+            walls.append(above_zero(variable(name) - side.low, side.low_open))
+        if side.high is not None:
+            walls.append(above_zero(-variable(name) + side.high, side.high_open))
+    return known.plus(*walls).holds(fact)
+
+
+def _is_smooth(term: Term, over: Point) -> bool:
+    try:
+        conditions = [need for name in term.variables for need in needs_to_be_smooth(term, name)]
+    except Unworkable:
+        return False
+    values = ((over(need.term), need.relation) for need in conditions)
+    return all(value > 0 or (value < 0 and relation == "!=") for value, relation in values)
+
+
+def _enclosure(term: Term, over: Point, centre: Point, order: int) -> Ball:
+    """The mean value theorem, applied `order` times."""
+    direct = over(term)
+    if not order:
+        return direct
+    centred = centre(term)
+    for name in sorted(term.variables):
+        slope = _enclosure(derivative(term, name), over, centre, order - 1)
+        centred += slope * arb(0, over.values[name].rad())
+    if not (direct.is_finite() and centred.is_finite()):
+        return centred if centred.is_finite() else direct
+    return direct.intersection(centred)

@@ -1,0 +1,310 @@
+"""Trusted. Hypotheses, what is evident from them without search, and goals."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from flint import fmpq
+
+from boundcalc._prove.atoms import Fact, above_zero, linear_in, needs
+from boundcalc._prove.ranges import (
+    EVERYTHING,
+    NOT_NEGATIVE,
+    POSITIVE,
+    Range,
+    exactly,
+    function_range,
+)
+from boundcalc._prove.rewrites import Tidier, same_sign, sturm_signs
+from boundcalc._prove.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Base,
+    Exponent,
+    Factors,
+    Poly,
+    Term,
+    product,
+)
+
+Signs = frozenset[int]
+
+ALLOWED: dict[str, Signs] = {
+    ">": frozenset({1}),
+    ">=": frozenset({0, 1}),
+    "!=": frozenset({-1, 1}),
+}
+FALSE = Fact(-ONE, ">")
+
+
+class _Contradiction(Exception):
+    pass
+
+
+class Context:
+    """The points at which every fact has a value and is true, and the `whole` names are integers.
+
+    `facts` are consequences of those given, tidied and with the evident ones dropped.
+    """
+
+    def __init__(self, given: frozenset[Fact], whole: frozenset[str]) -> None:
+        self.whole = whole
+        self.is_empty = False
+        self.facts: tuple[Fact, ...] = ()
+        self._box: dict[Base, Range] = {}
+        self._products: dict[Factors, Signs] = {}
+        self._nonzero: set[Base] = set()
+        self._forget_results()
+        facts = {*given, *(need for fact in given for need in needs(fact.term))}
+        try:
+            self._absorb(sorted(facts, key=_simplest_first))
+        except (_Contradiction, ZeroDivisionError):
+            self.is_empty, self.facts = True, (FALSE,)
+        self.variables = frozenset[str]().union(*(fact.term.variables for fact in self.facts))
+
+    def plus(self, *facts: Fact) -> Context:
+        return context([*self.facts, *facts], self.whole) if facts else self
+
+    def _forget_results(self) -> None:
+        self._ranges: dict[Base, Range] = {}
+        self._signs: dict[Base, Signs] = {}
+        self._tidier = Tidier(self)
+
+    def _absorb(self, pending: list[Fact]) -> None:
+        kept: list[Fact] = []
+        for fact in pending:
+            fact = self._reduced(fact)
+            if not self.holds(fact):
+                kept.append(fact)
+                self._record(fact)
+        for _ in range(2):
+            for fact in kept:
+                self._propagate(fact)
+            for place, fact in enumerate(kept):
+                if len(fact.term.factors) > 1 or self.tidy(fact.term) is not fact.term:
+                    kept[place] = self._reduced(fact)
+                    self._record(kept[place])
+        tightest: dict[object, Fact] = {}
+        for fact in kept:  # of two numeric bounds on one side, the later was not evident
+            if fact.term.factors:
+                tightest[_bounded_side(fact) or fact] = fact
+        self.facts = tuple(tightest.values())
+
+    def _reduced(self, fact: Fact) -> Fact:
+        """The same fact without the factors whose sign is known."""
+        term, relation = self.tidy(fact.term), fact.relation
+        if term is ZERO:
+            return Fact(ZERO, relation)
+        side, rest = self._unknown_part(term)
+        if not rest and len(term.factors) == 1 and term.factors[0][1] == 1:
+            side, rest = (1 if term.coefficient > 0 else -1), term.factors
+        term = product(side, rest)
+        for base, exponent in rest:
+            if exponent == 1 and (plainer := same_sign(base, self)):
+                return self._reduced(Fact(term / base.term * plainer, relation))
+        if relation == ">" and term.size > 1 and self.is_whole(term) and len(rest) == 1:
+            return Fact(term - 1) if rest[0][1] == 1 else Fact(term, relation)
+        return Fact(term, relation)
+
+    def _unknown_part(self, term: Term) -> tuple[int, Factors]:
+        side, rest = 1 if term.coefficient > 0 else -1, []
+        for base, exponent in term.factors:
+            signs = self._power_signs(base, exponent)
+            if signs in ({1}, {-1}):
+                side *= min(signs)
+            else:
+                rest.append((base, exponent))
+        return side, tuple(rest)
+
+    def _record(self, fact: Fact) -> None:
+        term, allowed = fact.term, ALLOWED[fact.relation]
+        if not self.signs(term) & allowed:
+            raise _Contradiction
+        side = 1 if term.coefficient > 0 else -1
+        if fact.strict:
+            self._nonzero.update(base for base, _ in term.factors)
+        if len(term.factors) == 1 and term.factors[0][1] in (1, -1) and fact.relation != "!=":
+            self._narrow(
+                term.factors[0][0], (POSITIVE if fact.strict else NOT_NEGATIVE).scaled(side)
+            )
+            if _bounded_side(fact):
+                self._propagate(fact)
+        elif len(term.factors) == 1 and not self.signs(term) & allowed - {0}:
+            self._narrow(term.factors[0][0], exactly(0))
+        else:
+            self._products[term.factors] = frozenset(side * sign for sign in allowed)
+        self._forget_results()
+
+    def _narrow(self, base: Base, allowed: Range) -> None:
+        old = self.base_range(base)
+        new = old.meet(allowed)
+        new = new.whole_part() if self.is_whole(base.term) else new
+        if new.is_empty:
+            raise _Contradiction
+        if new != old or base not in self._box:
+            self._box[base] = new
+            self._forget_results()
+
+    def _propagate(self, fact: Fact) -> None:
+        """From a*u + b in a known range, with a != 0, learn a range for the atom u."""
+        poly = fact.term.factors[0][0] if len(fact.term.factors) == 1 else None
+        if not isinstance(poly, Poly) or poly not in self._box or len(poly.monomials) > 12:
+            return
+        for unknown in poly.atoms:
+            parts = linear_in(poly, unknown) if unknown.variables else None
+            if parts and 0 not in self.range(parts[0]).signs:
+                spare = self._box[poly].times(self.range(parts[0]).inverse())
+                self._narrow(unknown, self.range(-parts[1] / parts[0]).plus(spare))
+
+    def is_whole(self, term: Term) -> bool:
+        return term.coefficient.q == 1 and (
+            all(exponent > 0 for _, exponent in term.factors)
+            and all(a.kind == "floor" or (a.kind == "var" and a.label in self.whole)
+                    for a in term.surface)
+        )  # fmt: skip
+
+    def range(self, term: Term) -> Range:
+        return self._product_range(term.factors).scaled(term.coefficient)
+
+    def _product_range(self, factors: Factors) -> Range:
+        found = None
+        for base, exponent in factors:
+            piece = self.base_range(base).power(exponent)
+            found = piece if found is None else found.times(piece)
+        return found or exactly(1)
+
+    def _sum_range(self, monomials: Iterable[tuple[Factors, object]]) -> Range:
+        found = exactly(0)
+        for monomial, coefficient in monomials:
+            found = found.plus(self._product_range(monomial).scaled(coefficient))
+            if found.low is None and found.high is None:
+                break
+        return found
+
+    def base_range(self, base: Base) -> Range:
+        found = self._ranges.get(base)
+        if found is None:
+            if isinstance(base, Poly):
+                found = self._sum_range(base.monomials)
+            elif base.kind == "var":
+                found = EVERYTHING
+            else:
+                args = [self.range(arg) for arg in base.args]
+                found = function_range(base.kind, int(base.label), args)
+            if base in self._box:
+                narrowed = found.meet(self._box[base])
+                found = found if narrowed.is_empty else narrowed
+            self._ranges[base] = found
+        return found
+
+    def signs(self, term: Term) -> Signs:
+        """The signs that the term may take where it has a value."""
+        if term is ZERO:
+            return frozenset({0})
+        side, rest = self._unknown_part(term)
+        found = {1}
+        for base, exponent in rest:
+            found = {a * b for a in found for b in self._power_signs(base, exponent)}
+        return frozenset(side * sign for sign in found & self._products.get(rest, found))
+
+    def holds(self, fact: Fact) -> bool:
+        return self.is_empty or self.signs(fact.term) <= ALLOWED[fact.relation]
+
+    def _power_signs(self, base: Base, exponent: Exponent) -> Signs:
+        signs = self._signs.get(base)
+        if signs is None:
+            signs = self._signs[base] = self._base_signs(base)
+        if exponent < 0:
+            signs -= {0}
+        return signs if exponent % 2 == 1 else frozenset(map(abs, signs))
+
+    def _base_signs(self, base: Base) -> Signs:
+        signs = self.base_range(base).signs - ({0} if base in self._nonzero else set())
+        if len(signs) > 1 and (plainer := same_sign(base, self)):
+            signs &= self.signs(plainer)
+        if isinstance(base, Atom):
+            if base.kind == "abs":
+                signs &= frozenset(map(abs, self.signs(base.args[0])))
+            return signs
+        if len(signs) > 1 and len(base.atoms) == 1:
+            signs &= sturm_signs(base, self.base_range(base.atoms[0]))
+        mine = dict(base.monomials)
+        for known, values in self._box.items():
+            if len(signs) > 1 and isinstance(known, Poly) and len(known.variables) > 0:
+                # base = ratio*known + rest, with a ratio that cancels some monomial
+                shared = [(mine[m], c) for m, c in known.monomials if m in mine and m]
+                for ratio in (fmpq(*pair) for pair in dict.fromkeys(shared)):
+                    rest = dict(mine)
+                    for monomial, c in known.monomials:
+                        rest[monomial] = rest.get(monomial, 0) - ratio * c
+                    signs &= self._sum_range(rest.items()).plus(values.scaled(ratio)).signs
+        return signs
+
+    def tidy(self, term: Term) -> Term:
+        """An equal term, with the corners and special cases that the facts settle removed."""
+        for _ in range(3):
+            old, term = term, self._tidier(term)
+            if term is old:
+                break
+        return term
+
+
+def _simplest_first(fact: Fact) -> tuple[object, ...]:
+    term = fact.term
+    return len(term.variables), fact.relation == "!=", term.rank, fact.relation
+
+
+def _bounded_side(fact: Fact) -> tuple[str, bool] | None:
+    """(x, is it from below) if the fact compares the variable x with a rational number."""
+    term = fact.term
+    if len(term.atoms) != 1 or len(term.factors) != 1 or fact.relation == "!=":
+        return None
+    (base, exponent), unknown = term.factors[0], term.atoms[0]
+    if exponent != 1 or unknown.kind != "var":
+        return None
+    parts = linear_in(base, unknown) if isinstance(base, Poly) else (ONE, ZERO)
+    return (str(unknown.label), parts[0].coefficient * term.coefficient > 0) if parts else None
+
+
+def context(facts: Iterable[Fact], whole: Iterable[str] = ()) -> Context:
+    return _context(frozenset(facts), frozenset(whole))
+
+
+_context = lru_cache(4096)(Context)
+
+
+class Goal(NamedTuple):
+    """The fact is true at every point of the context at which its term has a value."""
+
+    context: Context
+    fact: Fact
+
+    @property
+    def is_evident(self) -> bool:
+        return self.context.holds(self.fact)
+
+
+def goal(known: Context, fact: Fact) -> Goal:
+    """The goal in its standard form: tidy, and without hypotheses on unrelated variables."""
+    known = known.plus(*(need for need in needs(fact.term) if not known.holds(need)))
+    if known.is_empty:
+        return Goal(known, FALSE)
+    term = known.tidy(fact.term)
+    fact = Fact(term, fact.relation)
+    if known.holds(fact):
+        return Goal(known, fact)
+    related = set(term.variables or known.variables)
+    for _ in known.variables:
+        for each in known.facts:
+            if each.term.variables & related:
+                related |= each.term.variables
+    kept = [each for each in known.facts if each.term.variables <= related]
+    return Goal(context(kept, known.whole & related), fact)
+
+
+def negation(fact: Fact) -> Fact:
+    """The opposite of an inequality."""
+    return above_zero(-fact.term, not fact.strict)

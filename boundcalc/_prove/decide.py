@@ -1,0 +1,80 @@
+"""The prover's entry point. It imports no SymPy unless it is handed some."""
+
+from __future__ import annotations
+
+import numbers
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+from boundcalc._prove import worker
+from boundcalc._prove.verdict import Verdict
+from boundcalc._words import clipped
+from boundcalc.errors import InputError, RangeError
+
+if TYPE_CHECKING:
+    from boundcalc._formula import FormulaLike
+
+DEFAULT_SECONDS = 5.0
+_MOST_SECONDS = 10**6
+
+
+def decide(
+    claim: FormulaLike,
+    where: Iterable[FormulaLike] = (),
+    integers: Iterable[str] = (),
+    timeout: float = DEFAULT_SECONDS,
+    *,
+    check_names: bool = False,
+) -> Verdict:
+    """Prove or refute a claim. Raises `UndefinedError` or `VacuousError` for a bad one.
+
+    With `check_names`, a name in `integers` that the claim does not use is an error.
+    """
+    request = as_request(claim, where, integers)
+    try:
+        result = worker.call("decide", {**request, "check_names": check_names}, seconds(timeout))
+    except worker.Overrun as error:
+        note = str(error)
+        result = {"verdict": "unknown", **request, "notes": [note[0].upper() + note[1:]]}
+        result |= {"left_open": ["the whole domain"], "seconds": seconds(timeout)}
+    return Verdict(**result)
+
+
+def seconds(timeout: object) -> float:
+    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
+        raise RangeError(
+            f"timeout must be a positive number of seconds; got {clipped(str(timeout))}."
+        )
+    return min(float(timeout), _MOST_SECONDS)
+
+
+def as_request(claim: object, where: object, integers: object) -> dict[str, Any]:
+    """The statement as text, with what SymPy's symbols assume among the hypotheses."""
+    texts: list[str] = []
+    implied: list[str] = []
+    names = [str(name) for name in _several(integers, "integers")]
+    for place, source in enumerate([claim, *_several(where, "where")]):
+        if isinstance(source, str):
+            texts.append(source)
+            continue
+        from boundcalc._formula import as_formula, assumed, to_text
+
+        if place and str(source) == "True":  # a hypothesis that SymPy has already settled
+            continue
+        texts.append(to_text(as_formula(source)))
+        conditions, whole = assumed(source)
+        implied += map(to_text, conditions)
+        names += whole
+    hypotheses = list(dict.fromkeys([*texts[1:], *implied]))
+    return {"claim": texts[0], "where": hypotheses, "integers": list(dict.fromkeys(names))}
+
+
+def _several(given: object, label: str) -> list[object]:
+    """A list, whether given as one, as a single item or as None."""
+    if given is None:
+        return []
+    if isinstance(given, str) or hasattr(given, "free_symbols"):
+        return [given]
+    if not isinstance(given, Iterable) or isinstance(given, dict | bytes):
+        raise InputError(f"{label} must be a list; got {clipped(repr(given))}.")
+    return list(given)

@@ -1,0 +1,224 @@
+"""A replayed proof in words, as numbered steps in plain text or LaTeX."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import sympy
+from sympy import Symbol
+
+from boundcalc._formula import Formula, to_latex, to_text, tree
+from boundcalc._prove import atoms, rules, segments
+from boundcalc._prove.atoms import Fact
+from boundcalc._prove.boxes import Subdivide
+from boundcalc._prove.context import FALSE, Context, Goal
+from boundcalc._prove.express import conditions_of, expanded, formula_of, relation_of
+from boundcalc._prove.rules import Premise, Proof
+from boundcalc._prove.statement import Statement
+from boundcalc._prove.terms import ZERO, Term
+from boundcalc.errors import InputError
+
+Words = list[str | Formula]
+
+_LONGEST_INLINE = 24
+
+
+class _Paragraph(NamedTuple):
+    claim: Words
+    reason: Words
+
+
+def written(statement: Statement, proofs: list[Proof], format: str) -> str:
+    if format not in ("text", "latex"):
+        raise InputError("the format must be text or latex.")
+    story = _Story()
+    opening: Words = []
+    for obligation, proof in zip(statement.obligations()[0], proofs, strict=True):
+        target = obligation.goal
+        if not obligation.is_claim:
+            opening += ["The term ", obligation.source, " is defined, since "]
+            opening += [
+                relation_of(obligation.fact, obligation.known),
+                story.cite(target, proof),
+                ". ",
+            ]
+        elif target.fact.term is ZERO:
+            opening += ["The two sides of ", obligation.source, " are identical. "]
+        else:
+            opening += ["Rearranged, ", obligation.source, " says that "]
+            opening += [*story.mention(target, proof), ". "]
+    whole = [*_joined([Symbol(name) for name in statement.integers]), " whole"]
+    domain = _joined([*statement.where, *([whole] if statement.integers else [])])
+    claim = [statement.claim, *([" for ", *domain] if domain else []), "."]
+    render = _latex if format == "latex" else _text
+    return render(_Paragraph(claim, opening), story.paragraphs())
+
+
+def _joined(items: list[Words | Formula]) -> Words:
+    words: Words = []
+    for place, item in enumerate(items):
+        words += [] if not place else [" and " if place == len(items) - 1 else ", "]
+        words += item if isinstance(item, list) else [item]
+    return words
+
+
+def _stated(target: Goal) -> Words:
+    known, fact = target
+    if known.is_empty or fact == FALSE:
+        return ["no point satisfies the conditions"]
+    relation = {">": sympy.Gt, ">=": sympy.Ge, "!=": sympy.Ne}[fact.relation]
+    return [tree.call(relation, expanded(fact.term, known), sympy.S.Zero)]
+
+
+class _Story:
+    """Gives each goal that is not evident a number, in the order in which it is first cited."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Goal, int] = {}
+        self._queue: list[tuple[Goal, Proof]] = []
+
+    def cite(self, target: Goal, proof: Proof) -> str:
+        if isinstance(proof.step.rule, rules.Evident):
+            return " (evident)"
+        if target not in self._numbers:
+            self._queue.append((target, proof))
+            self._numbers[target] = len(self._queue)
+        return f" (step {self._numbers[target]})"
+
+    def mention(self, target: Goal, proof: Proof) -> Words:
+        return [*_stated(target), self.cite(target, proof)]
+
+    def paragraphs(self) -> Iterator[_Paragraph]:
+        for target, proof in self._queue:  # grows as the steps cite others
+            known = target.context
+            conditions = _joined(conditions_of(known.facts, known))
+            claim = [*_stated(target), *([" for ", *conditions] if conditions else []), "."]
+            yield _Paragraph(claim, self._reason(target, proof))
+
+    def _reason(self, target: Goal, proof: Proof) -> Words:
+        pairs = list(zip(proof.step.premises(target), proof.children, strict=True))
+        lemmas = [self.mention(p.goal, child) for p, child in pairs if p.role == "lemma"]
+        main = [(premise, child) for premise, child in pairs if premise.role != "lemma"]
+        words: Words = ["First, ", *_joined(lemmas), ". "] if lemmas else []
+        rule = proof.step.rule
+        if isinstance(rule, segments.Segment) and not isinstance(rule, segments.Forget):
+            return words + self._along(rule, target.context, main)
+        if isinstance(rule, rules.Cases):
+            known = target.context
+            cases = zip((rule.fact, _opposite(rule.fact)), main, strict=True)
+            halves = [[relation_of(f, known), self.cite(p.goal, child)] for f, (p, child) in cases]
+            return [*words, "Either ", *halves[0], " or ", *halves[1], "."]
+        if isinstance(rule, rules.Restate) and main[0][0].goal.is_evident:
+            return [*words, "The rest is evident."]
+        results = _joined([self.mention(premise.goal, child) for premise, child in main])
+        return [*words, *_opening(rule, target), *results, "."]
+
+    def _along(
+        self, rule: segments.Segment, known: Context, main: list[tuple[Premise, Proof]]
+    ) -> Words:
+        x = Symbol(rule.name)
+        (first, child), *ends = main
+        shown = self.mention(first.goal, child)
+        sides = [rule.side] if isinstance(rule, segments.Monotone | segments.Induction) else [-1, 1]
+        trend = "increases" if sides == [-1] else "decreases"
+        if isinstance(rule, segments.Monotone):
+            words = [f"The left side {trend} with ", x, ": its derivative"]
+            words += ["" if sides == [-1] else ", negated,", " is ", *shown, ". "]
+        elif isinstance(rule, segments.Induction):
+            words = [f"The left side {trend} with each unit step in ", x, ", by ", *shown, ". "]
+        elif isinstance(rule, segments.Concave):
+            words = ["The left side is concave in ", x, ": its second derivative, negated, is "]
+            words += [*shown, ". "]
+        else:
+            words = ["At an interior minimum in ", x, " the derivative vanishes, so the left side "]
+            words += ["equals ", *shown, ". "]
+        for side in sides:
+            bound = rule.bounds(side)[:1]
+            place = expanded(bound[0].term, known) if bound else ("-" * (side < 0) + "infinity")
+            order = getattr(rule, "order", None)
+            order = getattr(rule, "low_order" if side < 0 else "high_order", order)
+            words += ["As ", x, " tends to ", place] if order else ["At ", x, " = ", place]
+            role = "low end" if side < 0 else "high end"
+            end = next(((p.goal, proof) for p, proof in ends if p.role == role), None)
+            if end is None:
+                words.append(" it grows without bound. ")
+            else:
+                value = ["0"] if end[0].fact.term is ZERO else self.mention(*end)
+                words += [" its limit is " if order else " it is ", *value, ". "]
+        return words
+
+
+def _opposite(fact: Fact) -> Fact:
+    return atoms.above_zero(-fact.term, not fact.strict)
+
+
+def _opening(rule: rules.Rule, target: Goal) -> Words:
+    """The words that lead up to a rule's premises."""
+    known = target.context
+
+    def shown(term: Term) -> Formula:
+        return expanded(term, known)
+
+    if isinstance(rule, rules.Sum):
+        return ["The left side is the sum of "]
+    if isinstance(rule, rules.Product):
+        return ["The left side is the product of "]
+    if isinstance(rule, rules.Sides):
+        sides = [shown(rule.left), " and ", shown(rule.left - target.fact.term)]
+        how = {0: "logarithms", 2: "squares", 3: "cubes"}.get(rule.power, f"{rule.power}th powers")
+        return [f"Compare the {how} of ", *sides, ". Their difference is "]
+    if isinstance(rule, rules.Equal):
+        return ["Here ", Symbol(rule.name), " = ", shown(rule.value), ", which leaves "]
+    if isinstance(rule, rules.Rename):
+        return ["Put ", Symbol(rule.new), " = ", shown(rule.forward), ". This becomes "]
+    if isinstance(rule, rules.NameFloor):
+        floor = formula_of(atoms.floor(rule.inside), known)
+        return ["Put ", Symbol(rule.new), " = ", floor, ", a whole number. This becomes "]
+    if isinstance(rule, rules.Contrapose):
+        return ["Otherwise ", relation_of(rule.fact, known), " would fail, because "]
+    if isinstance(rule, rules.Stirling):
+        function = formula_of(atoms.gamma(rule.z, rule.order), known)
+        series = (
+            f" by Stirling's series with {rule.length} correction term{'s' * (rule.length != 1)}"
+        )
+        return ["Bound ", function, series, ". That leaves "]
+    if isinstance(rule, segments.Forget):
+        return ["This does not depend on ", Symbol(rule.name), ", and "]
+    if isinstance(rule, Subdivide):
+        pieces = rule.names.count("")
+        return [
+            "Interval arithmetic shows this" + (f" on each of {pieces} boxes" if pieces > 1 else "")
+        ]
+    return ["That leaves "]
+
+
+def _text(head: _Paragraph, steps: Iterator[_Paragraph]) -> str:
+    def line(words: Words) -> str:
+        return "".join(w if isinstance(w, str) else to_text(w) for w in words).strip()
+
+    lines = [f"Claim. {line(head.claim)}", f"Proof. {line(head.reason)}"]
+    for number, step in enumerate(steps, 1):
+        lines += ["", f"Step {number}. {line(step.claim)}", f"  {line(step.reason)}"]
+    return "\n".join(lines)
+
+
+def _latex(head: _Paragraph, steps: Iterator[_Paragraph]) -> str:
+    def math(formula: Formula) -> str:
+        source = to_latex(formula)
+        if len(source) > _LONGEST_INLINE:  # brackets that stretch would forbid line breaks
+            source = source.replace(r"\left", r"\bigl").replace(r"\right", r"\bigr")
+        return f"${source}$"
+
+    def line(words: Words) -> str:
+        text = "".join(w if isinstance(w, str) else math(w) for w in words)
+        return (
+            text.replace("$ = $", " = ")
+            .replace("-infinity", r"$-\infty$")
+            .replace("infinity", r"$\infty$")
+            .strip()
+        )
+
+    lines = [r"\begin{flushleft}", rf"\textbf{{Claim.}} {line(head.claim)}", ""]
+    lines.append(rf"\medskip\textit{{Proof.}} {line(head.reason)}")
+    for number, step in enumerate(steps, 1):
+        lines += ["", rf"\medskip\textit{{Step {number}.}} {line(step.claim)}\\", line(step.reason)]
+    return "\n".join([*lines, r"\hfill$\square$", r"\end{flushleft}"])

@@ -1,0 +1,272 @@
+"""Settles one statement, by giving turns to the search for a counterexample and for a proof."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+from flint import arb
+
+from boundcalc._formula import Formula, domain, to_text, tree
+from boundcalc._numeric import evaluate, holds, sign_of
+from boundcalc._prove import certificate
+from boundcalc._prove.atoms import Fact
+from boundcalc._prove.context import FALSE, Goal, goal
+from boundcalc._prove.express import conditions_of, exact_formula, formula_of
+from boundcalc._prove.refute import Candidate, Refuter
+from boundcalc._prove.rules import Cases, Product, Restate, Sides
+from boundcalc._prove.search import Node, Search
+from boundcalc._prove.statement import Obligation, Statement
+from boundcalc._prove.terms import ONE
+from boundcalc._prove.verdict import written_out
+from boundcalc._words import clipped, listed
+from boundcalc.errors import (
+    CertificateError,
+    LimitError,
+    UndecidedError,
+    UndefinedError,
+    VacuousError,
+)
+
+Result = dict[str, Any]
+Witness = dict[str, Formula]
+
+_FIRST_TURN = 0.4
+_SHARE_FOR_REFUTING = 0.3
+_FIGURES = (20, 45, 100, 400)
+
+
+class OutOfTime(BaseException):
+    """Raised by the worker's alarm, wherever the search happens to be."""
+
+
+def described(statement: Statement) -> Result:
+    return {
+        "claim": to_text(statement.claim),
+        "where": [to_text(hypothesis) for hypothesis in statement.where],
+        "integers": list(statement.integers),
+    }
+
+
+class Inquiry:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        self._started = time.monotonic()
+        self._names = frozenset(statement.variables)
+        self._obligations, self._trouble = statement.obligations()
+        self._search = Search()
+        self._domain = Refuter(statement.hypotheses, Fact(ONE), self._names)
+        self._refuters = [Refuter(o.known, o.fact, self._names) for o in self._obligations]
+        self._rounds = [refuter.rounds() for refuter in self._refuters]
+        self._notes: list[str] = []
+        self._direct_samples = 0
+
+    def settle(self, deadline: float) -> Result:
+        try:
+            result = self._settle(deadline)
+        except OutOfTime:
+            result = None
+        seconds = round(time.monotonic() - self._started, 4)
+        result = result or self._unknown()
+        return {**described(self.statement), **result, "notes": self._notes, "seconds": seconds}
+
+    def _settle(self, deadline: float) -> Result | None:
+        self._check_domain(deadline)
+        self.check_values()
+        if found := self.quick_refutation():
+            return found
+        turn = _FIRST_TURN
+        while time.monotonic() < deadline and (pending := self._pending()):
+            before = time.monotonic()
+            for place in pending:
+                until = min(deadline, time.monotonic() + turn / len(pending))
+                with suppress(ArithmeticError):
+                    self._search.prove(self._obligations[place].goal, until)
+            pending = self._pending()
+            is_stuck = time.monotonic() - before < turn / 100
+            until = min(deadline, time.monotonic() + turn * _SHARE_FOR_REFUTING)
+            while pending and time.monotonic() < until:
+                if found := next(filter(None, map(self._refute, pending)), None):
+                    return found
+            if is_stuck and (turn > 4 or not self._names):
+                break
+            turn *= 1.5
+        return None if self._pending() or self._trouble else self._proved()
+
+    def check_values(self) -> None:
+        """Raise if the claim is found to have no value somewhere, which is bad input."""
+        for place, obligation in enumerate(self._obligations):
+            if not obligation.is_claim:
+                self._refute(place)
+
+    def quick_refutation(self) -> Result | None:
+        if self._trouble:  # without terms to steer by, the claim is evaluated as typed
+            for candidate in islice(self._domain.domain_points(), 200):
+                self._direct_samples += 1
+                if found := self.confirm(candidate):
+                    return found
+        claims = [n for n in self._pending() if self._obligations[n].is_claim]
+        return next(filter(None, map(self._refute, claims)), None)
+
+    def refutation_near(self, values: dict[str, Any]) -> Result | None:
+        candidates = (c for refuter in self._refuters for c in refuter.climb_from(values))
+        return next(filter(None, map(self.confirm, candidates)), None)
+
+    def _node(self, obligation: Obligation) -> Node:
+        try:
+            return self._search.node(obligation.goal)
+        except ArithmeticError:
+            return self._search.node(Goal(obligation.known, obligation.fact))
+
+    def _pending(self) -> list[int]:
+        return [n for n, each in enumerate(self._obligations) if not self._node(each).proof]
+
+    def _refute(self, place: int) -> Result | None:
+        """Run one refuter up to its next pause."""
+        with suppress(ArithmeticError):
+            for candidate in self._rounds[place]:
+                if candidate is None:
+                    break
+                if found := self.confirm(candidate):
+                    return found
+        return None
+
+    def _check_domain(self, deadline: float) -> None:
+        statement = self.statement
+        points = map(exact_formula, self._domain.domain_points())
+        if not statement.where or any(map(self._is_in_domain, islice(points, 30))):
+            return
+        until = time.monotonic() + (deadline - time.monotonic()) / 3
+        target = goal(statement.hypotheses, FALSE)
+        proof = self._search.prove(target, until)
+        if proof:
+            certificate.check([target], [proof])
+            whole = f", with {listed(statement.integers)} whole" if statement.integers else ""
+            conditions = clipped(listed(map(to_text, statement.where)), 200)
+            raise VacuousError(
+                f"the hypotheses contradict each other: no values satisfy {conditions}{whole}. "
+                "Correct or drop one."
+            )
+        self._notes.append("No point that satisfies the hypotheses was found; they may have none.")
+
+    def _is_in_domain(self, witness: Witness) -> bool:
+        try:
+            whole = (isinstance(evaluate(witness[name]), int) for name in self.statement.integers)
+            return all(whole) and all(holds(each, witness) for each in self.statement.where)
+        except (UndefinedError, UndecidedError, LimitError):
+            return False
+
+    def confirm(self, candidate: Candidate) -> Result | None:
+        """Evaluate the statement as typed, by code that shares nothing with the search."""
+        values = exact_formula(candidate)
+        witness = {name: values[name] for name in self.statement.variables}
+        if not self._is_in_domain(witness):
+            return None
+        try:
+            links = tree.relations(self.statement.claim)
+            failing = [link for link in links if not holds(link, witness)]
+            return _refuted(failing[0], witness) if failing else None
+        except UndefinedError as error:
+            raise self._undefined(witness, error) from None
+        except (UndecidedError, LimitError):
+            return None
+
+    def _undefined(self, witness: Witness, error: UndefinedError) -> UndefinedError:
+        at = " at " + clipped(written_out(_as_text(witness))) if witness else ""
+        for part, condition in domain(self.statement.claim):
+            with suppress(UndefinedError, UndecidedError, LimitError):
+                if not holds(condition, witness):
+                    if not tree.variables(condition):
+                        break
+                    enough = (
+                        condition if condition.is_Relational else tree.arguments_of(condition)[0]
+                    )
+                    shown = part.base if tree.is_reciprocal(part) else part
+                    what = f"{'division by ' * (shown is not part)}{clipped(to_text(shown))}"
+                    return UndefinedError(
+                        f"{what} is undefined{at}. Add the condition {clipped(to_text(enough))}."
+                    )
+        return error
+
+    def _proved(self) -> Result | None:
+        proofs = [proof for each in self._obligations if (proof := self._node(each).proof)]
+        document = certificate.write(self.statement, proofs)
+        try:
+            replayed, _ = certificate.replay(document)
+        except CertificateError as error:
+            self._notes.append(f"The checker rejected what the search found: {error}")
+            return None
+        return {"verdict": "proved", **described(replayed), "certificate": document}
+
+    def _unknown(self) -> Result:
+        established: list[str] = []
+        left_open: list[str] = []
+        for obligation in self._obligations:
+            subject = to_text(obligation.source) + ("" if obligation.is_claim else " is defined")
+            node = self._node(obligation)
+            for piece in _pieces(node):
+                known = piece.start.known
+                conditions = ", ".join(map(to_text, conditions_of(known.facts, known)))
+                region = f"for {conditions}" if piece is not node else "on the whole domain"
+                (established if piece.proof else left_open).append(f"{subject} {region}")
+        if self._trouble:
+            left_open.append("the whole domain")
+            self._notes.append(f"No proof was tried: {self._trouble}.")
+        result: Result = {"verdict": "unknown", "established": established, "left_open": left_open}
+        claims = [r for r, o in zip(self._refuters, self._obligations, strict=True) if o.is_claim]
+        result["samples"] = self._direct_samples + sum(refuter.samples for refuter in claims)
+        calls = [refuter.closest for refuter in claims if refuter.closest]
+        if calls:
+            margin, values = min(calls, key=lambda call: call[0].mid())
+            result["smallest_margin"] = "0" if margin.contains(0) else _roughly(margin)
+            result["smallest_margin_at"] = {
+                name: str(value) if value.height_bits() < 24 else _roughly(arb(value))
+                for name, value in values.items()
+            }
+        return result
+
+
+def _roughly(ball: Any) -> str:
+    return str(ball.mid().str(6, radius=False))
+
+
+def _as_text(witness: Witness) -> dict[str, str]:
+    return {name: to_text(value) for name, value in witness.items()}
+
+
+def _refuted(link: Formula, witness: Witness) -> Result:
+    """The witness, with both sides to as many figures as it takes to tell them apart."""
+    is_tie = sign_of(tree.sub(link.lhs, link.rhs), witness) == 0
+    for figures in _FIGURES:
+        left, right = (_value(side, witness, figures) for side in (link.lhs, link.rhs))
+        if is_tie or left != right:
+            break
+    return {
+        "verdict": "refuted",
+        "witness": _as_text(witness),
+        "fails": to_text(link),
+        "left": left,
+        "right": right,
+    }
+
+
+def _value(side: Formula, witness: Witness, figures: int) -> str:
+    value = evaluate(side, witness, figures=figures)
+    return to_text(formula_of(ONE * value)) if isinstance(value, int) else str(value)
+
+
+def _pieces(node: Node, depth: int = 6) -> Iterator[Node]:
+    """Goals that cover the node's domain, with as many of them proved as the search managed."""
+    for branch in sorted(node.branches, key=lambda b: b.cost) if depth and not node.proof else ():
+        if all(
+            isinstance(s.rule, Cases | Product | Sides | Restate) for s, _ in branch.attempt.steps
+        ):
+            is_split = isinstance(branch.attempt.steps[-1][0].rule, Cases)
+            parts = branch.children if is_split else branch.children[-1:]
+            if is_split or all(child.proof for child in branch.children[:-1]):
+                pieces = [piece for child in parts for piece in _pieces(child, depth - 2)]
+                if any(piece.proof for piece in pieces):
+                    yield from pieces
+                    return
+    yield node

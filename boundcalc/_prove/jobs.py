@@ -1,0 +1,116 @@
+"""The worker's side: read a request, do the job within its time, write the answer."""
+
+import faulthandler
+import gc
+import json
+import signal
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+from boundcalc._formula import canonical_name, parse
+from boundcalc._numeric.precision import precision
+from boundcalc._prove import certificate, explain
+from boundcalc._prove.balls import BITS
+from boundcalc._prove.inquiry import Inquiry, OutOfTime, described
+from boundcalc._prove.statement import Statement
+from boundcalc._prove.threshold import best_constant
+from boundcalc._words import clipped, did_you_mean
+from boundcalc.errors import BoundcalcError, LimitError, UnknownNameError
+
+Request = dict[str, Any]
+
+_SECONDS_TO_WRAP_UP = 0.15
+_SECONDS_BEFORE_GIVING_UP = 5
+
+
+def _statement(request: Request) -> Statement:
+    integers = list(dict.fromkeys(map(canonical_name, request["integers"])))
+    statement = Statement.read(request["claim"], request["where"], integers)
+    for name in integers if request.get("check_names") else ():
+        _require_variable(statement, name)
+    used = tuple(name for name in integers if name in statement.variables)
+    return Statement(statement.claim, statement.where, used)
+
+
+def _require_variable(statement: Statement, name: str) -> None:
+    if name not in statement.variables:
+        hint = did_you_mean(name, statement.variables) or " Name one variable at a time."
+        raise UnknownNameError(f"'{clipped(name)}' is not a variable of the claim.{hint}")
+
+
+def _decide(request: Request, deadline: float) -> object:
+    return Inquiry(_statement(request)).settle(deadline)
+
+
+def _verify(request: Request, deadline: float) -> object:
+    statement, _ = certificate.replay(request["certificate"])
+    return {"verdict": "proved", **described(statement)}
+
+
+def _explain(request: Request, deadline: float) -> object:
+    return explain.written(*certificate.replay(request["certificate"]), request["format"])
+
+
+def _tighten(request: Request, deadline: float) -> object:
+    statement, name = _statement(request), canonical_name(request["name"])
+    _require_variable(statement, name)
+    return best_constant(statement, name, request["tolerance"], deadline)
+
+
+_JOBS: dict[str, Callable[[Request, float], object]] = {
+    "decide": _decide,
+    "verify": _verify,
+    "explain": _explain,
+    "tighten": _tighten,
+}
+
+
+def _interrupt(*_: object) -> None:
+    raise OutOfTime
+
+
+def _set_alarm(seconds: float) -> None:
+    if hasattr(signal, "setitimer"):
+        signal.signal(signal.SIGALRM, _interrupt)
+        signal.setitimer(signal.ITIMER_REAL, seconds)
+
+
+def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
+    try:
+        try:
+            _set_alarm(seconds + _SECONDS_TO_WRAP_UP)
+            return {"result": _JOBS[job](request, time.monotonic() + seconds)}
+        finally:
+            _set_alarm(0)
+    except OutOfTime:
+        return {"error": "Overrun", "message": f"the limit of {seconds:g} s was reached."}
+    except BoundcalcError as error:
+        return {"error": type(error).__name__, "message": str(error)}
+    except (RecursionError, MemoryError):
+        return {
+            "error": LimitError.__name__,
+            "message": "the input is too deeply nested or too large.",
+        }
+    except Exception as error:  # a fault of ours settles nothing, and must not pass unseen
+        return {"error": "Overrun", "message": f"the prover met an internal error: {error!r}."}
+
+
+def serve() -> None:
+    parse("x > 0")  # builds the parser's tables before any claim is timed
+    sys.set_int_max_str_digits(0)
+    sys.setrecursionlimit(5000)
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)
+    sys.stdout.write("ready\n")
+    sys.stdout.flush()
+    for line in sys.stdin:
+        message = json.loads(line)
+        # If the caller is gone, nobody else would end a call that hangs.
+        faulthandler.dump_traceback_later(message["seconds"] + _SECONDS_BEFORE_GIVING_UP, exit=True)
+        with precision(BITS):
+            answer = _answer(**message)
+        faulthandler.cancel_dump_traceback_later()
+        sys.stdout.write(json.dumps(answer) + "\n")
+        sys.stdout.flush()

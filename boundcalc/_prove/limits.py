@@ -1,0 +1,205 @@
+"""Trusted. One-sided limits, by expansions with remainders.
+
+The variable is written with w, which tends to infinity. Every atom that depends on w is rewritten
+exactly, for large w, in *scales* (w, its iterated logarithms, and exponentials of scales) and
+*remainders* (fresh variables, each standing for some bounded function of w).
+"""
+
+import math
+from collections.abc import Callable
+from fractions import Fraction
+from itertools import count
+
+from boundcalc._prove import atoms
+from boundcalc._prove.atoms import Fact, Rewriter, derivative, substitute
+from boundcalc._prove.context import Context
+from boundcalc._prove.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Base,
+    Exponent,
+    Poly,
+    Term,
+    Unworkable,
+    add,
+    product,
+    variable,
+)
+
+MAX_ORDER = 8
+_W, _Z = "#w", "#z"
+_REMAINDER = "#r"
+_MAX_UNBOUNDED_TERMS = 8
+
+
+class TooShort(Unworkable):
+    """The limit hangs on a remainder. Longer expansions may find it."""
+
+
+def limit(
+    term: Term,
+    name: str,
+    end: Term | None,
+    side: int,
+    order: int,
+    known: Context,
+    require: Callable[[Fact], None],
+) -> Term | None:
+    """The limit as the variable moves up (side 1) or down (-1) to `end`, or to infinity.
+
+    None is plus infinity. `require` raises unless a fact on the other variables is evident.
+    """
+    w = variable(_W)
+    path = w * side if end is None else end - atoms.exp(-w) * side
+    expansion = _Expansion(order, known, require)
+    coefficient, scale = expansion.lead(expansion(substitute(term, name, path)))
+    trend = -1 if coefficient is ZERO else expansion.trend(scale)
+    if trend <= 0:
+        return ZERO if trend else _without_remainder(coefficient)
+    if expansion.sign(coefficient) < 0:
+        raise Unworkable("the limit is minus infinity")
+    return None
+
+
+def _without_remainder(term: Term) -> Term:
+    if any(name.startswith(_REMAINDER) for name in term.variables):
+        raise TooShort
+    return term
+
+
+class _Expansion(Rewriter):
+    def __init__(self, order: int, known: Context, require: Callable[[Fact], None]) -> None:
+        super().__init__()
+        self._order, self._known, self._require = order, known, require
+        self._tidy = known.plus(Fact(variable(_W) - 16)).tidy
+        self._remainders = (variable(f"{_REMAINDER}{n}") for n in count())
+        self._powers: dict[tuple[Atom, Exponent], Term] = {}
+
+    def sign(self, term: Term) -> int:
+        self._require(Fact(_without_remainder(term), "!="))
+        if self._known.holds(Fact(-term, ">")):
+            return -1
+        self._require(Fact(term, ">"))
+        return 1
+
+    def lead(self, term: Term) -> tuple[Term, Term]:
+        """(c, s) with term = (c + o(1)) * s, where c is bounded and s is a product of scales."""
+        term = self._tidy(term)
+        coefficient, scale = product(term.coefficient, ()), ONE
+        for base, exponent in term.factors:
+            if _W not in base.variables:
+                c, s = base.term, ONE
+            else:
+                c, s = self._dominant(base) if isinstance(base, Poly) else (ONE, base.term)
+            if exponent < 0:
+                self._require(Fact(_without_remainder(c), "!="))
+            coefficient *= atoms.raised(c, exponent)
+            scale *= atoms.raised(s, exponent)
+        return coefficient, scale
+
+    def _dominant(self, poly: Poly) -> tuple[Term, Term]:
+        groups: dict[Term, list[Term]] = {}
+        for part in poly.summands:
+            scale = product(1, [factor for factor in part.factors if _W in factor[0].variables])
+            groups.setdefault(scale, []).append(part / scale)
+        best, *others = groups
+        for other in others:
+            trend = self.trend(other / best)
+            if not trend:
+                raise Unworkable("one scale has two forms")
+            best = other if trend > 0 else best
+        return add(*groups[best]), best
+
+    def trend(self, scale: Term) -> int:
+        """1 if a product of scales tends to infinity, -1 if to zero, and 0 if it is 1."""
+        if any(each.kind == "exp" for each in scale.atoms):
+            coefficient, inner = self.lead(atoms.log(scale))
+            if self.trend(inner) <= 0:
+                raise Unworkable("one scale has two forms")
+            return self.sign(coefficient)
+        powers: dict[int, Exponent] = {}  # by the number of logarithms around w
+        for base, exponent in scale.factors:
+            depth = sum(each.kind == "log" for each in base.term.atoms)
+            powers[depth] = powers.get(depth, 0) + exponent
+        return next((1 if e > 0 else -1 for _, e in sorted(powers.items()) if e), 0)
+
+    def skips(self, base: Base) -> bool:
+        return _W not in base.variables
+
+    def power(self, base: Base, exponent: Exponent) -> Term:
+        if isinstance(base, Poly) or base.kind not in ("exp", "abs"):
+            return super().power(base, exponent)
+        if (base, exponent) not in self._powers:
+            inner = self(base.args[0])
+            if base.kind == "exp":
+                found = self._exp(inner * exponent)
+            else:
+                main, small = self._split(inner)
+                series = self._taylor(atoms.magnitude(variable(_Z) + 1, exponent), small)
+                found = atoms.magnitude(main, exponent) * series
+            self._powers[base, exponent] = found
+        return self._powers[base, exponent]
+
+    def atom(self, old: Atom) -> Term:
+        if old.kind == "var":
+            return old.term
+        if old.kind in atoms.ROUGH:
+            raise Unworkable("the term may have a jump or a corner")
+        inner = self(old.args[0])
+        if old.kind == "log":
+            main, small = self._split(inner)
+            return atoms.log(main) + self._taylor(atoms.log(variable(_Z) + 1), small)
+        coefficient, scale = self.lead(inner)
+        trend = self.trend(scale)
+        if trend <= 0:
+            centre = ZERO if trend else _without_remainder(coefficient)
+            if old.kind == "gamma":
+                self._require(Fact(centre + 1, ">"))
+            function = atoms.apply(old.kind, (centre + variable(_Z),), old.label)
+            return self._taylor(function, inner - centre)
+        side = self.sign(coefficient)
+        if old.kind == "erfc":
+            tail = self._erfc_tail(inner * side, scale)
+            return tail if side > 0 else -tail + 2
+        if side < 0:
+            raise Unworkable("a factorial has no value there")
+        series = atoms.stirling(old.args[0], int(old.label), self._order)
+        return self(series) + next(self._remainders) / scale ** (2 * self._order + 1)
+
+    def _split(self, term: Term) -> tuple[Term, Term]:
+        """(main, small) with term = main * (1 + small)."""
+        coefficient, scale = self.lead(term)
+        self._require(Fact(_without_remainder(coefficient), "!="))
+        return coefficient * scale, term / (coefficient * scale) - 1
+
+    def _taylor(self, function: Term, small: Term) -> Term:
+        """A function of z, smooth at 0, at an argument that tends to 0."""
+        small = self._tidy(small)
+        if small is ZERO:
+            return substitute(function, _Z, ZERO)
+        _, scale = self.lead(small)
+        if self.trend(scale) >= 0:
+            raise TooShort
+        parts = [next(self._remainders) * scale**self._order]
+        for k in range(self._order):
+            parts.append(substitute(function, _Z, ZERO) * small**k / math.factorial(k))
+            function = derivative(function, _Z)
+        return add(*parts)
+
+    def _exp(self, term: Term) -> Term:
+        peeled = ONE
+        for _ in range(_MAX_UNBOUNDED_TERMS):
+            coefficient, scale = self.lead(term)
+            if coefficient is ZERO or self.trend(scale) < 0:
+                return peeled * self._taylor(atoms.exp(variable(_Z)), term)
+            peeled *= atoms.exp(_without_remainder(coefficient) * scale)
+            term -= coefficient * scale
+        raise Unworkable("an exponent has too many large terms")
+
+    def _erfc_tail(self, x: Term, scale: Term) -> Term:
+        parts, step = [next(self._remainders) / scale ** (2 * self._order)], ONE
+        for k in range(self._order):
+            parts.append(step)
+            step *= x**-2 * Fraction(-2 * k - 1, 2)
+        return add(*parts) * self._exp(-(x**2)) / x / atoms.magnitude(atoms.PI, atoms.HALF)

@@ -1,0 +1,272 @@
+"""Search. Points at which a fact seems to fail, for the caller to confirm."""
+
+import random
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import count
+
+from flint import arb, fmpq
+
+from boundcalc._numeric.precision import precision
+from boundcalc._prove.atoms import ROUGH, Fact, derivative, substitute_all
+from boundcalc._prove.balls import BITS, Ball, Point
+from boundcalc._prove.context import Context, context
+from boundcalc._prove.ranges import Range, lower_end
+from boundcalc._prove.rules import moved
+from boundcalc._prove.sampling import (
+    PLAIN,
+    Choice,
+    Sampler,
+    Values,
+    at_odds,
+    contains,
+    odds_of,
+    plain_choice,
+    satisfies,
+    sign_of,
+    simplest_between,
+    spread_choice,
+)
+from boundcalc._prove.solving import roots
+from boundcalc._prove.terms import Poly, Rational, Term, number
+
+Candidate = dict[str, Term]
+Odds = dict[str, Rational | None]
+
+_OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
+_FINEST_STEP = fmpq(1, 2**70)
+_MOST_BITS = 20_000
+
+
+class Refuter:
+    """`rounds` yields candidates, and None whenever it is a good moment to pause."""
+
+    def __init__(self, known: Context, fact: Fact, names: frozenset[str]) -> None:
+        self.samples = 0
+        self.closest: tuple[Ball, Values] | None = None
+        self._solved: list[tuple[str, Term]] = []
+        with suppress(ArithmeticError):
+            while equality := _equality(known):
+                facts = [moved(each, *equality) for each in known.facts]
+                known, fact = context(facts, known.whole), moved(fact, *equality)
+                self._solved.insert(0, equality)
+        self._known, self._fact = known, fact
+        self._names = names - {name for name, _ in self._solved}
+        self._sampler = Sampler(known, self._names)
+        self._random = random.Random(2)
+
+    def domain_points(self) -> Iterator[Candidate]:
+        """Some points of the domain, the simplest first."""
+        for choose in [plain_choice(self._random)] * 20 + [
+            spread_choice(self._random, [2, 30])
+        ] * 200:
+            if point := self._sampler.point(choose):
+                yield from self._completed(dict(point.values))
+
+    def rounds(self) -> Iterator[Candidate | None]:
+        """The first pause comes after a quick but thorough round."""
+        if self._known.is_empty:
+            return
+        size = len(self._names)
+        for turn in count() if size else range(1):
+            seen = []
+            choices = [(plain_choice(self._random), True)] * (12 * size**2 + 1 if turn < 2 else 10)
+            choices += [(spread_choice(self._random, o), False) for o in _OCTAVES] * (8 * size)
+            choices += [(self._near_plain_choice(), False)] * (15 * size)
+            for choose, is_plain in choices:
+                found = self._try(choose)
+                if found and (found[0] < 0 or (is_plain and self._is_tie(found[0]))):
+                    yield from self._completed(self._simplified(found[1], found[2]))
+                elif found and found[0] > 0:
+                    seen.append(found)
+            if turn == 0 and self._fact.strict:
+                yield from self._special_points()
+            for rank, start in enumerate(self._starts(seen)):
+                if turn:
+                    yield None
+                yield from self._descend(start, relative=(turn + rank) % 3 != 2)
+            yield None
+
+    def climb_from(self, values: Values) -> Iterator[Candidate]:
+        found = self._try(self._following(values, {}))
+        if found and found[0] < 0:
+            yield from self._completed(found[1])
+        elif found:
+            yield from self._descend(found[2], relative=True)
+
+    def _starts(self, seen: list[tuple[Ball, Values, Odds]]) -> list[Odds]:
+        """The closest call, and the closest and a random one among the moderate points."""
+        seen.sort(key=lambda found: self._share(found[0], found[1]))
+        moderate = [
+            odds
+            for _, _, odds in seen
+            if all(not o or 1 / fmpq(99) < o < 99 for o in odds.values())
+        ]
+        return (
+            [odds for _, _, odds in seen[:1]]
+            + moderate[:1]
+            + self._random.sample(moderate, len(moderate))[:1]
+        )
+
+    def _is_tie(self, value: Ball) -> bool:
+        return self._fact.strict and value.contains(0) and bool(value.rad() < 1e-100)
+
+    def _near_plain_choice(self) -> Choice:
+        plain, rng = plain_choice(self._random), self._random
+
+        def choose(name: str, span: Range, values: Values) -> Rational:
+            centre = plain(name, span, values)
+            near = centre + fmpq(rng.choice([-1, 0, 1]), 10 ** rng.choice([1, 2, 4, 7, 12, 25, 45]))
+            return near if contains(span, near) else centre
+
+        return choose
+
+    def _try(self, choose: Choice) -> tuple[Ball, Values, Odds] | None:
+        """The margin at the chosen point, and the point by its values and by its odds."""
+        odds: Odds = {}
+
+        def recorded(name: str, span: Range, values: Values) -> Rational:
+            value = choose(name, span, values)
+            odds[name] = odds_of(span, value)
+            return value
+
+        point = self._sampler.point(recorded)
+        if point is None:
+            return None
+        values, margin = dict(point.values), point(self._fact.term)
+        if not sign_of(margin):
+            height = max((value.height_bits() for value in values.values()), default=0)
+            with precision(min(4 * BITS + 6 * height, _MOST_BITS)):
+                margin = Point(values)(self._fact.term)
+        if not margin.is_finite():
+            return None
+        margin = abs(margin) if self._fact.relation == "!=" else margin
+        self.samples += 1
+        if self.closest is None or margin < self.closest[0]:
+            self.closest = margin, values
+        return margin, values, odds
+
+    def _share(self, margin: Ball, values: Values) -> Ball:
+        """The margin as a share of the size of the terms that make it up."""
+        point, size = Point(values), abs(arb(self._fact.term.coefficient))
+        for base, exponent in self._fact.term.factors:
+            parts = base.summands if isinstance(base, Poly) and exponent > 0 else (base.term,)
+            size *= sum(abs(point(part)) for part in parts) ** float(exponent)
+        share = (margin / size).mid()
+        return share if share.is_finite() else arb(1)
+
+    def _descend(self, odds: Odds, relative: bool) -> Iterator[Candidate]:
+        """Pattern search on the odds, so that it slides along the hypotheses' boundaries."""
+        steps = dict.fromkeys(odds, fmpq(1))
+        best = arb.pos_inf()
+        for _ in range(45):
+            for name, step in steps.items():
+                start = odds[name] or (fmpq(2**20) if odds[name] is None else fmpq(1, 2**20))
+                moves = [lower_end(arb(start * k)) for k in (1 + step, 1 / (1 + step))]
+                steps[name] = step / 6
+                for move in moves + ([0, None] if step == 1 else []) if step > _FINEST_STEP else ():
+                    found = self._try(self._following({}, {**odds, name: move}))
+                    if found and found[0] < 0:
+                        yield from self._completed(self._simplified(found[1], found[2]))
+                        return
+                    if found and found[0] > 0:
+                        score = self._share(*found[:2]) if relative else found[0].mid()
+                        if score < best:
+                            best, odds = score, {**odds, name: move}
+                            steps[name] = min(step * 2 if step < 16 else step * 16, fmpq(2**64))
+                            break
+
+    @staticmethod
+    def _following(fixed: Values, odds: Odds) -> Choice:
+        def choose(name: str, span: Range, _: Values) -> Rational:
+            if name in fixed and contains(span, fixed[name]):
+                return fixed[name]
+            return at_odds(span, odds.get(name, fmpq(1)))
+
+        return choose
+
+    def _simplified(self, values: Values, odds: Odds) -> Values:
+        """A point that still fails, with each value as simple as the others allow."""
+        for keep_others in (False, True):
+            for place, name in enumerate(values):
+                fixed = dict(list(values.items())[: None if keep_others else place])
+                for simpler in _simpler_values(values[name]):
+                    found = self._try(self._following({**fixed, name: simpler}, odds))
+                    is_failure = found and (
+                        found[0] < 0 or (self._is_tie(found[0]) and _height(found[1]) < 30)
+                    )
+                    if found and is_failure and found[1][name] == simpler:
+                        _, values, odds = found
+                        break
+        return values
+
+    def _special_points(self) -> Iterator[Candidate]:
+        """Ties that sampling cannot hit: at roots, at turning points and on curved edges."""
+        term, plain = self._fact.term, plain_choice(self._random)
+        points = [self._sampler.point(plain) for _ in range(4 * len(self._names))]
+        for name in sorted(self._names):
+            sources = [term, *(fact.term for fact in self._known.facts if not fact.strict)]
+            if not any(each.kind in ROUGH for each in term.atoms):
+                sources.append(derivative(term, name))
+            for root in (root for source in sources for root in roots(source, name)):
+                for point in filter(None, points):
+                    with precision(4 * BITS):
+                        there = Point({**point.values, name: Point(point.values)(root)})
+                        is_tie = self._is_tie(there(term)) or (
+                            there(term) < 0 and self._fact.relation == ">"
+                        )
+                        is_inside = all(satisfies(fact, there) for fact in self._known.facts)
+                    if is_tie and is_inside:
+                        values = {key: number(v) for key, v in point.values.items() if key != name}
+                        with suppress(ArithmeticError):
+                            yield from self._completed(
+                                {**values, name: substitute_all(root, values)}
+                            )
+
+    def _completed(self, values: Values) -> Iterator[Candidate]:
+        candidate = {name: number(value) for name, value in values.items()}
+        try:
+            for name, value in self._solved:
+                candidate[name] = substitute_all(value, candidate)
+        except ArithmeticError:
+            return
+        yield {name: context(()).tidy(value) for name, value in candidate.items()}
+
+
+def _equality(known: Context) -> tuple[str, Term] | None:
+    """A variable that an equation among the hypotheses gives in terms of the others."""
+    for fact in known.facts:
+        if fact.relation == ">=" and known.holds(Fact(-fact.term)):
+            options = [(n, r) for n in sorted(fact.term.variables) for r in roots(fact.term, n)]
+            for name, root in sorted(options, key=lambda o: (o[0] in known.whole, o[1].size)):
+                if not context([moved(each, name, root) for each in known.facts]).is_empty:
+                    return name, root
+    return None
+
+
+def _height(values: Values) -> int:
+    return max((value.height_bits() for value in values.values()), default=0)
+
+
+def _simpler_values(value: Rational) -> Iterator[Rational]:
+    """Values with fewer digits, the simplest first."""
+    side, size = (-1 if value < 0 else 1), abs(value)
+    options = [*PLAIN, *(fmpq(side * n) for n in (4, 5, 10))]
+    if size:
+        decade = len(str(size.p)) - len(str(size.q))
+        decades = sorted({decade * k // 16 for k in range(17)} | {decade - 1, decade + 1}, key=abs)
+        options += [side * fmpq(10) ** k for k in decades]
+        for digits in (0, 1, 2, 3, 4, 6, 8, 11, 14, 18, 22, 30, 40):
+            room = min(size, fmpq(10) ** decade) / 10**digits / 2
+            if abs(decade) > 3:
+                unit = fmpq(10) ** (decade - digits)
+                options += [(value / unit).floor() * unit, (value / unit).ceil() * unit]
+            else:
+                options += [
+                    simplest_between(value, value + room),
+                    simplest_between(value - room, value),
+                ]
+    for option in options:
+        if option == value:
+            return
+        yield option

@@ -1,0 +1,181 @@
+"""Search. Best-first exploration of the goals that the tactics produce.
+
+Each goal has an estimated cost: the least among its attempts, or that of trying its next tactic.
+The search walks down the cheapest partial proof, and grows it by one tactic. Attempts grow dearer
+with the effort spent on them, so no endless chain can starve the others.
+"""
+
+import math
+import time
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from boundcalc._prove import tactics_algebra as algebra
+from boundcalc._prove import tactics_bounds as bounds
+from boundcalc._prove import tactics_cases as cases
+from boundcalc._prove import tactics_line as line
+from boundcalc._prove import tactics_segments as segments
+from boundcalc._prove.attempts import Attempt, Tactic
+from boundcalc._prove.context import Goal
+from boundcalc._prove.rules import Evident, Proof, Step
+
+
+class Entry(NamedTuple):
+    """A tactic, how reluctantly it is tried, and how far its success puts off the later ones."""
+
+    tactic: Tactic
+    reluctance: float
+    postpones: float = 1.0
+
+
+TACTICS = [
+    Entry(cases.nonzero, 0.3, math.inf),
+    Entry(line.constants, 0.3, math.inf),
+    Entry(cases.equalities, 0.3, 5),
+    Entry(cases.contradiction, 0.3, 2),
+    Entry(cases.factors, 0.3, 1.3),
+    Entry(cases.corners, 0.3, 5),
+    Entry(segments.spare_variables, 0.3, 2),
+    Entry(algebra.shifts, 0.4),
+    Entry(line.subdivision(60), 0.5),
+    Entry(bounds.stirling, 0.5),
+    Entry(algebra.logarithms, 0.6),
+    Entry(segments.monotone, 0.6),
+    Entry(algebra.fewer_variables, 0.7),
+    Entry(algebra.powers, 0.8),
+    Entry(segments.monotone_after_dividing, 0.8),
+    Entry(cases.turning_points, 0.9),
+    Entry(cases.contacts, 0.9),
+    Entry(segments.concave, 0.9),
+    Entry(algebra.squares, 1.0),
+    Entry(algebra.hypotheses, 1.0),
+    Entry(algebra.without_roots, 1.0),
+    Entry(cases.factored_hypotheses, 1.0),
+    Entry(cases.whole_values, 1.0),
+    Entry(segments.induction, 1.0),
+    Entry(line.cuts, 1.1),
+    Entry(cases.hinted_splits, 1.1),
+    Entry(line.subdivision(600), 1.3),
+    Entry(algebra.bernstein, 1.3),
+    Entry(segments.divided_turning_points, 1.3),
+    Entry(segments.stationary, 1.4),
+    Entry(cases.contrapositive, 1.4),
+    Entry(algebra.groups, 1.5),
+    Entry(bounds.tangents, 1.6),
+    Entry(algebra.new_variables, 1.7),
+    Entry(bounds.crude_bounds, 1.8),
+    Entry(cases.first_values, 2.0),
+    Entry(cases.orderings, 2.2),
+    Entry(line.subdivision(6000), 4.0),
+]
+
+_EVIDENT = Proof(Step(Evident()))
+_SHARE_OF_EASIER_GOALS = 0.25
+_COST_OF_A_STEP = 0.3
+_COST_OF_A_VISIT = 0.004
+_MAX_DEPTH = 60
+
+
+def difficulty(target: Goal) -> float:
+    term = target.fact.term
+    core = max((base.term for base, _ in term.factors), key=lambda t: t.size, default=term)
+    weights = {"abs": 1.5, "gamma": 4, "erfc": 4}
+    functions = sum(weights.get(a.kind, 3) for a in core.atoms if a.args and a.variables)
+    ties = sum(len(fact.term.atoms) > 2 for fact in target.context.facts)
+    spare = len(target.context.variables - core.variables)
+    growth: float = 1.5 ** max(0, len(core.variables) - 1)
+    return (1 + functions + math.sqrt(term.size) + 0.5 * ties + 0.3 * spare) * growth
+
+
+@dataclass(eq=False)
+class Branch:
+    attempt: Attempt
+    children: list["Node"]
+    discount: float
+    visits: int = 0
+
+    @property
+    def cost(self) -> float:
+        costs = [child.cost for child in self.children]
+        worst = max(costs, default=0.0)
+        if worst in (0, math.inf):
+            return worst
+        total = worst + _SHARE_OF_EASIER_GOALS * (sum(costs) - worst) + _COST_OF_A_STEP
+        return total * (1 + _COST_OF_A_VISIT * self.visits) - self.discount * 0.97**self.visits
+
+
+class Node:
+    def __init__(self, target: Goal) -> None:
+        self.start = Attempt(target)
+        self.proof = _EVIDENT if target.is_evident else None
+        self.branches: list[Branch] = []
+        self.tried = 0
+        self.weight = 0.0 if self.proof else difficulty(target)
+        self.cost = self.weight
+
+    @property
+    def cost_of_next_tactic(self) -> float:
+        if self.tried == len(TACTICS):
+            return math.inf
+        reluctance = TACTICS[self.tried].reluctance
+        return self.weight * (reluctance if self.branches else 1 + reluctance / 4)
+
+    def update(self) -> None:
+        for branch in self.branches:
+            if self.proof is None and all(child.proof for child in branch.children):
+                proofs = {child.start.goal: child.proof or _EVIDENT for child in branch.children}
+                self.proof = branch.attempt.proof(proofs.__getitem__)
+        self.branches = [branch for branch in self.branches if branch.cost < math.inf]
+        costs = [max(branch.cost, 0.1) for branch in self.branches]
+        self.cost = 0.0 if self.proof else min([max(self.cost_of_next_tactic, self.weight), *costs])
+
+
+class Search:
+    """One table of goals, so that what is proved once is reused."""
+
+    def __init__(self) -> None:
+        self._nodes: dict[Goal, Node] = {}
+
+    def node(self, target: Goal) -> Node:
+        if target not in self._nodes:
+            self._nodes[target] = Node(target)
+        return self._nodes[target]
+
+    def prove(self, target: Goal, deadline: float) -> Proof | None:
+        """May be called again with a later deadline, to carry on."""
+        root = self.node(target)
+        while root.proof is None and root.cost < math.inf and time.monotonic() < deadline:
+            self._grow(root, [])
+        return root.proof
+
+    def _grow(self, node: Node, path: list[Node]) -> None:
+        node.update()
+        path = [*path, node]
+        best = min(node.branches, key=lambda branch: branch.cost, default=None)
+        if node.proof or node.cost == math.inf:
+            return
+        if best is None or node.cost_of_next_tactic < best.cost:
+            self._try_next_tactic(node, path)
+        elif len(path) > _MAX_DEPTH or any(child in path for child in best.children):
+            node.branches.remove(best)
+        else:
+            best.visits += 1
+            self._grow(max(best.children, key=lambda child: child.cost), path)
+        node.update()
+
+    def _try_next_tactic(self, node: Node, path: list[Node]) -> None:
+        entry = TACTICS[node.tried]
+        node.tried += 1
+        before = len(node.branches)
+        with suppress(ArithmeticError):
+            for attempt in entry.tactic(node.start):
+                children = [self.node(target) for target in dict.fromkeys(attempt.open_goals)]
+                if any(child in path for child in children):
+                    continue
+                if all(children != branch.children for branch in node.branches):
+                    node.branches.append(Branch(attempt, children, -attempt.penalty * node.weight))
+                if all(child.proof for child in children):
+                    return
+        if len(node.branches) > before:
+            node.weight *= entry.postpones

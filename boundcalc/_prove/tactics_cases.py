@@ -1,0 +1,215 @@
+"""Search. Tactics that remove corners, factors and spare hypotheses, or that split the domain."""
+
+from collections.abc import Iterator
+from itertools import combinations
+
+from boundcalc._prove.atoms import ROUGH, Fact, above_zero, derivative, substitute
+from boundcalc._prove.attempts import Attempt
+from boundcalc._prove.context import FALSE, context
+from boundcalc._prove.rules import (
+    HERE,
+    Cases,
+    Contrapose,
+    Equal,
+    Lemma,
+    NameFloor,
+    Product,
+    Restate,
+)
+from boundcalc._prove.sampling import PLAIN, contains, samples
+from boundcalc._prove.solving import as_line, roots
+from boundcalc._prove.terms import ZERO, Atom, Poly, Term, number, product, variable
+
+_FEW_VALUES = 40
+
+
+def settle_sign(at: Attempt, term: Term, strict: bool = False) -> Iterator[Attempt]:
+    """Prove the sign of a term if it seems to have one, and otherwise split on it."""
+    guide = samples(at.known, at.term, term)
+    side = guide.side(term)
+    fact = above_zero(term * (side or 1), strict)
+    if at.known.holds(fact):
+        return
+    if side and guide.points and guide.allow(fact):
+        yield from at.then(Restate(), Lemma(HERE, fact))
+        yield from (each.costing(20) for each in at.then(Cases(fact)))
+    else:
+        yield from at.then(Cases(fact))
+
+
+def nonzero(at: Attempt) -> Iterator[Attempt]:
+    if at.goal.fact.relation == "!=":
+        for base, _ in at.term.factors:
+            if not at.known.holds(Fact(base.term, "!=")):
+                side = at.samples.side(base.term)
+                if side:
+                    yield from at.then(Restate(), Lemma(HERE, Fact(base.term * side, ">")))
+                else:
+                    yield from at.then(Cases(Fact(base.term, ">")))
+                return
+
+
+def equalities(at: Attempt) -> Iterator[Attempt]:
+    """Use a hypothesis that holds with equality to remove a variable."""
+    for fact in at.known.facts:
+        if fact.relation == ">=" and at.known.holds(Fact(-fact.term)):
+            for name in sorted(fact.term.variables, key=lambda name: name in at.known.whole):
+                line = as_line(fact.term, name)
+                for value in line[1:] if line else roots(fact.term, name):
+                    yield from at.then(Equal(name, value))
+
+
+def factors(at: Attempt) -> Iterator[Attempt]:
+    """Divide out the factors of known sign, and take the others one at a time."""
+    known, strict = at.known, at.goal.fact.strict
+    factor, unknown = number(abs(at.term.coefficient)), []
+    for base, exponent in at.term.factors:
+        piece = product(1, [(base, exponent)])
+        sides = [side for side in (1, -1) if known.holds(above_zero(piece * side, strict))]
+        if sides:
+            factor *= piece * sides[0]
+        else:
+            unknown.append((base, exponent))
+    if len(unknown) > 1 or (unknown and unknown[0][1] != 1):
+        base, exponent = min(unknown, key=lambda f: (not at.samples.side(f[0].term), f[0].size))
+        inner = base.args[0] if isinstance(base, Atom) and base.kind == "abs" else base.term
+        yield from settle_sign(at, inner, strict or exponent < 0)
+    elif factor.factors:
+        yield from at.then(Product(factor))
+
+
+def corners(at: Attempt) -> Iterator[Attempt]:
+    """Open up the innermost abs, max, floor, power or binomial, in the goal or a hypothesis."""
+    for term in (at.term, *(fact.term for fact in at.known.facts)):
+        barred = {a for part in (term, *(arg for a in term.atoms for arg in a.args))
+                  for a in _with_whole_power(part)}  # fmt: skip
+        for each in term.atoms:
+            if each.kind in ROUGH or each in barred:
+                found = list(_open_up(at, each))
+                if found:
+                    yield from found
+                    return
+
+
+def _with_whole_power(term: Term) -> Iterator[Atom]:
+    for base, exponent in term.factors:
+        rows = [m for m, _ in base.monomials] if isinstance(base, Poly) else [((base, exponent),)]
+        yield from (a for row in rows for a, e in row if a.kind == "abs" and e >= 1)
+
+
+def _open_up(at: Attempt, corner: Atom) -> Iterator[Attempt]:
+    first, last = corner.args[0], corner.args[-1]
+    if corner.kind == "floor":
+        yield from at.then(NameFloor(first, at.fresh_name("kjih")))
+    elif corner.kind == "abs":
+        yield from settle_sign(at, first)
+    elif corner.kind == "max":
+        yield from settle_sign(at, first - last)
+    elif corner.kind == "pow":
+        yield from settle_sign(at, last if first is ZERO else first, strict=True)
+    else:
+        yield from settle_sign(at, first - last + 1, strict=True)
+
+
+def factored_hypotheses(at: Attempt) -> Iterator[Attempt]:
+    for fact in at.known.facts:
+        if len(fact.term.factors) > 1 and fact.relation != "!=":
+            for base, _ in sorted(fact.term.factors, key=lambda factor: factor[0].size):
+                if found := list(settle_sign(at, base.term, strict=True)):
+                    yield from found
+                    return
+
+
+def contradiction(at: Attempt) -> Iterator[Attempt]:
+    """With no point in sight, the hypotheses may well contradict each other."""
+    if at.goal.fact == FALSE:
+        for fact in sorted(at.known.facts, key=lambda fact: -fact.term.size):
+            yield from at.then(Contrapose(fact))
+    elif not at.samples.points:
+        yield from at.then(Restate(), Lemma(HERE, FALSE))
+
+
+def contrapositive(at: Attempt) -> Iterator[Attempt]:
+    for fact in at.known.facts:
+        if len(fact.term.atoms) > 2 or any(a.args and a.variables for a in fact.term.atoms):
+            yield from at.then(Contrapose(fact))
+
+
+def split_at(at: Attempt, name: str, point: Term) -> Iterator[Attempt]:
+    point = at.known.tidy(point)
+    gap = variable(name) - point
+    if not samples(at.known, at.term, gap).side(gap):
+        yield from at.then(Cases(Fact(gap)))
+
+
+def turning_points(at: Attempt) -> Iterator[Attempt]:
+    """Split where a derivative changes sign, so that the term is monotone on each side."""
+    for name in at.names:
+        try:
+            slope = at.known.tidy(derivative(at.term, name))
+        except ArithmeticError:
+            continue
+        if not at.samples.side(slope):
+            for root in roots(slope, name):
+                gap = variable(name) - root
+                is_minimum = at.samples.side(slope * gap) > 0
+                if is_minimum or len(at.names) == 1 or root.size < 6:
+                    for each in split_at(at, name, root):
+                        yield each.costing(-0.4 if is_minimum else 0)
+
+
+def contacts(at: Attempt) -> Iterator[Attempt]:
+    """Split where the two sides meet."""
+    for name in at.names:
+        span = at.known.range(variable(name))
+        others = [variable(other) for other in at.names if other > name]
+        for point in [*others, *(number(v) for v in PLAIN if contains(span, v))]:
+            try:
+                if at.known.tidy(substitute(at.term, name, point)) is ZERO:
+                    yield from (each.costing(-0.3) for each in split_at(at, name, point))
+            except ArithmeticError:
+                continue
+
+
+def hinted_splits(at: Attempt) -> Iterator[Attempt]:
+    """Split off the cases that stood in the way of the earlier tactics."""
+    names = at.term.variables | at.known.variables
+    for fact in sorted(dict.fromkeys(at.hints), key=lambda fact: fact.term.size)[:4]:
+        if fact.term.variables <= names and not at.known.holds(fact):
+            yield from at.then(Cases(fact))
+
+
+def whole_values(at: Attempt) -> Iterator[Attempt]:
+    """Split a whole variable where the goal fails between integers, or halve a short range."""
+    whole = [name for name in at.names if name in at.known.whole]
+    if not whole:
+        return
+    relaxed = samples(context(at.known.facts), at.term)
+    failures = [point for point in relaxed.points if point(at.term) < 0]
+    for name in whole:
+        span = at.known.range(variable(name))
+        if span.low is not None and span.high is not None and span.high - span.low <= _FEW_VALUES:
+            cut = ((span.low + span.high) / 2).floor()
+            yield from (a.costing(-0.5) for a in at.then(Cases(Fact(variable(name) - cut, ">"))))
+        elif failures:
+            cut = max((point.values[name] for point in failures if point.values[name].q > 1),
+                      default=None)  # fmt: skip
+            if cut is not None and abs(cut) < 10**4:
+                yield from at.then(Cases(Fact(variable(name) - cut.floor(), ">")))
+
+
+def first_values(at: Attempt) -> Iterator[Attempt]:
+    """Take the least value of a whole variable, or a closed end, as a case of its own."""
+    for fact in at.known.facts:
+        if not fact.strict and at.known.is_whole(fact.term):
+            yield from at.then(Cases(Fact(fact.term, ">")))
+
+
+def orderings(at: Attempt) -> Iterator[Attempt]:
+    """Split on which of two variables is the larger, or on whether one exceeds 0 or 1."""
+    if len(at.names) > 1:
+        for a, b in combinations(at.names, 2):
+            yield from split_at(at, a, variable(b))
+    for name in at.names:
+        yield from split_at(at, name, ZERO)
+        yield from split_at(at, name, number(1))

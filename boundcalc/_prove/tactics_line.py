@@ -1,0 +1,144 @@
+"""Search. Subdivision, and the cuts that separate a tight or unbounded end from the rest."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from flint import fmpq
+
+from boundcalc._numeric.precision import precision
+from boundcalc._prove.atoms import ROUGH, Fact, derivative, substitute
+from boundcalc._prove.attempts import Attempt, Tactic
+from boundcalc._prove.balls import BITS, Point
+from boundcalc._prove.boxes import MAX_BITS, Box, Subdivide, halves, holds_on, whole_box
+from boundcalc._prove.ranges import Range
+from boundcalc._prove.rules import Cases
+from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between
+from boundcalc._prove.tactics_segments import divisors
+from boundcalc._prove.terms import ZERO, Rational, Term, number, variable
+
+_MAX_DEPTH = 110
+_UNBOUNDED_COST = 8
+
+
+def constants(at: Attempt) -> Iterator[Attempt]:
+    if not at.term.variables and not at.known.variables:
+        for bits in (4 * BITS, MAX_BITS):
+            yield from at.then(Subdivide(("",), (), 0, bits))
+
+
+def subdivision(most_boxes: int) -> Tactic:
+    def tactic(at: Attempt) -> Iterator[Attempt]:
+        box = whole_box(at.known, at.term)
+        is_bounded = all(s.low is not None and s.high is not None for s in box.values())
+        if not box or len(box) > 3 or at.samples.vanishes_somewhere(at.term):
+            return
+        if _has_room(at, box):
+            order = 3 if len(box) == 1 and at.term.size < 60 else 2 if len(box) == 1 else 1
+            budget = most_boxes if is_bounded else most_boxes // _UNBOUNDED_COST
+            with precision(BITS):
+                rule = _subdivide(at, box, order, budget)
+            yield from at.then(rule) if rule else ()
+
+    return tactic
+
+
+def _has_room(at: Attempt, box: Box) -> bool:
+    """Whether the term seems clear of zero at the ends of a single variable's range."""
+    if len(box) > 1:
+        return True
+    ((name, span),) = box.items()
+    values = [Point({name: end})(at.term) for end in span[:2] if end is not None]
+    return all(value > 1e-35 or not value.is_finite() for value in values)
+
+
+def _subdivide(at: Attempt, whole: Box, order: int, budget: int) -> Subdivide | None:
+    names: list[str] = []
+    points: list[Term] = []
+    stack = [(whole, 0)]
+    while stack:
+        box, depth = stack.pop()
+        if holds_on(box, at.known, at.goal.fact, order):
+            names.append("")
+            continue
+        open_sides = [name for name in box if not box[name].is_point]
+        if len(names) > budget or depth > _MAX_DEPTH or not open_sides:
+            return None
+        centre = Point({name: _middle(span) for name, span in box.items()})
+        if centre(at.term) < 0 and all(satisfies(fact, centre) for fact in at.known.facts):
+            return None
+        names.append(open_sides[depth % len(open_sides)])
+        points.append(number(centre.values[names[-1]]))
+        stack += [(half, depth + 1) for half in halves(box, names[-1], points[-1].coefficient)]
+    return Subdivide(tuple(names), tuple(points), order, BITS)
+
+
+def _middle(span: Range) -> Rational:
+    """A simple number near the middle, on a logarithmic scale if the range spans many."""
+    low, high = span.low, span.high
+    if high is not None and high <= 0 and low != high:
+        return -_middle(span.negated())
+    if low is None or (low < 0 and high is None):
+        return fmpq(0)
+    if high is None:
+        return fmpq((2 * low + 1).floor())
+    if low >= 0 and high > 16 * (low + 1):
+        return fmpq(((low + 1) * high).floor().isqrt())
+    return simplest_between((9 * low + 7 * high) / 16, (7 * low + 9 * high) / 16)
+
+
+def _turns(at: Attempt, name: str, term: Term) -> list[tuple[Rational, Rational, int]]:
+    """Brackets in which the derivative changes sign, each with the sign on its right."""
+    slope = at.known.tidy(derivative(term, name))
+    signed = [(p.values[name], sign_of(p(slope))) for p in at.samples.spread]
+    signed = [(value, sign) for value, sign in signed if sign]
+    return [(a, b, right) for (a, left), (b, right) in pairwise(signed) if left != right]
+
+
+def _is_hard(at: Attempt, name: str, end: Rational | None) -> bool:
+    return end is None or not Point({name: end})(at.term) > 1e-35
+
+
+def cuts(at: Attempt) -> Iterator[Attempt]:
+    """Cut at a point of contact, or so that a hard end lies in a monotone piece."""
+    if len(at.term.variables | at.known.variables) != 1 or not at.names:
+        return
+    if any(each.kind in ROUGH for each in at.term.atoms):
+        return
+    (name,) = at.names
+    x, span = variable(name), at.known.range(variable(name))
+    turns = _turns(at, name, at.term)
+    for low, high, right in turns:
+        if right > 0 and (contact := _rational_contact(at, name, low, high)) is not None:
+            yield from (each.costing(-0.5) for each in at.then(Cases(Fact(x - contact))))
+            return
+    hard_low, hard_high = _is_hard(at, name, span.low), _is_hard(at, name, span.high)
+    points = []
+    for divisor in [number(1), *divisors(at, name)[:2]]:
+        turns = _turns(at, name, at.term / divisor) if at.samples.side(divisor) else []
+        if turns and hard_low:
+            points.append(_short_of(turns[0][0], span.low, -1))
+        elif turns and hard_high:
+            points.append(_short_of(turns[-1][1], span.high, 1))
+    if hard_low and hard_high and not points:
+        points.append(_middle(span))
+    for rank, point in enumerate(dict.fromkeys(points)):
+        if not at.samples.side(x - point):
+            yield from (a.costing(0.1 * rank - 0.3) for a in at.then(Cases(Fact(x - point))))
+
+
+def _short_of(turn: Rational, end: Rational | None, side: int) -> Rational:
+    """A simple number between a turning point and the end on one side of it."""
+    room = (abs(turn) + 1) * side if end is None else end - turn
+    return simplest_between(*sorted([turn + room / 8, turn + room / 2]))
+
+
+def _rational_contact(at: Attempt, name: str, low: Rational, high: Rational) -> Rational | None:
+    slope = derivative(at.term, name)
+    for _ in range(40):
+        middle = at_odds(Range(low, high), fmpq(1))
+        sign = sign_of(Point({name: middle})(slope))
+        low, high = (middle if sign <= 0 else low), (middle if sign >= 0 else high)
+    guess = simplest_between(low, high)
+    if sign_of(Point({name: guess})(at.term)):
+        return None
+    return guess if at.known.tidy(substitute(at.term, name, number(guess))) is ZERO else None

@@ -1,0 +1,168 @@
+"""The best constant in a claim: bisect with the refuter, then prove the side that survives."""
+
+import time
+from contextlib import suppress
+from fractions import Fraction
+
+from flint import fmpq
+
+from boundcalc._formula import parse, substitute, to_text, tree
+from boundcalc._numeric import holds
+from boundcalc._numeric.real import rounded
+from boundcalc._prove.express import rational
+from boundcalc._prove.inquiry import Inquiry, OutOfTime, Result, described
+from boundcalc._prove.sampling import simplest_between
+from boundcalc._prove.statement import Statement
+from boundcalc._prove.terms import Rational, number
+from boundcalc.errors import NoSolutionError, UndecidedError, UndefinedError
+
+_SIZES = [1, 2, fmpq(1, 2), 10, fmpq(1, 10), 10**3, fmpq(1, 10**3), 10**9, fmpq(1, 10**9), 10**30]
+_PROBES = [*map(fmpq, _SIZES), fmpq(0), *(-fmpq(size) for size in _SIZES)]
+_SMALLEST_SCALE = fmpq(1, 10**6)
+
+
+class _Hunt:
+    def __init__(self, statement: Statement, name: str, deadline: float) -> None:
+        self.statement, self.name, self.deadline = statement, name, deadline
+        self.is_whole = name in statement.integers
+        links = [link for whole in statement.where for link in tree.relations(whole)]
+        self._limits = [link for link in links if tree.variables(link) == (name,)]
+        self._others = [link for link in links if link not in self._limits]
+        self.refuted: tuple[Rational, Result] | None = None
+        self.proved: tuple[Rational, Result] | None = None
+        self.undefined: UndefinedError | None = None
+
+    def _inquiry(self, value: Rational) -> Inquiry:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+        parts = (self.statement.claim, *self._others)
+        claim, *where = (substitute(part, {self.name: rational(value)}) for part in parts)
+        integers = tuple(name for name in self.statement.integers if name != self.name)
+        return Inquiry(Statement(claim, tuple(where), integers))
+
+    def probes(self) -> list[Rational]:
+        """Values that the hypotheses allow, including some near the numbers that they mention."""
+        marks = [fmpq(p.p, p.q) for link in self._limits for p in tree.walk(link) if p.is_Rational]
+        near = [(a + b) / 2 for a in marks for b in marks] + [mark + 1 for mark in marks]
+        values = [v for v in [*near, *_PROBES] if v.q == 1 or not self.is_whole]
+        return [v for v in values if self.allows(v)]
+
+    def allows(self, value: Rational) -> bool:
+        with suppress(UndefinedError):
+            return all(holds(link, {self.name: value}) for link in self._limits)
+        return False
+
+    def fails_at(self, value: Rational) -> bool:
+        """Whether a quick search, begun at the last counterexample, refutes the claim."""
+        inquiry, result = self._inquiry(value), None
+        inquiry.check_values()
+        if self.refuted:
+            texts = self.refuted[1]["witness"].items()
+            last = {name: parse(text) for name, text in texts}
+            result = inquiry.refutation_near(
+                {n: fmpq(v.p, v.q) for n, v in last.items() if v.is_Rational}
+            )
+        if result := result or inquiry.quick_refutation():
+            self.refuted = value, {**described(inquiry.statement), **result}
+        return bool(result)
+
+    def settle(self, value: Rational, share: float) -> str:
+        now = time.monotonic()
+        result = self._inquiry(value).settle(now + (self.deadline - now) * share)
+        if result["verdict"] == "proved":
+            self.proved = value, result
+        elif result["verdict"] == "refuted":
+            self.refuted = value, result
+        return str(result["verdict"])
+
+    def bracket(self) -> Rational:
+        """A value that survives the refuter. `refuted` then holds one that does not."""
+        survivor = None
+        for value in self.probes():
+            try:
+                if not self.fails_at(value) and (survivor is None or not self.refuted):
+                    survivor = value
+            except UndefinedError as error:
+                self.undefined = self.undefined or error
+            if survivor is not None and self.refuted:
+                return survivor
+        if self.undefined and survivor is None and not self.refuted:
+            raise self.undefined
+        found = "fails at" if self.refuted else "was not refuted at"
+        raise NoSolutionError(
+            f"the claim {found} {'every' if self.refuted else 'any'} value of {self.name} that was "
+            "tried, so no best constant was found. Check the claim and its conditions."
+        )
+
+    def between(self, a: Rational, b: Rational) -> Rational:
+        """A short decimal near the middle, on a logarithmic scale if the ends are far apart."""
+        low, high = sorted([a, b])
+        middle = (low + high) / 2
+        if low * high > 0 and not fmpq(1, 20) < low / high < 20:
+            middle = min(low, high, key=abs) * max(low / high, high / low).floor().isqrt()
+            high = low + abs(middle) / 4
+        if self.is_whole:
+            return fmpq(middle.floor())
+        unit = fmpq(10) ** (len(str((high - low).p)) - len(str((high - low).q)) - 2)
+        return (middle / unit).round() * unit
+
+
+def best_constant(statement: Statement, name: str, tolerance: str, deadline: float) -> Result:
+    hunt, exact = _Hunt(statement, name, deadline), number(Fraction(tolerance)).coefficient
+
+    def goal_width(value: Rational) -> Rational:
+        return 1 if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))
+
+    with suppress(OutOfTime):
+        safe = hunt.bracket()
+        while hunt.refuted and not hunt.proved:
+            good = safe
+            while abs(good - hunt.refuted[0]) > (1 if hunt.is_whole else goal_width(good) / 4):
+                middle = hunt.between(good, hunt.refuted[0])
+                good = good if hunt.fails_at(middle) else middle
+            _prove_near(hunt, good, safe, goal_width(good))
+            if hunt.refuted[0] == safe:
+                break
+    if not (hunt.refuted and hunt.proved):
+        known = (
+            f"; it fails at {name} = {_decimal(hunt.refuted[0], 'nearest')}" if hunt.refuted else ""
+        )
+        raise UndecidedError(
+            f"the claim was proved for no value of {name} in the time given{known}."
+        )
+    low, high = sorted([hunt.refuted[0], hunt.proved[0]])
+    return {
+        "name": name,
+        "claim": to_text(statement.claim),
+        "lower": _decimal(low, "down"),
+        "upper": _decimal(high, "up"),
+        "is_tight": bool(high - low <= goal_width(high) * (1 if hunt.is_whole else 2)),
+        "proved_at": _exactly(hunt.proved[0]),
+        "refuted_at": _exactly(hunt.refuted[0]),
+        "proof": hunt.proved[1],
+        "refutation": hunt.refuted[1],
+    }
+
+
+def _prove_near(hunt: _Hunt, good: Rational, safe: Rational, width: Rational) -> None:
+    """Prove the claim as close to the refuted value as will work, or refute a further value."""
+    assert hunt.refuted
+    bad = hunt.refuted[0]
+    side = 1 if good > bad else -1
+    # The best constant is often a simple fraction, and easier to prove than its neighbours.
+    simple = simplest_between(*sorted([bad + side * width / 10**6, good + side * width / 4]))
+    values = [simple] if simple.q < 1000 and not hunt.is_whole else []
+    values += [good if hunt.is_whole else hunt.between(good, good + side * width / 2)]
+    values += [hunt.between(good, good + side * width * 10**k) for k in (2, 4, 6)]
+    for value in [*(v for v in values if (safe - v) * side > 0 and hunt.allows(v)), safe]:
+        if hunt.settle(value, share=0.35) != "unknown":
+            return
+    raise OutOfTime
+
+
+def _decimal(value: Rational, rounding: str) -> str:
+    return str(rounded(value, rounding, 40 if value.q == 1 else 20))  # type: ignore[arg-type]
+
+
+def _exactly(value: Rational) -> str:
+    return to_text(rational(value), decimals=value.q > 1000)

@@ -1,0 +1,100 @@
+"""What the prover answers."""
+
+import json
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from boundcalc._files import PathLike, write_file
+from boundcalc._prove import worker
+from boundcalc._words import listed
+from boundcalc.errors import NoSolutionError
+
+_SECONDS_TO_EXPLAIN = 60
+
+
+def written_out(values: dict[str, str]) -> str:
+    return ", ".join(f"{name} = {value}" for name, value in values.items())
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """`proved` on the whole domain, `refuted` at an exact witness, or `unknown`.
+
+    Formulas and numbers are text in the formula language. Only a proof is truthy.
+    """
+
+    verdict: Literal["proved", "refuted", "unknown"]
+    claim: str
+    where: tuple[str, ...] = ()
+    integers: tuple[str, ...] = ()
+    witness: dict[str, str] | None = None
+    fails: str | None = None
+    """The link of the claim that is false at the witness, with sides `left` and `right`."""
+    left: str | None = None
+    right: str | None = None
+    established: tuple[str, ...] = ()
+    """For `unknown`: what was proved, what is `left_open`, and how close the samples came."""
+    left_open: tuple[str, ...] = ()
+    samples: int = 0
+    smallest_margin: str | None = None
+    smallest_margin_at: dict[str, str] | None = None
+    notes: tuple[str, ...] = ()
+    certificate: dict[str, Any] | None = field(default=None, repr=False, compare=False)
+    seconds: float = field(default=0.0, repr=False, compare=False)
+
+    def __post_init__(self) -> None:
+        for name in ("where", "integers", "established", "left_open", "notes"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def to_json(self) -> dict[str, Any]:
+        keys = ["verdict", "claim", "where", "integers"]
+        if self.verdict == "refuted":
+            keys += ["witness", "fails", "left", "right"]
+        if self.verdict == "unknown":
+            keys += ["established", "left_open", "samples", "smallest_margin", "smallest_margin_at"]
+        values = {key: getattr(self, key) for key in [*keys, "notes", "seconds"]}
+        return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
+
+    def __str__(self) -> str:
+        whole = [f"whole {listed(self.integers)}"] if self.integers else []
+        domain = ", ".join([*self.where, *whole])
+        lines = [
+            f"{self.verdict.capitalize()}: {self.claim}" + (f"   for {domain}" if domain else "")
+        ]
+        if self.verdict == "proved":
+            lines.append("The checker replayed every step of the proof.")
+        elif self.verdict == "refuted":
+            link = "It" if self.fails == self.claim else self.fails
+            lines.append(
+                f"{link} fails{' at ' + written_out(self.witness) if self.witness else ''}:"
+            )
+            lines += [f"  left side  = {self.left}", f"  right side = {self.right}"]
+        else:
+            lines += [f"Established: {part}" for part in self.established]
+            lines += [f"Left open: {part}" for part in self.left_open]
+            sampled = f"No counterexample in {self.samples:,} samples"
+            if self.smallest_margin_at:
+                at = written_out(self.smallest_margin_at)
+                sampled += f"; the smallest margin was {self.smallest_margin}, at {at}"
+            lines.append(f"{sampled}. That is not a proof.")
+        return "\n".join([*lines, *self.notes])
+
+    def _repr_markdown_(self) -> str:
+        return f"```text\n{self}\n```"
+
+    def explain(self, format: Literal["text", "latex"] = "text") -> str:
+        """The argument, step by step. The LaTeX form needs only amsmath and amssymb."""
+        request = {"certificate": self._proof(), "format": format}
+        return str(worker.call("explain", request, _SECONDS_TO_EXPLAIN))
+
+    def save_certificate(self, path: PathLike) -> None:
+        """Write the proof to a file that `verify` replays."""
+        write_file(path, json.dumps(self._proof(), separators=(",", ":")) + "\n")
+
+    def _proof(self) -> dict[str, Any]:
+        if self.certificate is None:
+            raise NoSolutionError(f"there is no proof, because the verdict is {self.verdict}.")
+        return self.certificate
