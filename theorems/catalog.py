@@ -10,9 +10,11 @@ from boundcalc.theorems import (
     composition,
     dimension_steps,
     feature_learning,
+    later_bounds,
     model_bias,
     permissibility,
     relative_deviation,
+    sharpenings,
     symmetrisation,
     threshold_networks,
     uniform_convergence,
@@ -32,6 +34,8 @@ _MODULES = (
     dimension_steps,
     permissibility,
     model_bias,
+    sharpenings,
+    later_bounds,
 )
 
 

@@ -1,0 +1,91 @@
+"""This project's own results. They are in neither paper; docs/plan.md has their proofs."""
+
+from dataclasses import replace
+from typing import Any
+
+from boundcalc._formula import Formula, substitute, tree
+from boundcalc._model import Condition, Source, Statement
+from boundcalc.theorems.baxter import result
+from boundcalc.theorems.boolean import ON_FIXED_BOOLEAN_TASKS
+from boundcalc.theorems.families import FINITE, THRESHOLD
+from boundcalc.theorems.threshold_networks import SAUER_APPLIES_TO_EACH_UNIT, THRESHOLD_NETWORK
+
+OWN = "This result is this project's own and is not peer reviewed. docs/plan.md has its proof."
+
+
+def _own(id: str, name: str, title: str, *remarks: str, **parts: Any) -> Statement:
+    statement = result(id, name, title, remarks=[OWN, *remarks], **parts)
+    return replace(statement, source=Source(f"{name} of this project"))
+
+
+def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement:
+    """A tail bound whose growth function is replaced by the upper bound that `growth` gives.
+
+    The side conditions of `growth` are taken at the same arguments, such as (n, 2m).
+    """
+    (condition,) = tail.requires
+    (call,) = (part for part in tree.walk(condition.formula) if tree.name_of(part) == "Pi")
+    arguments = dict(zip(("n", "m"), call.args, strict=True))
+    bound = substitute(growth.conditions[0].bound, arguments)
+
+    def bounded(part: Formula) -> Formula:
+        return bound if part == call else part
+
+    parts = {
+        "hypotheses": (*tail.hypotheses, *growth.hypotheses),
+        "assumes": (*tail.assumes, *(substitute(side, arguments) for side in growth.assumes)),
+        "requires": [Condition(tree.transform(condition.formula, bounded), condition.label)],
+        "definitions": growth.definitions,
+        "follows_from": (tail.id, growth.id),
+    }
+    return replace(tail, **parts | changes)
+
+
+EQUATION_46_PRIME = _own(
+    "eq46prime",
+    "(46')",
+    "Sharper tail bound for n Boolean tasks",
+    "It has 2 and 8 where Theorem 12 has 4 and 64.",
+    requires=[Condition("delta >= 2*Pi(n, 2*m)*exp(-eps^2*n*m/8)", "(46')")],
+    **ON_FIXED_BOOLEAN_TASKS,
+)
+
+GROWTH_BY_LAYERS = _own(
+    "growth.layers",
+    "Per-layer growth bound",
+    "Growth function of a threshold network, layer by layer",
+    "The product is a step in Baxter's proof of Theorem 15, which omits its range and goes on "
+    "to weaken it to (51).",
+    **THRESHOLD_NETWORK,
+    assumes=SAUER_APPLIES_TO_EACH_UNIT,
+    concludes=[
+        "Pi(n, m) <= (e*m*n/(d + 1))^(l*(d + 1))*(e*m*n/(l + 1))^(k*(l + 1))"
+        "*(e*m/(k + 1))^(n*(k + 1))"
+    ],
+    follows_from=["lem9"],
+)
+
+SHARPEST_FOR_NETWORKS = with_growth(
+    EQUATION_46_PRIME,
+    GROWTH_BY_LAYERS,
+    id="eq46prime.layers",
+    title="Examples per task for a threshold network, by (46') and the per-layer growth bound",
+    source=Source("(46') of this project, by layers"),
+    family=THRESHOLD,
+    remarks=[OWN],
+)
+
+FINITE_UNION = _own(
+    "finite.union",
+    "Union bound",
+    "Examples per task, for a finite family",
+    "It is the textbook argument, Hoeffding's inequality and a union bound, applied to n tasks.",
+    notation=FINITE.notation,
+    family=FINITE,
+    hypotheses=["the family is finite, and the loss lies in [0, 1]"],
+    requires=["m >= (log(spaces) + n*log(size) + log(1/delta))/(2*n*eps^2)"],
+    sense=EQUATION_46_PRIME.sense,
+    concludes=EQUATION_46_PRIME.concludes,
+)
+
+STATEMENTS = (EQUATION_46_PRIME, GROWTH_BY_LAYERS, SHARPEST_FOR_NETWORKS, FINITE_UNION)
