@@ -298,9 +298,10 @@ def _value(row: _Row, index: int, title: str, decimal_mark: str) -> Fraction:
     if len(marks) == 2 and ("." in cell or "," in cell):
         marks = decimal_mark
         if not marks:
+            decimal, whole = cell.replace(",", ".") + "0", re.sub("[.,]", "", cell)
             raise FileError(
                 f"row {row.number}, {clipped(title)}: '{cell}' may be a decimal or have a "
-                f"thousands separator. Write {cell.replace(',', '.')}0 or {re.sub('[.,]', '', cell)}."
+                f"thousands separator. Write {decimal} or {whole}."
             )
     if not marks:
         cause = f"'{clipped(cell, 40)}' is not a number" if cell else "the value is missing"

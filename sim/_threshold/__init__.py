@@ -1,1 +1,1 @@
-"""Threshold networks."""
+"""Threshold networks: exact counting, shattering, and measured sample sizes."""

@@ -1,0 +1,83 @@
+"""boundcalc sim samples"""
+
+import argparse
+from typing import Any
+
+from boundcalc._cli import sim_options
+from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._words import clipped, did_you_mean, listed
+from boundcalc.errors import InputError
+
+_SHARED = ["d", "l", "k", "n", "eps", "delta"]
+_NAMES = {
+    "uniform": [*_SHARED, "d_H"],
+    "majority": [*_SHARED, "d_H", "beta"],
+    "network": [*_SHARED, "size", "m"],
+}
+_DEFAULT_SIZE = 6
+_EXPERIMENTS = """experiments (the first word; uniform if there is none):
+  uniform   uniform convergence on a shattered matrix, beside Theorem 12 and Corollary 13
+            boundcalc sim samples uniform d=10 l=6 k=3 n=1,5,21 eps=0.1 delta=0.05
+  majority  majority vote on the hard tasks of Theorem 14, at the worst label bias or at beta=
+            boundcalc sim samples majority d_H=13 n=5 eps=0.01 delta=0.01
+  network   a small network's own patterns, on size= random points a task or on --points;
+            with m=, the worst deviation at those sample sizes
+            boundcalc sim samples network d=2 l=2 k=2 n=2 size=6 eps=0.05,0.1,0.2"""
+
+
+def configure(parser: Parser) -> None:
+    parser.add_values("d_H, or a network's d, l and k; n, eps and delta. Lists test the scaling.")
+    sim_options.add_options(parser, "a CSV file of points; columns weight and p are optional")
+    parser.add_argument("--trials", type=int, help="samples at each m (100/delta, at least 2000)")
+    parser.epilog = _EXPERIMENTS
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc import sim
+
+    named = args.values and "=" not in args.values[0]
+    experiment, *words = args.values if named else ["uniform", *args.values]
+    if experiment not in _NAMES:
+        hint = did_you_mean(experiment, _NAMES) or f" Choose {listed(_NAMES, 'or')}."
+        raise InputError(f"there is no experiment '{clipped(experiment)}'.{hint}")
+    values = sim_options.Values(words, _NAMES[experiment])
+    sim_options.check_files(args)
+    with progress_bar("sampling") as progress:
+        options = {"trials": args.trials, "seed": args.seed, "progress": progress}
+        if experiment == "network":
+            return _on_network(args, values, options | sim_options.budget(args))
+        if args.points is not None or args.budget is not None:
+            raise InputError("--points and --budget belong to: boundcalc sim samples network.")
+        network = values.network() if values.singles("d", "l", "k") else None
+        options |= values.lists("n", "d_H", "eps", "delta") | values.singles("beta")
+        if experiment == "uniform":
+            study = sim.uniform_samples(network, **options)
+        else:
+            study = sim.majority_vote_samples(network, **options)
+    return sim_options.finish(args, study, study.consistent)
+
+
+def _on_network(
+    args: argparse.Namespace, values: sim_options.Values, options: dict[str, Any]
+) -> Outcome:
+    import numpy as np
+
+    from boundcalc import sim
+
+    if args.points is None:
+        network = values.network()
+        shape = {"n": 1, "size": _DEFAULT_SIZE} | values.singles("n", "size")
+        tasks = sim.Distributions.random(shape["n"], shape["size"], network.d, seed=args.seed)
+    elif values.singles("n", "size"):
+        raise InputError("n and size come from the file of points. Leave them out.")
+    else:
+        tasks = sim.Distributions.read(args.points, args.task_column)
+        network = values.network(np.shape(tasks.points)[2])
+    if "m" not in values.text:
+        study = sim.network_samples(network, tasks, **values.lists("eps", "delta"), **options)
+        return sim_options.finish(args, study, study.consistent)
+    if "eps" in values.text:
+        raise InputError("give eps to measure m, or m to measure eps, but not both.")
+    options |= values.lists("m") | values.singles("delta")
+    deviations = sim.worst_deviations(network, tasks, **options)
+    return sim_options.finish(args, deviations, deviations.consistent)

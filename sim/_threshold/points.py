@@ -1,0 +1,86 @@
+"""Matrices of points: a row of m points in d dimensions for each of n tasks."""
+
+import math
+from collections.abc import Sequence
+from fractions import Fraction
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from boundcalc._files import PathLike
+from boundcalc._words import clipped
+from boundcalc.errors import FileError, InputError, LimitError
+from boundcalc.sim._csv import read_tasks
+from boundcalc.sim._threshold.values import exact
+
+Point = tuple[Fraction, ...]
+Points = tuple[tuple[Point, ...], ...]
+PointsLike = ArrayLike | Sequence[Sequence[Any]]
+Vector = tuple[int, ...]
+
+MAX_POINTS = 10_000
+MAX_COORDINATES = 1_000_000
+_SPREAD = 10**6
+
+
+def as_points(points: Any, d: int) -> Points:
+    """Nested lists or an array of shape n x m x d, as exact fractions."""
+    try:
+        array = np.array(points, dtype=object) if not isinstance(points, np.ndarray) else points
+    except ValueError:
+        array = np.empty(0)
+    if array.ndim != 3 or not array.size:
+        raise InputError(
+            "points must be n x m x d: a list of tasks, each with the same number of points, each "
+            "with the same number of coordinates. For one task, pass [points]."
+        )
+    if array.shape[2] != d:
+        raise InputError(f"the points have {array.shape[2]} coordinates, but d = {d}.")
+    check_size(*array.shape)
+    return tuple(
+        tuple(tuple(exact(x, "a coordinate") for x in point) for point in row) for row in array
+    )
+
+
+def check_size(n: int, m: int, d: int) -> None:
+    if n * m > MAX_POINTS or n * m * d > MAX_COORDINATES:
+        raise LimitError(
+            f"{n:,} x {m:,} points in {d:,} dimensions are past the limit of {MAX_POINTS:,} points "
+            f"and {MAX_COORDINATES:,} coordinates."
+        )
+
+
+def read_points(path: PathLike, task_column: str | int | None = None) -> Points:
+    """The n x m x d points of a CSV file that has a task column and one column a coordinate."""
+    table = read_tasks(path, task_column)
+    (first, expected), *_ = table.tasks.items()
+    for task, row in table.tasks.items():
+        if len(row) != len(expected):
+            raise FileError(
+                f"{path}: task '{clipped(task)}' (from row {table.row_numbers[task][0]}) has "
+                f"{len(row)} points, but task '{clipped(first)}' has {len(expected)}. "
+                "Give every task the same number."
+            )
+    return tuple(map(tuple, table.tasks.values()))
+
+
+def random_points(n: int, m: int, d: int, rng: np.random.Generator) -> Points:
+    """Rounded Gaussian points. From the same generator, a larger m extends each row."""
+    check_size(n, m, d)
+    return as_points(np.rint(_SPREAD * rng.normal(size=(m, n, d))).astype(int).swapaxes(0, 1), d)
+
+
+def homogeneous(point: Sequence[Fraction | int]) -> Vector:
+    """The least whole positive multiple of (x, 1), on which a unit's sign is the same."""
+    scale = math.lcm(*(x.denominator for x in point))
+    return (*(int(x * scale) for x in point), scale)
+
+
+def vectors_of(points: Points) -> list[Vector]:
+    """Task by task, so that point j of task i is bit i m + j of a mask."""
+    return [homogeneous(point) for row in points for point in row]
+
+
+def points_json(points: Points) -> list[list[list[str]]]:
+    return [[[str(x) for x in point] for point in row] for row in points]
