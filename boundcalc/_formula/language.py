@@ -23,7 +23,9 @@ RESERVED = {*ARGUMENT_COUNTS, "ln"} - {"kl", "binomial_sum", "binomial_cdf", "la
 
 
 def too_long() -> LimitError:
-    return LimitError(f"the formula is longer than the limit of {MAX_LENGTH:,} characters.")
+    return LimitError(
+        f"the formula, written out, is longer than the limit of {MAX_LENGTH:,} characters."
+    )
 
 
 def too_deep() -> LimitError:

@@ -8,6 +8,7 @@ import sympy
 from sympy import S
 
 from boundcalc._formula import layout, tree
+from boundcalc._formula.language import RESERVED
 from boundcalc._formula.names import GREEK_NAMES, NAME, looks_like_function, split_name
 from boundcalc._formula.tree import Formula
 
@@ -33,6 +34,9 @@ def name_to_latex(name: str) -> str:
     marked = _MARKED.fullmatch(name)
     plain, accent, primes, star = marked.groups() if marked else (name, "", "", "")
     stem, suffix = split_name(plain)
+    if stem in RESERVED:
+        # Lowered, the end of log_size would look like the base of a logarithm.
+        stem, suffix = plain.replace("_", r"\_"), ""
     subscript = ",".join(_word(part) for part in suffix.split("_") if part)
     letter = f"\\{accent}{{{_word(stem)}}}" if accent else _word(stem)
     lowered = f"_{{{subscript}}}" if subscript else ""
@@ -103,9 +107,12 @@ class _Printer:
         """With a dot where a name and a bracket would look like a function's value."""
         pieces = [self._factor(factor) for factor in factors]
         for position, factor in enumerate(factors[:-1]):
-            base = factor.base if getattr(factor, "is_Pow", False) else factor
-            is_suspect = isinstance(base, sympy.Symbol) and looks_like_function(base.name)
-            if is_suspect and pieces[position + 1].startswith(("(", r"\left(")):
+            last = tree.factors_of(factor)[-1] if isinstance(factor, sympy.Basic) else factor
+            base = last.base if isinstance(last, sympy.Pow) else last
+            if not isinstance(base, sympy.Symbol):
+                continue
+            opening = "(" if looks_like_function(base.name) else "(-"
+            if pieces[position + 1].removeprefix(r"\left").startswith(opening):
                 pieces[position] += r" \cdot"
         return pieces
 

@@ -34,6 +34,7 @@ SPELLINGS = {
     **dict.fromkeys(["varphi", "ϕ"], "phi"),
     **dict.fromkeys(["vartheta", "ϑ"], "theta"),
     **dict.fromkeys(["ell", "ℓ"], "l"),
+    **dict.fromkeys(["varkappa", "ϰ"], "kappa"),
     "µ": "mu",
     **dict.fromkeys(["varrho", "ϱ"], "rho"),
 }

@@ -157,7 +157,8 @@ def _refuse_misleading(text: str) -> None:
 
 
 def _refuse_loose_exponent(source: str) -> None:
-    for found in re.finditer(rf"(?:\^|\*\*)([-+]?(?>{NUMBER.pattern}))({NAME.pattern})", source):
+    loose = rf"(?:\^|\*\*)\s*+([-+]?\s*+(?>{NUMBER.pattern}))({NAME.pattern})"
+    for found in re.finditer(loose, source):
         number, name = clipped(found[1]), clipped(found[4])
         raise AmbiguousFormulaError(
             f"'^{number}{name}' is ambiguous: write ^({number}*{name}) or ^{number}*{name}."

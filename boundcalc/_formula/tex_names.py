@@ -73,6 +73,8 @@ def read_marks(cursor: Cursor, name: Name) -> None:
 
 def _subscript(cursor: Cursor) -> str:
     if not cursor.at("{"):
+        if not cursor.is_latex and (cursor.peek().gap or not cursor.at(*_PARTS)):
+            raise cursor.unexpected()
         text = cursor.take_digit("_") if cursor.at("number") else _part(cursor)
         while not cursor.is_latex and cursor.at(*_PARTS) and cursor.peek().gap is Gap.NONE:
             text += _part(cursor)

@@ -1,6 +1,7 @@
 """Reads a whole typeset formula: its rows, its punctuation and its relations."""
 
 from collections.abc import Collection
+from itertools import islice, pairwise
 
 from boundcalc._formula.language import MAX_LENGTH, too_long
 from boundcalc._formula.names import NAME
@@ -22,13 +23,34 @@ _Chain = list[str]
 
 
 def translate(text: str, is_latex: bool, functions: Collection[str] = ()) -> str:
+    """The limit on length holds for the text, its tokens and its reading alike."""
     if len(text) > MAX_LENGTH:
         raise too_long()
-    tokens = _joined_rows(_trimmed(list(tokens_of(as_latex(text), is_latex))))
+    tokens = list(islice(tokens_of(as_latex(text), is_latex), MAX_LENGTH + 1))
+    if len(tokens) > MAX_LENGTH:
+        raise too_long()
+    tokens = _joined_rows(_trimmed(tokens))
     if not tokens:
         return ""
+    _refuse_run_together(tokens)
     reader = Reader(Cursor(tokens, text, is_latex), functions)
-    return " and ".join(map(" ".join, _statements(reader)))
+    plain = " and ".join(map(" ".join, _statements(reader)))
+    if len(plain) > MAX_LENGTH:
+        raise too_long()
+    return plain
+
+
+def _refuse_run_together(tokens: list[Token]) -> None:
+    """Outside LaTeX xy is one name, which is hardly what x² + y² ≥ 2xy means."""
+    letters = {"e", *(token.text for token in tokens if token.kind == "letter")}
+    for before, token in pairwise([Token("", ""), *tokens]):
+        is_bare_word = token.kind == "word" and not token.font and before.kind != "_"
+        if is_bare_word and letters.issuperset(token.text):
+            word = clipped(token.text)
+            raise AmbiguousFormulaError(
+                f"'{word}' is ambiguous beside its own letters: write {'*'.join(word)} for a "
+                f"product, or rename the variable {word}."
+            )
 
 
 def _trimmed(tokens: list[Token]) -> list[Token]:

@@ -32,7 +32,7 @@ _OLD_FONT = re.compile(r"\{\s*+\\(rm|it|sf|tt|cal|bf)(?![A-Za-z])")
 _SPACING = re.compile(r"\\[ ,;:!]|~")
 _COMMON = rf"""
     (?P<blank>\s+|(?<!\d)%[^\n]*+\n|\\(?:label|tag\*?)\s*+\{{(?:[^{{}}]|\{{[^{{}}]*\}})*+\}})
-  | (?P<printed>\\(?:hspace\*?|mspace|h?phantom)\{{[^{{}}]*\}})
+  | (?P<printed>\\(?:hspace\*?|mspace|[hv]?phantom)\{{[^{{}}]*\}})
   | \\(?:begin|end)\s*+\{{(?P<environment>[A-Za-z]*)\*?\}}
   | (?P<row>\\\\\[[-\d.]+[a-z][a-z]\])
   | (?P<sized>\\(?P<size>left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])
@@ -80,7 +80,7 @@ def _tokens(found: re.Match[str]) -> list[Token]:
         case "word":
             return [_word(text)]
         case "styled":
-            return _styled(found["font"], found["bare"] or found["braced"])
+            return _styled(found["font"], found["bare"] or found["braced"], _is_subscript(found))
         case "sized":
             return _sized(found["size"], found["delimiter"])
         case "row" | "unequal":
@@ -107,13 +107,17 @@ def _symbol(text: str) -> list[Token]:
     raise vocabulary.unsupported(text)
 
 
+def _is_subscript(found: re.Match[str]) -> bool:
+    return found.string.endswith("_{", 0, found.start())
+
+
 def _letters(found: re.Match[str]) -> list[Token]:
     """Letters multiply, unless they spell prose or a command that has lost its backslash."""
     run, (start, end) = found[0], found.span()
-    before, after = found.string[max(start - 2, 0) : start], found.string[end : end + 20]
-    if before == "_{":
+    before, after = found.string[start - 1 : start], found.string[end : end + 20]
+    if _is_subscript(found):
         return [Token("letter", letter) for letter in run]
-    if run in vocabulary.PROSE and not (before[-1:] + after[:1]).strip(" \n$,"):
+    if run in vocabulary.PROSE and not (before + after[:1]).strip(" \n$,"):
         raise _not_a_name(f"'{run}'")
     is_called = after.lstrip().startswith(("(", r"\left", r"\{", "_"))
     if run == "and" or (run in RESERVED and run != "ln" and is_called):
@@ -137,7 +141,7 @@ def _word(word: str, font: str = "") -> Token:
     return Token("letter" if is_letter(name) else "word", name, font=font)
 
 
-def _styled(font: str, content: str) -> list[Token]:
+def _styled(font: str, content: str, is_subscript: bool) -> list[Token]:
     spaced = _SPACING.sub(" ", content).replace(r"\_", "_")
     word = spaced.strip()
     if word in ("", ".", ",", ";"):
@@ -147,7 +151,7 @@ def _styled(font: str, content: str) -> list[Token]:
     if NUMBER.fullmatch(word) and font in vocabulary.WORD_FONTS:
         return [Token("number", word)]
     is_prose = word in vocabulary.PROSE or (font.startswith(("text", "mbox")) and word != spaced)
-    if word == "and" or (NAME.fullmatch(word) and not is_prose):
+    if word == "and" or (NAME.fullmatch(word) and (is_subscript or not is_prose)):
         return [_word(word, font)]
     raise _not_a_name(f"\\{font}{{{clipped(content, 30)}}}")
 

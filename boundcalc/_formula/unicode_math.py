@@ -65,6 +65,7 @@ def _script_text(spelled: list[str]) -> str:
     return "".join(f" {part} " if part.isalpha() else part for part in spelled)
 
 
+@lru_cache(maxsize=1024)
 def _script_of(character: str) -> str:
     is_one = len(unicodedata.normalize("NFKC", character)) == 1
     return _SCRIPTS.get(unicodedata.decomposition(character).split(" ")[0], "") if is_one else ""
