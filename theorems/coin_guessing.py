@@ -1,5 +1,7 @@
 """The steps behind Theorem 14: Lemma 30, and (77) to (85)."""
 
+from typing import Any
+
 from boundcalc._model import Condition, Definition, Erratum, Variable
 from boundcalc.theorems import errata
 from boundcalc.theorems.baxter import result
@@ -13,7 +15,7 @@ LOST_FACTOR = Erratum("E4", "true, but the next step needs a factor 1/eps^2 that
 EMPTY_RANGE = Erratum("E4", "true, but empty unless k > 2")
 
 _BIAS = Variable("beta", "bias: a label is right with chance (1 + beta)/2", "(0, 1)")
-_COIN = {
+_COIN: dict[str, Any] = {
     "notation": [
         _BIAS,
         Variable("m", "tosses", whole=True, counts="tosses"),
@@ -27,7 +29,7 @@ _HARD_TASKS = (
 )
 _SHARE = Variable("gamma", "share of the expected error that is claimed", "(0, 1)")
 _SLACK = Variable("k", "how far eps and delta are below their limit")
-_NO_LEARNER_SUCCEEDS = {
+_NO_LEARNER_SUCCEEDS: dict[str, Any] = {
     "hypotheses": THEOREM_14.hypotheses,
     "sense": "for every learner there are n tasks on which, with probability above delta",
     "concludes": THEOREM_14.concludes,

@@ -59,7 +59,7 @@ def covering_number(
     the upper end is the best cover found.
     """
     measures = distributions(tasks, family.points)
-    return _cover(tuples(family, len(measures)), positive(eps, "eps"), measures, metric)
+    return cover_tuples(tuples(family, len(measures)), positive(eps, "eps"), measures, metric)
 
 
 def capacity(
@@ -86,7 +86,7 @@ def capacity(
         checked = distributions(tasks, family.points)
         if len(checked) != n:
             raise InputError(f"each measure must be a list of n = {n} tasks; got {len(checked)}.")
-        lower = max(lower, _cover(members, radius, checked, metric).lower)
+        lower = max(lower, cover_tuples(members, radius, checked, metric).lower)
         if lower == upper:
             break
     return Bracket(lower, upper)
@@ -109,7 +109,7 @@ def random_task(rng: random.Random, points: int) -> Vector:
     return tuple(Fraction(mass, total) for mass in masses)
 
 
-def _cover(
+def cover_tuples(
     members: Sequence[Member], eps: Fraction, tasks: Sequence[Vector], metric: Metric
 ) -> Bracket:
     functions, weights = _flattened(members, tasks, metric)

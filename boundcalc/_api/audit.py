@@ -1,0 +1,80 @@
+"""Audit the catalog, or check one of its results."""
+
+import os
+from collections.abc import Iterable
+
+from boundcalc._api.targets import catalog_or_default
+from boundcalc._files import PathLike
+from boundcalc._model import Catalog
+from boundcalc._progress import Progress, silent
+from boundcalc._prove.decide import seconds
+from boundcalc.errors import InputError, RangeError
+from boundcalc.finite import Family
+from boundcalc.theorems.audit.checks import Setting
+from boundcalc.theorems.audit.findings import Audit
+from boundcalc.theorems.audit.outcome import ResultVerdict
+from boundcalc.theorems.audit.plans import PLANS
+from boundcalc.theorems.audit.run import examine, run
+
+MOST_SAMPLES = 100_000
+
+
+def audit(
+    results: str | Iterable[str] = (),
+    *,
+    catalog: Catalog | None = None,
+    families: Family | PathLike | Iterable[Family | PathLike] = (),
+    samples: int = Setting.samples,
+    seed: int = Setting.seed,
+    timeout: float = Setting.seconds,
+    progress: Progress = silent,
+) -> Audit:
+    """Check the `results` named, or else all of Baxter 2000, as printed and as repaired.
+
+    Every formula is read from `catalog`. Each test runs on all small models of its kind, on
+    `samples` random ones, and on your `families` (`finite.Family` objects, or their files).
+    `timeout` is the prover's time in seconds for each statement.
+    """
+    catalog = catalog_or_default(catalog)
+    names = [results] if isinstance(results, str) else results
+    if not isinstance(names, Iterable) or isinstance(names, Catalog):
+        raise InputError("results must be a list of names. Pass a catalog as catalog=...")
+    ids = list(dict.fromkeys(catalog[str(name)].id for name in names))
+    for id in ids:
+        if id not in PLANS:
+            raise InputError(f"the audit has no check for {id}. It covers Baxter 2000.")
+    if type(samples) is not int or not 0 <= samples <= MOST_SAMPLES:
+        raise RangeError(f"samples must be a whole number from 0 to {MOST_SAMPLES:,}.")
+    if type(seed) is not int:
+        raise RangeError("seed must be a whole number.")
+    return run(Setting(catalog, _read(families), samples, seed, seconds(timeout)), ids, progress)
+
+
+def check_result(
+    name: str,
+    repaired: bool = False,
+    timeout: float = Setting.seconds,
+    catalog: Catalog | None = None,
+) -> ResultVerdict:
+    """Whether a result is true. One that is only tested, argued, derived or cited is `unknown`."""
+    catalog = catalog_or_default(catalog)
+    printed = catalog[name]
+    statement = (printed.repaired or printed) if repaired else printed
+    setting = Setting(catalog, seconds=seconds(timeout))
+    notes = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in printed.errata]
+    if printed.repaired and not repaired:
+        notes.append(f"For the repaired statement, run boundcalc check {printed.id} --repaired.")
+    finding = examine(statement, PLANS.get(printed.id), setting)
+    return ResultVerdict(
+        printed.id, statement.name, finding, () if statement.is_repair else (*notes,)
+    )
+
+
+def _read(families: object) -> list[Family]:
+    is_one = isinstance(families, str | os.PathLike) or not isinstance(families, Iterable)
+    read = []
+    for family in [families] if is_one else families:  # type: ignore[attr-defined]
+        if not isinstance(family, Family | str | os.PathLike):
+            raise InputError("families must hold boundcalc.finite.Family objects or file names.")
+        read.append(family if isinstance(family, Family) else Family.load(family))
+    return read

@@ -1,0 +1,48 @@
+"""boundcalc audit"""
+
+import argparse
+import json
+from pathlib import Path
+
+from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._files import write_file
+
+_FORMAT_BY_SUFFIX = {".tex": "latex", ".json": "json"}
+_PASSED_ON = ("samples", "seed", "timeout")
+
+
+def configure(parser: Parser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  boundcalc audit\n"
+        "  boundcalc audit lem11 thm14\n"
+        "  boundcalc audit -o audit.tex\n"
+        "  boundcalc audit lem10 lem11 --family mine.json\n\n"
+        "Exit status: 0 if every result has the status that the catalog records, and 1 if not."
+    )
+    add = parser.add_argument
+    add("results", nargs="*", default=[], metavar="RESULT", help="audit only these, in detail")
+    add("--details", action="store_true", help="say what was computed for each result")
+    add("--format", choices=["text", "json", "latex"], help="default: by the file's name, or text")
+    add("-o", "--output", metavar="FILE", help="write the report to this file")
+    add("--family", action="append", default=[], metavar="FILE", help="test your finite family too")
+    add("--samples", type=int, metavar="N", help="random models for each test (default 60)")
+    add("--seed", type=int, help="for the random models (default 0)")
+    add("--timeout", type=float, metavar="SECONDS", help="for each statement's proof (default 30)")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.audit import audit
+
+    options = {name: getattr(args, name) for name in _PASSED_ON if getattr(args, name) is not None}
+    with progress_bar("Auditing") as progress:
+        found = audit(args.results, families=args.family, progress=progress, **options)
+    format = args.format or _FORMAT_BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "text")
+    if format == "text":
+        report = found.to_text(args.details or bool(args.results or args.family)) + "\n"
+    else:
+        report = found.to_latex() if format == "latex" else json.dumps(found.to_json()) + "\n"
+    if args.output:
+        write_file(args.output, report)
+        report = "\n".join([found.headline, *found.faults, f"Wrote {args.output}."])
+    return Outcome(report, found.to_json(), Status.OK if found.passed else Status.NO)

@@ -1,0 +1,145 @@
+"""Capacities, measured for Lemmas 5, 28 and 29, Theorem 6, (70) and (71).
+
+A capacity is a supremum over all measures. Each case takes it over a few measures, together with
+those that the proof builds from them: products, mixtures and images under a feature map.
+"""
+
+import itertools
+import random
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cache
+from math import prod
+
+from boundcalc import finite
+from boundcalc._model import Statement
+from boundcalc.finite import Family, FeatureFamily
+from boundcalc.finite._covering import Metric, cover_tuples, random_task
+from boundcalc.finite._inputs import Vector
+from boundcalc.theorems.audit.instances import Instance, Span, Values, metric_of
+
+Capacity = Callable[[Fraction], Span]
+
+_METRICS: tuple[Metric, ...] = ("pooled", "taskwise")
+
+
+def sandwich(statement: Statement, family: Family, rng: random.Random) -> Iterator[Instance]:
+    tasks = _two_tasks(rng, family.points)
+    pairs = list(itertools.combinations_with_replacement(tasks, 2))
+    values = {
+        "C_1": _capacity(family, [[task] for task in tasks]),
+        "C_n": _capacity(family, pairs, metric_of(statement)),
+    }
+    for eps in _radii(rng):
+        yield _case(family, {**values, "n": 2, "eps": eps})
+
+
+def sums(statement: Statement, family: Family, rng: random.Random) -> Iterator[Instance]:
+    """The first and last spaces, as the two classes of a sum."""
+    tasks, classes = _two_tasks(rng, family.points), (family.spaces[0], family.spaces[-1])
+    members = list(itertools.product(*classes))
+    each = [_capacity(Family([space]), [[task] for task in tasks]) for space in classes]
+
+    def product(r: Fraction) -> Span:
+        return Span(*map(prod, zip(*(capacity(r) for capacity in each), strict=True)))
+
+    for metric, eps in itertools.product(_METRICS, _radii(rng)):
+
+        def of_sum(r: Fraction, metric: Metric = metric) -> Span:
+            return Span(cover_tuples(members, r, tasks, metric).value, len(members))
+
+        yield _case(family, {"n": 2, "eps": eps, "C_sum": of_sum, "C_prod": product})
+
+
+def compositions(
+    statement: Statement, model: FeatureFamily, rng: random.Random
+) -> Iterator[Instance]:
+    family, tasks = model.family, _two_tasks(rng, len(model.features[0]))
+    images = {image for task in tasks for image in _images(task, model.heads.points)}
+    values: Values = {
+        "n": 2,
+        "C_1": _capacity(family, [[task] for task in tasks]),
+        "C_star": _best_error_capacity(family, tasks),
+        "C_G": _capacity(model.heads, [[image] for image in sorted(images)]),
+        "C_F": _feature_capacity(model, [*tasks, _mixture(tasks)]),
+    }
+    for metric, (eps1, eps2) in zip(_METRICS, (_radii(rng), _radii(rng)), strict=True):
+        radii = {"eps1": eps1 / 2, "eps2": eps2 / 2}
+        yield _case(model, {**values, **radii, "C_n": _capacity(family, [tasks], metric)})
+
+
+def features_on_pairs(
+    statement: Statement, model: FeatureFamily, rng: random.Random
+) -> Iterator[Instance]:
+    """The same feature maps on pairs of examples, under the means of pairs of heads."""
+    tasks, size = _two_tasks(rng, len(model.features[0])), model.heads.points
+    heads = itertools.product(model.heads.hypotheses, repeat=2)
+    on_pairs = FeatureFamily(
+        ([v * size + w for v in f for w in f] for f in model.features),
+        ([(a + b) / 2 for a in g for b in h] for g, h in heads),
+    )
+    together = tuple(p * q for p in tasks[0] for q in tasks[1])
+    values = {
+        "C_Fn": _feature_capacity(on_pairs, [together]),
+        "C_F": _feature_capacity(model, [_mixture(tasks)]),
+    }
+    yield _case(model, {**values, "eps": _radii(rng)[1]})
+
+
+def infima(statement: Statement, family: Family, rng: random.Random) -> Iterator[Instance]:
+    for h, g in itertools.combinations(family.hypotheses[:8], 2):
+        gap = max(abs(a - b) for a, b in zip(h, g, strict=True))
+        yield Instance(family, {"inf_h": min(h), "inf_g": min(g), "sup_gap": gap})
+
+
+def _case(model: object, values: Values) -> Instance:
+    return Instance(model, values, at_measures_tried=True)
+
+
+def _two_tasks(rng: random.Random, points: int) -> list[Vector]:
+    return [(Fraction(1, points),) * points, random_task(rng, points)]
+
+
+def _radii(rng: random.Random) -> tuple[Fraction, Fraction]:
+    return Fraction(rng.randint(1, 3), 24), Fraction(rng.randint(4, 10), 24)
+
+
+def _mixture(tasks: Sequence[Vector]) -> Vector:
+    return tuple(Fraction(sum(masses), len(tasks)) for masses in zip(*tasks, strict=True))
+
+
+def _images(task: Vector, values: int) -> Iterator[Vector]:
+    """The task's image under every map, since a cover's centres may be any maps."""
+    for f in itertools.product(range(values), repeat=len(task)):
+        yield tuple(
+            Fraction(sum(mass for mass, v in zip(task, f, strict=True) if v == value))
+            for value in range(values)
+        )
+
+
+def _capacity(
+    family: Family, measures: Sequence[Sequence[Vector]], metric: Metric = "taskwise"
+) -> Capacity:
+    @cache
+    def at(r: Fraction) -> Span:
+        tried = max(finite.covering_number(family, r, tasks, metric).value for tasks in measures)
+        return Span(tried, finite.capacity(family, r, len(measures[0]), metric, []).upper)
+
+    return at
+
+
+def _best_error_capacity(family: Family, tasks: Sequence[Vector]) -> Capacity:
+    """Two spaces may differ on a task that was not tried, so only their number is safe above."""
+    on_tasks, environment = family.best_errors(tasks), [Fraction(1, len(tasks))] * len(tasks)
+    return lambda r: Span(
+        finite.covering_number(on_tasks, r, [environment]).value, len(family.spaces)
+    )
+
+
+def _feature_capacity(model: FeatureFamily, tasks: Sequence[Vector]) -> Capacity:
+    @cache
+    def at(r: Fraction) -> Span:
+        bracket = model.capacity(r, tasks)
+        return Span(bracket.lower, bracket.upper)
+
+    return at

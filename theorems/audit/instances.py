@@ -1,0 +1,228 @@
+"""Reads a statement on one model, whose quantities have been computed or bracketed."""
+
+import itertools
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+import sympy
+from flint import fmpq
+
+from boundcalc._formula import Formula, substitute, to_text, tree
+from boundcalc._model import Condition, Statement
+from boundcalc._numeric import Real, evaluate, holds
+from boundcalc._numeric.certified import exact_value
+from boundcalc.errors import MissingValueError, UndefinedError
+from boundcalc.finite._covering import Metric
+from boundcalc.theorems.baxter import REPAIRED_METRIC
+
+Exact = int | Fraction
+
+
+class Span(NamedTuple):
+    """A quantity known only to lie in this range, across which the statement is monotone."""
+
+    low: Exact
+    high: Exact
+
+
+Quantity = Exact | Span
+Values = Mapping[str, Quantity | Callable[..., Quantity]]
+Judgement = Literal["holds", "fails", "open", "outside"]
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A statement's variables on one model. A symbolic function, such as C(r), is a callable.
+
+    `outcomes` lists disjoint events, each as values of the random errors and a lower bound on its
+    probability. The conclusion is then claimed with the confidence that delta sets.
+    With `at_measures_tried`, a span's low end is the exact supremum over the measures tried, and
+    the model counts as passed if the statement holds there. Failing still needs both ends.
+    """
+
+    model: object
+    values: Values
+    outcomes: Sequence[tuple[Values, Fraction]] = ()
+    at_measures_tried: bool = False
+
+
+def metric_of(statement: Statement) -> Metric:
+    return "taskwise" if REPAIRED_METRIC in statement.hypotheses else "pooled"
+
+
+def judge(statement: Statement, instance: Instance, with_guards: bool = False) -> Judgement:
+    """ "fails" means that the hypotheses certainly hold and the conclusion certainly does not."""
+    side_conditions = (*statement.assumes, *(statement.guards if with_guards else ()))
+    try:
+        if not _in_range(statement, instance.values):
+            return "outside"
+        if _truth(statement, side_conditions, instance.values) is not True:
+            return "outside"
+        required = _truth(statement, (c.formula for c in statement.requires), instance.values)
+        concluded = _conclusion(statement, instance)
+    except UndefinedError:
+        return "outside"
+    if required is False:
+        # A statement that rightly withholds a false conclusion has passed a test too.
+        return "holds" if concluded is False else "outside"
+    if concluded:
+        return "holds"
+    return "fails" if required and concluded is False else "open"
+
+
+def failure(statement: Statement, instance: Instance) -> str:
+    """What goes wrong on an instance that `judge` says fails."""
+    if instance.outcomes:
+        chance = _chance(statement, instance, False)
+        delta = short(_plain(instance.values["delta"]))
+        if statement.side == "lower":
+            return f"The claimed event has probability at most {short(1 - chance, 'up')} < {delta}."
+        return f"The conclusion fails with probability at least {short(chance, 'down')} > {delta}."
+    broken = next(
+        c for c in statement.concludes if _truth(statement, [c.formula], instance.values) is False
+    )
+    return f"Then {to_text(broken.formula)} reads {_reading(statement, broken, instance.values)}."
+
+
+def value_at(statement: Statement, formula: Formula, values: Values) -> Fraction:
+    """A part of the statement at exact values, rounded down."""
+    plain, corners = _corners(statement, formula, values)
+    number = evaluate(plain, corners[0], "down")
+    return Fraction(str(number))
+
+
+def short(number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest") -> str:
+    """A small fraction as it is, and any other number to six figures."""
+    if abs(number.numerator) < 10**6 and number.denominator < 2000:
+        return str(number)
+    return str(evaluate(sympy.Rational(number.numerator, number.denominator), {}, rounding, 6))
+
+
+def plain_values(values: Values) -> dict[str, str]:
+    return {name: str(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+
+
+def defined(statement: Statement, formula: Formula, known: Iterable[str]) -> Formula:
+    """The formula with the statement's definitions filled in, except for the `known` names."""
+    known = frozenset(known)
+    waiting = {d.name: d.formula for d in statement.definitions if d.name not in known}
+    while names := [p.name for p in tree.walk(formula) if p.is_Symbol and p.name in waiting]:
+        formula = substitute(formula, {names[0]: waiting.pop(names[0])})
+    return formula
+
+
+def _conclusion(statement: Statement, instance: Instance) -> bool | None:
+    if not instance.outcomes:
+        formulas = [c.formula for c in statement.concludes]
+        return _truth(statement, formulas, instance.values, instance.at_measures_tried)
+    delta = _plain(instance.values["delta"])
+    confidence = delta if statement.side == "lower" else 1 - delta
+    if 1 - _chance(statement, instance, False) < confidence:
+        return False
+    return True if _chance(statement, instance, True) > confidence else None
+
+
+def _chance(statement: Statement, instance: Instance, truth: bool) -> Fraction:
+    """A lower bound on the probability that the conclusion has this truth value."""
+    formulas = [c.formula for c in statement.concludes]
+    masses = (
+        mass
+        for errors, mass in instance.outcomes
+        if _truth(statement, formulas, {**instance.values, **errors}) is truth
+    )
+    return sum(masses, Fraction(0))
+
+
+def _truth(
+    statement: Statement, formulas: Iterable[Formula], values: Values, low_ends: bool = False
+) -> bool | None:
+    """Whether all the formulas hold; None if the spans are too wide to tell."""
+    is_certain = True
+    for formula in formulas:
+        plain, corners = _corners(statement, formula, values)
+        if low_ends and holds(plain, corners[0]):
+            continue
+        truths = {holds(plain, corner) for corner in corners}
+        if truths == {False}:
+            return False
+        is_certain &= truths == {True}
+    return is_certain or None
+
+
+def _in_range(statement: Statement, values: Values) -> bool:
+    return all(
+        variable._bounds.admits(_fmpq(value)) and (value.denominator == 1 or not variable.whole)
+        for name, variable in statement.variables.items()
+        if isinstance(value := values.get(name), int | Fraction)
+    )
+
+
+def _corners(
+    statement: Statement, formula: Formula, values: Values
+) -> tuple[Formula, list[dict[str, fmpq]]]:
+    """The formula in plain variables, and their values at each choice of ends, low ends first."""
+    plain, calls = _compiled(statement, formula, frozenset(values))
+    exact = {name: _fmpq(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+
+    def ends(name: str) -> Iterator[fmpq]:
+        call = calls.get(name)
+        quantity = values.get(name if call is None else call.name)
+        if call is not None and callable(quantity):
+            quantity = quantity(*(_argument(part, exact) for part in call.args))
+        if quantity is None or callable(quantity):
+            raise MissingValueError(
+                f"the models do not measure {to_text(call or sympy.Symbol(name))}."
+            )
+        return map(_fmpq, dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity])
+
+    names = tree.variables(plain)
+    choices = itertools.product(*map(ends, names))
+    return plain, [dict(zip(names, choice, strict=True)) for choice in choices]
+
+
+@lru_cache(maxsize=1024)
+def _compiled(
+    statement: Statement, formula: Formula, known: frozenset[str]
+) -> tuple[Formula, dict[str, Formula]]:
+    """The formula with a fresh variable for each call of a symbolic function, and the calls."""
+    names: dict[Formula, str] = {}
+
+    def without_call(part: Formula) -> Formula:
+        if part.is_Symbol or not tree.name_of(part):
+            return part
+        return sympy.Symbol(names.setdefault(part, f"call_{len(names)}"))
+
+    plain = tree.transform(defined(statement, formula, known), without_call)
+    return plain, {name: call for call, name in names.items()}
+
+
+def _argument(formula: Formula, values: Mapping[str, fmpq]) -> Fraction:
+    number = exact_value(formula, values)
+    if number is None:
+        raise MissingValueError(f"the models need a fraction where {to_text(formula)} stands.")
+    return Fraction(int(number.p), int(number.q))
+
+
+def _reading(statement: Statement, condition: Condition, values: Values) -> str:
+    """The relation with a number or a range for each side."""
+
+    def shown(side: Formula) -> str:
+        plain, corners = _corners(statement, side, values)
+        numbers: list[int | Real] = [evaluate(plain, corner, figures=6) for corner in corners]
+        low, high = str(min(numbers)), str(max(numbers))
+        return low if low == high else f"({low} to {high})"
+
+    relation = tree.relations(condition.formula)[-1]
+    return f"{shown(relation.lhs)} {relation.rel_op} {shown(relation.rhs)}"
+
+
+def _plain(value: object) -> Exact:
+    assert isinstance(value, int | Fraction)
+    return value
+
+
+def _fmpq(value: Exact) -> fmpq:
+    return fmpq(value.numerator, value.denominator)

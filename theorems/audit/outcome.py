@@ -1,0 +1,46 @@
+"""The answer to `check` when the claim is the name of a result."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from boundcalc.theorems.audit.findings import Finding, indented
+
+
+@dataclass(frozen=True)
+class ResultVerdict:
+    """`proved` only by the prover, `refuted` by a witness, and otherwise `unknown`."""
+
+    id: str
+    name: str
+    finding: Finding
+    notes: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> Literal["proved", "refuted", "unknown"]:
+        if self.finding.status == "fails":
+            return "refuted"
+        return "proved" if self.finding.evidence == "proved" else "unknown"
+
+    @property
+    def witness(self) -> dict[str, str] | None:
+        return None if self.finding.witness is None else dict(self.finding.witness)
+
+    def __bool__(self) -> bool:
+        return self.verdict == "proved"
+
+    def to_json(self) -> dict[str, Any]:
+        about = {"verdict": self.verdict, "id": self.id, "name": self.name}
+        return {**about, **self.finding.to_json(), "notes": list(self.notes)}
+
+    def __str__(self) -> str:
+        finding = self.finding
+        headline = f"{self.verdict.capitalize()}: {self.name}"
+        if self.verdict == "unknown":
+            headline += f" is {finding.grounds}"
+            if finding.evidence != "none":
+                headline += ". That is short of a proof by machine"
+        faults = [f"Against the catalog: {fault}" for fault in finding.faults]
+        return "\n".join([f"{headline}.", *map(indented, [*finding.lines, *faults, *self.notes])])
+
+    def _repr_markdown_(self) -> str:
+        return f"```text\n{self}\n```"

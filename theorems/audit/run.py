@@ -1,0 +1,126 @@
+"""Runs the checks on a catalog, and compares what they find with what the catalog records."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from boundcalc._model import Statement
+from boundcalc._progress import Progress, silent
+from boundcalc.errors import InputError
+from boundcalc.theorems.audit.checks import Check, Setting, Test, not_checked
+from boundcalc.theorems.audit.findings import Audit, Entry, Finding
+from boundcalc.theorems.audit.plans import OWN, PLANS, Plan
+
+_NUMBERED_RESULT = re.compile(r"(thm|lem|cor)\d+")
+
+
+def run(
+    setting: Setting,
+    ids: Sequence[str] = (),
+    progress: Progress = silent,
+    plans: Mapping[str, Plan] = PLANS,
+) -> Audit:
+    """Audit the statements named, or else every one that has a plan."""
+    order = {statement.id: place for place, statement in enumerate(setting.catalog)}
+    chosen = list(ids) or sorted(plans, key=lambda id: order.get(id, len(order)))
+    entries = {}
+    for done, id in enumerate(chosen):
+        progress(done, len(chosen))
+        entries[id] = _entry(setting.catalog[id], plans[id], setting)
+    progress(len(chosen), len(chosen))
+    traced = [entry if ids else _traced(entry, entries) for entry in entries.values()]
+    results = tuple(entry for entry in traced if _NUMBERED_RESULT.fullmatch(entry.id))
+    own = tuple(entry for entry in traced if entry.id in OWN)
+    steps = tuple(entry for entry in traced if entry not in results + own)
+    return Audit(results, steps, own, setting.seed)
+
+
+def examine(statement: Statement, plan: Plan | None, setting: Setting) -> Finding:
+    """One form of a statement. The first check sets the evidence, unless another refutes it."""
+    setting = replace(setting)  # restarts the clock
+    if plan is None:
+        return not_checked(statement, setting)
+    is_faulty_form = bool(plan.witnesses) and not statement.is_repair
+    checks: Sequence[Check] = (
+        (*plan.witnesses, *plan.on_faulty) if is_faulty_form else (*plan.checks, *plan.witnesses)
+    )
+    findings = [_safely(check, statement, setting) for check in checks]
+    for check in plan.checks:
+        findings += check.on_families(statement, setting) if isinstance(check, Test) else ()
+    found = _merged(findings)
+    if found.status == statement.status:
+        return found
+    mismatch = f"the catalog records '{statement.status}', but the audit finds '{found.status}'"
+    reason = f". {found.details[0]}" if found.status == "fails" else ""
+    return replace(found, faults=(mismatch + reason, *found.faults))
+
+
+def _entry(statement: Statement, plan: Plan, setting: Setting) -> Entry:
+    printed = examine(statement, plan, setting)
+    repaired = examine(statement.repaired, plan, setting) if statement.repaired else None
+    if plan.witnesses and not repaired:
+        printed = replace(printed, faults=(*printed.faults, "the catalog has no repair for it"))
+    errata = tuple(dict.fromkeys(erratum.id for erratum in statement.errata))
+    return Entry(
+        statement.id, statement.name, statement.title, statement.status, errata, printed, repaired
+    )
+
+
+def _safely(check: Check, statement: Statement, setting: Setting) -> Finding:
+    """A statement may have been changed so far that a check cannot even read it."""
+    try:
+        return check(statement, setting)
+    except InputError as error:
+        return Finding(faults=(f"a check cannot read it: {error}",))
+
+
+def _merged(findings: Sequence[Finding]) -> Finding:
+    refuting = [finding for finding in findings if finding.status == "fails"]
+    settled = (f for f in findings if f.evidence != "none" or f.status == "cited")
+    leader = refuting[0] if refuting else next(settled, Finding())
+    others = [
+        f for f in findings if f is not leader and (f in refuting or not refuting or not f.cases)
+    ]
+    return replace(
+        leader,
+        details=_joined(finding.details for finding in (leader, *others)),
+        faults=_joined(finding.faults for finding in findings),
+        derived_from=() if refuting else _joined(finding.derived_from for finding in findings),
+        models=0 if refuting else sum(finding.models for finding in findings),
+        cases=0 if refuting else sum(finding.cases for finding in findings),
+    )
+
+
+def _joined(groups: Iterable[tuple[str, ...]]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(line for group in groups for line in group))
+
+
+def _traced(entry: Entry, entries: Mapping[str, Entry]) -> Entry:
+    """The entry, with each derivation followed down to what it rests on."""
+
+    def grounds(id: str, seen: frozenset[str]) -> Iterator[tuple[str, str]]:
+        if id not in entries or id in seen:
+            yield id, "circular" if id in seen else "cited"
+            return
+        finding = entries[id].repaired or entries[id].printed
+        if finding.status != "holds" or finding.evidence != "derived":
+            kind = finding.evidence if finding.status == "holds" else finding.status
+            yield id, "not settled" if kind == "none" else kind
+            return
+        for premise in finding.derived_from:
+            yield from grounds(premise, seen | {id})
+
+    def traced(finding: Finding) -> Finding:
+        if finding.evidence != "derived":
+            return finding
+        leaves = dict(leaf for id in finding.derived_from for leaf in grounds(id, frozenset()))
+        unsound = [
+            f"it rests on {id}, which " + ("fails" if kind == "fails" else "rests on itself")
+            for id, kind in leaves.items()
+            if kind in ("fails", "circular")
+        ]
+        return replace(finding, rests_on=leaves, faults=(*finding.faults, *unsound))
+
+    return replace(
+        entry, printed=traced(entry.printed), repaired=entry.repaired and traced(entry.repaired)
+    )
