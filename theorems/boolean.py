@@ -1,5 +1,7 @@
 """Boolean families and their dimension function: Lemma 9 to Theorem 14."""
 
+from typing import Any
+
 from boundcalc._formula import parse, substitute
 from boundcalc._model import Condition, Variable
 from boundcalc.theorems import errata
@@ -12,7 +14,7 @@ from boundcalc.theorems.notation import (
 )
 
 _BOOLEAN = "the hypotheses are Boolean, with 0-1 loss"
-ON_FIXED_BOOLEAN_TASKS = {
+ON_FIXED_BOOLEAN_TASKS: dict[str, Any] = {
     "notation": [EPS_AT_MOST_ONE],
     "hypotheses": [_BOOLEAN, PERMISSIBLE],
     "sense": f"{WITH_CONFIDENCE}, for all n hypotheses that share a space",

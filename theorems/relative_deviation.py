@@ -1,16 +1,18 @@
 """Sample sizes for deviations in the distance d_nu: Theorem 18 to Corollary 27."""
 
+from typing import Any
+
 from boundcalc._model import Condition
 from boundcalc.theorems import errata
 from boundcalc.theorems.baxter import PERMISSIBLE, WITH_CONFIDENCE, result, with_repaired_metric
 from boundcalc.theorems.notation import relative_gap
 
-_ON_FIXED_TASKS = {
+_ON_FIXED_TASKS: dict[str, Any] = {
     "hypotheses": ["the class of n-tuples is permissible", "the n tasks are independent"],
     "sense": f"{WITH_CONFIDENCE}, for every tuple in the class",
     "concludes": [f"{relative_gap('emp_z', 'er_P')} <= alpha"],
 }
-_FAILS_BY_METRIC = {"status": "fails", "errata": [errata.TASK_METRIC]}
+_FAILS_BY_METRIC: dict[str, Any] = {"status": "fails", "errata": [errata.TASK_METRIC]}
 _FOR_EVERY_SPACE = "for every space in the family"
 
 THEOREM_18 = with_repaired_metric(

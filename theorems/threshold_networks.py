@@ -1,11 +1,13 @@
 """Networks of threshold units: (51) and Theorems 15 and 16."""
 
+from typing import Any
+
 from boundcalc._model import Condition
 from boundcalc.theorems import errata
 from boundcalc.theorems.baxter import result
 from boundcalc.theorems.notation import SHARED_WEIGHTS
 
-THRESHOLD_NETWORK = {
+THRESHOLD_NETWORK: dict[str, Any] = {
     "hypotheses": ["a network of threshold units with one hidden layer and any real weights"],
     "definitions": SHARED_WEIGHTS,
 }

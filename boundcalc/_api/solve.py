@@ -1,13 +1,20 @@
 """`solve`, `solve_symbolic`, `evaluate` and `sweep`."""
 
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
-from boundcalc._formula import FormulaLike
+from boundcalc._formula import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import Evaluation, Solution, evaluate_statement, solve_statement
 from boundcalc._solve.solver import DEFAULT_SECONDS
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from boundcalc._solve.closed_form import ClosedForm
+    from boundcalc._solve.sweeping import Sweep
 
 
 def solve(
@@ -34,7 +41,7 @@ def solve(
         names_of(unknowns),
         joined(values, keywords),
         family_of(family, catalog),
-        names_of(integers),
+        names_of(integers) + [name for name in assumed(target)[1] if name in names_of(unknowns)],
         timeout,
     )
 
@@ -56,4 +63,49 @@ def evaluate(
         joined(values, keywords),
         family_of(family, catalog),
         digits,
+    )
+
+
+def solve_symbolic(
+    target: Target,
+    unknowns: str | Sequence[str],
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    family: str | Family | None = None,
+    repaired: bool = False,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> "ClosedForm":
+    """The condition on each unknown in closed form, in the variables that have no value.
+
+    Raises `UndecidedError` if no closed form is found.
+    """
+    from boundcalc._solve.closed_form import closed_form
+
+    return closed_form(
+        statement_of(target, repaired, catalog),
+        names_of(unknowns),
+        joined(values, keywords),
+        family_of(family, catalog),
+    )
+
+
+def sweep(
+    target: Target,
+    values: "Mapping[str, ArrayLike] | None" = None,
+    /,
+    *,
+    family: str | Family | None = None,
+    repaired: bool = False,
+    catalog: Catalog | None = None,
+    **keywords: "ArrayLike",
+) -> "Sweep":
+    """`evaluate` over NumPy arrays, in floating point. The values are not certified."""
+    from boundcalc._solve.sweeping import sweep_statement
+
+    return sweep_statement(
+        statement_of(target, repaired, catalog, bare=True),
+        joined(values, keywords),
+        family_of(family, catalog),
     )

@@ -14,6 +14,7 @@ from boundcalc._model.statement import Condition, Family, Statement
 from boundcalc._model.variable import Variable, conventional, rational
 from boundcalc._numeric import Real, holds
 from boundcalc._numeric.certified import exact_value
+from boundcalc._numeric.real import rounded
 from boundcalc._words import clipped, did_you_mean, listed, nearest
 from boundcalc.errors import (
     FormulaError,
@@ -120,6 +121,8 @@ _read_plain = lru_cache(maxsize=4096, typed=True)(_read_value)
 
 def shown(value: fmpq | Formula) -> str:
     """A given value as a message quotes it."""
+    if type(value) is fmpq and value.q in (2, 4, 8):
+        return clipped(str(rounded(value, "nearest", value.height_bits() + 3)))
     return clipped(to_text(rational(value) if type(value) is fmpq else value, decimals=True))
 
 
@@ -153,6 +156,8 @@ def _sort(
     if not conditions or not mentioned >= {*unknowns}:
         conditions = list(expansion.conditions)
     lacking = list(dict.fromkeys(name for c in conditions for name in missing(c)))
+    if not partial:
+        _check_family(expansion, lacking)
     _check_names(expansion, given, unknowns, lacking)
     if lacking and not partial:
         raise MissingValueError(_why_missing(expansion, lacking))
@@ -172,6 +177,15 @@ def _sort(
 def _why_no_number(statement: Statement) -> str:
     reason = "is given only up to O(.), with no constant" if statement.orders else "has no formula"
     return f"{statement.id} {reason}, so no number follows. See boundcalc show {statement.id}."
+
+
+def _check_family(expansion: Expansion, lacking: list[str]) -> None:
+    family = expansion.family
+    if family and lacking and not any(d.name in expansion.seen for d in family.definitions):
+        raise InputError(
+            f"the {family.name} family fills in nothing that {expansion.statement.name} needs: "
+            f"there is {_why_missing(expansion, lacking)}"
+        )
 
 
 def _check_names(
@@ -206,7 +220,7 @@ def _check_names(
 def _why_missing(expansion: Expansion, lacking: list[str]) -> str:
     variables = [expansion.declared.get(name) or Variable(name) for name in lacking[:8]]
     fix = "Add " + " ".join(f"{variable.name}=..." for variable in variables)
-    defaults = {expansion.needed_by.get(name) for name in lacking} & expansion.declared.keys()
+    defaults = {expansion.needed_by.get(name, "") for name in lacking} & expansion.declared.keys()
     instead = sorted(name for name in defaults if not expansion.declared[name].parameters)
     hints = dict.fromkeys(variable.hint for variable in variables if variable.hint)
     options = [fix, *(f"give {name} itself" for name in instead), *hints]

@@ -46,6 +46,11 @@ class Expansion:
     needed_by: dict[str, str]
     """For a name that only a definition brings in, the name that the definition is for."""
 
+    @property
+    def notation(self) -> dict[str, str]:
+        """LaTeX for the variables that have their own. A function left open is shown by name."""
+        return {k: v.latex for k, v in self.declared.items() if v.latex and not v.parameters}
+
 
 @lru_cache(maxsize=512)
 def expand(
@@ -158,17 +163,24 @@ class _Expander:
             return self._given(name, part.args)
         if name in self.definitions and name not in self.kept:
             definition, owner = self.definitions[name]
-            if not {*self._active} & {name, *tree.variables(definition.formula)}:
+            if name not in self._active and not self._is_backwards(definition):
                 return self._apply(definition, part.args, owner)
         return sympy.Symbol(name)
+
+    def _is_backwards(self, definition: Definition) -> bool:
+        """An identity may be declared in both directions; the later needs the earlier given."""
+        identities = [name for name, (other, _) in self.definitions.items() if other.identity]
+        earlier = identities[: identities.index(definition.name)] if definition.identity else []
+        absent = {*earlier} - self.kept - self.formulas.keys()
+        return not absent.isdisjoint(tree.variables(definition.formula))
 
     def _given(self, name: str, arguments: Iterable[Formula]) -> Formula:
         value = self._apply(Definition(name, self.formulas[name]), arguments, name)
         if variable := self.declared.get(name):
-            symbol = sympy.Symbol(name)
-            written = variable._bounds.conditions(symbol)
-            if variable.whole and not tree.variables(value):
-                written.append(tree.call(sympy.Eq, symbol, tree.call(sympy.floor, symbol)))
+            # m = n/2 may stand for a count without being whole at every n.
+            written = [
+                c for c in variable._conditions() if c.rel_op != "==" or not tree.variables(value)
+            ]
             self.side_conditions += [
                 SideCondition(substitute(relation, {name: value}), relation, f"the range of {name}")
                 for relation in written

@@ -28,7 +28,7 @@ class Erratum:
 class Condition:
     """A relation, written with the quantity that it bounds on the left, and its printed label."""
 
-    formula: FormulaLike
+    formula: Formula
     label: str = ""
 
     @property
@@ -49,8 +49,8 @@ class Definition:
     """
 
     name: str
-    formula: FormulaLike
-    assumes: Sequence[FormulaLike] = ()
+    formula: Formula
+    assumes: Sequence[Formula] = ()
     identity: bool = False
     side: Literal["upper", "lower", "both"] = "both"
     errata: Sequence[Erratum] = ()
@@ -85,6 +85,7 @@ class Statement:
     status        whether the printed statement holds, fails, or is only cited
     repaired      the statement with its errata mended, where that differs
 
+    Entries of `requires`, `concludes` and `orders` are held as `Condition`s.
     `solve` and `evaluate` work on `requires`, or on `concludes` where nothing is required.
     """
 
@@ -93,12 +94,12 @@ class Statement:
     source: Source | None = None
     notation: Sequence[Variable] = ()
     hypotheses: Sequence[str] = ()
-    assumes: Sequence[FormulaLike] = ()
-    guards: Sequence[FormulaLike] = ()
-    requires: Sequence[Condition | FormulaLike] = ()
+    assumes: Sequence[Formula] = ()
+    guards: Sequence[Formula] = ()
+    requires: Sequence[Formula] = ()
     sense: str = ""
-    concludes: Sequence[Condition | FormulaLike] = ()
-    orders: Sequence[Condition | FormulaLike] = ()
+    concludes: Sequence[Formula] = ()
+    orders: Sequence[Formula] = ()
     definitions: Sequence[Definition] = ()
     family: Family | None = None
     side: Literal["upper", "lower"] = "upper"
@@ -154,6 +155,17 @@ class Statement:
         from boundcalc._model.display import statement_text
 
         return statement_text(self)
+
+    def to_latex(self) -> str:
+        """A paragraph for a document that loads amsmath and amssymb."""
+        from boundcalc._model.display import statement_latex
+
+        return statement_latex(self)
+
+    def to_json(self) -> dict[str, Any]:
+        from boundcalc._model.display import statement_json
+
+        return statement_json(self)
 
     def _repr_markdown_(self) -> str:
         from boundcalc._model.display import statement_markdown

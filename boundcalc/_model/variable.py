@@ -93,6 +93,12 @@ class Variable:
         object.__setattr__(self, "parameters", tuple(self.parameters))
         object.__setattr__(self, "_bounds", _read_range(text))
 
+    def _conditions(self) -> list[Formula]:
+        """What a value must satisfy."""
+        symbol = sympy.Symbol(self.name)
+        is_whole = tree.call(sympy.Eq, symbol, tree.call(sympy.floor, symbol))
+        return self._bounds.conditions(symbol) + [is_whole] * self.whole
+
     def __str__(self) -> str:
         return f"{self.name} ({self.meaning})" if self.meaning else self.name
 

@@ -12,6 +12,7 @@ from sympy import Symbol
 
 from boundcalc._formula import Formula, tree
 from boundcalc._numeric import point
+from boundcalc._numeric.certified import SIGNS_THAT_SATISFY
 from boundcalc._numeric.node import Node, node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc.errors import BoundcalcError
@@ -32,6 +33,11 @@ def approximate(formula: Formula, arrays: Mapping[str, ArrayLike]) -> Floats:
     shape = np.broadcast_shapes(*(array.shape for array in floats.values()))
     with np.errstate(all="ignore"):
         return np.array(np.broadcast_to(_value(node_of(formula), floats), shape))
+
+
+def satisfied(relation: Formula, arrays: Mapping[str, ArrayLike]) -> NDArray[np.bool_]:
+    signs = np.sign(approximate(tree.sub(relation.lhs, relation.rhs), arrays))
+    return np.isin(signs, SIGNS_THAT_SATISFY[relation.rel_op])
 
 
 def _value(node: Node, arrays: Mapping[str, Floats]) -> Any:

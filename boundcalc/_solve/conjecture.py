@@ -8,7 +8,7 @@ from flint import fmpq
 
 from boundcalc._formula import Formula, substitute, tree
 from boundcalc._model.variable import rational
-from boundcalc._solve.axis import Position
+from boundcalc._solve.axis import Axis, Position
 from boundcalc._solve.estimate import boundary
 from boundcalc._solve.inequality import Inequality, Truth
 from boundcalc._solve.partition import Segment, gap, is_sliver, merged
@@ -16,24 +16,51 @@ from boundcalc.errors import InputError
 
 _SAMPLE_ROUNDS = 9
 _MAX_RUNS = 4
+_MAX_END_BITS = 4096
 _SETTLED = (Truth.HOLDS, Truth.FAILS)
 
 
 def with_prover(inequality: Inequality, segments: list[Segment], deadline: float) -> list[Segment]:
     """The same segments, with as many unknown ones settled as the prover can manage."""
+    axis = inequality.setting.axis
     doubts = [index for index in range(len(segments)) if _is_doubt(inequality, segments, index)]
     if not doubts:
         return segments
     first, last = doubts[0], doubts[-1]
-    runs = conjectured(inequality, segments[first].lo, segments[last].hi)
+    # Start where the last settled run does: its end is wherever the budget happened to run out.
+    if first and segments[first - 1].truth in _SETTLED and not is_sliver(axis, segments[first]):
+        first -= 1
+    if last + 2 == len(segments) and not is_sliver(axis, segments[last]):
+        last += segments[-1].truth in _SETTLED
+    runs = _conjectured(inequality, segments[first].lo, segments[last].hi, deadline)
     settled = [run for run in runs if run.truth in _SETTLED]
     if not 0 < len(settled) <= _MAX_RUNS:
         return segments
-    proved = [run for run in reversed(settled) if _proves(inequality, run, deadline)]
-    if not proved:
-        return segments
-    checked = [run if run in proved else run._replace(truth=Truth.UNKNOWN) for run in runs]
-    return merged([*segments[:first], *checked, *segments[last + 1 :]])
+    for run in reversed(settled):
+        if not _is_covered(run, segments) and _proves(inequality, run, deadline):
+            segments = _overlaid(axis, segments, run)
+    return segments
+
+
+def _is_covered(run: Segment, segments: list[Segment]) -> bool:
+    return any(
+        known.truth is run.truth
+        and known.lo <= run.lo
+        and (known.hi is None or (run.hi is not None and run.hi <= known.hi))
+        for known in segments
+    )
+
+
+def _overlaid(axis: Axis, segments: list[Segment], run: Segment) -> list[Segment]:
+    """The segments, with `run` in place of what they said about its range."""
+    kept = []
+    for lo, hi, truth in segments:
+        if lo < run.lo:
+            end = run.lo - 1 if axis.is_whole else run.lo
+            kept.append(Segment(lo, end if hi is None else min(hi, end), truth))
+        if run.hi is not None and (hi is None or hi > run.hi):
+            kept.append(Segment(max(lo, run.hi + 1 if axis.is_whole else run.hi), hi, truth))
+    return merged([*kept, run])
 
 
 def _is_doubt(inequality: Inequality, segments: list[Segment], index: int) -> bool:
@@ -44,7 +71,9 @@ def _is_doubt(inequality: Inequality, segments: list[Segment], index: int) -> bo
     return inside and segments[index - 1].truth is segments[index + 1].truth
 
 
-def conjectured(inequality: Inequality, lo: Position, hi: Position) -> list[Segment]:
+def _conjectured(
+    inequality: Inequality, lo: Position, hi: Position, deadline: float
+) -> list[Segment]:
     """Segments as samples suggest them. Nothing here is established between the samples."""
     axis = inequality.setting.axis
     pieces = [(lo, hi)]
@@ -52,11 +81,13 @@ def conjectured(inequality: Inequality, lo: Position, hi: Position) -> list[Segm
         cuts = [(a, b, axis.split(a, b)) for a, b in pieces]
         pieces = [p for a, b, c in cuts for p in ([(a, c[0]), (c[1], b)] if c else [(a, b)])]
     places = [a for a, _ in pieces] + ([] if hi is None else [hi])
-    samples = [(x, inequality.at(x)) for x in places if axis.is_whole or x != 0]
+    places = [x for x in places if (x.bit_length() <= _MAX_END_BITS if axis.is_whole else x != 0)]
+    samples = [(x, inequality.at(x)) for x in places if time.monotonic() < deadline]
     samples = [(x, truth) for x, truth in samples if truth in _SETTLED]
     if not samples:
         return []
-    runs, start = [], lo
+    runs: list[Segment] = []
+    start = lo
     for (a, before), (b, after) in pairwise(samples):
         if before is not after and len(runs) <= 2 * _MAX_RUNS + 1:
             end, following = boundary(inequality, a, b, before)
@@ -78,7 +109,9 @@ def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
     ends = [(above_start, run.lo), *([] if run.hi is None else [(sympy.Le, run.hi)])]
     exact = [(sign, setting.axis.number(end)) for sign, end in ends]
     seconds = deadline - time.monotonic()
-    if seconds <= 0 or any(type(end) is not fmpq for _, end in exact):
+    if seconds <= 0 or any(
+        type(e) is not fmpq or e.height_bits() > _MAX_END_BITS for _, e in exact
+    ):
         return False
     where: list[Formula] = [tree.call(sign, unknown, rational(end)) for sign, end in exact]
     integers = [setting.unknown] if setting.axis.is_whole else []

@@ -95,9 +95,7 @@ class Evaluation:
     __repr__ = __str__
 
     def _repr_markdown_(self) -> str:
-        notation = {
-            name: v.latex for name, v in self._binding.expansion.declared.items() if v.latex
-        }
+        notation = {k: v.latex for k, v in self._binding.expansion.declared.items() if v.latex}
         shown = []
         for condition, number in zip(self._binding.parts.conditions, self._numbers, strict=True):
             relation = condition.formula
@@ -116,6 +114,8 @@ def evaluate_statement(
     """The right-hand side of each condition that the values determine."""
     if not 1 <= digits <= MAX_DIGITS:
         raise InputError(f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(str(digits))}.")
+    for condition in statement.conditions if statement.source is None else ():
+        _require_subject(condition)
     binding = bind(statement, given, family, bounds_only=True)
     try:
         numbers = tuple(
@@ -128,6 +128,16 @@ def evaluate_statement(
     if statement.repaired and has_other_formulas(statement):
         again = partial(evaluate_statement, statement.repaired, dict(given), family, digits)
     return Evaluation(binding, numbers, again)
+
+
+def _require_subject(condition: Condition) -> None:
+    """Evaluating 3 < 2 must not look like certifying it."""
+    first, *chained = tree.relations(condition.formula)
+    if chained or tree.name_of(first.lhs) in (None, *tree.variables(first.rhs)):
+        raise InputError(
+            "eval takes an expression, or a bound with a lone variable on its left. "
+            "Use check or solve for an inequality."
+        )
 
 
 def _safe_side(statement: Statement, condition: Condition) -> Rounding:

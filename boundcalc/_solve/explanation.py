@@ -85,21 +85,25 @@ def _where_it_tends(finding: Finding) -> Iterator[str]:
             )
 
 
-def binding_terms(finding: Finding) -> Iterator[str]:
+def binding_terms(binding: Binding, finding: Finding) -> Iterator[str]:
     """For each max or min in a condition that fails one step back, the term that it picks there."""
     problem, x = finding.problem, finding.step_back
     if finding.beyond is None or finding.beyond.truth is not Truth.FAILS:
         return
+    pairs = zip(binding.expansion.conditions, binding.statement.conditions, strict=True)
+    written = {filled.formula: original.formula for filled, original in pairs}
     for condition in problem.failing_at(x):
-        for part in _outer_extremes(condition.relation):
+        parts = [*_outer_extremes(condition.relation)]
+        # Quoted as the statement writes them, before a family's formulas are put in.
+        quotes = [*_outer_extremes(written.get(condition.relation, condition.relation))]
+        for part, quote in zip(parts, quotes if len(quotes) == len(parts) else parts, strict=True):
             try:
                 index = _picked(finding, part)
             except BoundcalcError:
                 continue
             ordinal = _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
-            term = wording.pretty(tree.arguments_of(part)[index])
-            quoted = f", {term}" if len(term) <= 50 else ""
-            yield f"the {ordinal} term of the {tree.FUNCTION_NAMES[part.func]}{quoted}"
+            term = wording.pretty(tree.arguments_of(quote)[index])
+            yield f"the {ordinal} term of the {tree.FUNCTION_NAMES[part.func]}, {clipped(term)}"
 
 
 def _outer_extremes(formula: Formula) -> Iterator[Formula]:

@@ -101,7 +101,7 @@ class Problem:
         pieces = partition(by, segment.lo, segment.hi, max(deadline, time.monotonic() + 0.05))
         if proof_deadline:
             pieces = with_prover(by, pieces, proof_deadline)
-        outcome = {Truth.HOLDS: segment.truth}
+        outcome: dict[Truth, Truth] = {Truth.HOLDS: segment.truth}
         if by in self.side_conditions:
             outcome |= dict.fromkeys([Truth.FAILS, Truth.UNDEFINED], Truth.EXCLUDED)
         return [piece._replace(truth=outcome.get(piece.truth, piece.truth)) for piece in pieces]
@@ -140,7 +140,7 @@ def _limit_shape(condition: Formula, unknown: str) -> tuple[Formula, bool] | Non
         scale = [f for f in tree.factors_of(side) if not (f.is_Symbol and f.name == unknown)]
         is_linear = len(scale) == len(tree.factors_of(side)) - 1
         numbers = (f.base if tree.is_reciprocal(f) else f for f in scale)
-        if is_linear and all(f.is_Rational and f.p > 0 for f in numbers):
-            if unknown not in tree.variables(other):
-                return tree.div(other, tree.mul(*scale)), side is larger
+        is_scaled = is_linear and all(f.is_Rational and f.p > 0 for f in numbers)
+        if is_scaled and unknown not in tree.variables(other):
+            return tree.div(other, tree.mul(*scale)), side is larger
     return None

@@ -114,7 +114,7 @@ class Solution:
             for name, value in self._raised.items()
         }
         for finding in self._findings:
-            found.setdefault(finding.problem.variable.name, _certificate(finding))
+            found.setdefault(finding.problem.variable.name, _certificate(self._binding, finding))
         return found
 
     @cached_property
@@ -194,14 +194,14 @@ class Solution:
         return wording.markdown(shown, lines[len(answer) :])
 
 
-def _certificate(finding: Finding) -> Certificate:
+def _certificate(binding: Binding, finding: Finding) -> Certificate:
     assert finding.kind in ("least", "greatest", "only")
     fails_at = finding.step_back if finding.problem.axis.is_whole else None
     return Certificate(
         finding.kind,
         *finding.spans[-1],
         fails_at,
-        tuple(binding_terms(finding)),
+        tuple(binding_terms(binding, finding)),
         wording.certificate_sentence(finding),
     )
 

@@ -1,5 +1,6 @@
 """Solves a statement for one or two unknowns."""
 
+import math
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import lru_cache, partial
@@ -12,11 +13,13 @@ from boundcalc._model.statement import Family, Statement
 from boundcalc._model.variable import Variable, conventional
 from boundcalc._numeric import Real, evaluate
 from boundcalc._solve import advice, wording
+from boundcalc._solve.axis import MAX_ANSWER_BITS
 from boundcalc._solve.finding import Finding, find
+from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.solution import Solution
 from boundcalc._words import clipped
-from boundcalc.errors import InputError, UndecidedError, UndefinedError
+from boundcalc.errors import InputError, LimitError, UndecidedError, UndefinedError
 
 DEFAULT_SECONDS = 5.0
 
@@ -35,6 +38,8 @@ def solve_statement(
     """
     if not 1 <= len(unknowns) <= 2:
         raise InputError("solve for one variable or for two, as in --for m or --for n,m.")
+    if not 0 < seconds < math.inf:
+        raise InputError(f"the timeout must be a positive number of seconds; got {seconds}.")
     binding = bind(statement, given, family, unknowns)
     whole = {canonical_name(name) for name in integers}
     if stray := whole - {*binding.unknowns, *binding.given}:
@@ -93,8 +98,20 @@ def _find(problem: Problem, seconds: float) -> Finding:
     if finding.value is None:
         _refuse_bad_constants(problem)
     if finding.kind == "undecided":
+        _refuse_endless_answer(finding)
         raise UndecidedError(wording.undecided_sentence(finding))
     return finding
+
+
+def _refuse_endless_answer(finding: Finding) -> None:
+    *settled, last = finding.segments
+    if not finding.problem.axis.is_whole or any(s.truth is Truth.UNKNOWN for s in settled):
+        return
+    if last.lo.bit_length() > MAX_ANSWER_BITS and settled[-1].truth is not Truth.HOLDS:
+        raise LimitError(
+            f"an answer for {finding.problem.variable.name} would pass the limit of "
+            f"2^{MAX_ANSWER_BITS}: the condition fails there. Solve for its logarithm instead."
+        )
 
 
 def _refuse_bad_constants(problem: Problem) -> None:

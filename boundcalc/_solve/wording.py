@@ -22,7 +22,7 @@ _LAYERS = ("d", "l", "k")
 
 
 def letter(name: str) -> str:
-    return _LETTERS.get(name, name)
+    return _LETTERS.get(name, name) if name.islower() else name
 
 
 def plain(value: Value) -> str:
@@ -48,9 +48,9 @@ def prose(text: str) -> str:
 def setting_line(binding: Binding) -> str:
     """Theorem 12, threshold network 10-6-3, ε = 0.1, δ = 0.05."""
     statement, family, values = binding.statement, binding.expansion.family, dict(binding.given)
-    parts = (
-        [statement.name] if statement.source else [clipped(statement.title or statement.id, 200)]
-    )
+    parts = [statement.name if statement.source else clipped(statement.title or statement.id, 200)]
+    if "." in statement.id and statement.source and statement.source.paper:
+        parts[0] += f" of {statement.source.paper}"
     if family:
         has_layers = all(type(values.get(name)) is fmpq for name in _LAYERS)
         layers = "-".join(shown(values.pop(name)) for name in _LAYERS) if has_layers else ""
@@ -102,9 +102,10 @@ def certificate_sentence(finding: Finding) -> str:
     if finding.kind == "only":
         return f"holds for {span} and for no other value"
     if isinstance(value, Real):
-        how = "" if value.rounding == "exact" else f"; rounded {value.rounding}"
-        side = "above" if finding.kind == "greatest" else "below"
-        return f"holds for all {span}, and not just {side}{how}"
+        how = (
+            "exact" if value.rounding == "exact" else f"rounded {value.rounding} in its last digit"
+        )
+        return f"holds for all {span}; the boundary is {how}"
     if finding.kind == "greatest":
         return f"holds for all {span}, and for no larger value"
     if beyond is None:
@@ -141,6 +142,8 @@ def _rough(position: object) -> str:
 def notes(binding: Binding) -> Iterable[str]:
     """What the reader should know beside the figure."""
     parts = binding.parts
+    if binding.statement.status == "cited":
+        yield "The statement is cited, not checked; only the arithmetic is certified."
     for condition in parts.set_aside:
         subject = tree.relations(condition.formula)[0].lhs
         label = condition.label or "A further condition"

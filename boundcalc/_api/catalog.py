@@ -1,0 +1,15 @@
+"""`results` and `show`."""
+
+from boundcalc._api.targets import catalog_or_default
+from boundcalc._model import Catalog, Statement
+
+
+def results(*, catalog: Catalog | None = None) -> list[Statement]:
+    """Every statement in the catalog, in reading order."""
+    return list(catalog_or_default(catalog))
+
+
+def show(name: str, *, repaired: bool = False, catalog: Catalog | None = None) -> Statement:
+    """The statement of that name. It prints in full, and displays as mathematics in Jupyter."""
+    statement = catalog_or_default(catalog)[name]
+    return (statement.repaired or statement) if repaired else statement

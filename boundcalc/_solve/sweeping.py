@@ -1,0 +1,46 @@
+"""A statement's first bound over arrays of values, in floating point."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+
+from boundcalc._formula import canonical_name
+from boundcalc._model.binding import bind
+from boundcalc._model.statement import Family, Statement
+from boundcalc._numeric.sweep import Floats, approximate, satisfied
+from boundcalc.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """Uncertified `values`: NaN where the formula is undefined or a side condition is broken."""
+
+    values: Floats
+    certified: ClassVar[bool] = False
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
+        return np.array(self.values, dtype=dtype, copy=copy)
+
+    def __repr__(self) -> str:
+        return f"Uncertified floating-point values:\n{self.values}"
+
+
+def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Family | None) -> Sweep:
+    swept = {name: value for name, value in given.items() if np.ndim(value)}
+    fixed = {name: value for name, value in given.items() if name not in swept}
+    try:
+        arrays = {canonical_name(name): np.asarray(v, dtype=float) for name, v in swept.items()}
+        np.broadcast_shapes(*(array.shape for array in arrays.values()))
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the arrays must hold numbers, in shapes that fit: {error}") from None
+    binding = bind(statement, fixed, family, list(arrays), bounds_only=True)
+    floats = arrays | {name: approximate(binding.values[name], {}) for name in binding.numbers}
+    limits = [side.formula for side in binding.parts.on_unknowns]
+    for name in arrays.keys() & binding.expansion.declared.keys():
+        limits += binding.variable(name)._conditions()
+    values = approximate(binding.parts.conditions[0].bound, floats)
+    for limit in limits:
+        values = np.where(satisfied(limit, floats), values, np.nan)
+    return Sweep(values)
