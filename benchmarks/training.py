@@ -136,7 +136,7 @@ def compare_memory() -> bool:
         surface(n=21, m=171, seeds=seeds)
         peaks[seeds] = tracemalloc.get_traced_memory()[1] / 2**20
         tracemalloc.stop()
-    print("\nPeak memory allocated by surface(n=21, m=171), the largest cell:")
+    print("\nPeak memory allocated by surface(n=21, m=171):")
     print(aligned(["seeds", "MiB"], [[str(seeds), f"{peak:.1f}"] for seeds, peak in peaks.items()]))
     return peaks[480] <= MOST_MEMORY_GROWTH * peaks[30]
 

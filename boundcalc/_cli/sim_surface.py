@@ -6,7 +6,7 @@ from boundcalc._cli import training_options
 from boundcalc._cli.common import Outcome, Parser
 
 _VALUES = """\
-  m=1,11,...,171   numbers of examples per task
+  m=1..171:step=10 numbers of examples per task
   eps=0.01 delta=0.05 B=(the largest trained weight)
                    for Theorem 4"""
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 Reader = Callable[[str, str], object]
 
 _VALUES = """\
-  n=1,5,...,21     numbers of tasks
+  n=1..21:step=4   numbers of tasks, as a range or a list
 {own}
   goal=0.01        the true error to get below
   l=6 k=4          hidden units and features
@@ -113,21 +113,11 @@ def number(name: str, text: str) -> float:
         ) from None
 
 
-def grid(name: str, text: str) -> list[int] | range:
-    """A list such as 1,5,9, or an even one such as 1,5,...,21."""
-    parts = [part.strip() for part in text.replace("…", "...").split(",")]
-    if not any(".." in part or ":" in part for part in parts):
-        return [whole(name, part) for part in parts]
-    if len(parts) >= 4 and parts[-2] == "...":
-        *head, last = (whole(name, part) for part in parts[:-2] + parts[-1:])
-        step = head[1] - head[0]
-        values = range(head[0], last + 1, max(step, 1))
-        if step > 0 and [*values[: len(head)]] == head and last in values:
-            return values
-    raise InputError(
-        f"cannot continue {name}={clipped(text)}. List every value, or write equal steps "
-        f"that land on the last, as in {name}=1,5,...,21."
-    )
+def grid(name: str, text: str) -> object:
+    """A list or a range, as tables and plots take."""
+    from boundcalc._report.vary import read_vary
+
+    return read_vary({name: text}, lambda _: True)[0].values
 
 
 def _environment(args: argparse.Namespace) -> "Environment | None":

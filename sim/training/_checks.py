@@ -17,9 +17,9 @@ MAX_SEED = 2**32
 
 def whole(name: str, value: object, least: int, most: int) -> int:
     if isinstance(value, bool) or not isinstance(value, Integral):
-        raise RangeError(f"{name} must be a whole number; got {clipped(repr(value))}.")
+        raise RangeError(f"{name} must be a whole number; got {_quoted(value)}.")
     if int(value) < least:
-        raise RangeError(f"{name} must be at least {least}; got {value}.")
+        raise RangeError(f"{name} must be at least {least}; got {_quoted(value)}.")
     if int(value) > most:
         raise LimitError(f"{name} is past the limit of {most:,}. Use a smaller value.")
     return int(value)
@@ -28,15 +28,22 @@ def whole(name: str, value: object, least: int, most: int) -> int:
 def real(name: str, value: object, below: float = 1e6, *, zero: bool = False) -> float:
     """A positive number under `below`; with `zero`, 0 will do too."""
     if isinstance(value, bool) or not isinstance(value, Real):
-        raise RangeError(f"{name} must be a number; got {clipped(repr(value))}.")
+        raise RangeError(f"{name} must be a number; got {_quoted(value)}.")
     try:
         number = float(value)
     except OverflowError:
         number = math.inf
     if not (0 < number < below or (zero and number == 0)):
         span = f"{'[' if zero else '('}0, {below:g})"
-        raise RangeError(f"{name} must lie in {span}; got {clipped(str(value))}.")
+        raise RangeError(f"{name} must lie in {span}; got {_quoted(value)}.")
     return number
+
+
+def _quoted(value: object) -> str:
+    try:
+        return clipped(repr(value) if isinstance(value, str) else str(value))
+    except ValueError:
+        return "a number of thousands of digits"
 
 
 def axis(name: str, values: int | Iterable[int], most: int) -> tuple[int, ...]:

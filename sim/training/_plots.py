@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -136,14 +137,16 @@ def _features(axes: Axes, picture: Picture, result: Transfer, study: Study) -> N
     for count, marker in zip(sorted({*picture.ones}), "os^x", strict=False):
         label = f"{count} one{'s' * (count > 1)}"
         points = across[ones == count], up[ones == count]
-        # The rarer counts lie on top, where the commoner cannot hide them.
-        axes.plot(*points, marker, fillstyle="none", mew=0.6, label=label, zorder=10 - count)
+        # Each count is drawn larger than the last and beneath it, so that none hides another.
+        depth: dict[str, Any] = {"markersize": 2.5 * count, "zorder": 10 - count}
+        axes.plot(*points, marker, fillstyle="none", mew=0.5, label=label, **depth)
     reached = result.representations[picture.n, picture.m].reached
     axes.set_title(
         f"Features at ({picture.n}, {picture.m}), seed {picture.seed}\n"
         f"{reached} of {study.seeds} seeds reached the goal",
         fontsize=8,
     )
+    axes.margins(0.1)
     axes.set_aspect("equal", adjustable="datalim")
     axes.set_xlabel("first principal axis")
     if picture is result.pictures[0]:

@@ -209,10 +209,12 @@ class Surface:
         yield ""
         if fit:
             a, b = fit.a, fit.b
+            # Two points always lie on such a curve.
+            miss = f", off by at most {fit.largest_miss:.1f}" if len(study.n) > 2 else ""
             spans = "" if a.low is None else f" (a {a.interval(1)}, b {b.interval(1)})"
             yield (
                 f"Fit: m* = {a.value:.1f} {'-' if b.value < 0 else '+'} {abs(b.value):.1f}/n"
-                f"{spans}, off by at most {fit.largest_miss:.1f}."
+                f"{spans}{miss}."
             )
         if unreached := sum(row.unreached for row in self.rows):
             yield (
@@ -220,6 +222,8 @@ class Surface:
                 f"to {study.m[-1]} reached the goal, so "
                 f"{'the fit is rough' if fit else 'm* is a lower bound'}. Raise m or goal."
             )
+            (n, m), least = min(self.errors.items(), key=lambda cell: cell[1])
+            yield f"The least mean true error is {least:.3g}, at n = {n}, m = {m}."
         yield (
             f"{self.unfitted:,} of {len(self.runs):,} runs failed to fit (training error ≥ "
             f"{study.recipe.fit_error:g}). Every run is counted."

@@ -65,7 +65,8 @@ def results(
             pool = joblib.Parallel(n_jobs=jobs, batch_size=1, return_as="generator_unordered")
             finished = pool(joblib.delayed(work)(job) for job in todo)
         try:
-            for result in finished:  # noqa: UP028 (yield from would close it outside the filter)
+            # Not `yield from`, which would close it before the filter below is in place.
+            for result in finished:
                 yield result
         finally:
             # After an interruption joblib warns that results go unused, as they are meant to.

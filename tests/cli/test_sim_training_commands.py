@@ -14,7 +14,7 @@ def in_empty_folder(tmp_path, monkeypatch):
 
 
 def test_surface_prints_what_the_python_call_returns(cli, tmp_path):
-    run = cli(f"sim surface n=1,3,...,5 m=4,9 ε=1/10 B=7 {QUICK} --json -o out.json --plot p.pdf")
+    run = cli(f"sim surface n=1..5:step=2 m=4,9 ε=1/10 B=7 {QUICK} --json -o out.json --plot p.pdf")
     expected = surface(n=[1, 3, 5], m=[4, 9], eps=0.1, B=7, seeds=2, recipe=RECIPE)
     assert run.status == 0
     assert run.json == expected.to_json() == json.loads((tmp_path / "out.json").read_text())
@@ -54,12 +54,14 @@ def test_a_checkpoint_serves_other_bounds_but_not_other_training(cli):
         ("surface seeds=3", "Write --seeds 3"),
         ("surface decai=0", "Did you mean decay"),
         ("surface n=0,1", "n must be at least 1"),
+        ("surface m=-1e5000", "m must be at least 1"),
+        ("surface m=1e-5000", "whole number"),
         ("surface n=1.5", "whole number"),
-        ("surface n=", "must be a number"),
-        ("surface m=1,11,...,20", "cannot continue"),
-        ("surface m=1..9", "cannot continue"),
-        ("surface m=1,2,...,1e30", "more than 200 values"),
-        ("surface n=1,2,...,200 m=1,2,...,200", "runs are past the limit"),
+        ("surface n=", "no values"),
+        ("surface m=1,11,...,21", "step=4"),
+        ("surface decay=some", "must be a number"),
+        ("surface m=1..1000", "more than 200 values"),
+        ("surface n=1..200 m=1..200", "runs are past the limit"),
         ("surface n=1000 m=100000", "fewer tasks"),
         ("surface delta=5", "delta must lie in (0, 1)"),
         ("surface goal=nan", "goal must lie in"),
