@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 
 from boundcalc._words import markdown_text as markdown_text
@@ -10,17 +11,6 @@ from boundcalc._words import markdown_text as markdown_text
 Row = Sequence[str]
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
-_LATEX_ESCAPES = {
-    **{character: "\\" + character for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}",
-    "~": r"\textasciitilde{}",
-    "^": r"\textasciicircum{}",
-    "<": r"\textless{}",
-    ">": r"\textgreater{}",
-    "|": r"\textbar{}",
-    "[": "{[}",
-    "]": "{]}",
-}
 
 
 def aligned(header: Row, rows: Iterable[Row]) -> str:
@@ -48,5 +38,8 @@ def _defused(cell: str) -> str:
 
 
 def latex_text(text: str) -> str:
-    """Text that LaTeX typesets as it stands."""
-    return "".join(_LATEX_ESCAPES.get(character, character) for character in " ".join(text.split()))
+    """Text that pdflatex typesets as it stands, whatever characters it holds."""
+    # Imported here: it brings in SymPy, which the simulations' tables do without.
+    from boundcalc._report.latex_letters import letter_to_latex
+
+    return "".join(map(letter_to_latex, unicodedata.normalize("NFC", " ".join(text.split()))))

@@ -1,0 +1,99 @@
+"""`table`."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._formula import FormulaLike, canonical_name
+from boundcalc._model import Catalog, Family, Statement
+from boundcalc._model.binding import read_values
+from boundcalc._progress import Progress, silent
+from boundcalc._report.table import Table
+from boundcalc._report.table_formulas import formula_sheet
+from boundcalc._report.table_numbers import Look, number_sheet
+from boundcalc._report.table_series import Question
+from boundcalc._report.table_words import is_typed
+from boundcalc._report.vary import Vary, read_vary, whole_in
+from boundcalc._solve.evaluation import MAX_DIGITS
+from boundcalc._solve.solver import DEFAULT_SECONDS
+from boundcalc._words import clipped
+from boundcalc.errors import InputError, LimitError, RangeError
+
+__all__ = ["Table", "table"]
+
+MAX_CAPTION = 1000
+MAX_HEADING = 120
+
+
+def table(
+    target: Target | Sequence[Target],
+    unknowns: str | Sequence[str] | None = None,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    vary: Vary = (),
+    family: str | Family | None = None,
+    repaired: bool = False,
+    integers: str | Sequence[str] = (),
+    digits: int | None = None,
+    formulas: bool = False,
+    long: bool = False,
+    caption: str = "",
+    label: str | None = None,
+    headings: str | Sequence[str] = (),
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    progress: Progress = silent,
+    **keywords: FormulaLike,
+) -> Table:
+    """Solve one target, or several side by side, for `unknowns` at each value in `vary`.
+
+    Without `unknowns` the targets are evaluated, and with `formulas` they are shown themselves.
+    Of two varied variables the first runs down and the second across, unless `long`. `digits`
+    shortens every figure to the safe side. `headings` names the targets; `timeout` is per cell.
+    """
+    sought = tuple(map(canonical_name, names_of(unknowns or ())))
+    statements = statements_of(target, repaired, catalog, bare=not sought)
+    own_family = family_of(family, catalog)
+    fixed = read_values(joined(values, keywords))
+    titles = [headings] if isinstance(headings, str) else list(headings)
+    _check_words(caption, titles, len(statements))
+    if label is None:
+        label = "tab:" + "-".join("formula" if is_typed(s) else s.id for s in statements[:4])
+    look = Look(caption, label, titles, long)
+    if formulas:
+        if sought or vary:
+            raise InputError(
+                "a table of formulas neither solves nor varies. Leave out for and vary."
+            )
+        return Table(formula_sheet(statements, own_family, fixed, look))
+    if digits is not None and not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
+        raise RangeError(f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(str(digits))}.")
+    if not 0 < timeout < math.inf:
+        raise RangeError(f"timeout must be a positive number of seconds; got {timeout}.")
+    whole = frozenset(map(canonical_name, names_of(integers)))
+    varied = read_vary(vary, whole_in(statements, own_family, whole))
+    question = Question(sought, fixed, own_family, whole, digits, timeout)
+    return Table(number_sheet(statements, question, varied, look, progress))
+
+
+def statements_of(
+    target: Target | Sequence[Target], repaired: bool, catalog: Catalog | None, *, bare: bool
+) -> list[Statement]:
+    targets = (
+        target
+        if isinstance(target, Sequence | Catalog) and not isinstance(target, str)
+        else [target]
+    )
+    if not targets:
+        raise InputError("a table needs a result or a formula. Name one, such as thm4.")
+    return [statement_of(each, repaired, catalog, bare=bare) for each in targets]
+
+
+def _check_words(caption: str, headings: Sequence[str], targets: int) -> None:
+    if headings and len(headings) != targets:
+        raise InputError(f"give one heading for each target; got {len(headings)} for {targets}.")
+    if len(caption) > MAX_CAPTION or any(len(heading) > MAX_HEADING for heading in headings):
+        raise LimitError(
+            f"a caption may have {MAX_CAPTION:,} characters, and a heading {MAX_HEADING}."
+        )

@@ -1,0 +1,79 @@
+import argparse
+import re
+import sys
+
+from boundcalc._cli.common import Outcome, Parser, Status, assignments, progress_bar
+from boundcalc._cli.targets import add_target, target_options
+
+_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)")
+_LIST_OF_NAMES = re.compile(r"[A-Za-z][\w .'-]*(,\s*[A-Za-z][\w .'-]*)+")
+
+
+def configure(parser: Parser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  boundcalc table cor13 --for m --vary n=1,5,21 --vary eps=0.1,0.05 d_H=20 delta=0.05\n"
+        "  boundcalc table cor13 thm14 --for m --vary n=1..1000:log=4 d_H=20 eps=0.01 delta=0.01\n"
+        "  boundcalc table thm1 --vary m=1e4..1e8:log=5 d=10 delta=0.05 -o bounds.tex\n"
+        "  boundcalc table thm2 thm4 --formulas --standalone"
+    )
+    add_target(parser, "a result or a formula in quotes; give several to set them side by side")
+    add = parser.add_argument
+    add("--for", dest="unknowns", metavar="NAME[,NAME]", help="solve for this; if absent, evaluate")
+    add(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="NAME=VALUES",
+        help="n=1,5,21 or n=1..10, or a range with :step=SIZE, :lin=POINTS or :log=POINTS",
+    )
+    add("--integer", action="append", default=[], metavar="NAME", help="a variable that is whole")
+    add("--formulas", action="store_true", help="tabulate the statements themselves")
+    add("--long", action="store_true", help="one row for each pair of varied values")
+    add("--digits", type=int, help="significant digits, rounded to the safe side")
+    add("--caption", default="", metavar="TEXT", help="the fixed values are added to it")
+    add("--label", metavar="KEY", help="for LaTeX's \\ref")
+    add("--heading", action="append", default=[], metavar="TEXT", help="once for each target")
+    add("--format", help="text, latex, markdown, csv, json or bibtex; or as -o implies")
+    add("--standalone", action="store_true", help="a whole LaTeX document")
+    add("--width", type=float, default=345, metavar="POINTS", help="of the LaTeX text (345)")
+    add("--timeout", type=float, default=5.0, metavar="SECONDS", help="for each cell")
+    add("-o", "--output", metavar="FILE", help="write the table to this file")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.table import table
+    from boundcalc._report.table import format_of
+
+    format = format_of(args.format, args.output, args.standalone)
+    values = [word for word in args.values if _ASSIGNMENT.match(word)]
+    words = [args.target, *(word for word in args.values if word not in values)]
+    targets = [t for w in words for t in (w.split(",") if _LIST_OF_NAMES.fullmatch(w) else [w])]
+    with progress_bar("cells") as progress:
+        result = table(
+            targets,
+            args.unknowns,
+            assignments(values),
+            vary=args.vary,
+            integers=args.integer,
+            digits=args.digits,
+            formulas=args.formulas,
+            long=args.long,
+            caption=args.caption.strip(),
+            label=args.label,
+            headings=args.heading,
+            timeout=args.timeout,
+            progress=progress,
+            **target_options(args),
+        )
+    status = Status.OK if result.has_figures else Status.NO
+    status = status if result.is_decided else Status.UNDECIDED
+    if args.output is None:
+        text = result.render(format, args.standalone, args.width)
+    else:
+        result.save(args.output, format, args.standalone, args.width)
+        text = f"Wrote {args.output}."
+    if format == "csv" and not args.json:
+        # CSV has no place for them, and an erratum must not go unseen.
+        print(result.caption, *result.notes, sep="\n", file=sys.stderr)
+    return Outcome(text, result.to_json() if args.json else None, status)

@@ -1,0 +1,187 @@
+"""The result of `table`, in every format."""
+
+import json
+import textwrap
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from boundcalc._files import PathLike, write_file
+from boundcalc._report.bibtex import bibtex
+from boundcalc._report.cells import aligned, as_csv, markdown_text
+from boundcalc._report.table_cells import Cell, Gap, Label, Sheet, grouped
+from boundcalc._report.table_latex import ARTICLE_WIDTH, sheet_to_latex
+from boundcalc._solve import wording
+from boundcalc._words import clipped, listed
+from boundcalc.errors import InputError, RangeError
+
+FORMATS = {
+    ".tex": "latex",
+    ".md": "markdown",
+    ".csv": "csv",
+    ".json": "json",
+    ".bib": "bibtex",
+    ".txt": "text",
+}
+_WIDTHS = (200, 2000)
+_TERMINAL_WIDTH = 100
+
+
+@dataclass(frozen=True, repr=False)
+class Table:
+    """`rows` holds the values under `columns`, with None where a cell has no number.
+
+    Markdown, CSV and JSON give the same cells. LaTeX and `str` group digits, and show four figures
+    of a real number, rounded to the safe side.
+    """
+
+    _sheet: Sheet
+
+    @property
+    def columns(self) -> list[str]:
+        return [heading.name for heading in self._sheet.headings]
+
+    @property
+    def rows(self) -> list[list[Any]]:
+        return [[None if isinstance(c, Gap) else c.value for c in row] for row in self._sheet.rows]
+
+    @property
+    def caption(self) -> str:
+        return self._sheet.caption.plain
+
+    @property
+    def notes(self) -> list[str]:
+        """Why cells are empty, what each result guarantees, its errata, and the rounding."""
+        marked = [self._marked(note) for note in self._sheet.marks]
+        return marked + [note.plain for note in self._sheet.notes]
+
+    @property
+    def has_figures(self) -> bool:
+        return any(cell is not None for row in self.rows for cell in row[self._sheet.stubs :])
+
+    @property
+    def is_decided(self) -> bool:
+        """False if the time ran out on any cell."""
+        return not any(isinstance(c, Gap) and c.text == "?" for r in self._sheet.rows for c in r)
+
+    def to_latex(self, standalone: bool = False, width: float = ARTICLE_WIDTH) -> str:
+        """`width` is that of the text, in points. With `standalone` it is a whole document."""
+        if not _WIDTHS[0] <= width <= _WIDTHS[1]:
+            raise RangeError(
+                f"width is in points, from {_WIDTHS[0]} to {_WIDTHS[1]}; got {width:g}. "
+                "One of two columns is about 230."
+            )
+        return sheet_to_latex(self._sheet, standalone, width)
+
+    def to_markdown(self) -> str:
+        return self._markdown(lambda cell: markdown_text(self._text(cell)))
+
+    def to_csv(self) -> str:
+        """A last column, `notes`, is added where a cell has no number."""
+        if not self._sheet.marks:
+            return as_csv(self.columns, ([cell.text for cell in row] for row in self._sheet.rows))
+        rows = []
+        for row in self._sheet.rows:
+            notes = dict.fromkeys(self._marked(c.note) for c in row if isinstance(c, Gap))
+            rows.append([*map(self._text, row), " ".join(notes)])
+        return as_csv([*self.columns, "notes"], rows)
+
+    def to_json(self) -> dict[str, Any]:
+        rows = self._sheet.rows
+        return {
+            "format": "boundcalc-table",
+            "version": 1,
+            "caption": self.caption,
+            **self._sheet.provenance,
+            "columns": self.columns,
+            "rows": [[None if isinstance(c, Gap) else c.text for c in row] for row in rows],
+            "gaps": [
+                {"row": i, "column": j, "mark": cell.text, "note": cell.note}
+                for i, row in enumerate(rows)
+                for j, cell in enumerate(row)
+                if isinstance(cell, Gap)
+            ],
+            "notes": self.notes,
+        }
+
+    def to_bibtex(self) -> str:
+        """Entries for the papers whose results the table uses."""
+        return bibtex(self._sheet.papers)
+
+    def render(self, format: str, standalone: bool = False, width: float = ARTICLE_WIDTH) -> str:
+        writers: dict[str, Callable[[], str]] = {
+            "latex": lambda: self.to_latex(standalone, width),
+            "markdown": self.to_markdown,
+            "csv": self.to_csv,
+            "json": lambda: json.dumps(self.to_json()) + "\n",
+            "bibtex": self.to_bibtex,
+            "text": lambda: f"{self}\n",
+        }
+        return writers[format_of(format, None, standalone)]()
+
+    def save(
+        self,
+        path: PathLike,
+        format: str | None = None,
+        standalone: bool = False,
+        width: float = ARTICLE_WIDTH,
+    ) -> None:
+        """Write the whole file or none of it. By default its name gives the format."""
+        write_file(path, self.render(format_of(format, path, standalone), standalone, width))
+
+    def __str__(self) -> str:
+        grid = aligned(self.columns, ([self._brief(c) for c in row] for row in self._sheet.rows))
+        lines = (
+            textwrap.fill(line, _TERMINAL_WIDTH, subsequent_indent="  ")
+            for line in [self.caption, *self.notes]
+        )
+        return "\n".join([grid, "", *lines])
+
+    __repr__ = __str__
+
+    def _repr_markdown_(self) -> str:
+        def shown(cell: Cell) -> str:
+            if self._sheet.is_prose and isinstance(cell, Label) and not cell.is_words:
+                return "$" + cell.latex.replace("|", r"\vert ") + "$"
+            return markdown_text(self._brief(cell))
+
+        return self._markdown(shown)
+
+    def _marked(self, note: str) -> str:
+        return f"({self._sheet.marks[note]}) {wording.prose(note)}"
+
+    def _text(self, cell: Cell) -> str:
+        return (
+            f"{cell.text} ({self._sheet.marks[cell.note]})" if isinstance(cell, Gap) else cell.text
+        )
+
+    def _brief(self, cell: Cell) -> str:
+        return self._text(cell) if isinstance(cell, Gap) else grouped(cell.brief)
+
+    def _markdown(self, shown: Callable[[Cell], str]) -> str:
+        rule = ["---" if self._sheet.is_prose else "---:"] * len(self.columns)
+        rows = [map(markdown_text, self.columns), rule, *(map(shown, r) for r in self._sheet.rows)]
+        grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+        paragraphs = [f"Table: {self.caption}", *self.notes]
+        return "\n\n".join([grid, *map(markdown_text, paragraphs)]) + "\n"
+
+
+def format_of(format: str | None, path: PathLike | None, standalone: bool = False) -> str:
+    """The format asked for, or else the one that the file's name implies."""
+    if format is None and path is not None:
+        format = FORMATS.get(Path(path).suffix.lower(), "latex" if standalone else None)
+        if format is None:
+            raise InputError(
+                f"cannot tell a format from {clipped(str(path))}. End it in "
+                f"{listed(FORMATS, 'or')}, or name the format."
+            )
+    format = (format or ("latex" if standalone else "text")).lower()
+    format = FORMATS.get(f".{format}", format)
+    if format not in FORMATS.values():
+        raise InputError(
+            f"there is no format '{clipped(format)}'. Choose {listed(FORMATS.values(), 'or')}."
+        )
+    if standalone and format != "latex":
+        raise InputError(f"standalone is for LaTeX, and the format is {format}. Leave one out.")
+    return format

@@ -1,0 +1,176 @@
+"""What a table is made of. Each cell has a `text` for programs and a `brief` one for readers."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Any, Literal, NamedTuple, TypeAlias
+
+from flint import fmpq
+
+from boundcalc._formula import to_latex, to_text
+from boundcalc._formula.layout import digits
+from boundcalc._model import Paper
+from boundcalc._model.variable import End
+from boundcalc._numeric import Real, Rounding
+from boundcalc._numeric.real import DIGITS, rounded
+from boundcalc._report.phrases import NOTHING, Phrase
+from boundcalc._solve.finding import Value
+from boundcalc._solve.wording import plain
+
+BRIEF_FIGURES = 4
+_LONGEST_WHOLE = 12
+_NUMBER = re.compile(r"(-?\d+)(\.\d+)?(?:e(-?\d+))?")
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A certified number. It may be moved in the direction `rounding`, but not past `limit`."""
+
+    value: Value
+    rounding: Rounding | None
+    limit: Value | End | None = None
+
+    def shortened(self, figures: int) -> "Figure":
+        """With more figures than asked only where fewer would leave the range that holds."""
+        if self.rounding is None:
+            return self
+        full = self.value if isinstance(self.value, Real) else Real(self.value, 0, "exact")
+        for count in range(figures, figures + DIGITS):
+            short = full.shortened(count, self.rounding)
+            if short == full and short.rounding == "exact":
+                break
+            if self._allows(short):
+                length = short.exponent + len(digits(abs(short.mantissa)))
+                is_whole = short.exponent >= 0 and length <= _LONGEST_WHOLE
+                return replace(
+                    self, value=short.mantissa * 10**short.exponent if is_whole else short
+                )
+        return self
+
+    def _allows(self, short: Real) -> bool:
+        if self.limit is None:
+            return True
+        if abs(short.exponent) > 10_000:
+            return isinstance(self.limit, End) and self.limit.value == 0
+        end = self.limit if isinstance(self.limit, End) else End(as_rational(self.limit), False)
+        room = (end.value - as_rational(short)) * (1 if self.rounding == "up" else -1)
+        return bool(room > 0 or (room == 0 and not end.is_open))
+
+    @property
+    def text(self) -> str:
+        return plain(self.value)
+
+    @property
+    def brief(self) -> str:
+        """A whole part stays whole while it is of a readable length."""
+        whole, _, exponent = number_parts(self.text) or ("", "", "")
+        length = 0 if exponent else len(whole.lstrip("-"))
+        if isinstance(self.value, int) and length <= _LONGEST_WHOLE:
+            return self.text
+        figures = length if BRIEF_FIGURES < length <= _LONGEST_WHOLE else BRIEF_FIGURES
+        return _scientific_if_long(self.shortened(figures).text)
+
+
+class Gap(NamedTuple):
+    """A cell without a number: no solution, no single one, outside the conditions, or undecided."""
+
+    text: Literal["none", "many", "n/a", "?"]
+    note: str
+
+    @property
+    def brief(self) -> str:
+        return self.text
+
+
+class Label(NamedTuple):
+    """A value that was given, or words. `latex` is mathematics unless `is_words`."""
+
+    value: Any
+    text: str
+    latex: str
+    is_words: bool = False
+
+    @property
+    def brief(self) -> str:
+        return _scientific_if_long(self.text)
+
+
+Cell: TypeAlias = Figure | Gap | Label
+
+
+class Heading(NamedTuple):
+    """`name` is the heading in one line. In print, `group` spans the columns that share it."""
+
+    name: str
+    title: Phrase
+    group: Phrase = NOTHING
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A finished table, before it takes a format. The first `stubs` columns name the rows."""
+
+    headings: tuple[Heading, ...]
+    rows: tuple[tuple[Cell, ...], ...]
+    stubs: int
+    caption: Phrase
+    label: str
+    notes: tuple[Phrase, ...]
+    marks: Mapping[str, str]
+    """The letter of each note that a gap refers to."""
+    papers: tuple[Paper, ...]
+    provenance: Mapping[str, Any]
+    is_prose: bool = False
+
+
+def as_rational(value: Value) -> fmpq:
+    return value.mantissa * fmpq(10) ** value.exponent if isinstance(value, Real) else fmpq(value)
+
+
+def given(value: Any) -> Label:
+    """An exact value: a decimal where one is exact, since a spreadsheet takes 1/2 for a date."""
+    if not isinstance(value, int | Fraction | fmpq):
+        text = to_text(value, decimals=True)
+        return Label(text, text, to_latex(value))
+    top, bottom = int(value.numerator), int(value.denominator)
+    if bottom == 1:
+        text = digits(top)
+    elif (decimal := rounded(fmpq(top, bottom), "nearest")).rounding == "exact":
+        text = str(decimal)
+    else:
+        text = f"{digits(top)}/{digits(bottom)}"
+    return Label(value, text, number_latex(_scientific_if_long(text)))
+
+
+def number_parts(text: str) -> tuple[str, str, str] | None:
+    """-12.5e3 is ('-12', '.5', '3')."""
+    found = _NUMBER.fullmatch(text)
+    return (found[1], found[2] or "", found[3] or "") if found else None
+
+
+def grouped(text: str, separator: str = ",") -> str:
+    whole, _, exponent = number_parts(text) or ("", "", "")
+    if exponent or len(whole) > 100:
+        return text
+    return re.sub(r"(?<=\d)(?=(\d{3})+$)", separator, whole) + text[len(whole) :]
+
+
+def number_latex(text: str) -> str:
+    """For math mode."""
+    whole, fraction, exponent = number_parts(text) or ("", "", "")
+    if exponent:
+        return rf"{whole}{fraction} \times 10^{{{exponent}}}".removeprefix(r"1 \times ")
+    return grouped(text, "{,}")
+
+
+def _scientific_if_long(text: str) -> str:
+    """1 and forty zeros is 1e40. No figure is lost."""
+    found = re.fullmatch(r"(-?\d)(\d*)", text)
+    if (
+        not found
+        or len(found[2]) < _LONGEST_WHOLE
+        or len(found[2].rstrip("0")) >= _LONGEST_WHOLE // 2
+    ):
+        return text
+    return f"{found[1]}.{found[2]}".rstrip("0").rstrip(".") + f"e{len(found[2])}"

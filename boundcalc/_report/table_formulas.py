@@ -1,0 +1,106 @@
+"""Builds a table of the statements themselves: what each assumes, requires and concludes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from boundcalc._formula import Formula, substitute, to_latex, to_text
+from boundcalc._model import Family, Statement
+from boundcalc._model.binding import bind
+from boundcalc._report import phrases, table_words
+from boundcalc._report.bibtex import papers_of
+from boundcalc._report.phrases import Phrase, prose, words
+from boundcalc._report.table_cells import Heading, Label, Sheet, given
+from boundcalc._report.table_numbers import Look
+from boundcalc._report.table_series import names_used
+from boundcalc._solve.solver import has_other_formulas
+
+_Line = tuple[str, Label]
+
+
+def formula_sheet(
+    statements: Sequence[Statement], family: Family | None, fixed: Mapping[str, Any], look: Look
+) -> Sheet:
+    """With a family or values, the formulas are shown with those filled in."""
+    used = {s: names_used(s, family, ["_"], fixed) for s in statements}
+    known = frozenset().union(*used.values())
+    rows = []
+    for index, statement in enumerate(statements):
+        values = {k: v for k, v in fixed.items() if k in used[statement] or k not in known}
+        name = table_words.cited(statement)
+        if table_words.is_typed(statement):
+            name = words(f"Formula {index + 1}")
+        name = words(look.headings[index].strip()) if look.headings else name
+        for part, content in _lines(statement, family, values):
+            rows.append((_words(name), _words(words(part)), content))
+    lead = words(look.caption.strip() or "The statements, with their conditions")
+    return Sheet(
+        tuple(Heading(name.lower(), words(name)) for name in ("Result", "Part", "Statement")),
+        tuple(rows),
+        2,
+        table_words.caption(lead, statements, family, fixed),
+        look.label,
+        (),
+        {},
+        papers_of(statements),
+        {
+            "targets": [
+                {"target": s.title if table_words.is_typed(s) else s.id} for s in statements
+            ],
+            "family": family.name if family else None,
+            "values": {name: given(value).text for name, value in fixed.items()},
+        },
+        is_prose=True,
+    )
+
+
+def _lines(
+    statement: Statement, family: Family | None, values: Mapping[str, Any]
+) -> Iterator[_Line]:
+    if statement.hypotheses:
+        yield "given", _words(prose("; ".join(statement.hypotheses)))
+    formulas = list(_formulas(statement, family, values))
+    yield from formulas
+    if statement.requires and (statement.concludes or statement.sense):
+        yield "then", _words(table_words.conclusion(statement))
+    for condition in statement.orders:
+        yield "order", _maths(condition.formula, phrases.notation_of(statement))
+    errata = statement.errata
+    if (family or values) and statement.conditions:
+        errata = bind(statement, values, family, partial=True).expansion.errata
+    for erratum in errata:
+        summary = "repaired here" if statement.is_repair else erratum.summary
+        yield "erratum", _words(prose(f"{erratum.id}: {summary}"))
+    if statement.repaired and has_other_formulas(statement):
+        printed = {label.text for _, label in formulas}
+        for _, label in _formulas(statement.repaired, family, values):
+            if label.text not in printed:
+                yield "repaired", label
+
+
+def _formulas(
+    statement: Statement, family: Family | None, values: Mapping[str, Any]
+) -> Iterator[_Line]:
+    sides: Sequence[Formula] = [*statement.assumes, *statement.guards]
+    conditions = [condition.formula for condition in statement.conditions]
+    is_filled = bool((family or values) and conditions)
+    if is_filled:
+        binding = bind(statement, values, family, partial=True)
+        sides = [substitute(side.formula, binding.values) for side in binding.parts.unchecked]
+        conditions = [substitute(c.formula, binding.values) for c in binding.expansion.conditions]
+    notation = phrases.notation_of(statement, functions=not is_filled)
+    for side in dict.fromkeys(sides):
+        yield "where", _maths(side, notation)
+    for formula in conditions:
+        if table_words.is_typed(statement):
+            yield "is", _maths(table_words.without_blank(formula), notation)
+        else:
+            yield "if" if statement.requires else "states", _maths(formula, notation)
+
+
+def _words(phrase: Phrase) -> Label:
+    return Label(phrase.plain, phrase.plain, phrase.latex, is_words=True)
+
+
+def _maths(formula: Formula, notation: Mapping[str, str]) -> Label:
+    text = to_text(formula, decimals=True)
+    return Label(text, text, to_latex(formula, notation))

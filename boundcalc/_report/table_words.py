@@ -1,0 +1,162 @@
+"""The caption and the notes of a table: what was fixed, and what each figure guarantees."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from boundcalc._formula import Formula
+from boundcalc._model import Family, Statement, Variable
+from boundcalc._report import phrases
+from boundcalc._report.phrases import Phrase, joined, prose, sentence, words
+from boundcalc._report.table_cells import Figure, Gap, given
+from boundcalc._report.table_series import Question, Series
+from boundcalc._solve import wording
+from boundcalc._solve.evaluation import BARE
+from boundcalc._words import listed
+
+
+def is_typed(statement: Statement) -> bool:
+    """Whether it was given as a formula, and so has no name."""
+    return statement.id == "the formula"
+
+
+def without_blank(formula: Formula) -> Formula:
+    """A bare formula is held as an equation with a blank on the left."""
+    return formula.rhs if getattr(formula, "lhs", None) is BARE else formula
+
+
+def cited(statement: Statement) -> Phrase:
+    """Theorem 4 of Baxter 2000, or the formula itself."""
+    if is_typed(statement):
+        return phrases.maths(without_blank(statement.conditions[0].formula), {})
+    return words(str(statement.source or statement.id) + " (repaired)" * statement.is_repair)
+
+
+def variable_named(name: str, statements: Iterable[Statement], family: Family | None) -> Variable:
+    for statement in statements:
+        own = family or statement.family
+        for variable in reversed([*(own.notation if own else ()), *statement.notation]):
+            if variable.name == name:
+                return variable
+    return Variable(name)
+
+
+def equation(variable: Variable, value: Any) -> Phrase:
+    label = given(value)
+    plain = f"{wording.letter(variable.name)} = {wording.prose(label.brief)}"
+    return phrases.inline(plain, f"{phrases.symbol_latex(variable)} = {label.latex}")
+
+
+def caption(
+    lead: Phrase, statements: Sequence[Statement], family: Family | None, fixed: Mapping[str, Any]
+) -> Phrase:
+    """The lead, then the family and every fixed value."""
+    values = joined(
+        (equation(variable_named(name, statements, family), v) for name, v in fixed.items()), ", "
+    )
+    if family:
+        setting = joined([words(f"For the {family.title or family.name}"), values], " with ")
+    else:
+        setting = joined(["Here ", values]) if values else values
+    return joined([sentence(lead), sentence(setting)], " ")
+
+
+def default_lead(series: Sequence[Series], question: Question) -> Phrase:
+    """Examples per task m, by Theorem 12 of Baxter 2000."""
+    statements = [each.statement for each in series]
+    sources = _listed([cited(statement) for statement in statements])
+    if not question.unknowns:
+        are_typed = all(map(is_typed, statements))
+        return joined(["Values of " if are_typed else "The bounds of ", sources])
+    variables = [variable_named(name, statements, question.family) for name in question.unknowns]
+    sought = _listed([joined([v.counts or v.meaning, phrases.symbol(v)], " ") for v in variables])
+    if variables[0].counts or variables[0].meaning:
+        sought = Phrase(*(form[0].upper() + form[1:] for form in sought))
+    else:
+        sought = joined(["Values of ", sought])
+    return joined([sought, " by ", sources])
+
+
+def _listed(items: Sequence[Phrase]) -> Phrase:
+    return Phrase(listed(item.plain for item in items), listed(item.latex for item in items))
+
+
+def conclusion(statement: Statement) -> Phrase:
+    """What follows once the conditions hold, with the sense in which it does."""
+    notation = phrases.notation_of(statement)
+    follows = _listed([phrases.maths(c.formula, notation) for c in statement.concludes])
+    return joined([prose(statement.sense), follows], ", ")
+
+
+def result_note(series: Series, title: Phrase, question: Question, has_repair: bool) -> Phrase:
+    """What the figures are, what they guarantee, and what is wrong with the printed statement."""
+    statement, binding = series.statement, series.binding
+    about = [sentence(prose(statement.title))] if not is_typed(statement) else []
+    if title not in (words(statement.name), cited(statement)):
+        about.insert(0, sentence(cited(statement)))
+    if kind := _kind(series, question):
+        about.append(kind)
+    if statement.requires and (statement.concludes or statement.sense):
+        about.append(sentence(joined(["Then ", conclusion(statement)])))
+    if binding:
+        about += map(prose, [*wording.notes(binding), wording.errata_line(binding)])
+    if has_repair:
+        about.append(words("The repaired figures stand beside the printed ones."))
+    body = joined(about, " ")
+    return joined([title, body], ": ") if body else body
+
+
+def _kind(series: Series, question: Question) -> Phrase:
+    ways = {a[-1].rounding for a in series.answers if not isinstance(a, Gap)}
+    is_lower = series.statement.side == "lower"
+    if not question.unknowns or ways not in ({"up"}, {"down"}):
+        return words("A lower bound." * is_lower)
+    variable = variable_named(question.unknowns[-1], [series.statement], question.family)
+    lead = "A lower bound: the" if is_lower else "The"
+    if ways == {"down"}:
+        return joined([f"{lead} greatest ", phrases.symbol(variable), " at which it holds."])
+    return joined([f"{lead} least ", phrases.symbol(variable), " from which it holds."])
+
+
+def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phrase]:
+    """Names that mean different things in different columns, and guarantees that are empty."""
+    meanings: dict[str, dict[str, str]] = {}
+    empty: dict[Variable, None] = {}
+    for each in series:
+        if each.binding is None:
+            continue
+        for name in each.binding.given:
+            if meaning := each.binding.variable(name).meaning:
+                meanings.setdefault(name, {}).setdefault(meaning, each.statement.name)
+        sides = (c.formula.lhs for c in each.binding.parts.conditions)
+        for index, name in enumerate(question.unknowns or map(str, sides)):
+            variable = each.binding.expansion.declared.get(name)
+            figures = (a[index] for a in each.answers if not isinstance(a, Gap))
+            if variable and _is_ever_empty(variable, figures):
+                empty[variable] = None
+    for name, uses in meanings.items():
+        if len(uses) > 1:
+            each_use = listed(f"{meaning} in {user}" for meaning, user in uses.items())
+            yield prose(f"One value of {name} serves as {each_use}.")
+    for variable in empty:
+        yield prose(f"With {variable.name} >= {variable.vacuous_from} the guarantee is empty.")
+
+
+def _is_ever_empty(variable: Variable, figures: Iterable[Figure]) -> bool:
+    least = variable.vacuous_from
+    return least is not None and any(figure.value >= least for figure in figures)
+
+
+def rounding_note(series: Sequence[Series], question: Question) -> Phrase:
+    figures = [f for s in series for a in s.answers if not isinstance(a, Gap) for f in a]
+    if not question.digits and all(type(f.value) is int and f.brief == f.text for f in figures):
+        return phrases.NOTHING
+    ways = {figure.rounding for figure in figures} - {None}
+    safe = "to the side on which each statement still holds"
+    if ways in ({"up"}, {"down"}):
+        how = f"{ways.pop()}, {safe}"
+    elif "nearest" in ways:
+        how = "to the nearest" + f" for a bare formula, and otherwise {safe}" * (len(ways) > 1)
+    else:
+        how = safe
+    length = f"have {question.digits} significant digits and " if question.digits else ""
+    return words(f"Figures {length}are rounded {how}.")
