@@ -86,7 +86,7 @@ class Family:
         if isinstance(data, dict):
             if data.get("format") != FORMAT or "spaces" not in data:
                 raise FileError(f'{path} needs "format": "{FORMAT}", "version" and "spaces".')
-            if data.get("version") != VERSION:
+            if str(data.get("version")).removesuffix(".0") != str(VERSION):
                 raise FileError(
                     f'{path} must have "version": {VERSION}. For a later one, upgrade boundcalc.'
                 )

@@ -6,11 +6,13 @@ certifies the arithmetic. A function yields nothing where its argument does not 
 
 import itertools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from fractions import Fraction
+from functools import partial
 
 from boundcalc import finite
 from boundcalc._model import Statement
+from boundcalc.errors import RangeError
 from boundcalc.finite import Family
 from boundcalc.theorems.audit.instances import Instance, Span, metric_of, short
 
@@ -23,11 +25,11 @@ def memorised_labels(
     statement: Statement, points: int = 1024, n: int = 4096, m: int = 256
 ) -> Iterator[Instance]:
     if metric_of(statement) == "pooled":
-        capacity, er = _pooled_capacity(points, n), 1 - Fraction(min(m, points), points)
+        capacity, er = partial(_pooled_capacity, n), 1 - Fraction(min(m, points), points)
         yield Instance(
             f"Take all functions on {points} points, uniform inputs and a constant label. At n = "
-            f"{n}, (17) gives any family C(1/64) <= {_most(capacity, 64)}, so m = {m} is accepted. "
-            f"A tuple that is right only on its sample has emp = 0 and er >= {er}.",
+            f"{n}, (17) gives any family C(1/64) <= {capacity(_EPS / 16).high}, so m = {m} is "
+            f"accepted. A tuple that is right only on its sample has emp = 0 and er >= {er}.",
             {**_accuracy(), "n": n, "m": m, "C_n": capacity},
             [({"emp_z": 0, "er_P": Span(er, 1)}, Fraction(1))],
         )
@@ -43,10 +45,10 @@ def memorised_noise(
     if metric_of(statement) == "pooled":
         # Only a repeated input can cost anything, and input j repeats with chance <= (j-1)/points.
         mean_emp, level = Fraction(m - 1, 2 * points), Fraction(1, 16)
-        capacity = _pooled_capacity(points, n)
+        capacity = partial(_pooled_capacity, n)
         yield Instance(
             f"Take one space of all functions on {points} points, uniform inputs and fair-coin "
-            f"labels. At n = {n}, (17) gives any family C(1/128) <= {_most(capacity, 128)}, so "
+            f"labels. At n = {n}, (17) gives any family C(1/128) <= {capacity(_EPS / 32).high}, so "
             f"m = {m} is accepted. But er = 1/2 and E emp <= {short(mean_emp, 'up')}; now apply "
             f"Markov's inequality at {level}.",
             {**_accuracy(alpha), "n": n, "m": m, "C_n": capacity, "C_star": 1},
@@ -93,19 +95,12 @@ def _accuracy(alpha: Fraction | None = None) -> dict[str, Fraction | int]:
     return {"eps": _EPS, "delta": _HALF, "alpha": alpha or _EPS / 4, "nu": 2}
 
 
-def _pooled_capacity(points: int, n: int) -> Callable[[Fraction], Span]:
+def _pooled_capacity(n: int, r: Fraction) -> Span:
     """Each tuple is within 1/(2 sqrt n) of a constant, and k constants come within 1/(2k) more."""
-
-    def at(r: Fraction) -> Span:
-        left = r - Fraction(1, 2 * math.isqrt(n))
-        # Where that says nothing, the argument gives no bound that a statement could accept.
-        return Span(1, math.ceil(1 / (2 * left)) if left > 0 else 2 ** (points * n))
-
-    return at
-
-
-def _most(capacity: Callable[[Fraction], Span], inverse_radius: int) -> str:
-    return short(capacity(Fraction(1, inverse_radius)).high, "up")
+    left = r - Fraction(1, 2 * math.isqrt(n))
+    if left <= 0:
+        raise RangeError(f"the argument of E1 bounds no capacity at radius {r} and n = {n}.")
+    return Span(1, math.ceil(1 / (2 * left)))
 
 
 def _two_are_always_close(indicators: list[tuple[int, ...]], statement: Statement) -> bool:

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from boundcalc._report.cells import aligned, markdown_text
-from boundcalc._words import clipped, did_you_mean, listed
+from boundcalc._model import Statement
+from boundcalc._report.cells import aligned
+from boundcalc._words import clipped, did_you_mean, listed, markdown_text
 from boundcalc.errors import UnknownNameError
 
 Status = Literal["holds", "fails", "cited"]
@@ -73,15 +74,24 @@ class Finding:
 
 @dataclass(frozen=True)
 class Entry:
-    """One statement: `recorded` is the catalog's status, and the findings are computed."""
+    """One statement of the catalog, and the findings on its two forms."""
 
-    id: str
-    name: str
-    title: str
-    recorded: Status
-    errata: tuple[str, ...]
+    statement: Statement
     printed: Finding
     repaired: Finding | None
+
+    @property
+    def id(self) -> str:
+        return self.statement.id
+
+    @property
+    def recorded(self) -> Status:
+        """The status in the catalog, which has no say in the findings."""
+        return self.statement.status
+
+    @property
+    def errata(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(erratum.id for erratum in self.statement.errata))
 
     @property
     def as_printed(self) -> Status:
@@ -116,7 +126,7 @@ class Entry:
         printed = self.printed.to_json()
         return {
             "id": self.id,
-            "name": self.name,
+            "name": self.statement.name,
             "as_printed": printed.pop("status"),
             **printed,
             "recorded": self.recorded,
@@ -125,7 +135,7 @@ class Entry:
         }
 
     def __str__(self) -> str:
-        lines = [f"{self.name} ({self.id}): {self.title}"]
+        lines = [f"{self.statement.name} ({self.id}): {self.statement.title}"]
         for form, finding in self.forms:
             lines.append(f"{form}: {finding.status}, {finding.grounds}.")
             lines += map(indented, finding.lines)

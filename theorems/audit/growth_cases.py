@@ -9,7 +9,7 @@ from typing import NamedTuple
 from boundcalc import finite
 from boundcalc._model import Statement
 from boundcalc.finite import Family
-from boundcalc.theorems.audit.instances import Instance, Span, Values
+from boundcalc.theorems.audit.instances import Instance, Values
 from boundcalc.theorems.audit.pools import all_functions
 
 _LONGEST_ROW = 4
@@ -71,9 +71,9 @@ def one_point_network(statement: Statement, d: int = 3) -> Iterator[Instance]:
     patterns = finite.growth(_network_family(Network(((0,) * d,), 1, 1)), 1, 1)
     values = {"d": d, "l": 1, "k": 1, "n": 1, "m": 1, "Pi": patterns}
     yield Instance(
-        f"The network {d}-1-1 gives one point {patterns} labels, with n = m = 1.",
-        # The dimension is finite, and the statements bound it from above.
-        {**values, "d_H": Span(patterns - 1, 10**9)},
+        f"The network {d}-1-1 gives one point {patterns} labels, so d_H >= 1. Take n = m = 1.",
+        # The statements bound d_H from above, so a lower bound on it is enough to refute them.
+        {**values, "d_H": patterns - 1},
     )
 
 

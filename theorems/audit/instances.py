@@ -1,7 +1,7 @@
 """Reads a statement on one model, whose quantities have been computed or bracketed."""
 
 import itertools
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -105,10 +105,14 @@ def plain_values(values: Values) -> dict[str, str]:
     return {name: str(v) for name, v in values.items() if isinstance(v, int | Fraction)}
 
 
-def defined(statement: Statement, formula: Formula, known: Iterable[str]) -> Formula:
+def defined(statement: Statement, formula: Formula, known: Collection[str]) -> Formula:
     """The formula with the statement's definitions filled in, except for the `known` names."""
-    known = frozenset(known)
-    waiting = {d.name: d.formula for d in statement.definitions if d.name not in known}
+    waiting: dict[str, Formula] = {}
+    for definition in statement.definitions:
+        # W is defined by d, and d by W. Only the first such identity is used.
+        is_circular = definition.identity and waiting.keys() & tree.variables(definition.formula)
+        if definition.name not in known and not is_circular:
+            waiting[definition.name] = definition.formula
     while names := [p.name for p in tree.walk(formula) if p.is_Symbol and p.name in waiting]:
         formula = substitute(formula, {names[0]: waiting.pop(names[0])})
     return formula

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from boundcalc._model import Statement
+from boundcalc._model.display import statement_latex
 from boundcalc._report.cells import latex_text
 from boundcalc.theorems.audit.findings import COLUMNS, PROVENANCE, Audit, Entry
 
@@ -21,7 +23,16 @@ _KEY = (
     "which is no proof. witness: a counterexample computed in full. argued: a written argument, "
     "with its arithmetic certified. E1 to E11 are the entries of docs/errata.md."
 )
-_RELATIONS = {"<=": r"$\le$", ">=": r"$\ge$", "<": "$<$", ">": "$>$", "*": r"$\cdot$\allowbreak{}"}
+_SIGNS = {
+    **{sign: f"${sign}$" for sign in "<>"},
+    **{name: f"$\\{name}$" for name in ("alpha", "beta", "delta", "kappa", "nu", "sigma")},
+    "eps": r"$\varepsilon$",
+    "Pi": r"$\Pi$",
+    "<=": r"$\le$",
+    ">=": r"$\ge$",
+    "*": r"$\cdot$\allowbreak{}",
+}
+_MATHEMATICS = re.compile(r"([<>]=?|\*|(?<![\w.])[A-Za-z]\w*)")
 
 
 def report(audit: Audit) -> str:
@@ -31,10 +42,7 @@ def report(audit: Audit) -> str:
         lines += [rf"\subsection*{{{_text(title)}}}", *_table(entries)]
     lines.append(r"\section*{What was computed}")
     for entry in audit:
-        lines.append(rf"\subsubsection*{{{_text(f'{entry.name}: {entry.title}')}}}")
-        for form, finding in entry.forms:
-            verdict = _text(f"{form}: {finding.status}, {finding.grounds}.")
-            lines.append(rf"\emph{{{verdict}}} {_text(' '.join(finding.lines))}" + "\n")
+        lines += _details(entry)
     return "\n".join([*lines, r"\end{document}", ""])
 
 
@@ -47,11 +55,31 @@ def _table(entries: tuple[Entry, ...]) -> Iterator[str]:
     yield r"\end{longtable}"
 
 
+def _details(entry: Entry) -> Iterator[str]:
+    yield rf"\subsubsection*{{{_text(f'{entry.statement.title} ({entry.id})')}}}"
+    statements = (entry.statement, entry.statement.repaired)
+    for statement, (form, finding) in zip(statements, entry.forms, strict=False):
+        yield statement_latex(statement or entry.statement)
+        yield from _chances(statement or entry.statement)
+        verdict = _text(f"{form}: {finding.status}, {finding.grounds}.")
+        yield rf"\emph{{{verdict}}} {_text(' '.join(finding.lines))}" + "\n"
+
+
+def _chances(statement: Statement) -> Iterator[str]:
+    """The catalog's own names for probabilities, which the paper writes out."""
+    for name, variable in statement.variables.items():
+        if name.startswith("Pr_"):
+            yield _text(f"{name}(t): {variable.meaning}.") + "\n"
+
+
 def _text(text: str) -> str:
-    parts = re.split(r"(<=|>=|<|>|\*)", text)
-    return "".join(_RELATIONS.get(part) or _spaced(part) for part in parts)
+    return "".join(map(_word, _MATHEMATICS.split(text)))
 
 
-def _spaced(part: str) -> str:
-    """`latex_text` trims its argument, but the spaces beside a sign must stay."""
-    return " " * part.startswith(" ") + latex_text(part) + " " * part.endswith(" ")
+def _word(part: str) -> str:
+    stem, _, subscript = part.partition("_")
+    if stem.isalpha() and subscript.isalnum():
+        return rf"{_word(stem)}$_\mathrm{{{subscript}}}$"
+    # latex_text trims its argument, but the spaces between the words must stay.
+    spaced = " " * part.startswith(" ") + latex_text(part) + " " * part.endswith(" ")
+    return _SIGNS.get(part, spaced)

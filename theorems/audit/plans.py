@@ -24,7 +24,7 @@ from boundcalc.theorems.audit.checks import (
     not_checked,
     proof,
 )
-from boundcalc.theorems.audit.replays import SameConstants, replayed
+from boundcalc.theorems.audit.replays import SameConstants, joined_with_growth, replayed
 
 
 @dataclass(frozen=True)
@@ -158,7 +158,11 @@ PLANS: dict[str, Plan] = {
         [SameConstants({"d_H": "2*d_H + 1"})],
     ),
     "eq51": Plan([replayed, _ON_NETWORKS], [_ONE_POINT], [_UNCHANGED]),
-    "eq52": Plan([_ON_NETWORKS], [_ONE_POINT], [_UNCHANGED]),
+    "eq52": Plan(
+        [Argument("docs/errata.md", proofs.too_long_to_shatter), _ON_NETWORKS],
+        [_ONE_POINT],
+        [_UNCHANGED],
+    ),
     "eq66": Plan([replayed]),
     "eq70": Plan([Test(capacity_cases.features_on_pairs, _TWO_FEATURES)]),
     "eq71": Plan([Test(capacity_cases.infima, _LOSSES)]),
@@ -194,7 +198,8 @@ PLANS: dict[str, Plan] = {
 
 OWN: dict[str, Plan] = {
     "eq46prime": Plan([Argument("docs/plan.md", proofs.sharper_tail), _ON_TAILS]),
-    "growth.layers": Plan([_ON_NETWORKS]),
+    "growth.layers": Plan([Argument("docs/plan.md", proofs.layer_by_layer), _ON_NETWORKS]),
+    "eq46prime.layers": Plan([joined_with_growth]),
     "finite.union": Plan([Argument("docs/plan.md", proofs.union_bound)]),
 }
 PLANS |= OWN

@@ -7,10 +7,21 @@ from boundcalc._formula import Formula, parse, substitute, to_text
 from boundcalc._model import Statement
 from boundcalc.theorems.audit.checks import Setting
 from boundcalc.theorems.audit.findings import Finding
+from boundcalc.theorems.sharpenings import with_growth
 
 
 def replayed(statement: Statement, setting: Setting) -> Finding:
     return Finding()
+
+
+def joined_with_growth(statement: Statement, setting: Setting) -> Finding:
+    """The statement is its first premise, a tail bound, with the second for the growth function."""
+    premises = ("eq46prime", "growth.layers")
+    joined = with_growth(*(setting.catalog[id] for id in premises))
+    if faults := _differences(_parts(statement), _parts(joined), "what its premises give"):
+        return Finding(faults=faults)
+    story = "It is the tail bound, with the growth bound and its range put in at (n, 2m)."
+    return Finding("holds", "derived", (story,), derived_from=premises)
 
 
 @dataclass(frozen=True)
@@ -24,19 +35,20 @@ class SameConstants:
     with_side_conditions: bool = False
 
     def __call__(self, statement: Statement, setting: Setting) -> Finding:
-        if statement.repaired is None:
-            return Finding()
         changes = {name: parse(text) for name, text in self.changes.items()}
-        printed = [to_text(substitute(part, changes)) for part in self._parts(statement)]
-        repaired = [to_text(part) for part in self._parts(statement.repaired)]
-        faults = [
-            f"{line} is printed, but not in its repair" for line in printed if line not in repaired
-        ]
-        faults += [
-            f"{line} is in its repair, but not printed" for line in repaired if line not in printed
-        ]
-        return Finding(faults=tuple(faults))
+        printed = [substitute(f, changes) for f in _parts(statement, self.with_side_conditions)]
+        repaired = _parts(statement.repaired or statement, self.with_side_conditions)
+        return Finding(faults=_differences(printed, repaired, "its repair"))
 
-    def _parts(self, statement: Statement) -> list[Formula]:
-        sides = (*statement.assumes, *statement.guards) if self.with_side_conditions else ()
-        return [*(c.formula for c in (*statement.requires, *statement.concludes)), *sides]
+
+def _parts(statement: Statement, with_side_conditions: bool = True) -> list[Formula]:
+    sides = (*statement.assumes, *statement.guards) if with_side_conditions else ()
+    return [*(c.formula for c in (*statement.requires, *statement.concludes)), *sides]
+
+
+def _differences(own: list[Formula], expected: list[Formula], other: str) -> tuple[str, ...]:
+    here, there = [*map(to_text, own)], [*map(to_text, expected)]
+    return (
+        *(f"it has {line}, unlike {other}" for line in here if line not in there),
+        *(f"it lacks {line}, unlike {other}" for line in there if line not in here),
+    )

@@ -60,10 +60,7 @@ def _entry(statement: Statement, plan: Plan, setting: Setting) -> Entry:
     repaired = examine(statement.repaired, plan, setting) if statement.repaired else None
     if plan.witnesses and not repaired:
         printed = replace(printed, faults=(*printed.faults, "the catalog has no repair for it"))
-    errata = tuple(dict.fromkeys(erratum.id for erratum in statement.errata))
-    return Entry(
-        statement.id, statement.name, statement.title, statement.status, errata, printed, repaired
-    )
+    return Entry(statement, printed, repaired)
 
 
 def _safely(check: Check, statement: Statement, setting: Setting) -> Finding:
