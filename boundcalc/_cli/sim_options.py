@@ -1,14 +1,12 @@
 """The arguments that `sim growth`, `sim shatter` and `sim samples` share."""
 
 import argparse
-import re
 from collections.abc import Sequence
 from fractions import Fraction
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
-from boundcalc._cli.training_options import grid
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import FileError, InputError, LimitError, MissingValueError, UnknownNameError
 
@@ -16,8 +14,7 @@ if TYPE_CHECKING:
     from boundcalc.sim import ThresholdNetwork
     from boundcalc.sim._threshold.report import Report
 
-_NUMBER = re.compile(r"[-+]?(\d+/0*[1-9]\d*|(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?)", re.ASCII)
-_RANGE = re.compile(r"(\d{1,12}) *\.\. *(\d{1,12})", re.ASCII)
+_REAL = ("eps", "delta", "beta")
 _LONGEST_LIST = 1000
 
 
@@ -64,29 +61,27 @@ class Values:
         return ThresholdNetwork(**sizes)
 
 
-def number(name: str, text: str) -> Fraction:
-    if len(text) > 100 or not _NUMBER.fullmatch(text.strip()):
-        raise InputError(f"{name} must be one number, such as 3 or 0.05; got '{clipped(text)}'.")
-    return Fraction(text)
+def number(name: str, text: str) -> int | Fraction:
+    first, *others = _numbers(name, text)
+    if others:
+        raise InputError(f"{name} must be one number here; got '{clipped(text)}'.")
+    return first
 
 
-def _numbers(name: str, text: str) -> list[Fraction]:
-    """A list such as 1,5,21 or 1,5,...,21, in which 1..8 stands for a range."""
-    if "..." in text or "…" in text:
-        text = ",".join(map(str, grid(name, text)[: _LONGEST_LIST + 1]))
-    values: list[Fraction] = []
-    for part in text.split(","):
-        if ends := _RANGE.fullmatch(part.strip()):
-            values += map(Fraction, range(int(ends[1]), int(ends[2]) + 1)[: _LONGEST_LIST + 1])
-        else:
-            values.append(number(f"each {name}", part))
-        if len(values) > _LONGEST_LIST:
-            raise LimitError(f"{name} has more than {_LONGEST_LIST:,} values. Give fewer.")
-    return values
+def _numbers(name: str, text: str) -> list[int | Fraction]:
+    """A list or a range, as tables and plots take."""
+    from boundcalc._report.vary import read_vary
+
+    values = read_vary({name: text}, lambda name: name not in _REAL)[0].values
+    if len(values) > _LONGEST_LIST:
+        raise LimitError(f"{name} has more than {_LONGEST_LIST:,} values. Give fewer.")
+    if not all(isinstance(value, int | Fraction) for value in values):
+        raise InputError(f"{name} takes numbers such as 3, 0.05 or 1/64; got '{clipped(text)}'.")
+    return list(values)
 
 
 def budget(args: argparse.Namespace) -> dict[str, Any]:
-    return {} if args.budget is None else {"budget": number("--budget", args.budget)}
+    return {} if args.budget is None else {"budget": number("budget", args.budget)}
 
 
 def check_files(args: argparse.Namespace, *more_outputs: str | None) -> None:

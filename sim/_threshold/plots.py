@@ -139,7 +139,7 @@ def _log_axes(axes: Axes, x: list[float], xlabel: str, ylabel: str) -> None:
     axes.xaxis.set_minor_formatter(NullFormatter())
     ticks = sorted(set(x))
     if len(ticks) <= 8:
-        axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
+        axes.set_xticks(ticks, [f"{tick:,.10g}" for tick in ticks])
     else:
         axes.xaxis.set_major_formatter(ScalarFormatter())
 

@@ -33,6 +33,9 @@ class Report(ABC):
         name = f"boundcalc-sim-{self._kind}"
         return {"format": name, "version": FORMAT_VERSION, **self._facts(), "rows": self._rows()}
 
+    def _repr_markdown_(self) -> str:
+        return f"```text\n{self}\n```"
+
     def save(self, path: PathLike) -> None:
         """Write everything to a .json file, or the rows to a .csv file."""
         if data_format(path) == "json":

@@ -38,6 +38,8 @@ MAX_TRIALS = 10**7
 MAX_CELLS_DRAWN = 10**8
 _LEAST_DEFAULT_TRIALS = 2000
 _FAILURES_EXPECTED = 100
+# About how many sizes a search tries, for the progress bar.
+_PROBES = 25
 _SMALLEST_EPS = Fraction(1, 10**4)
 # Keeps a gap of exactly eps from counting as a failure through rounding.
 _TIE = 1e-12
@@ -213,7 +215,7 @@ def _measure(
         counts: dict[int, NDArray[np.int64]] = {}
 
         def probe(m: int) -> int:
-            progress(len(found), len(settings))
+            progress(_PROBES * len(found) + min(len(counts), _PROBES), _PROBES * len(settings))
             counts[m] = np.atleast_1d(failures(at, m, generator(seed, 4, m, *key)))
             return int(counts[m].max())
 

@@ -130,10 +130,10 @@ def search_shattering(
     rows = []
     for done, witness in enumerate(witnesses):
 
-        def tick(*_: int, done: int = done) -> None:
-            progress(done, len(witnesses))
+        def tick(part: int, total: int, done: int = done) -> None:
+            progress(100 * done + 100 * part // total, 100 * len(witnesses))
 
-        run = witness.verify(seed, tick)
+        run = witness.verify(seed, lambda *_: tick(0, 1))
         climber = _Climber(network, witness.n, budget, generator(seed, 3, witness.n), tick)
         points, method = witness.points, witness.construction
         while wider := climber.shattered_points(len(points[0]) + 1, tries):
@@ -151,9 +151,10 @@ class _Climber:
 
     network: ThresholdNetwork
     n: int
-    steps_left: int
+    budget: int
     rng: np.random.Generator
     progress: Progress
+    spent: int = 0
 
     def shattered_points(self, m: int, tries: int) -> Points | None:
         network, n = self.network, self.n
@@ -178,12 +179,13 @@ class _Climber:
         return None
 
     def _count(self, layers: Layers) -> int | None:
-        allowed = max(self.steps_left // _LEAST_TRIES_AFFORDED, 0)
+        allowed = (self.budget - self.spent) // _LEAST_TRIES_AFFORDED
         cost = layers.cost(allowed)
         if cost > allowed:
             cost = SAMPLING_STEPS
-            if layers.key_bits > _MOST_BITS_TO_SAMPLE or cost > self.steps_left:
+            if layers.key_bits > _MOST_BITS_TO_SAMPLE or self.spent + cost > self.budget:
                 return None
-        self.steps_left -= cost
+        self.spent += cost
+        self.progress(self.spent, self.budget)
         seed = int(self.rng.integers(2**32))
-        return best_patterns(layers, allowed, seed, self.progress).count()
+        return best_patterns(layers, allowed, seed).count()

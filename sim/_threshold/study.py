@@ -131,6 +131,9 @@ class SampleStudy(Report):
             f"d_H is the width of the explicit witness for the {self.network}."
             if self.network and self.rows[0].d_H
             else "",
+            "These tasks do not defeat majority vote where the bound says, though others might."
+            if majority and rejected
+            else "",
             "Theorem 14 as printed is false for some very small delta (E4)." if majority else "",
             "A dash: the result says nothing at these values." if unstated else "",
         )

@@ -86,7 +86,7 @@ def test_samples_on_given_distributions(cli):
 @pytest.mark.parametrize(
     "command",
     [
-        "growth d=2 l=2 k=2 n=2 m=1,2,...,5",
+        "growth d=2 l=2 k=2 n=2 m=1..5:step=2",
         "shatter d=3 l=1 k=1 n=1,2 --tries 2",
         "shatter l=1 k=1 --points square.csv",
         "samples d_H=2 ε=0.1,0.2",
@@ -109,7 +109,9 @@ def test_every_run_repeats_and_writes_its_files(cli, command):
     [
         ("growth d=2", "needs l and k"),
         ("growth d=2 l=1 k=1 m=0", "m must be a whole number"),
-        ("growth d=2 l=1 k=1 m=1..999999999", "more than 1,000 values"),
+        ("growth d=2 l=1 k=1 m=1..9999", "more than 1,000 values"),
+        ("growth d=two l=1 k=1", "d takes numbers"),
+        ("growth d=2,3 l=1 k=1", "d must be one number"),
         ("growth d=2 l=1 k=1 m=99999", "past the limit"),
         ("growth d=3 l=1 k=1 --points square.csv", "2 coordinates, but d = 3"),
         ("growth l=1 k=1 --points uneven.csv", "task 'b' (from row 5) has 1 points"),
