@@ -16,6 +16,7 @@ from boundcalc._prove.terms import Term
 
 _MAX_LEMMAS = 8
 _MAX_SIZE = 900
+_LARGEST_HINT = 10
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class Attempt:
         fact = Fact(term * side, ">") if gap.fact.relation == "!=" and side else gap.fact
         if side and guide.allow(fact):
             return Lemma(gap.place, fact)
-        if gap.place != INSIDE or side:
+        if side or (gap.place != INSIDE and term.size <= _LARGEST_HINT):
             self.hints.append(above_zero(term * (side or 1), strict=True))
         return None
 

@@ -24,7 +24,7 @@ def ball_power(value: Ball, exponent: Exponent) -> Ball:
         return value ** int(exponent)
     power = fmpq(exponent.numerator, exponent.denominator)
     if value > 0:
-        return value**power
+        return value.sqrt() ** exponent.numerator if exponent.denominator == 2 else value**power
     if exponent < 0 or not value.is_finite():
         return NO_VALUE
     return value if value.is_zero() else (value.abs_upper() ** power).union(0)
@@ -85,18 +85,20 @@ class Point:
 
     def __init__(self, values: Mapping[str, Ball]) -> None:
         self.values = values
-        self._known: dict[Base, Ball] = {}
+        self._known: dict[tuple[Base, Exponent], Ball] = {}
 
     def __call__(self, term: Term) -> Ball:
         return self._product(arb(term.coefficient), term.factors)
 
     def _product(self, value: Ball, factors: Factors) -> Ball:
         known = self._known
-        for base, exponent in factors:
-            factor = known.get(base)
-            if factor is None:
-                factor = known[base] = self._base(base)
-            value = value * (factor if exponent == 1 else ball_power(factor, exponent))
+        for factor in factors:
+            power = known.get(factor)
+            if power is None:
+                base, exponent = factor
+                first = self._base(base) if exponent == 1 else self._product(1, ((base, 1),))
+                power = known[factor] = first if exponent == 1 else ball_power(first, exponent)
+            value = power * value
         return value
 
     def _base(self, base: Base) -> Ball:

@@ -84,7 +84,8 @@ class Context:
             for fact in kept:
                 self._propagate(fact)
             for place, fact in enumerate(kept):
-                if len(fact.term.factors) > 1 or self.tidy(fact.term) is not fact.term:
+                is_stale = len(fact.term.factors) > 1 or self.tidy(fact.term) is not fact.term
+                if is_stale and not _bounded_side(fact):
                     kept[place] = self._reduced(fact)
                     self._record(kept[place])
         tightest: dict[object, Fact] = {}
@@ -123,6 +124,8 @@ class Context:
         term, allowed = fact.term, ALLOWED[fact.relation]
         if not self.signs(term) & allowed:
             raise _Contradiction
+        if not term.factors:
+            return
         side = 1 if term.coefficient > 0 else -1
         if fact.strict:
             self._nonzero.update(base for base, _ in term.factors)
@@ -136,7 +139,14 @@ class Context:
             self._narrow(term.factors[0][0], exactly(0))
         else:
             self._products[term.factors] = frozenset(side * sign for sign in allowed)
+            if fact.strict and len(term.factors) == 1:
+                base = term.factors[0][0]
+                for sign in self.base_range(base).signs - {0} if self._is_one_sided(base) else ():
+                    self._narrow(base, POSITIVE.scaled(sign))
         self._forget_results()
+
+    def _is_one_sided(self, base: Base) -> bool:
+        return not {-1, 1} <= self.base_range(base).signs
 
     def _narrow(self, base: Base, allowed: Range) -> None:
         old = self.base_range(base)
@@ -211,7 +221,7 @@ class Context:
         return frozenset(side * sign for sign in found & self._products.get(rest, found))
 
     def holds(self, fact: Fact) -> bool:
-        return self.is_empty or self.signs(fact.term) <= ALLOWED[fact.relation]
+        return self.is_empty or frozenset() < self.signs(fact.term) <= ALLOWED[fact.relation]
 
     def _power_signs(self, base: Base, exponent: Exponent) -> Signs:
         signs = self._signs.get(base)
@@ -289,10 +299,11 @@ class Goal(NamedTuple):
 
 def goal(known: Context, fact: Fact) -> Goal:
     """The goal in its standard form: tidy, and without hypotheses on unrelated variables."""
-    known = known.plus(*(need for need in needs(fact.term) if not known.holds(need)))
+    term = ZERO if known.is_empty else known.tidy(fact.term)
+    known = known.plus(*(need for need in needs(term) if not known.holds(need)))
     if known.is_empty:
         return Goal(known, FALSE)
-    term = known.tidy(fact.term)
+    term = known.tidy(term)
     fact = Fact(term, fact.relation)
     if known.holds(fact):
         return Goal(known, fact)

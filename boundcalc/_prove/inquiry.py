@@ -32,8 +32,9 @@ from boundcalc.errors import (
 Result = dict[str, Any]
 Witness = dict[str, Formula]
 
-_FIRST_TURN = 0.4
-_SHARE_FOR_REFUTING = 0.3
+_FIRST_TURN = 0.15
+_SHARE_FOR_REFUTING = 0.2
+_PAUSES_IN_A_ROUND = 4
 _FIGURES = (20, 45, 100, 400)
 
 
@@ -74,7 +75,7 @@ class Inquiry:
     def _settle(self, deadline: float) -> Result | None:
         self._check_domain(deadline)
         self.check_values()
-        if found := self.quick_refutation():
+        if found := self.quick_refutation(pauses=1):
             return found
         turn = _FIRST_TURN
         while time.monotonic() < deadline and (pending := self._pending()):
@@ -100,14 +101,14 @@ class Inquiry:
             if not obligation.is_claim:
                 self._refute(place)
 
-    def quick_refutation(self) -> Result | None:
+    def quick_refutation(self, pauses: int = _PAUSES_IN_A_ROUND) -> Result | None:
         if self._trouble:  # without terms to steer by, the claim is evaluated as typed
             for candidate in islice(self._domain.domain_points(), 200):
                 self._direct_samples += 1
                 if found := self.confirm(candidate):
                     return found
         claims = [n for n in self._pending() if self._obligations[n].is_claim]
-        return next(filter(None, map(self._refute, claims)), None)
+        return next(filter(None, map(self._refute, claims * pauses)), None)
 
     def refutation_near(self, values: dict[str, Any]) -> Result | None:
         candidates = (c for refuter in self._refuters for c in refuter.climb_from(values))

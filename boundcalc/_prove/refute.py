@@ -35,7 +35,8 @@ Odds = dict[str, Rational | None]
 
 _OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
 _FINEST_STEP = fmpq(1, 2**70)
-_MOST_BITS = 20_000
+_MOST_BITS = 12_000
+_NEGLIGIBLE = 1e-70
 
 
 class Refuter:
@@ -64,7 +65,7 @@ class Refuter:
                 yield from self._completed(dict(point.values))
 
     def rounds(self) -> Iterator[Candidate | None]:
-        """The first pause comes after a quick but thorough round."""
+        """Each round samples, and then descends from a few points, with a pause before each."""
         if self._known.is_empty:
             return
         size = len(self._names)
@@ -82,8 +83,7 @@ class Refuter:
             if turn == 0 and self._fact.strict:
                 yield from self._special_points()
             for rank, start in enumerate(self._starts(seen)):
-                if turn:
-                    yield None
+                yield None
                 yield from self._descend(start, relative=(turn + rank) % 3 != 2)
             yield None
 
@@ -121,7 +121,7 @@ class Refuter:
 
         return choose
 
-    def _try(self, choose: Choice) -> tuple[Ball, Values, Odds] | None:
+    def _try(self, choose: Choice, most_bits: int = _MOST_BITS) -> tuple[Ball, Values, Odds] | None:
         """The margin at the chosen point, and the point by its values and by its odds."""
         odds: Odds = {}
 
@@ -136,7 +136,7 @@ class Refuter:
         values, margin = dict(point.values), point(self._fact.term)
         if not sign_of(margin):
             height = max((value.height_bits() for value in values.values()), default=0)
-            with precision(min(4 * BITS + 6 * height, _MOST_BITS)):
+            with precision(min(4 * BITS + 6 * height, most_bits)):
                 margin = Point(values)(self._fact.term)
         if not margin.is_finite():
             return None
@@ -151,7 +151,7 @@ class Refuter:
         point, size = Point(values), abs(arb(self._fact.term.coefficient))
         for base, exponent in self._fact.term.factors:
             parts = base.summands if isinstance(base, Poly) and exponent > 0 else (base.term,)
-            size *= sum(abs(point(part)) for part in parts) ** float(exponent)
+            size *= sum(abs(point(part)) for part in parts) ** number(exponent).coefficient
         share = (margin / size).mid()
         return share if share.is_finite() else arb(1)
 
@@ -160,12 +160,14 @@ class Refuter:
         steps = dict.fromkeys(odds, fmpq(1))
         best = arb.pos_inf()
         for _ in range(45):
+            if best < _NEGLIGIBLE and relative:  # it has run into a point of contact
+                return
             for name, step in steps.items():
                 start = odds[name] or (fmpq(2**20) if odds[name] is None else fmpq(1, 2**20))
                 moves = [lower_end(arb(start * k)) for k in (1 + step, 1 / (1 + step))]
                 steps[name] = step / 6
                 for move in moves + ([0, None] if step == 1 else []) if step > _FINEST_STEP else ():
-                    found = self._try(self._following({}, {**odds, name: move}))
+                    found = self._try(self._following({}, {**odds, name: move}), 4 * BITS)
                     if found and found[0] < 0:
                         yield from self._completed(self._simplified(found[1], found[2]))
                         return

@@ -149,14 +149,16 @@ class Sampler:
     def _span(self, stage: _Stage, point: Point, values: Values) -> Range | None:
         span = stage.span
         for fact, slope, root in stage.lines:
-            side = sign_of(point(slope))
-            edge = exact_value(root * side, values) if side else None
-            if edge is None:
+            side, edge = sign_of(point(slope)), exact_value(root, values)
+            if edge is None:  # an irrational edge is moved inward
                 edge = lower_end(-point(root) * side)
-                edge = None if edge is None else -edge
+                edge = None if edge is None else -edge * side
             if edge is None or not side:
                 return None
-            span = span.meet(Range(edge, None, fact.strict).scaled(side))
+            above = side > 0
+            span = span.meet(
+                Range(edge, None, fact.strict) if above else Range(None, edge, True, fact.strict)
+            )
         curves = [fact for fact in stage.curves if fact.relation != "!="]
         return self._cell(stage.name, curves, span, point) if curves and not span.is_empty else span
 
@@ -220,17 +222,18 @@ class Samples:
             spread = self._line(sampler)
         else:
             spread = self._distinct(
-                sampler, spread_choice(rng, [1, 2, 3, 5, 8, 20]), 20 * len(names)
+                sampler, spread_choice(rng, [1, 2, 3, 5, 8, 20]), 10 + 12 * len(names)
             )
         self.spread = spread
         self.points = [*self.plain, *spread]
+        self._sides: dict[Term, int] = {}
 
     @staticmethod
     def _distinct(sampler: Sampler, choose: Choice, count: int) -> list[Point]:
-        found: dict[str, Point] = {}
+        found: dict[tuple[float, ...], Point] = {}
         for _ in range(6 * count):
             if point := sampler.point(choose):
-                found[repr(point.values)] = point
+                found[tuple(map(float, map(arb, point.values.values())))] = point
                 count -= 1
             if not count:
                 break
@@ -246,6 +249,11 @@ class Samples:
 
     def side(self, term: Term) -> int:
         """1 if the term seems never negative, -1 if never positive, and otherwise 0."""
+        if term not in self._sides:
+            self._sides[term] = self._side(term)
+        return self._sides[term]
+
+    def _side(self, term: Term) -> int:
         seen = 0
         for sign in self.signs(term):
             if sign * seen < 0:
@@ -267,7 +275,7 @@ _HALF_GRID = [fmpq(n, 8) for n in (9, 10, 12, 14, 17, 20, 25, 32, 42, 56, 80, 12
 _HALF_GRID += [fmpq(10) ** n for n in (3, 4, 6, 9, 14)]
 _GRID = [*(1 / odds for odds in reversed(_HALF_GRID)), fmpq(1), *_HALF_GRID]
 
-_samples = lru_cache(1024)(Samples)
+_samples = lru_cache(400)(Samples)
 
 
 def samples(known: Context, *terms: Term) -> Samples:

@@ -16,9 +16,11 @@ from boundcalc._prove import tactics_bounds as bounds
 from boundcalc._prove import tactics_cases as cases
 from boundcalc._prove import tactics_line as line
 from boundcalc._prove import tactics_segments as segments
+from boundcalc._prove.atoms import Fact
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.context import Goal
 from boundcalc._prove.rules import Evident, Proof, Step
+from boundcalc._prove.terms import Poly
 
 
 class Entry(NamedTuple):
@@ -37,16 +39,20 @@ TACTICS = [
     Entry(cases.factors, 0.3, 1.3),
     Entry(cases.corners, 0.3, 5),
     Entry(segments.spare_variables, 0.3, 2),
+    Entry(cases.narrow_bands, 0.3),
     Entry(algebra.shifts, 0.4),
+    Entry(cases.symmetric_orderings, 0.4),
     Entry(line.subdivision(60), 0.5),
     Entry(bounds.stirling, 0.5),
     Entry(algebra.logarithms, 0.6),
     Entry(segments.monotone, 0.6),
     Entry(algebra.fewer_variables, 0.7),
     Entry(algebra.powers, 0.8),
+    Entry(algebra.leading_terms, 0.8),
     Entry(segments.monotone_after_dividing, 0.8),
-    Entry(cases.turning_points, 0.9),
-    Entry(cases.contacts, 0.9),
+    Entry(cases.boundaries, 0.8),
+    Entry(cases.turning_points, 0.8),
+    Entry(cases.contacts, 0.8),
     Entry(segments.concave, 0.9),
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
@@ -82,9 +88,20 @@ def difficulty(target: Goal) -> float:
     core = max((base.term for base, _ in term.factors), key=lambda t: t.size, default=term)
     weights = {"abs": 1.5, "gamma": 4, "erfc": 4}
     functions = sum(weights.get(a.kind, 3) for a in core.atoms if a.args and a.variables)
+    kinds = {
+        tuple(factor for factor in monomial if factor[0].args and factor[0].variables)
+        for base, _ in core.factors
+        if isinstance(base, Poly)
+        for monomial, _ in base.monomials
+    }
+    functions += 0.7 * max(0, len(kinds) - 2)
     ties = sum(len(fact.term.atoms) > 2 for fact in target.context.facts)
     spare = len(target.context.variables - core.variables)
     growth: float = 1.5 ** max(0, len(core.variables) - 1)
+    if len(term.variables | target.context.variables) == 1:
+        growth = (0.45, 0.85, 1.0)[line.hard_ends(target).count(True)]
+    if any(target.context.holds(Fact(-fact.term)) for fact in target.context.facts):
+        growth /= 2  # an equation is about to remove a variable
     return (1 + functions + math.sqrt(term.size) + 0.5 * ties + 0.3 * spare) * growth
 
 

@@ -102,7 +102,8 @@ def powers(at: Attempt) -> Iterator[Attempt]:
         if len(groups) == 2 and 1 < degree <= 6:
             piece = at.term - groups[min(groups)]
             yield from _compare(at, piece, degree)
-            if at.samples.side(piece) > 0 and not at.samples.side(piece - at.term):
+            is_only = len(radicals) == 1 and at.samples.side(piece) > 0
+            if is_only and not at.samples.side(piece - at.term):
                 at.hints.append(Fact(piece - at.term))
     if len(radicals) > 1:
         positive = [part for part in summands(at.term) if at.samples.side(part) > 0]
@@ -310,3 +311,12 @@ def groups(at: Attempt) -> Iterator[Attempt]:
     ]
     for part in dict.fromkeys(found):
         yield from take_part(at, part)
+
+
+def leading_terms(at: Attempt) -> Iterator[Attempt]:
+    """Split off the terms of highest degree, which often make an inequality of their own."""
+    if is_sum(at.term) and not is_polynomial(at.term) and len(at.names) > 1:
+        parts = summands(at.term)
+        degrees = [sum(e for b, e in p.factors if b.size == 1 and b.variables) for p in parts]
+        top = [part for part, degree in zip(parts, degrees, strict=True) if degree == max(degrees)]
+        yield from (each.costing(-0.2) for each in take_part(at, add(*top)))

@@ -1,9 +1,9 @@
 """Search. Tactics that remove corners, factors and spare hypotheses, or that split the domain."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, islice
 
-from boundcalc._prove.atoms import ROUGH, Fact, above_zero, derivative, substitute
+from boundcalc._prove.atoms import ROUGH, Fact, above_zero, derivative, substitute, substitute_all
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.context import FALSE, context
 from boundcalc._prove.rules import (
@@ -17,10 +17,11 @@ from boundcalc._prove.rules import (
     Restate,
 )
 from boundcalc._prove.sampling import PLAIN, contains, samples
-from boundcalc._prove.solving import as_line, roots
+from boundcalc._prove.solving import roots
 from boundcalc._prove.terms import ZERO, Atom, Poly, Term, number, product, variable
 
 _FEW_VALUES = 40
+_NARROW_BAND = 3
 
 
 def settle_sign(at: Attempt, term: Term, strict: bool = False) -> Iterator[Attempt]:
@@ -53,10 +54,15 @@ def equalities(at: Attempt) -> Iterator[Attempt]:
     """Use a hypothesis that holds with equality to remove a variable."""
     for fact in at.known.facts:
         if fact.relation == ">=" and at.known.holds(Fact(-fact.term)):
-            for name in sorted(fact.term.variables, key=lambda name: name in at.known.whole):
-                line = as_line(fact.term, name)
-                for value in line[1:] if line else roots(fact.term, name):
-                    yield from at.then(Equal(name, value))
+            options = [
+                (n, root) for n in sorted(fact.term.variables) for root in roots(fact.term, n)
+            ]
+            options.sort(
+                key=lambda o: (o[0] in at.known.whole and not at.known.is_whole(o[1]), o[1].size)
+            )
+            found = (each for option in options for each in at.then(Equal(*option)))
+            yield from islice(found, 2)
+            return
 
 
 def factors(at: Attempt) -> Iterator[Attempt]:
@@ -171,6 +177,14 @@ def contacts(at: Attempt) -> Iterator[Attempt]:
                 continue
 
 
+def boundaries(at: Attempt) -> Iterator[Attempt]:
+    """Set aside an edge of the domain on which an earlier tactic broke down."""
+    for fact in sorted(at.hints, key=lambda fact: fact.term.size):
+        if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
+            yield from (each.costing(-0.4) for each in at.then(Cases(fact)))
+            return
+
+
 def hinted_splits(at: Attempt) -> Iterator[Attempt]:
     """Split off the cases that stood in the way of the earlier tactics."""
     names = at.term.variables | at.known.variables
@@ -196,6 +210,26 @@ def whole_values(at: Attempt) -> Iterator[Attempt]:
                       default=None)  # fmt: skip
             if cut is not None and abs(cut) < 10**4:
                 yield from at.then(Cases(Fact(variable(name) - cut.floor(), ">")))
+
+
+def narrow_bands(at: Attempt) -> Iterator[Attempt]:
+    """Go through the few values that a whole combination of variables can take."""
+    for fact in at.known.facts:
+        if len(fact.term.variables) > 1 and not fact.strict and at.known.is_whole(fact.term):
+            if at.known.holds(Fact(-fact.term + _NARROW_BAND)):
+                yield from (a.costing(-0.5) for a in at.then(Cases(Fact(fact.term, ">"))))
+                return
+
+
+def symmetric_orderings(at: Attempt) -> Iterator[Attempt]:
+    """Put in order the variables of a polynomial that vanishes where they are all equal."""
+    if len(at.names) > 2 and len(at.term.atoms) == len(at.names):
+        first, *others = at.names
+        if substitute_all(at.term, dict.fromkeys(others, variable(first))) is ZERO:
+            for a, b in combinations(at.names, 2):
+                for each in split_at(at, a, variable(b)):
+                    yield each.costing(-0.6)
+                    return
 
 
 def first_values(at: Attempt) -> Iterator[Attempt]:

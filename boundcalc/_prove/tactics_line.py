@@ -10,6 +10,7 @@ from boundcalc._prove.atoms import ROUGH, Fact, derivative, substitute
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.balls import BITS, Point
 from boundcalc._prove.boxes import MAX_BITS, Box, Subdivide, halves, holds_on, whole_box
+from boundcalc._prove.context import Goal
 from boundcalc._prove.ranges import Range
 from boundcalc._prove.rules import Cases
 from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between
@@ -94,8 +95,11 @@ def _turns(at: Attempt, name: str, term: Term) -> list[tuple[Rational, Rational,
     return [(a, b, right) for (a, left), (b, right) in pairwise(signed) if left != right]
 
 
-def _is_hard(at: Attempt, name: str, end: Rational | None) -> bool:
-    return end is None or not Point({name: end})(at.term) > 1e-35
+def hard_ends(target: Goal) -> list[bool]:
+    """For each end of a single variable's range, whether it is infinite, singular or tight."""
+    (name,) = target.fact.term.variables | target.context.variables
+    ends = target.context.range(variable(name))[:2]
+    return [end is None or not Point({name: end})(target.fact.term) > 1e-35 for end in ends]
 
 
 def cuts(at: Attempt) -> Iterator[Attempt]:
@@ -111,7 +115,7 @@ def cuts(at: Attempt) -> Iterator[Attempt]:
         if right > 0 and (contact := _rational_contact(at, name, low, high)) is not None:
             yield from (each.costing(-0.5) for each in at.then(Cases(Fact(x - contact))))
             return
-    hard_low, hard_high = _is_hard(at, name, span.low), _is_hard(at, name, span.high)
+    hard_low, hard_high = hard_ends(at.goal)
     points = []
     for divisor in [number(1), *divisors(at, name)[:2]]:
         turns = _turns(at, name, at.term / divisor) if at.samples.side(divisor) else []
