@@ -43,9 +43,7 @@ def formula_sheet(
         {},
         papers_of(statements),
         {
-            "targets": [
-                {"target": s.title if table_words.is_typed(s) else s.id} for s in statements
-            ],
+            "targets": [table_words.target_json(s, s.errata) for s in statements],
             "family": family.name if family else None,
             "values": {name: given(value).text for name, value in fixed.items()},
         },

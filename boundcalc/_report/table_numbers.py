@@ -213,11 +213,7 @@ def _provenance(
     def target(series: Series) -> dict[str, Any]:
         statement = series.statement
         errata = series.binding.expansion.errata if series.binding else statement.errata
-        return {
-            "target": statement.title if is_typed(statement) else statement.id,
-            "is_repair": statement.is_repair,
-            "errata": list(dict.fromkeys(erratum.id for erratum in errata)),
-        }
+        return table_words.target_json(statement, errata)
 
     return {
         "targets": list(map(target, printed)),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from boundcalc._formula import Formula
-from boundcalc._model import Family, Statement, Variable
+from boundcalc._model import Erratum, Family, Statement, Variable
 from boundcalc._report import phrases
 from boundcalc._report.phrases import Phrase, joined, prose, sentence, words
 from boundcalc._report.table_cells import Figure, Gap, given
@@ -29,6 +29,14 @@ def cited(statement: Statement) -> Phrase:
     if is_typed(statement):
         return phrases.maths(without_blank(statement.conditions[0].formula), {})
     return words(str(statement.source or statement.id) + " (repaired)" * statement.is_repair)
+
+
+def target_json(statement: Statement, errata: Iterable[Erratum]) -> dict[str, Any]:
+    return {
+        "target": statement.title if is_typed(statement) else statement.id,
+        "is_repair": statement.is_repair,
+        "errata": list(dict.fromkeys(erratum.id for erratum in errata)),
+    }
 
 
 def variable_named(name: str, statements: Iterable[Statement], family: Family | None) -> Variable:
@@ -98,7 +106,10 @@ def result_note(series: Series, title: Phrase, question: Question, has_repair: b
     if statement.requires and (statement.concludes or statement.sense):
         about.append(sentence(joined(["Then ", conclusion(statement)])))
     if binding:
-        about += map(prose, [*wording.notes(binding), wording.errata_line(binding)])
+        # In the paper that proves it, a bound of the user's own is not "cited".
+        is_own = not (statement.source and statement.source.paper)
+        remarks = (n for n in wording.notes(binding) if not (is_own and "not checked;" in n))
+        about += map(prose, [*remarks, wording.errata_line(binding)])
     if has_repair:
         about.append(words("The repaired figures stand beside the printed ones."))
     body = joined(about, " ")
