@@ -1,4 +1,4 @@
-from boundcalc._cli.main import main
+from boundcalc._cli.main import console
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(console())

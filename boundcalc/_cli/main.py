@@ -4,6 +4,7 @@ A command is a module of this package with `configure(parser)` and `run(args) ->
 imports the library inside `run`, so that `--help` stays quick.
 """
 
+import gc
 import importlib
 import io
 import json
@@ -38,6 +39,16 @@ COMMANDS = {
     "sim surface": "train shared features over a grid of tasks and examples",
     "sim transfer": "measure how learnt features help on new tasks",
 }
+
+
+def console() -> int:
+    """The installed command. Importing SymPy makes much that lasts and little garbage, so rarer
+    collections save a fifth of the start-up time, and freezing saves the last one at exit."""
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -4,6 +4,7 @@ import math
 import numbers
 from decimal import Decimal
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import sympy
@@ -14,7 +15,7 @@ from boundcalc._formula.names import NAME, canonical_name
 from boundcalc._formula.parser import CONSTANTS, check_depth, exact_number, parse
 from boundcalc._formula.tree import Formula
 from boundcalc._words import clipped
-from boundcalc.errors import FormulaError
+from boundcalc.errors import FormulaError, LimitError
 
 FormulaLike: TypeAlias = str | int | float | Fraction | Decimal | Formula
 
@@ -36,8 +37,10 @@ def as_formula(source: FormulaLike) -> Formula:
             f"got {source}, not a formula: it was evaluated before it arrived. Pass it as text."
         )
     if isinstance(source, sympy.Basic):
-        check_depth(source)
-        return _adopt(source)
+        try:
+            return _from_sympy(source)
+        except RecursionError:
+            raise LimitError("the expression is nested past the limit on depth.") from None
     if isinstance(source, numbers.Rational):
         return Rational(int(source.numerator), int(source.denominator))
     if isinstance(source, numbers.Real | Decimal):
@@ -62,6 +65,12 @@ def _decimal(text: str) -> Formula:
         raise FormulaError(f"a value must be a finite number; got {text}.")
     size = exact_number(text.lstrip("+-"))
     return tree.neg(size) if text.startswith("-") else size
+
+
+@lru_cache(maxsize=1024)
+def _from_sympy(source: Any) -> Formula:
+    check_depth(source)
+    return _adopt(source)
 
 
 def _adopt(part: Any) -> Formula:

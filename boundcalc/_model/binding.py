@@ -1,7 +1,9 @@
 """Joins a statement to the values that a user gives, and refuses those that do not fit."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
@@ -97,18 +99,13 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
         if name in values:
             raise InputError(f"{name} is given twice. Keep one value.")
         try:
-            is_plain = type(value) in (int, float, str, Fraction)
-            values[name] = _read_plain(value) if is_plain else _read_value(value)
+            values[name] = _QUICK_READERS.get(type(value), _read_value)(value)
         except InputError as error:
             raise type(error)(f"in the value of {clipped(name)}: {error}") from None
     return values
 
 
 def _read_value(value: Any) -> fmpq | Formula:
-    if type(value) is fmpq:
-        return value
-    if type(value) is int:
-        return fmpq(value)
     formula = value.as_formula() if isinstance(value, Real) else as_formula(value)
     if tree.is_condition(formula):
         raise FormulaError(f"'{clipped(to_text(formula))}' is a relation, not a value.")
@@ -116,7 +113,18 @@ def _read_value(value: Any) -> fmpq | Formula:
     return formula if number is None else number
 
 
-_read_plain = lru_cache(maxsize=4096, typed=True)(_read_value)
+def _read_float(value: float) -> fmpq | Formula:
+    is_finite = math.isfinite(value)
+    return fmpq(*Decimal(repr(value)).as_integer_ratio()) if is_finite else _read_value(value)
+
+
+_QUICK_READERS: dict[type, Callable[[Any], fmpq | Formula]] = {
+    fmpq: fmpq,
+    int: fmpq,
+    float: _read_float,
+    Fraction: lambda value: fmpq(value.numerator, value.denominator),
+    str: lru_cache(maxsize=4096)(_read_value),
+}
 
 
 def shown(value: fmpq | Formula) -> str:

@@ -82,7 +82,7 @@ def _may_be_short(ball: Number, figures: int) -> bool:
 def _prepared(formula: Formula, values: Values | None) -> tuple[Node, Env]:
     env: Env = {}
     others = {}
-    for name, value in (values or {}).items():
+    for name, value in values.items() if values else ():
         if type(value) is fmpq:
             env[name] = value
         elif isinstance(value, int):

@@ -19,6 +19,7 @@ Rounding = Literal["up", "down", "nearest"]
 DIGITS = 20
 _MPF_BITS = 128
 _MAX_EXPANDED_EXPONENT = 100_000
+_MAX_WHOLE_POWER = 100
 _LOG10_2 = math.log10(2)
 
 
@@ -122,7 +123,7 @@ def rounded(number: Number, rounding: Rounding, figures: int = DIGITS) -> Real:
     """A rational, or a ball that is narrow enough, to so many significant figures."""
     if number == 0:
         return Real(0, 0, "exact")
-    ball = arb(number)
+    ball = number if type(number) is arb else arb(number)
     if ball.rel_accuracy_bits() < figures / _LOG10_2 + 8 and type(number) is not fmpq:
         raise Imprecise
     exponent = _leading_exponent(ball) - figures + 1
@@ -149,10 +150,18 @@ def _scaled(number: Number, exponent: int, rounding: Rounding) -> tuple[int, boo
         exact = number / fmpq(10) ** exponent
         whole = {"up": exact.ceil, "down": exact.floor, "nearest": exact.round}[rounding]()
         return int(whole), exact.q == 1
-    with precision(max(ctx.prec, _MPF_BITS) + 2 * exponent.bit_length()):
-        ball = number * arb(10) ** fmpz(-exponent)
-        if rounding == "nearest":
-            end = (ball.mid() + 0.5).mid().floor()
-        else:
-            end = ball.upper().ceil() if rounding == "up" else ball.lower().floor()
-        return int(end.unique_fmpz()), False
+    if abs(exponent) < _MAX_WHOLE_POWER:
+        return _whole_part(
+            number * 10**-exponent if exponent < 0 else number / 10**exponent, rounding
+        ), False
+    with precision(ctx.prec + 2 * exponent.bit_length()):
+        return _whole_part(number * arb(10) ** fmpz(-exponent), rounding), False
+
+
+def _whole_part(ball: arb, rounding: Rounding) -> int:
+    end = ball.upper() if rounding == "up" else ball.lower() if rounding == "down" else ball.mid()
+    mantissa, twos = map(int, end.man_exp())
+    if twos >= 0:
+        return mantissa << twos
+    carry = {"up": (1 << -twos) - 1, "down": 0, "nearest": 1 << -twos - 1}[rounding]
+    return (mantissa + carry) >> -twos

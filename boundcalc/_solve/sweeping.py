@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from boundcalc._formula import canonical_name
+from boundcalc._formula import canonical_name, substitute
 from boundcalc._model.binding import bind
 from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric.sweep import Floats, approximate, satisfied
@@ -36,11 +36,12 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
     except (TypeError, ValueError) as error:
         raise InputError(f"the arrays must hold numbers, in shapes that fit: {error}") from None
     binding = bind(statement, fixed, family, list(arrays), bounds_only=True)
-    floats = arrays | {name: approximate(binding.values[name], {}) for name in binding.numbers}
-    limits = [side.formula for side in binding.parts.on_unknowns]
+    # Put in exactly, so that log(4/delta) survives a delta that no float can hold.
+    exact = {name: binding.values[name] for name in binding.numbers}
+    limits = [substitute(side.formula, exact) for side in binding.parts.on_unknowns]
     for name in arrays.keys() & binding.expansion.declared.keys():
         limits += binding.variable(name)._conditions()
-    values = approximate(binding.parts.conditions[0].bound, floats)
+    values = approximate(substitute(binding.parts.conditions[0].bound, exact), arrays)
     for limit in limits:
-        values = np.where(satisfied(limit, floats), values, np.nan)
+        values = np.where(satisfied(limit, arrays), values, np.nan)
     return Sweep(values)

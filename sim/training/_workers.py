@@ -1,14 +1,15 @@
 """Runs jobs here, on local cores with joblib, or on a Dask cluster."""
 
-import importlib
 import re
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager
 from itertools import islice
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
+
+import threadpoolctl
 
 from boundcalc import __version__
 from boundcalc._words import clipped
@@ -39,10 +40,6 @@ def check_workers(jobs: int, scheduler: str | None) -> None:
 
 def one_thread() -> AbstractContextManager[object]:
     """BLAS rounds large products differently on several threads, and workers have just one."""
-    try:
-        threadpoolctl = importlib.import_module("threadpoolctl")
-    except ImportError:
-        return nullcontext()
     limit: AbstractContextManager[object] = threadpoolctl.threadpool_limits(1, user_api="blas")
     return limit
 

@@ -3,6 +3,7 @@ import socket
 import sys
 
 import pytest
+import threadpoolctl
 
 from boundcalc.errors import FileError, InputError
 from boundcalc.sim.training import OwnTasks, Recipe, _store, _study, _workers, surface, transfer
@@ -123,8 +124,6 @@ def test_joblib_gives_the_same_numbers(whole):
 
 
 def test_work_in_this_process_has_one_blas_thread_as_on_a_worker():
-    threadpoolctl = pytest.importorskip("threadpoolctl")
-
     def most_threads(job):
         pools = threadpoolctl.threadpool_info()
         return max((it["num_threads"] for it in pools if it["user_api"] == "blas"), default=1)

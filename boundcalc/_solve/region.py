@@ -1,0 +1,102 @@
+"""The pairs (n, m) of tasks and examples per task for which a statement's conditions hold."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from flint import fmpq
+
+from boundcalc._formula import tree
+from boundcalc._model.binding import Given, bind, read_values
+from boundcalc._model.expansion import Expansion, expand
+from boundcalc._model.statement import Family, Statement
+from boundcalc._solve import wording
+from boundcalc._solve.finding import Value, find
+from boundcalc._solve.inequality import Truth
+from boundcalc._solve.problem import Problem
+from boundcalc._solve.solver import DEFAULT_SECONDS, _problem
+from boundcalc._words import clipped, did_you_mean
+from boundcalc.errors import UndecidedError, UnknownNameError
+
+FAR = 1 << 4096
+"""Stands for "as many as you like", in a search for where something becomes possible."""
+
+_SECONDS_TO_SCAN = 1.0
+
+
+def expansion_of(
+    statement: Statement, family: Family | None, given: Given, free: Iterable[str] = ()
+) -> Expansion:
+    """The statement filled in, even if some of the values are meant for other statements."""
+    values = read_values(given)
+    formulas = tuple((name, v) for name, v in values.items() if type(v) is not fmpq)
+    kept = frozenset((*values, *free)).difference(dict(formulas))
+    return expand(statement, family or statement.family, kept, formulas, False)
+
+
+def lacking_in(expansion: Expansion, known: Iterable[str]) -> list[str]:
+    names = (name for c in expansion.conditions for name in tree.variables(c.formula))
+    return sorted({*names} - {*known})
+
+
+def refuse_unused(given: Iterable[str], expansions: Iterable[Expansion], what: str) -> None:
+    seen = {name for expansion in expansions for name in expansion.seen}
+    for name in given:
+        if name not in seen:
+            fix = did_you_mean(name, seen - {*given}) or " Leave it out."
+            raise UnknownNameError(f"no {what} uses '{clipped(name)}'.{fix}")
+
+
+class Region:
+    """One statement with n and m left free, and perhaps eps. Every answer is certified."""
+
+    def __init__(
+        self,
+        statement: Statement,
+        family: Family | None,
+        given: Given,
+        free: Sequence[str] = ("n", "m"),
+    ) -> None:
+        self.statement = statement
+        self._binding = bind(statement, given, family, free)
+
+    def _along(self, name: str, others: Mapping[str, int | fmpq]) -> Problem:
+        numbers = self._binding.numbers | {other: fmpq(v) for other, v in others.items()}
+        return _problem(self._binding, self._binding.variable(name), numbers)
+
+    def _admits(self, values: Mapping[str, int | fmpq]) -> bool:
+        return all(self._binding.variable(k)._bounds.admits(fmpq(v)) for k, v in values.items())
+
+    def least(self, name: str, **others: int) -> Value | None:
+        """The least value from which the conditions hold for good, as `solve` finds it."""
+        if not self._admits(others):
+            return None
+        finding = find(self._along(name, others), DEFAULT_SECONDS)
+        if finding.kind == "undecided":
+            raise UndecidedError(wording.undecided_sentence(finding))
+        return finding.value if finding.kind == "least" else None
+
+    def first_tasks(self, start: int, stop: int | None, **others: int | fmpq) -> int | None:
+        """The first n from `start` to `stop` at which the conditions are not shown to fail."""
+        problem = self._along("n", others)
+        axis = problem.axis
+        axis.lo = max(axis.lo, start)
+        axis.hi = min((end for end in (axis.hi, stop) if end is not None), default=None)
+        if (axis.hi is not None and axis.lo > axis.hi) or not self._admits(others):
+            return None
+        if all(each.at(axis.lo) is Truth.HOLDS for each in problem.everything):
+            return int(axis.lo)
+        if top := problem.top_segments():
+            end = top[0].hi
+            if any(each.over(axis.lo, end).truth is Truth.FAILS for each in problem.conditions):
+                return int(end) + 1
+        segments = problem.segments(_SECONDS_TO_SCAN, use_prover=False)
+        return next((s.lo for s in segments if s.truth in (Truth.HOLDS, Truth.UNKNOWN)), None)
+
+    def with_many_tasks(self, m: int) -> bool | None:
+        """Whether m examples per task are enough for all large n, or for none. None if unsure."""
+        problem = self._along("n", {"m": m})
+        if problem.axis.hi is not None:
+            return False
+        truths = {each.over(FAR, None).truth for each in problem.everything}
+        if truths & {Truth.FAILS, Truth.UNDEFINED}:
+            return False
+        return True if truths == {Truth.HOLDS} else None

@@ -1,0 +1,231 @@
+"""Trades tasks against examples, in whole numbers.
+
+A rough search finds a good design. A walk along n then proves it best, or betters it: at each n
+the money left caps m, and interval arithmetic skips every n at which that cap is too few. No
+convexity or monotonicity in n is assumed. Where several regions are given, any one will do.
+"""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from boundcalc._numeric import Real
+from boundcalc._solve.region import FAR, Region
+from boundcalc.errors import UndecidedError
+
+EPS_TOLERANCE = fmpq(1, 10**12)
+_MAX_DOUBLINGS = 128
+_SECONDS_FOR_A_CORNER = 5.0
+
+
+class Prices(NamedTuple):
+    task: fmpq
+    example: fmpq
+
+    def cost(self, n: int, m: int) -> fmpq:
+        return n * (self.task + self.example * m)
+
+    def examples(self, money: fmpq, n: int) -> int:
+        """The most examples per task that the money buys for n tasks."""
+        return int(((money / n - self.task) / self.example).floor())
+
+    def tasks(self, money: fmpq, m: int = 1) -> int:
+        return int((money / self.cost(1, m)).floor())
+
+
+class Choice(NamedTuple):
+    """A design, and the index of the region that certifies it."""
+
+    n: int
+    m: int
+    region: int
+    eps: Real | None = None
+
+
+class Optimum(NamedTuple):
+    """If time ran out, `unsearched_from` is the first n that was not ruled out."""
+
+    choice: Choice | None
+    unsearched_from: int | None = None
+
+
+class Floor(NamedTuple):
+    """`m` is enough for every n from `from_tasks`. If `is_sharp`, m - 1 fails for all large n."""
+
+    m: int
+    from_tasks: int
+    region: int
+    is_sharp: bool
+
+
+def fewest_examples(regions: Sequence[Region], n: int) -> Choice | None:
+    answers = ((region.least("m", n=n), index) for index, region in enumerate(regions))
+    best = min(((int(m), index) for m, index in answers if m is not None), default=None)
+    return Choice(n, *best) if best else None
+
+
+def _first_tasks(
+    regions: Sequence[Region], start: int, stop: int | None, **others: int | fmpq
+) -> int | None:
+    first = None
+    for region in regions:
+        if (n := region.first_tasks(start, stop, **others)) is not None:
+            first, stop = n, n - 1
+    return first
+
+
+def fewest_tasks(regions: Sequence[Region], start: int) -> Choice | None:
+    """The first n from `start` for which some m is enough."""
+    n = _first_tasks(regions, start, FAR, m=FAR)
+    return None if n is None else fewest_examples(regions, n)
+
+
+def cheapest(regions: Sequence[Region], prices: Prices, start: int, seconds: float) -> Optimum:
+    """Of designs that cost the same, the one with the fewest tasks."""
+    deadline = time.monotonic() + seconds
+    first = fewest_tasks(regions, start)
+    if first is None:
+        return Optimum(None)
+
+    def rank(choice: Choice) -> tuple[fmpq, int]:
+        return prices.cost(choice.n, choice.m), choice.n
+
+    def at(n: int) -> Choice | None:
+        return fewest_examples(regions, n)
+
+    best = _roughly_best(at, rank, first.n, prices.tasks(rank(first)[0]), deadline) or first
+    # Not from first.n, so that the proof does not rest on how that was found.
+    n: int | None = start
+    while n is not None and (cap := prices.examples(money := rank(best)[0], n)) >= 1:
+        if time.monotonic() > deadline:
+            return Optimum(best, n)
+        following = _first_tasks(regions, n, prices.tasks(money), m=cap)
+        if following == n:
+            best = min(best, at(n) or best, key=rank)
+            following = n + 1
+        n = following
+    return Optimum(best)
+
+
+def most_accurate(
+    regions: Sequence[Region], prices: Prices, budget: fmpq, start: int, seconds: float
+) -> Optimum:
+    """The least eps, to within `EPS_TOLERANCE`, when each n takes all the examples it can afford.
+
+    The regions must leave eps free.
+    """
+    deadline = time.monotonic() + seconds
+    stop = prices.tasks(budget)
+
+    def rank(choice: Choice) -> tuple[fmpq, int]:
+        assert choice.eps is not None
+        return choice.eps.mantissa * fmpq(10) ** choice.eps.exponent, choice.n
+
+    def at(n: int) -> Choice | None:
+        m = prices.examples(budget, n)
+        answers = ((region.least("eps", n=n, m=m), index) for index, region in enumerate(regions))
+        choices = (Choice(n, m, index, eps) for eps, index in answers if isinstance(eps, Real))
+        return min(choices, key=rank, default=None)
+
+    best = _roughly_best(at, rank, start, stop, deadline) if start <= stop else None
+    n: int | None = start
+    while n is not None and n <= stop:
+        if time.monotonic() > deadline:
+            return Optimum(best, n)
+        m = prices.examples(budget, n)
+        eps = (rank(best)[0] if best else 1) * (1 - EPS_TOLERANCE)
+        following = _first_tasks(regions, n, stop, m=m, eps=eps)
+        if following == n:
+            # The most tasks that afford this m are likely better still, and save many steps.
+            tried = (best, at(n), at(prices.tasks(budget, m)))
+            best = min(filter(None, tried), key=rank, default=None)
+            following = n + 1
+        n = following
+    return Optimum(best)
+
+
+def _roughly_best(
+    at: Callable[[int], Choice | None],
+    rank: Callable[[Choice], Any],
+    start: int,
+    stop: int,
+    deadline: float,
+) -> Choice | None:
+    """Doubling steps, then ternary search around the best of them. It proves nothing."""
+    at = cache(at)
+
+    def score(n: int) -> tuple[bool, Any]:
+        choice = at(n)
+        return (True, n) if choice is None else (False, rank(choice))
+
+    bits = (stop - start).bit_length()
+    powers = range(0, bits, bits // _MAX_DOUBLINGS + 1)
+    grid = sorted({start, stop, *(start + 2**power for power in powers)})
+    best = start
+    for n in grid:
+        if time.monotonic() < deadline:
+            best = min(best, n, key=score)
+    place = grid.index(best)
+    low, high = grid[max(place - 1, 0)], grid[min(place + 1, len(grid) - 1)]
+    while high - low > 2 and time.monotonic() < deadline:
+        left, right = low + (high - low) // 3, high - (high - low) // 3
+        low, high = (low, right) if score(left) <= score(right) else (left, high)
+        best = min(best, left, right, key=score)
+    return at(best)
+
+
+def corners(regions: Sequence[Region], first: Choice, stop: int) -> Iterator[Choice]:
+    """From `first` up to `stop` tasks, every design that no other betters in both n and m."""
+    corner: Choice | None = first
+    while corner:
+        yield corner
+        corner = _next_corner(regions, corner.n + 1, stop, corner.m - 1)
+
+
+def some_corners(
+    regions: Sequence[Region], first: Choice, stops: Sequence[int]
+) -> Iterator[Choice]:
+    """`first`, and for each stop the first corner that does as well as that many tasks do."""
+    yield (last := first)
+    for stop in stops:
+        goal = fewest_examples(regions, stop) if stop > last.n else None
+        if goal and goal.m < last.m:
+            last = _next_corner(regions, last.n + 1, stop, goal.m) or goal
+            yield last
+
+
+def _next_corner(regions: Sequence[Region], start: int, stop: int, most: int) -> Choice | None:
+    """The first design from `start` tasks to `stop` that needs at most `most` examples."""
+    deadline = time.monotonic() + _SECONDS_FOR_A_CORNER
+    while most >= 1 and (n := _first_tasks(regions, start, stop, m=most)) is not None:
+        choice = fewest_examples(regions, n)
+        if choice and choice.m <= most:
+            return choice
+        if time.monotonic() > deadline:
+            raise UndecidedError(f"not settled: the frontier was not found beyond n = {n:,}.")
+        start = n + 1
+    return None
+
+
+def floor_of(regions: Sequence[Region], guess: int) -> Floor | None:
+    """The fewest examples per task that many tasks bring a bound down to."""
+    best: tuple[int, int] | None = None
+    for index, region in enumerate(regions):
+        tries = [best[0] - 1] if best else [guess << 2**step - 1 for step in range(7)]
+        high = next((m for m in tries if m >= 1 and region.with_many_tasks(m)), None)
+        if high is None:
+            continue
+        low = 0
+        while high - low > 1:
+            middle = (low + high) // 2
+            low, high = (low, middle) if region.with_many_tasks(middle) else (middle, high)
+        best = high, index
+    if best is None:
+        return None
+    m, index = best
+    tasks = regions[index].least("n", m=m)
+    is_sharp = m == 1 or all(region.with_many_tasks(m - 1) is False for region in regions)
+    return None if tasks is None else Floor(m, int(tasks), index, is_sharp)

@@ -1,0 +1,55 @@
+"""Builds the wheel from the sdist, and uses it in a fresh environment outside the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+SOURCES = {"boundcalc": "boundcalc", "theorems": "boundcalc/theorems", "sim": "boundcalc/sim"}
+
+
+def run(*command, cwd):
+    done = subprocess.run(list(map(str, command)), cwd=cwd, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+def test_the_wheel_is_complete_and_solves_a_bound(tmp_path):
+    copy, place = tmp_path / "copy", tmp_path / "environment"
+    for folder in SOURCES:
+        ignored = shutil.ignore_patterns("__pycache__")
+        shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=ignored)
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, copy, cwd=tmp_path)
+    (wheel,) = tmp_path.glob("*.whl")
+
+    expected = {
+        f"{installed}/{path.relative_to(copy / folder).as_posix()}"
+        for folder, installed in SOURCES.items()
+        for path in (copy / folder).rglob("*")
+        if path.is_file()
+    }
+    packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
+    assert packed == expected
+    assert "boundcalc/py.typed" in packed
+
+    venv.create(place)
+    pip = (sys.executable, "-m", "pip", "--python", place / "bin" / "python")
+    run(*pip, "install", "--no-deps", "--no-index", "--no-compile", wheel, cwd=tmp_path)
+    # Borrows the dependencies. A path added this way does not bring the editable checkout along.
+    (packages,) = place.glob("lib/python*/site-packages")
+    (packages / "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    shutil.rmtree(copy)
+    (tmp_path / "sim.py").write_text("raise SystemExit('a user file shadowed the package')")
+
+    words = "solve thm12 --for m --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05 --json"
+    output = run(place / "bin" / "boundcalc", *words.split(), cwd=tmp_path)
+    assert json.loads(output)["answer"] == {"m": "809234"}
+    script = "import boundcalc.sim as sim; print(sim.__file__)"
+    assert str(place) in run(place / "bin" / "python", "-c", script, cwd=tmp_path)
