@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._formula import Formula, substitute, to_latex, to_text
-from boundcalc._model import Family, Statement
+from boundcalc._formula import Formula, substitute, to_latex, to_text, variables
+from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import bind
+from boundcalc._model.display import _defaults
 from boundcalc._report import phrases, table_words
 from boundcalc._report.bibtex import papers_of
 from boundcalc._report.phrases import Phrase, prose, words
@@ -60,8 +61,14 @@ def _lines(
     yield from formulas
     if statement.requires and (statement.concludes or statement.sense):
         yield "then", _words(table_words.conclusion(statement))
+    elif statement.sense:
+        yield "holds", _words(prose(statement.sense))
     for condition in statement.orders:
-        yield "order", _maths(condition.formula, phrases.notation_of(statement))
+        left, right = (
+            _maths(side, phrases.notation_of(statement)) for side in condition.formula.args
+        )
+        text = f"{left.text} = O({right.text})"
+        yield "order", Label(text, text, rf"{left.latex} = O\left({right.latex}\right)")
     errata = statement.errata
     if (family or values) and statement.conditions:
         errata = bind(statement, values, family, partial=True).expansion.errata
@@ -86,6 +93,10 @@ def _formulas(
         sides = [substitute(side.formula, binding.values) for side in binding.parts.unchecked]
         conditions = [substitute(c.formula, binding.values) for c in binding.expansion.conditions]
     notation = phrases.notation_of(statement, functions=not is_filled)
+    limited = [v for v in statement.variables.values() if v._bounds.high and v.name not in values]
+    asked = {name for formula in conditions for name in variables(formula)}
+    if ranges := [_range(variable) for variable in limited if variable.name in asked]:
+        yield "for", _words(phrases.joined(ranges, ", "))
     for side in dict.fromkeys(sides):
         yield "where", _maths(side, notation)
     for formula in conditions:
@@ -93,6 +104,12 @@ def _formulas(
             yield "is", _maths(table_words.without_blank(formula), notation)
         else:
             yield "if" if statement.requires else "states", _maths(formula, notation)
+    for equation in () if is_filled else _defaults(statement):
+        yield "with", _maths(equation, notation)
+
+
+def _range(variable: Variable) -> Phrase:
+    return phrases.joined([phrases.symbol(variable), words(f" ∈ {variable._bounds}")])
 
 
 def _words(phrase: Phrase) -> Label:

@@ -5,11 +5,12 @@ Widths are estimates in points at the 10 pt size, and err on the wide side.
 
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from boundcalc._report.bibtex import latex_key
-from boundcalc._report.phrases import Phrase, prose, shrunk
+from boundcalc._report.phrases import Phrase, prose, shrunk, words
 from boundcalc._report.table_cells import (
     Cell,
     Gap,
@@ -19,6 +20,7 @@ from boundcalc._report.table_cells import (
     number_latex,
     number_parts,
 )
+from boundcalc._words import clipped
 
 ARTICLE_WIDTH = 345
 """The text width of LaTeX's article class."""
@@ -27,7 +29,8 @@ _GUTTER = 12
 _DIGIT = 5.0
 _LINES_ON_A_PAGE = 42
 _LETTERS_IN_A_LINE = 70
-_WIDEST_TITLE = 80
+_WIDEST_TITLE = 62
+_IS_MATHS = re.compile(r"\$([^$]*)\$")
 _PACKAGES = {
     "amsmath": r"\\(operatorname|binom|text)\b",
     "amssymb": r"\\(mathbb|mathfrak)\b",
@@ -72,30 +75,32 @@ def sheet_to_latex(sheet: Sheet, standalone: bool, width: float) -> str:
     )
 
 
-def _opening(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> Iterator[str]:
-    # Mathematics cannot be hyphenated, so lines must be allowed to be loose.
-    yield r"\setlength{\emergencystretch}{20em}"
+def _font_fallback(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> Iterator[str]:
+    """So that a table of numbers compiles with booktabs alone."""
     texts = itertools.chain([sheet.caption.latex], notes, *(p.head + p.body for p in panels))
     if any(r"\mathbb" in text for text in texts):
         yield r"\providecommand{\mathbb}{\mathbf}"
 
 
 def _caption(sheet: Sheet) -> str:
-    # A scaled box cannot be copied to the list of tables.
-    short = "[]" if r"\resizebox" in sheet.caption.latex else ""
     label = rf"\label{{{latex_key(sheet.label)}}}" if sheet.label else ""
-    return rf"\caption{short}{{{sheet.caption.latex}}}{label}"
+    latex = sheet.caption.latex
+    if not re.search(r"\\resizebox|\\allowbreak|\{\[\}U\+", latex):
+        return rf"\caption{{{latex}}}{label}"
+    # Large pieces that cannot be hyphenated need loose lines, and stay out of the list of tables.
+    short = words(clipped(sheet.caption.plain, 24)).latex
+    return rf"\caption[{{{short}}}]{{\emergencystretch=30em\relax {latex}}}{label}"
 
 
 def _notes(notes: Sequence[str]) -> Iterator[str]:
     if notes:
-        yield r"{\footnotesize\raggedright"
+        yield r"{\footnotesize\raggedright\setlength{\parskip}{2pt}"
         yield from (rf"{note}\par" for note in notes)
         yield "}"
 
 
 def _floating(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> Iterator[str]:
-    yield from [r"\begin{table}[htbp]", *_opening(sheet, panels, notes), r"\centering"]
+    yield from [r"\begin{table}[htbp]", *_font_fallback(sheet, panels, notes), r"\centering"]
     yield from [_caption(sheet), r"\smallskip"]
     for panel in panels:
         yield from [rf"\begin{{tabular}}{{{panel.columns}}}", *panel.head, *panel.body]
@@ -104,7 +109,7 @@ def _floating(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> I
 
 
 def _long(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> Iterator[str]:
-    yield from [r"\begingroup", *_opening(sheet, panels, notes)]
+    yield from [r"\begingroup", *_font_fallback(sheet, panels, notes)]
     yield r"\setlength{\LTcapwidth}{\linewidth}"
     for index, panel in enumerate(panels):
         if index:
@@ -142,7 +147,7 @@ def _width_of_letter(character: str) -> float:
 
 
 def _width_of(phrase: Phrase) -> float:
-    if found := re.fullmatch(r"\$([^$]*)\$", phrase.latex):
+    if found := _IS_MATHS.fullmatch(phrase.latex):
         return _width_of_maths(found[1])
     return sum(map(_width_of_letter, phrase.plain)) + 45 * phrase.latex.count("{[}U+")
 
@@ -151,13 +156,22 @@ def _title(phrase: Phrase, room: float, side: str) -> str:
     """Words that are wider than the room are wrapped, and mathematics is scaled."""
     if _width_of(phrase) <= room and r"\resizebox" not in phrase.latex:
         return phrase.latex
-    if re.fullmatch(r"\$[^$]*\$", phrase.latex):
+    if _IS_MATHS.fullmatch(phrase.latex):
         return shrunk(phrase.latex, f"{room:.0f}pt")
     # The empty space lets TeX hyphenate the first word.
     return rf"\parbox[b]{{{room:.0f}pt}}{{\{side}\hspace{{0pt}}{phrase.latex}\strut}}"
 
 
-def _column(sheet: Sheet, index: int, widest: float) -> _Column:
+def _room_for(title: Phrase) -> float:
+    """Words may take a few lines, as long as no word is cut."""
+    width = _width_of(title)
+    if _IS_MATHS.fullmatch(title.latex):
+        return width
+    longest = max((_width_of(words(word)) for word in title.plain.split()), default=0)
+    return min(width, max(_WIDEST_TITLE, longest, width / 3))
+
+
+def _column(sheet: Sheet, index: int, sharing: int, widest: float) -> _Column:
     """Numbers are flush right, and padded so that their points line up."""
     heading, cells = sheet.headings[index], [row[index] for row in sheet.rows]
     briefs = [cell.brief for cell in cells]
@@ -177,16 +191,15 @@ def _column(sheet: Sheet, index: int, widest: float) -> _Column:
         text = f"${latex}" + rf"\phantom{{{padding}}}" * bool(padding) + "$"
         texts.append(shrunk(text, f"{widest:.0f}pt") if size > widest else text)
         width = max(width, min(size, widest))
-    # A group's title gets room for its longest word, and for all of it while it is short.
-    sharing = sum(other.group == heading.group for other in sheet.headings) if heading.group else 1
-    group = min(_width_of(heading.group), _WIDEST_TITLE) / sharing
-    width = max(width, min(_width_of(heading.title), widest), group)
+    titles = _room_for(heading.title), _room_for(heading.group) / sharing
+    width = max(width, min(max(titles), widest))
     return _Column(heading, _title(heading.title, width, "raggedleft"), texts, width)
 
 
 def _number_panels(sheet: Sheet, width: float) -> Iterator[_Panel]:
     widest = width / (max(sheet.stubs, 1) + 1) - _GUTTER
-    columns = [_column(sheet, index, widest) for index in range(len(sheet.headings))]
+    sharing = Counter(heading.group for heading in sheet.headings)
+    columns = [_column(sheet, i, sharing[h.group], widest) for i, h in enumerate(sheet.headings)]
     stubs, others = columns[: sheet.stubs], columns[sheet.stubs :]
     room = width - sum(stub.width + _GUTTER for stub in stubs) + _GUTTER
     # Groups stay whole where they can, and one that cannot is cut where the room ends.
@@ -223,6 +236,7 @@ def _number_panel(stubs: Sequence[_Column], others: Sequence[_Column]) -> _Panel
             start, tall = end + 1, max(tall, 1.5 + _width_of(group) // room)
         head += [_row(titles), " ".join(rules)]
     head += [_row([column.title for column in columns]), r"\midrule"]
+    tall += max(_width_of(column.heading.title) // (column.width + 1) for column in columns)
     body = [_row(cells) for cells in zip(*(column.cells for column in columns), strict=True)]
     return _Panel(f"@{{}}{'r' * len(columns)}@{{}}", head, body, len(body) + tall + 3)
 

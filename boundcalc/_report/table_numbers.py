@@ -137,8 +137,9 @@ def _titled(series: Series, index: int, statements: Sequence[Statement], look: L
         title = words(f"Formula {index + 1}" if count > 1 else "The formula")
         return _Shown(series, title, title.plain.lower() * (count > 1), False)
     # Two papers may both have a Theorem 2.
-    papers = {each.source.paper for each in statements if each.source}
-    title = table_words.cited(statement) if len(papers) > 1 else words(statement.name)
+    is_shared = any(s is not statement and s.name == statement.name for s in statements)
+    is_unclear = is_shared or len(papers_of(statements)) > 1
+    title = table_words.cited(statement) if is_unclear else words(statement.name)
     return _Shown(series, title, statement.id * (count > 1), False)
 
 
@@ -177,9 +178,10 @@ def _lay_out(
         for each in across
         for value in each.values
     ] or [("", NOTHING)]
-    for each in shown:
+    all_quantities = [_quantities(each.series, question) for each in shown]
+    has_one_quantity = len({quantity for each in all_quantities for quantity in each}) == 1
+    for each, quantities in zip(shown, all_quantities, strict=True):
         group = each.title if len(shown) > 1 or each.is_named_by_user else NOTHING
-        quantities = _quantities(each.series, question)
         for index, quantity in enumerate(quantities):
             lead, tags = quantity.plain, [each.tag]
             if each.is_named_by_user:
@@ -187,8 +189,12 @@ def _lay_out(
             for offset, (tag, setting) in enumerate(settings):
                 detail = " ".join(filter(None, [*tags, tag]))
                 name = f"{lead} ({detail})" if detail else lead
-                over = joined([quantity, group], ", ") if setting else group
-                headings.append(Heading(name, setting or quantity, over))
+                if setting:
+                    headings.append(Heading(name, setting, joined([quantity, group], ", ")))
+                elif group and has_one_quantity:
+                    headings.append(Heading(name, group, quantity))
+                else:
+                    headings.append(Heading(name, quantity, group))
                 answers = each.series.answers[offset :: len(settings)]
                 columns.append([a if isinstance(a, Gap) else a[index] for a in answers])
     return tuple(headings), tuple(zip(*columns, strict=True))

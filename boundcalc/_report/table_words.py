@@ -99,12 +99,16 @@ def result_note(series: Series, title: Phrase, question: Question, has_repair: b
     """What the figures are, what they guarantee, and what is wrong with the printed statement."""
     statement, binding = series.statement, series.binding
     about = [sentence(prose(statement.title))] if not is_typed(statement) else []
-    if title not in (words(statement.name), cited(statement)):
+    if title in (words(statement.name), cited(statement)):
+        title = cited(statement)
+    else:
         about.insert(0, sentence(cited(statement)))
     if kind := _kind(series, question):
         about.append(kind)
     if statement.requires and (statement.concludes or statement.sense):
         about.append(sentence(joined(["Then ", conclusion(statement)])))
+    elif statement.sense:
+        about.append(sentence(prose(f"It holds {statement.sense}")))
     if binding:
         # In the paper that proves it, a bound of the user's own is not "cited".
         is_own = not (statement.source and statement.source.paper)
@@ -113,12 +117,25 @@ def result_note(series: Series, title: Phrase, question: Question, has_repair: b
     if has_repair:
         about.append(words("The repaired figures stand beside the printed ones."))
     body = joined(about, " ")
-    return joined([title, body], ": ") if body else body
+    return joined([Phrase(title.plain, rf"\emph{{{title.latex}}}"), body], ": ") if body else body
 
 
 def _kind(series: Series, question: Question) -> Phrase:
     ways = {a[-1].rounding for a in series.answers if not isinstance(a, Gap)}
     is_lower = series.statement.side == "lower"
+    if not question.unknowns and series.binding and not is_typed(series.statement):
+        notation = phrases.notation_of(series.statement)
+        sides = (
+            joined(
+                [
+                    phrases.maths(c.formula.lhs, notation),
+                    prose(f"{c.formula.rel_op.replace('==', '=')} …"),
+                ],
+                " ",
+            )
+            for c in series.binding.parts.conditions
+        )
+        return joined(["Each figure completes ", _listed(list(dict.fromkeys(sides)))])
     if not question.unknowns or ways not in ({"up"}, {"down"}):
         return words("A lower bound." * is_lower)
     variable = variable_named(question.unknowns[-1], [series.statement], question.family)
