@@ -7,6 +7,7 @@ which `...` stands for any text. A `pycon` block is a doctest. A block that open
 
 import doctest
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -62,3 +63,9 @@ def test_links_lead_to_files(page):
     prose = BLOCK.sub("", page.read_text(encoding="utf-8"))
     targets = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+|[\w./-]+/)(?:#[\w-]*)?\)", prose)
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_catalog_page_is_current():
+    writer = runpy.run_path(str(ROOT / "docs" / "write_catalog.py"))
+    stored = writer["PAGE"].read_text(encoding="utf-8")
+    assert stored == writer["page"](), "run: python docs/write_catalog.py"

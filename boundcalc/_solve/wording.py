@@ -143,7 +143,12 @@ def notes(binding: Binding) -> Iterable[str]:
     """What the reader should know beside the figure."""
     parts = binding.parts
     if binding.statement.status == "cited":
-        yield "The statement is cited, not checked; only the arithmetic is certified."
+        how = (
+            "cited"
+            if binding.statement.source and binding.statement.source.paper
+            else "taken as written"
+        )
+        yield f"The statement is {how}, not checked; only the arithmetic is certified."
     for condition in parts.set_aside:
         subject = tree.relations(condition.formula)[0].lhs
         label = condition.label or "A further condition"
