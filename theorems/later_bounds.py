@@ -184,7 +184,7 @@ TEST_SET = _cited(
 TEST_SET_LOWER = _cited(
     "langford2005.test_set_lower",
     "True error of a fixed classifier, from below",
-    LANGFORD_2005.at("Theorem 3.3, mirrored"),
+    LANGFORD_2005.at("Mirrored Theorem 3.3"),
     [*_ONE_CLASSIFIER, _BIAS],
     requires=["delta >= binomial_cdf(m - k, m, 1 - p)"],
     **_HELD_OUT,
@@ -216,7 +216,7 @@ OCCAM = _cited(
 OCCAM_LOWER = _cited(
     "langford2005.occam_lower",
     "True error of a learnt classifier, from below",
-    LANGFORD_2005.at("Theorem 4.1, mirrored"),
+    LANGFORD_2005.at("Mirrored Theorem 4.1"),
     [*_ONE_CLASSIFIER, _BIAS],
     requires=["delta >= binomial_cdf(m - k, m, 1 - p)/prior"],
     **_WITH_PRIOR,

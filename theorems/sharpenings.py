@@ -31,7 +31,7 @@ def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement
     def bounded(part: Formula) -> Formula:
         return bound if part == call else part
 
-    parts = {
+    parts: dict[str, Any] = {
         "hypotheses": (*tail.hypotheses, *growth.hypotheses),
         "assumes": (*tail.assumes, *(substitute(side, arguments) for side in growth.assumes)),
         "requires": [Condition(tree.transform(condition.formula, bounded), condition.label)],

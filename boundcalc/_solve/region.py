@@ -38,10 +38,13 @@ def lacking_in(expansion: Expansion, known: Iterable[str]) -> list[str]:
 
 
 def refuse_unused(given: Iterable[str], expansions: Iterable[Expansion], what: str) -> None:
+    expansions = list(expansions)
+    has_family = any(expansion.family for expansion in expansions)
+    otherwise = " Leave it out." if has_family else " Name its family, or leave it out."
     seen = {name for expansion in expansions for name in expansion.seen}
     for name in given:
         if name not in seen:
-            fix = did_you_mean(name, seen - {*given}) or " Leave it out."
+            fix = did_you_mean(name, seen - {*given}) or otherwise
             raise UnknownNameError(f"no {what} uses '{clipped(name)}'.{fix}")
 
 

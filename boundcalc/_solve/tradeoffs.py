@@ -18,6 +18,7 @@ from boundcalc.errors import UndecidedError
 
 EPS_TOLERANCE = fmpq(1, 10**12)
 _MAX_DOUBLINGS = 128
+_FLOOR_BITS = 128
 _SECONDS_FOR_A_CORNER = 5.0
 
 
@@ -79,7 +80,7 @@ def _first_tasks(
 
 def fewest_tasks(regions: Sequence[Region], start: int) -> Choice | None:
     """The first n from `start` for which some m is enough."""
-    n = _first_tasks(regions, start, FAR, m=FAR)
+    n = _first_tasks(regions, start, FAR, m=FAR**2)
     return None if n is None else fewest_examples(regions, n)
 
 
@@ -219,7 +220,7 @@ def floor_of(regions: Sequence[Region], guess: int) -> Floor | None:
         if high is None:
             continue
         low = 0
-        while high - low > 1:
+        while high - low > max(1, high >> _FLOOR_BITS):
             middle = (low + high) // 2
             low, high = (low, middle) if region.with_many_tasks(middle) else (middle, high)
         best = high, index

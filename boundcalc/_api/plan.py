@@ -1,0 +1,112 @@
+"""`plan`, and the trade-offs `cheapest`, `best_within` and `frontier`."""
+
+from collections.abc import Mapping, Sequence
+
+from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, statement_of
+from boundcalc._formula import FormulaLike
+from boundcalc._model import Catalog, Family
+from boundcalc.theorems.planning.designs import (
+    Design,
+    Frontier,
+    Question,
+    find_design,
+    find_frontier,
+    pose,
+)
+from boundcalc.theorems.planning.planner import make_plan
+from boundcalc.theorems.planning.report import Plan
+
+DEFAULT_SECONDS = 20.0
+
+
+def plan(
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    family: str | Family | None = None,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Plan:
+    """The examples per task by every sound route that the family and the values allow.
+
+    Raises `InputError` if no route has its values, and `NoSolutionError` if none has an answer.
+    """
+    return make_plan(
+        joined(values, keywords), family_of(family, catalog), catalog_or_default(catalog)
+    )
+
+
+def cheapest(
+    target: Target | None = None,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    task_cost: FormulaLike = 0,
+    example_cost: FormulaLike = 1,
+    guarantee: str | None = None,
+    family: str | Family | None = None,
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Design:
+    """The whole n and m that meet a bound at the least cost, n*(task_cost + m*example_cost).
+
+    A named result is taken as repaired. Without a target, any of `plan`'s routes to `guarantee`
+    ("new", "training" or "excess") will do. A value for n is the fewest tasks allowed.
+    """
+    question = question_of(target, joined(values, keywords), family, catalog, guarantee)
+    return find_design(question, task_cost, example_cost, None, timeout)
+
+
+def best_within(
+    target: Target | None = None,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    budget: FormulaLike,
+    task_cost: FormulaLike = 0,
+    example_cost: FormulaLike = 1,
+    guarantee: str | None = None,
+    family: str | Family | None = None,
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Design:
+    """The least eps that a budget buys, and the n and m that give it. Otherwise as `cheapest`."""
+    given = joined(values, keywords)
+    question = question_of(target, given, family, catalog, guarantee, ("n", "m", "eps"))
+    return find_design(question, task_cost, example_cost, budget, timeout)
+
+
+def frontier(
+    target: Target | None = None,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    points: int = 13,
+    max_tasks: int | None = None,
+    guarantee: str | None = None,
+    family: str | Family | None = None,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Frontier:
+    """The pairs (n, m) that no other betters in both.
+
+    If there are over twice `points` of them, up to `points` are chosen, spaced by ratio.
+    `max_tasks` is 1000 times the fewest tasks unless given. Otherwise as `cheapest`.
+    """
+    question = question_of(target, joined(values, keywords), family, catalog, guarantee)
+    return find_frontier(question, points, max_tasks)
+
+
+def question_of(
+    target: Target | None,
+    given: Mapping[str, FormulaLike],
+    family: str | Family | None,
+    catalog: Catalog | None,
+    guarantee: str | None,
+    free: Sequence[str] = ("n", "m"),
+) -> Question:
+    statement = None if target is None else statement_of(target, True, catalog)
+    chosen = family_of(family, catalog)
+    return pose(statement, given, chosen, catalog_or_default(catalog), guarantee, free)

@@ -1,0 +1,270 @@
+"""`plot`."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import Any, NamedTuple
+
+from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
+from boundcalc._api.plot_points import Points, sampled_curves
+from boundcalc._api.targets import (
+    Target,
+    catalog_or_default,
+    family_of,
+    joined,
+    names_of,
+    statement_of,
+)
+from boundcalc._formula import FormulaLike, canonical_name
+from boundcalc._model import Catalog, Family, Statement, Variable
+from boundcalc._model.binding import read_values
+from boundcalc._progress import Progress, silent
+from boundcalc._report import plot_curves, table_words
+from boundcalc._report.figure import COLUMN_WIDTH
+from boundcalc._report.plot import Label, Look, Plot
+from boundcalc._report.plot_curves import Drawn, Sweep
+from boundcalc._report.plot_labels import missing_glyphs
+from boundcalc._report.table_series import Question
+from boundcalc._report.vary import Vary, read_vary, whole_in
+from boundcalc._solve.region import expansion_of, refuse_unused
+from boundcalc._solve.solver import DEFAULT_SECONDS
+from boundcalc._words import clipped, listed
+from boundcalc.errors import InputError, LimitError, NoSolutionError, RangeError
+from boundcalc.theorems.notation import NOTATION
+from boundcalc.theorems.planning.curves import frontier_curves, plan_curves
+from boundcalc.theorems.planning.designs import pose
+from boundcalc.theorems.planning.report import setting
+from boundcalc.theorems.planning.routes import routes_for
+
+__all__ = ["Plot", "plot"]
+
+MAX_CURVES = 12
+MAX_POINTS = 2000
+MAX_TEXT = 200
+_POINTS_IN_A_RANGE = 60
+_WIDTHS = (2, 20)
+
+
+class _Entry(NamedTuple):
+    """A target with the label that the user gave it. The target `plan` has no statement."""
+
+    statement: Statement | None
+    label: str | None
+
+    @property
+    def name(self) -> Label:
+        if self.label or self.statement is None:
+            return (self.label or "best route",)
+        return plot_curves.statement_label(self.statement)
+
+
+def plot(
+    target: Target | Sequence[Target],
+    unknown: str | None = None,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    vary: Vary = (),
+    frontier: bool = False,
+    points: Points | Sequence[Points] = (),
+    family: str | Family | None = None,
+    repaired: bool = False,
+    integers: str | Sequence[str] = (),
+    task_cost: FormulaLike | None = None,
+    example_cost: FormulaLike | None = None,
+    max_tasks: int | None = None,
+    guarantee: str | None = None,
+    labels: str | Sequence[str] = (),
+    title: str = "",
+    linear: str = "",
+    width: float = COLUMN_WIDTH,
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    progress: Progress = silent,
+    **keywords: FormulaLike,
+) -> Plot:
+    """Solve each target for `unknown`, or evaluate it, along the first variable in `vary`.
+
+    A second varied variable gives one curve a value. The target "plan" stands for `plan`'s best
+    figures and its lower bound. With `frontier`, m is drawn against n as `frontier` finds it, and
+    costs mark the cheapest design. `points` are simulations, or JSON or CSV files, to lay over the
+    curves. `labels` names the targets and then the points. `linear` is "x", "y" or "xy".
+    """
+    targets, sources, names = _each(target), _each(points), _each(labels)
+    sought = tuple(map(canonical_name, names_of(unknown or ())))
+    look = _checked_look(title, linear, width, names, len(targets) + len(sources))
+    if not targets or len(sought) > 1:
+        raise InputError("a plot needs a result or a formula, and solves for one variable at most.")
+    if not 0 < timeout < math.inf:
+        raise RangeError(f"the timeout must be a positive number of seconds; got {timeout}.")
+    names += [None] * (len(targets) + len(sources) - len(names))
+    has_plan = any(map(_is_plan, targets))
+    if frontier or has_plan:
+        if sought not in ((), ("m",)):
+            raise InputError(f"a plan or a frontier gives m, not {sought[0]}. Name a result.")
+        sought = ("m",)
+    entries = [
+        _Entry(
+            None
+            if _is_plan(t)
+            else statement_of(t, repaired or frontier, catalog, bare=not sought),
+            name,
+        )
+        for t, name in zip(targets, names, strict=False)
+    ]
+    own_family, catalog = family_of(family, catalog), catalog_or_default(catalog)
+    statements = [entry.statement for entry in entries if entry.statement]
+    statements += [route.statement for route in routes_for(own_family, catalog)] if has_plan else []
+    whole = frozenset(map(canonical_name, names_of(integers)))
+    question = Question(
+        sought, read_values(joined(values, keywords)), own_family, whole, None, timeout
+    )
+
+    def variable(name: str) -> Variable:
+        return table_words.variable_named(name, statements, own_family)
+
+    sweeps: list[Sweep] = []
+    if frontier:
+        if vary:
+            raise InputError("a frontier runs over n by itself. Leave out vary.")
+        _check_names(statements, question, {})
+        has_costs = task_cost is not None or example_cost is not None
+        costs = (task_cost or 0, 1 if example_cost is None else example_cost) if has_costs else None
+        parts = [_frontier(e, question, catalog, guarantee, max_tasks, costs) for e in entries]
+        x, y = (next(v for v in NOTATION if v.name == name) for name in "nm")
+    else:
+        if (task_cost, example_cost, max_tasks, guarantee) != (None,) * 4:
+            raise InputError("costs, a guarantee and a limit on tasks are for a frontier only.")
+        sweeps = _sweeps(vary, statements, question, variable, len(entries))
+        parts = _curves(entries, question, sweeps, catalog, progress)
+        parts.insert(0, Drawn([], [setting(own_family, question.fixed)]))
+        x = variable(sweeps[0].along.name)
+        y = variable(sought[0]) if sought else plot_curves.evaluated_variable(statements, question)
+    fixed = {name: value for name, value in question.fixed.items() if name != x.name}
+    for source, name in zip(sources, names[len(targets) :], strict=True):
+        parts.append(sampled_curves(source, name, x, y, fixed, sweeps))
+    return _assembled(parts, x, y, look)
+
+
+def _each(items: Any) -> list[Any]:
+    return list(items) if isinstance(items, Sequence) and not isinstance(items, str) else [items]
+
+
+def _is_plan(target: Target) -> bool:
+    return isinstance(target, str) and target.strip().lower() == "plan"
+
+
+def _checked_look(title: str, linear: str, width: float, labels: list[str], most: int) -> Look:
+    if linear not in ("", "x", "y", "xy"):
+        raise InputError(f"the linear axes are x, y or xy; got '{clipped(linear)}'.")
+    if not _WIDTHS[0] <= width <= _WIDTHS[1]:
+        raise RangeError(f"the width must be {_WIDTHS[0]} to {_WIDTHS[1]} inches; got {width}.")
+    if len(labels) > most:
+        raise InputError(f"there are {len(labels)} labels for {most} targets and files. Drop some.")
+    if any(len(text) > MAX_TEXT for text in (title, *labels)):
+        raise LimitError(f"a title or a label has up to {MAX_TEXT} characters.")
+    return Look(title.strip(), linear, width)
+
+
+def _check_names(statements: list[Statement], question: Question, point: Mapping[str, Any]) -> None:
+    if twice := point.keys() & {*question.fixed, *question.unknowns}:
+        raise InputError(f"{min(twice)} is varied, and also given or sought. Keep one of the two.")
+    values = {**question.fixed, **point}
+    expansions = (expansion_of(s, question.family, values, question.unknowns) for s in statements)
+    refuse_unused(values, expansions, "curve")
+
+
+def _sweeps(
+    vary: Vary,
+    statements: list[Statement],
+    question: Question,
+    variable: Callable[[str], Variable],
+    targets: int,
+) -> list[Sweep]:
+    is_whole = whole_in(statements, question.family, question.integers)
+    varied = read_vary(vary, is_whole, _POINTS_IN_A_RANGE)
+    if not 1 <= len(varied) <= 2:
+        raise InputError(
+            "vary one variable for the x axis, as in --vary n=1..1000, or two at most."
+        )
+    if len(varied[0].values) > MAX_POINTS:
+        raise LimitError(f"a curve has up to {MAX_POINTS:,} points. Write a range as A..B.")
+    if len(varied) == 2:
+        _check_curves(targets * len(varied[1].values))
+    sweeps = plot_curves.sweeps_of(varied, variable)
+    _check_names(statements, question, sweeps[0].points[0])
+    return sweeps
+
+
+def _check_curves(number: int) -> None:
+    if number > MAX_CURVES:
+        raise LimitError(
+            f"{number} curves cannot be told apart; the limit is {MAX_CURVES}. Name fewer targets, "
+            "or list fewer values for the second variable."
+        )
+
+
+def _curves(
+    entries: list[_Entry],
+    question: Question,
+    sweeps: list[Sweep],
+    catalog: Catalog,
+    progress: Progress,
+) -> list[Drawn]:
+    _check_curves(len(entries))
+    done, total = count(1), len(entries) * len(sweeps) * len(sweeps[0].along.values)
+
+    def step() -> None:
+        progress(next(done), total)
+
+    suffixes = [plot_curves.conclusion_label(e.statement) if e.statement else None for e in entries]
+    parts, everything = [], []
+    for entry, suffix in zip(entries, suffixes, strict=True):
+        if entry.statement is None:
+            given, family = question.fixed, question.family
+            parts.append(plan_curves(entry.label, given, family, catalog, sweeps, step))
+            continue
+        shown = suffix if suffix and len({*suffixes}) > 1 and not entry.label else ()
+        drawn, series = plot_curves.statement_curves(
+            entry.statement, entry.name, shown, question, sweeps, step
+        )
+        parts.append(drawn)
+        everything += series
+    if len(everything) == len(entries) * len(sweeps) and not any(s.binding for s in everything):
+        raise everything[0].error or InputError("no target applies at these values.")
+    notes = [note.plain for note in table_words.shared_notes(everything, question)]
+    if len({*suffixes}) > 1 or len({e.statement and e.statement.sense for e in entries}) > 1:
+        notes.append("The curves may guarantee different things, so the lowest is not the best.")
+    return [*parts, Drawn([], notes)]
+
+
+def _frontier(
+    entry: _Entry,
+    question: Question,
+    catalog: Catalog,
+    guarantee: str | None,
+    max_tasks: int | None,
+    costs: tuple[FormulaLike, FormulaLike] | None,
+) -> Drawn:
+    given, family = question.fixed, question.family
+    statements = (
+        [entry.statement] if entry.statement else [r.statement for r in routes_for(family, catalog)]
+    )
+    seen = {name for s in statements for name in expansion_of(s, family, given).seen}
+    used = {name: value for name, value in given.items() if name in seen}
+    posed = pose(entry.statement, used, family, catalog, guarantee)
+    return frontier_curves(entry.name, posed, max_tasks, costs, SECONDS_FOR_A_DESIGN)
+
+
+def _assembled(parts: list[Drawn], x: Variable, y: Variable, look: Look) -> Plot:
+    notes = [*dict.fromkeys(note for part in parts for note in part.notes if note)]
+    curves = [c for part in parts for c in part.curves if any(v is not None for v in c.y)]
+    lines = [curve for curve in curves if curve.kind not in ("sampled", "design")]
+    if not lines:
+        gaps = (note for note in notes if "has no figure" in note)
+        raise NoSolutionError(f"there is nothing to plot. {next(gaps, '')}".strip())
+    _check_curves(len(lines))
+    _check_curves(len(curves) - len(lines))
+    if missing := missing_glyphs([look.title, *(curve.label for curve in curves)]):
+        notes.append(f"The font lacks {clipped(listed(missing))}, so a box stands in for each.")
+    return Plot(tuple(curves), tuple(notes), x, y, look)

@@ -1,0 +1,201 @@
+"""Reads measured points for a plot: a simulation's result, its JSON, or a CSV file."""
+
+import json
+import math
+import re
+from collections.abc import Callable, Collection, Mapping, Sequence
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias
+
+from flint import fmpq
+
+from boundcalc._files import PathLike, read_text
+from boundcalc._formula import canonical_name
+from boundcalc._model import Variable
+from boundcalc._report.plot import Curve, Label
+from boundcalc._report.plot_curves import Drawn, Sweep
+from boundcalc._words import clipped, listed
+from boundcalc.errors import FileError, LimitError
+from boundcalc.sim import _csv
+
+MAX_ROWS = 10_000
+_NEWEST_VERSION = 1
+_MISSING = re.compile(r"|n/?a|nan|null|none|-|\?|many", re.I)
+_NUMBER = re.compile(r"[-+]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][-+]?\d{1,3})?", re.ASCII)
+
+Row: TypeAlias = dict[str, Fraction | None]
+
+
+class Simulation(Protocol):
+    def to_json(self) -> Any: ...
+
+
+Points: TypeAlias = PathLike | Simulation
+
+
+def sampled_curves(
+    source: Points,
+    name: str | None,
+    x: Variable,
+    y: Variable,
+    fixed: Mapping[str, Any],
+    sweeps: Sequence[Sweep],
+) -> Drawn:
+    """Rows that were measured at other values than the plot's are left out, and counted."""
+    where = "the simulation" if hasattr(source, "to_json") else str(source)
+    settings = [(sweep.setting, sweep.label) for sweep in sweeps] or [({}, ())]
+    bars = [(f"{y.name}_low", f"{y.name}_high"), ("low", "high")]
+    wanted = {x.name, y.name, *fixed, *settings[0][0], *bars[0], *bars[1], "unreached"}
+    rows, is_simulated = _read(source, where, x.name, y.name, wanted)
+    complete = [row for row in rows if row.get(x.name) is not None and row.get(y.name) is not None]
+    if not settings[0][0].keys() <= rows[0].keys():
+        settings = [({}, ())]
+    title: Label = (name or ("simulated" if is_simulated else Path(where).stem),)
+    drawn, kept = Drawn([], []), 0
+    for setting, label in settings:
+        chosen = [row for row in complete if _matches(row, {**fixed, **setting})]
+        if chosen:
+            drawn.curves.append(_curve((*title, *label), chosen, x.name, y.name, bars))
+            kept += len(chosen)
+    if not kept:
+        others = listed(name for name in (*fixed, *settings[0][0]) if name in rows[0])
+        cause = f"at the plot's {others}" if complete else f"with both {x.name} and {y.name}"
+        raise FileError(f"{where} has no row {cause}. Plot the values that it was made with.")
+    causes = {
+        f"lack {x.name} or {y.name}, and are left out": len(rows) - len(complete),
+        "were measured at other values, and are left out": len(complete) - kept,
+        "hold runs that never reached the goal, so they read too low": sum(
+            bool(row.get("unreached")) for row in complete
+        ),
+    }
+    drawn.notes.append(
+        f"The points of {where} are measured, not certified, and need not measure what the bounds "
+        "guarantee."
+    )
+    drawn.notes.extend(f"{n} of its {len(rows)} rows {why}." for why, n in causes.items() if n)
+    return drawn
+
+
+def _matches(row: Row, values: Mapping[str, Any]) -> bool:
+    for name, value in values.items():
+        if (found := row.get(name)) is not None and isinstance(value, int | Fraction | fmpq):
+            asked = Fraction(int(value.numerator), int(value.denominator))
+            if abs(found - asked) * 10**9 > abs(asked):
+                return False
+    return True
+
+
+def _curve(
+    label: Label, rows: Sequence[Mapping[str, Any]], x: str, y: str, bars: list[tuple[str, str]]
+) -> Curve:
+    rows = sorted(rows, key=lambda row: row[x])
+
+    def column(name: str) -> tuple[Any, ...]:
+        return tuple(int(row[name]) if row[name].denominator == 1 else row[name] for row in rows)
+
+    def surrounds(low: str, high: str, row: Mapping[str, Any]) -> bool:
+        # A plain low and high may belong to the quantity on the other axis.
+        return None not in (row.get(low), row.get(high)) and row[low] <= row[y] <= row[high]
+
+    ends = next((pair for pair in bars if all(surrounds(*pair, row) for row in rows)), None)
+    intervals = tuple(zip(*map(column, ends), strict=True)) if ends else ()
+    return Curve(label, "sampled", column(x), column(y), intervals)
+
+
+def _read(source: Points, where: str, x: str, y: str, wanted: set[str]) -> tuple[list[Row], bool]:
+    text = json.dumps(source.to_json()) if hasattr(source, "to_json") else read_text(source)
+
+    def chosen(titles: Collection[str]) -> dict[str, str]:
+        return _columns(titles, x, y, wanted)
+
+    try:
+        if re.match(r"\s*(\{|\[\s*\{)", text):
+            return _json_rows(text, chosen)
+        return _csv_rows(text, x, chosen), False
+    except FileError as error:
+        raise FileError(f"{where}: {error}") from None
+
+
+def _columns(titles: Collection[str], x: str, y: str, wanted: set[str]) -> dict[str, str]:
+    """The title of each wanted name. Case matters only where two titles differ by nothing else."""
+    names = [(canonical_name(title[:100]), title) for title in titles]
+    found = {}
+    for name in wanted:
+        exact = [title for read, title in names if read == name]
+        near = [
+            t for read, t in names if read not in wanted and canonical_name(read.lower()) == name
+        ]
+        if len(exact or near) > 1:
+            raise FileError(f"two columns are titled {name}. Rename one.")
+        if exact or (near and (name in (x, y) or len(name) > 1)):
+            found[name] = (exact or near)[0]
+    for name in (x, y):
+        if name not in found:
+            has = f"Its columns are {clipped(listed(titles))}." if titles else "It has no header."
+            raise FileError(f"there is no column {name}. {has} Title the two to plot {x} and {y}.")
+    return found
+
+
+def _check_size(rows: Sequence[object]) -> None:
+    if len(rows) > MAX_ROWS:
+        raise LimitError(f"a plot takes up to {MAX_ROWS:,} measured points from one file.")
+
+
+def _json_rows(
+    text: str, chosen: Callable[[Collection[str]], dict[str, str]]
+) -> tuple[list[Row], bool]:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        raise FileError("it is not whole JSON. Write it again.") from None
+    document = data if isinstance(data, dict) else {"rows": data}
+    is_ours = str(document.get("format")).startswith("boundcalc")
+    version, records = document.get("version"), document.get("rows")
+    if is_ours and isinstance(version, int) and version > _NEWEST_VERSION:
+        raise FileError(
+            f"it has format version {version}, and this boundcalc reads up to {_NEWEST_VERSION}. "
+            "Upgrade boundcalc."
+        )
+    if not (records and isinstance(records, list) and all(isinstance(r, dict) for r in records)):
+        raise FileError('it has no list of objects under "rows", as sim samples and surface write.')
+    _check_size(records)
+    columns = chosen(dict.fromkeys(key for record in records for key in record))
+    rows = [
+        {name: _json_number(record.get(key), number, key) for name, key in columns.items()}
+        for number, record in enumerate(records, start=1)
+    ]
+    return rows, is_ours
+
+
+def _json_number(value: object, row: int, key: str) -> Fraction | None:
+    text = str(value).strip()
+    if _MISSING.fullmatch(text) or value == math.inf:
+        return None
+    if not _NUMBER.fullmatch(text):
+        raise FileError(f"row {row}, {clipped(key)}: '{clipped(text, 40)}' is not a number.")
+    return Fraction(text)
+
+
+def _csv_rows(text: str, x: str, chosen: Callable[[Collection[str]], dict[str, str]]) -> list[Row]:
+    delimiter, lines = _csv._split(text.translate(_csv._PLAIN))
+    _check_size(lines[100:])
+    if not any(map(_csv._numbers_in, lines)):
+        raise FileError("there are no rows of numbers. Expected a header, and one point a row.")
+    header, body = _csv._header_and_body(lines, x)
+    _check_size(body)
+    places = {name: header.index(title) for name, title in chosen(header).items()}
+    for line in body:
+        if len(line.cells) > len(header):
+            raise FileError(f"row {line.number} has {len(line.cells)} cells, not {len(header)}.")
+        line.cells.extend([""] * (len(header) - len(line.cells)))
+    marks = _csv._decimal_marks(
+        [line.cells[i] for line in body for i in places.values()], delimiter
+    )
+    return [
+        {
+            name: None if _MISSING.fullmatch(line.cells[i]) else _csv._value(line, i, name, marks)
+            for name, i in places.items()
+        }
+        for line in body
+    ]

@@ -1,0 +1,91 @@
+import argparse
+import re
+from typing import Any
+
+from boundcalc._cli.common import Outcome, Parser, Status, assignments
+from boundcalc._cli.targets import add_family, add_project, catalog_of
+from boundcalc._words import clipped
+from boundcalc.errors import InputError, NoSolutionError
+
+_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)")
+
+
+def configure(parser: Parser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  boundcalc plan --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05\n"
+        "  boundcalc plan --family sigmoid d=10 l=6 k=3 B=5 eps=0.1 delta=0.05 --task-cost 50\n"
+        "  boundcalc plan --family finite spaces=100 size=1000 delta=0.05 --budget 1e11\n"
+        "  boundcalc plan 'm >= 25 + 56/n' --frontier"
+    )
+    parser.add_values("a value, such as eps=0.1; for a trade-off, also one result or inequality")
+    add_family(parser)
+    add_project(parser)
+    add_trade_offs(parser)
+    add = parser.add_argument
+    add("--budget", metavar="AMOUNT", help="find the best eps that this buys")
+    add("--corners", type=int, default=13, metavar="COUNT", help="how many of the frontier's (13)")
+    add("--timeout", type=float, default=20.0, metavar="SECONDS", help="for proving a design best")
+
+
+def add_trade_offs(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--frontier", action="store_true", help="the least m for each number of tasks")
+    add("--max-tasks", type=_count, metavar="N", help="where the frontier ends")
+    add("--task-cost", metavar="AMOUNT", help="find the cheapest n and m at this cost a task (0)")
+    add("--example-cost", metavar="AMOUNT", help="and at this cost an example (1)")
+    add("--guarantee", metavar="KIND", help="new, training or excess; new if it has a route")
+
+
+def _count(text: str) -> int:
+    if found := re.fullmatch(r"(\d{1,100})(?:[eE](\d{1,3}))?", text.strip()):
+        return int(found[1]) * int(10 ** int(found[2] or 0))
+    raise argparse.ArgumentTypeError(f"expected a whole number such as 1e6; got {clipped(text)}")
+
+
+def targets_and_values(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    targets = [word for word in words if not _ASSIGNMENT.match(word)]
+    return targets, assignments(word for word in words if word not in targets)
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    targets, values = targets_and_values(args.values)
+    costs = {name: getattr(args, name) for name in ("task_cost", "example_cost", "budget")}
+    costs = {name: cost for name, cost in costs.items() if cost is not None}
+    if args.frontier and costs:
+        raise InputError("a frontier takes no costs. To mark the cheapest design on it, use plot.")
+    if args.max_tasks is not None and not args.frontier:
+        raise InputError("--max-tasks says where a frontier ends. Add --frontier.")
+    if len(targets) > bool(costs or args.frontier):
+        raise InputError(
+            f"expected NAME=VALUE, with no space around =; got '{clipped(targets[-1])}'. "
+            "One result may be named, with --task-cost, --budget or --frontier."
+        )
+    if args.guarantee and not (costs or args.frontier):
+        raise InputError("a plan shows every guarantee. --guarantee is for a trade-off.")
+    try:
+        return _answer(args, targets[0] if targets else None, values, costs)
+    except NoSolutionError as error:
+        data = {"upper": None, "lower": None, "reason": str(error)}
+        return Outcome(f"No solution: {error}", data, Status.NO)
+
+
+def _answer(
+    args: argparse.Namespace, target: str | None, values: dict[str, str], costs: dict[str, Any]
+) -> Outcome:
+    from boundcalc._api import plan as library
+
+    options: dict[str, Any] = {"family": args.family, "catalog": catalog_of(args)}
+    if not (costs or args.frontier):
+        plan = library.plan(values, **options)
+        return Outcome(str(plan), plan.to_json())
+    options["guarantee"] = args.guarantee
+    if args.frontier:
+        limits = {"points": args.corners, "max_tasks": args.max_tasks}
+        frontier = library.frontier(target, values, **limits, **options)
+        data = frontier.to_json()
+        return Outcome(str(frontier), {"upper": data["frontier"][0], "lower": None, **data})
+    search = library.best_within if "budget" in costs else library.cheapest
+    design = search(target, values, timeout=args.timeout, **costs, **options)
+    status = Status.OK if design.is_optimal else Status.UNDECIDED
+    return Outcome(str(design), {"upper": design.to_json(), "lower": None}, status)

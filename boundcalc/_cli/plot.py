@@ -1,0 +1,72 @@
+import argparse
+
+from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.plan import add_trade_offs, targets_and_values
+from boundcalc._cli.targets import add_target, target_options
+from boundcalc.errors import InputError
+
+
+def configure(parser: Parser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  boundcalc plot cor13 thm14 --for m --vary n=1..100 d_H=20 eps=0.01 delta=0.01 -o m.pdf\n"
+        "  boundcalc plot plan --family threshold d=10 l=6 k=3 eps=0.1 delta=0.05 \\\n"
+        "      --vary n=1..1000 --points samples.json -o plan.svg\n"
+        "  boundcalc plot 'm >= 25 + 56/n' --frontier -o frontier.png"
+    )
+    add_target(parser, "a result, a formula in quotes, or plan; give several to draw them together")
+    add = parser.add_argument
+    add("--for", dest="unknown", metavar="NAME", help="solve for this; if absent, evaluate")
+    add(
+        "--vary",
+        action="append",
+        default=[],
+        metavar="NAME=VALUES",
+        help="the x axis, as n=1..1000 or a list; a second one gives a curve for each value",
+    )
+    add("--integer", action="append", default=[], metavar="NAME", help="a variable that is whole")
+    add(
+        "--points", action="append", default=[], metavar="FILE", help="measured points: JSON or CSV"
+    )
+    add_trade_offs(parser)
+    add("--label", action="append", default=[], metavar="TEXT", help="for each target, then file")
+    add("--title", default="", metavar="TEXT")
+    add("--linear", default="", metavar="AXES", help="x, y or xy; the default is log axes")
+    add("--width", type=float, default=3.4, metavar="INCHES", help="3.4 is one column of two")
+    add("--timeout", type=float, default=5.0, metavar="SECONDS", help="for each point")
+    add("-o", "--output", metavar="FILE", help="a .pdf, .svg or .png file")
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    from boundcalc._api.plot import plot
+    from boundcalc._report.figure import figure_format
+
+    if args.output is not None:
+        figure_format(args.output)
+    elif not args.json:
+        raise InputError("say where the plot goes, as in -o bounds.pdf, or ask for --json.")
+    targets, values = targets_and_values([args.target, *args.values])
+    with progress_bar("points") as progress:
+        result = plot(
+            targets,
+            args.unknown,
+            values,
+            vary=args.vary,
+            frontier=args.frontier,
+            points=args.points,
+            integers=args.integer,
+            task_cost=args.task_cost,
+            example_cost=args.example_cost,
+            max_tasks=args.max_tasks,
+            guarantee=args.guarantee,
+            labels=args.label,
+            title=args.title,
+            linear=args.linear,
+            width=args.width,
+            timeout=args.timeout,
+            progress=progress,
+            **target_options(args),
+        )
+    if args.output is not None:
+        result.save(args.output)
+    return Outcome(f"Wrote {args.output}: {result}", result.to_json())

@@ -1,0 +1,130 @@
+"""The curves of statements, with every point from the certified solver."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, NamedTuple
+
+from boundcalc._formula import to_latex
+from boundcalc._model import Statement, Variable
+from boundcalc._numeric import evaluate
+from boundcalc._report import table_words
+from boundcalc._report.phrases import notation_of, words
+from boundcalc._report.plot import Curve, Label, Maths, Number, label_text
+from boundcalc._report.plot_labels import symbol
+from boundcalc._report.table_cells import Gap, given
+from boundcalc._report.table_series import Question, Series, names_used, run_series
+from boundcalc._report.vary import Varied
+from boundcalc._solve.solver import has_other_formulas
+from boundcalc._solve.wording import pretty
+from boundcalc._words import clipped
+
+
+class Sweep(NamedTuple):
+    """The values along the x axis, and one setting of a second variable with its label."""
+
+    along: Varied
+    setting: Mapping[str, Any]
+    label: Label
+
+    @property
+    def points(self) -> list[dict[str, Any]]:
+        return [{self.along.name: value, **self.setting} for value in self.along.values]
+
+    @property
+    def positions(self) -> tuple[Number, ...]:
+        return tuple(map(as_number, self.along.values))
+
+
+class Drawn(NamedTuple):
+    curves: list[Curve]
+    notes: list[str]
+
+
+def as_number(value: Any) -> Number:
+    return value if isinstance(value, int | Fraction) else evaluate(value)
+
+
+def sweeps_of(varied: Sequence[Varied], variable: Callable[[str], Variable]) -> list[Sweep]:
+    along = replace(varied[0], values=tuple(sorted(varied[0].values, key=_size)))
+    if len(varied) == 1:
+        return [Sweep(along, {}, ())]
+    name, values = varied[1].name, varied[1].values
+    return [Sweep(along, {name: v}, (", ", equation(variable(name), v))) for v in values]
+
+
+def _size(value: Any) -> Any:
+    number = as_number(value)
+    return number if isinstance(number, int | Fraction) else Fraction(str(number))
+
+
+def equation(variable: Variable, value: Any) -> Maths:
+    name, shown = symbol(variable), given(value)
+    return Maths(f"{name.latex} = {shown.latex}", f"{name.plain} = {shown.brief}")
+
+
+def statement_label(statement: Statement) -> Label:
+    if table_words.is_typed(statement):
+        formula = table_words.without_blank(statement.conditions[0].formula)
+        return (Maths(to_latex(formula), clipped(pretty(formula), 120)),)
+    paper = statement.source.paper if statement.source else None
+    return (f"{statement.name} of {paper}" if paper and "." in statement.id else statement.name,)
+
+
+def conclusion_label(statement: Statement) -> Label:
+    """What a curve guarantees, for a legend whose curves guarantee different things."""
+    if not (statement.requires and statement.concludes):
+        return (", lower bound",) * (statement.side == "lower")
+    formula = statement.concludes[0].formula
+    lead = ", lower bound: " if statement.side == "lower" else ": "
+    return lead, Maths(to_latex(formula, notation_of(statement)), pretty(formula))
+
+
+def evaluated_variable(statements: Sequence[Statement], question: Question) -> Variable:
+    """What the bounds are bounds on, if all are on the same thing."""
+    subjects = [statement.conditions[0].formula for statement in statements]
+    sides = {getattr(subject, "lhs", None) for subject in subjects}
+    side = sides.pop()
+    if sides or side is None or table_words.without_blank(subjects[0]) is not subjects[0]:
+        return Variable("value")
+    if side.is_Symbol:
+        return table_words.variable_named(side.name, statements, question.family)
+    latex = to_latex(side, notation_of(statements[0]))
+    return Variable("bound", "bound on", latex=latex)
+
+
+def statement_curves(
+    statement: Statement,
+    name: Label,
+    suffix: Label,
+    question: Question,
+    sweeps: Sequence[Sweep],
+    step: Callable[[], None],
+) -> tuple[Drawn, list[Series]]:
+    """One curve a sweep, and the repaired curve beside the printed one wherever they differ."""
+    values = {**question.fixed, **sweeps[0].points[0]}
+    unused = values.keys() - names_used(statement, question.family, question.unknowns, values)
+    drawn, everything = Drawn([], []), []
+    for sweep in sweeps:
+        series = run_series(statement, question, sweep.points, unused, step)
+        versions = [(series, "")]
+        if statement.repaired and has_other_formulas(statement):
+            mended = run_series(statement.repaired, question, sweep.points, unused, lambda: None)
+            if mended.differs_from(series):
+                versions = [(series, " (as printed)"), (mended, " (repaired)")]
+        for each, mark in versions:
+            label = (*name, mark, *sweep.label)
+            figures = tuple(None if isinstance(a, Gap) else a[0].value for a in each.answers)
+            drawn.curves.append(Curve((*label, *suffix), statement.side, sweep.positions, figures))
+            drawn.notes.extend(_gap_notes(each, sweep, label_text(label)))
+        if series.binding and not table_words.is_typed(statement):
+            title = words(label_text(name))
+            drawn.notes.append(table_words.result_note(series, title, question, False).plain)
+        everything.append(series)
+    return drawn, everything
+
+
+def _gap_notes(series: Series, sweep: Sweep, name: str) -> Iterator[str]:
+    gaps = [answer for answer in series.answers if isinstance(answer, Gap)]
+    if gaps:
+        yield f"{name} has no figure at {len(gaps)} of {len(sweep.points)} points. {gaps[0].note}"
