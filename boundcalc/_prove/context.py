@@ -84,7 +84,8 @@ class Context:
             for fact in kept:
                 self._propagate(fact)
             for place, fact in enumerate(kept):
-                is_stale = len(fact.term.factors) > 1 or self.tidy(fact.term) is not fact.term
+                is_plain = [exponent for _, exponent in fact.term.factors] == [1]
+                is_stale = not is_plain or self.tidy(fact.term) is not fact.term
                 if is_stale and not _bounded_side(fact):
                     kept[place] = self._reduced(fact)
                     self._record(kept[place])
@@ -102,6 +103,7 @@ class Context:
         side, rest = self._unknown_part(term)
         if not rest and len(term.factors) == 1 and term.factors[0][1] == 1:
             side, rest = (1 if term.coefficient > 0 else -1), term.factors
+        rest = _odd_powers_as_first(rest)
         term = product(side, rest)
         for base, exponent in rest:
             if exponent == 1 and (plainer := same_sign(base, self)):
@@ -218,7 +220,9 @@ class Context:
         found = {1}
         for base, exponent in rest:
             found = {a * b for a in found for b in self._power_signs(base, exponent)}
-        return frozenset(side * sign for sign in found & self._products.get(rest, found))
+        return frozenset(
+            side * sign for sign in found & self._products.get(_odd_powers_as_first(rest), found)
+        )
 
     def holds(self, fact: Fact) -> bool:
         return self.is_empty or frozenset() < self.signs(fact.term) <= ALLOWED[fact.relation]
@@ -260,6 +264,10 @@ class Context:
             if term is old:
                 break
         return term
+
+
+def _odd_powers_as_first(factors: Factors) -> Factors:
+    return tuple((base, 1 if exponent % 2 == 1 else exponent) for base, exponent in factors)
 
 
 def _simplest_first(fact: Fact) -> tuple[object, ...]:

@@ -9,6 +9,7 @@ import math
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import islice
 from typing import NamedTuple
 
 from boundcalc._prove import tactics_algebra as algebra
@@ -19,8 +20,10 @@ from boundcalc._prove import tactics_segments as segments
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.context import Goal
+from boundcalc._prove.refute import Refuter
 from boundcalc._prove.rules import Evident, Proof, Step
-from boundcalc._prove.terms import Poly
+from boundcalc._prove.sampling import samples
+from boundcalc._prove.terms import Atom, Poly
 
 
 class Entry(NamedTuple):
@@ -76,33 +79,51 @@ TACTICS = [
     Entry(line.subdivision(6000), 4.0),
 ]
 
+# These may succeed on a product or quotient though they fail on its main factor alone.
+_SEE_FACTORS = {
+    *(segments.monotone, segments.concave, segments.induction, segments.spare_variables),
+    *(cases.turning_points, cases.contacts, cases.boundaries, cases.corners, line.cuts),
+}
+
 _EVIDENT = Proof(Step(Evident()))
 _SHARE_OF_EASIER_GOALS = 0.25
 _COST_OF_A_STEP = 0.3
 _COST_OF_A_VISIT = 0.004
 _MAX_DEPTH = 60
+_VISITS_BEFORE_DOUBT = 60
+_WEIGHTS = {"abs": 1.5, "gamma": 6, "erfc": 4}
 
 
 def difficulty(target: Goal) -> float:
-    term = target.fact.term
+    """A guess at the work that a goal needs, from its functions, size, variables and hypotheses."""
+    known, term = target.context, target.fact.term
     core = max((base.term for base, _ in term.factors), key=lambda t: t.size, default=term)
-    weights = {"abs": 1.5, "gamma": 4, "erfc": 4}
-    functions = sum(weights.get(a.kind, 3) for a in core.atoms if a.args and a.variables)
-    kinds = {
-        tuple(factor for factor in monomial if factor[0].args and factor[0].variables)
-        for base, _ in core.factors
-        if isinstance(base, Poly)
-        for monomial, _ in base.monomials
-    }
-    functions += 0.7 * max(0, len(kinds) - 2)
-    ties = sum(len(fact.term.atoms) > 2 for fact in target.context.facts)
-    spare = len(target.context.variables - core.variables)
-    growth: float = 1.5 ** max(0, len(core.variables) - 1)
-    if len(term.variables | target.context.variables) == 1:
-        growth = (0.45, 0.85, 1.0)[line.hard_ends(target).count(True)]
-    if any(target.context.holds(Fact(-fact.term)) for fact in target.context.facts):
+    monomials = [m for base, _ in core.factors if isinstance(base, Poly) for m, _ in base.monomials]
+    kinds = {tuple(factor for factor in m if _weight(factor[0])) for m in monomials}
+    ties = [fact for fact in known.facts if len(fact.term.atoms) > 2 and fact.relation != "!="]
+    assumed = {each for fact in ties for each in fact.term.atoms} - set(core.atoms)
+    size = 1 + sum(map(_weight, core.atoms)) + 0.7 * max(0, len(kinds) - 2) + math.sqrt(term.size)
+    size += 0.5 * len(ties) + 0.7 * sum(map(_weight, assumed))
+    names = len(core.variables) + 0.6 * len(known.variables - core.variables)
+    growth: float = 1.5 ** max(0, names - 1)
+    if len(term.variables | known.variables) == 1:
+        hard = line.hard_ends(target).count(True)
+        hard += not hard and 2 * samples(known, term).vanishes_somewhere(term)
+        growth = (0.45, 0.85, 1.0)[hard]
+    if any(known.holds(Fact(-fact.term)) for fact in known.facts):
         growth /= 2  # an equation is about to remove a variable
-    return (1 + functions + math.sqrt(term.size) + 0.5 * ties + 0.3 * spare) * growth
+    return size * growth
+
+
+def _weight(each: Atom) -> float:
+    return _WEIGHTS.get(each.kind, 3) if each.args and each.variables else 0
+
+
+def _is_false(target: Goal) -> bool:
+    """A harder look for a counterexample than the samples give."""
+    known, fact = target
+    refuter = Refuter(known, fact, known.variables | fact.term.variables)
+    return not fact.strict and any(islice(refuter.rounds(), 3))
 
 
 @dataclass(eq=False)
@@ -127,15 +148,16 @@ class Node:
         self.start = Attempt(target)
         self.proof = _EVIDENT if target.is_evident else None
         self.branches: list[Branch] = []
-        self.tried = 0
+        self.agenda = TACTICS[::-1]
+        self.visits = 0
         self.weight = 0.0 if self.proof else difficulty(target)
         self.cost = self.weight
 
     @property
     def cost_of_next_tactic(self) -> float:
-        if self.tried == len(TACTICS):
+        if not self.agenda:
             return math.inf
-        reluctance = TACTICS[self.tried].reluctance
+        reluctance = self.agenda[-1].reluctance
         return self.weight * (reluctance if self.branches else 1 + reluctance / 4)
 
     def update(self) -> None:
@@ -167,6 +189,11 @@ class Search:
         return root.proof
 
     def _grow(self, node: Node, path: list[Node]) -> None:
+        node.visits += 1
+        if node.visits == _VISITS_BEFORE_DOUBT and path:
+            with suppress(ArithmeticError):
+                if _is_false(node.start.goal):
+                    node.agenda, node.branches = [], []
         node.update()
         path = [*path, node]
         best = min(node.branches, key=lambda branch: branch.cost, default=None)
@@ -182,8 +209,7 @@ class Search:
         node.update()
 
     def _try_next_tactic(self, node: Node, path: list[Node]) -> None:
-        entry = TACTICS[node.tried]
-        node.tried += 1
+        entry = node.agenda.pop()
         before = len(node.branches)
         with suppress(ArithmeticError):
             for attempt in entry.tactic(node.start):
@@ -196,3 +222,5 @@ class Search:
                     return
         if len(node.branches) > before:
             node.weight *= entry.postpones
+            if entry.tactic is cases.factors:
+                node.agenda = [later for later in node.agenda if later.tactic in _SEE_FACTORS]

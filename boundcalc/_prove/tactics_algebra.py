@@ -101,7 +101,8 @@ def powers(at: Attempt) -> Iterator[Attempt]:
         degree = max(groups).denominator
         if len(groups) == 2 and 1 < degree <= 6:
             piece = at.term - groups[min(groups)]
-            yield from _compare(at, piece, degree)
+            is_deep = not is_polynomial(root.args[0])
+            yield from (each.costing(-0.3 * is_deep) for each in _compare(at, piece, degree))
             is_only = len(radicals) == 1 and at.samples.side(piece) > 0
             if is_only and not at.samples.side(piece - at.term):
                 at.hints.append(Fact(piece - at.term))

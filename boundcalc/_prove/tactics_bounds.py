@@ -18,7 +18,7 @@ def stirling(at: Attempt) -> Iterator[Attempt]:
     found = 0
     for shift, length in ((0, 0), (0, 1), (1, 0), (0, 2), (1, 1), (1, 2), (0, 4), (3, 3)):
         if (done := _without_gammas(at, shift, length)) is not None:
-            yield done.costing(-0.3 + 0.2 * found)
+            yield done.costing(-0.3 + 0.2 * found + 0.3 * bool(shift))
             found += 1
             if found == 2:
                 return

@@ -181,7 +181,7 @@ def boundaries(at: Attempt) -> Iterator[Attempt]:
     """Set aside an edge of the domain on which an earlier tactic broke down."""
     for fact in sorted(at.hints, key=lambda fact: fact.term.size):
         if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
-            yield from (each.costing(-0.4) for each in at.then(Cases(fact)))
+            yield from (each.costing(-0.25) for each in at.then(Cases(fact)))
             return
 
 
@@ -215,10 +215,10 @@ def whole_values(at: Attempt) -> Iterator[Attempt]:
 def narrow_bands(at: Attempt) -> Iterator[Attempt]:
     """Go through the few values that a whole combination of variables can take."""
     for fact in at.known.facts:
-        if len(fact.term.variables) > 1 and not fact.strict and at.known.is_whole(fact.term):
-            if at.known.holds(Fact(-fact.term + _NARROW_BAND)):
-                yield from (a.costing(-0.5) for a in at.then(Cases(Fact(fact.term, ">"))))
-                return
+        is_whole = len(fact.term.variables) > 1 and at.known.is_whole(fact.term)
+        if is_whole and not fact.strict and at.known.holds(Fact(-fact.term + _NARROW_BAND)):
+            yield from (a.costing(-0.5) for a in at.then(Cases(Fact(fact.term, ">"))))
+            return
 
 
 def symmetric_orderings(at: Attempt) -> Iterator[Attempt]:

@@ -16,7 +16,7 @@ from operator import attrgetter
 from typing import Any
 from weakref import WeakValueDictionary
 
-from flint import fmpq, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpz_mpoly_ctx
 
 Exponent = int | Fraction
 Rational = Any  # flint's fmpq, or an int
@@ -292,13 +292,15 @@ class _Ring:
             if period and degree >= period * scale:
                 return add(*(product(c, monomial) for monomial, c in self._monomials(poly)))
         if max(degrees) <= _MAX_DEGREE_TO_FACTOR and len(poly) <= _MAX_MONOMIALS // 4:
-            content, pieces = poly.factor()
+            content, pieces = fmpq_mpoly(poly).factor()  # fmpz_mpoly's fails on large numbers
         else:
             shared = poly.term_content()
             content, pieces = 1, [(shared, 1), (poly / shared, 1)]
         coefficient = fmpq(content)
         factors: list[tuple[Base, Exponent]] = []
         for piece, power in pieces:
+            if any(c.denominator != 1 for c in piece.coeffs()):
+                raise Unworkable("flint's factors should have whole coefficients")
             monomials = self._monomials(piece)
             if len(monomials) == 1:
                 coefficient *= monomials[0][1] ** int(power)
