@@ -1,1 +1,5 @@
-"""The derivations of Baxter 2000."""
+"""The derivations of Baxter 2000, written with `boundcalc.steps`. Not public: use `derive`."""
+
+from boundcalc.theorems.derivations.registry import IDS, replay
+
+__all__ = ["IDS", "replay"]
