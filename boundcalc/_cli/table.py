@@ -5,7 +5,8 @@ import sys
 from boundcalc._cli.common import Outcome, Parser, Status, assignments, progress_bar
 from boundcalc._cli.targets import add_target, target_options
 
-_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)")
+# A stray number is a value that lost its name, and is reported as one.
+_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)|[\d.,]+$")
 _LIST_OF_NAMES = re.compile(r"[A-Za-z][\w .'-]*(,\s*[A-Za-z][\w .'-]*)+")
 
 

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-import unicodedata
 from collections.abc import Iterable, Sequence
 
 from boundcalc._words import markdown_text as markdown_text
@@ -40,6 +39,6 @@ def _defused(cell: str) -> str:
 def latex_text(text: str) -> str:
     """Text that pdflatex typesets as it stands, whatever characters it holds."""
     # Imported here: it brings in SymPy, which the simulations' tables do without.
-    from boundcalc._report.latex_letters import letter_to_latex
+    from boundcalc._report.latex_letters import spelled_in_latex
 
-    return "".join(map(letter_to_latex, unicodedata.normalize("NFC", " ".join(text.split()))))
+    return spelled_in_latex(" ".join(text.split()))

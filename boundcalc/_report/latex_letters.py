@@ -1,5 +1,6 @@
 """Any character as ASCII that pdflatex typesets with no package and no special font encoding."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -63,27 +64,41 @@ _ACCENTS = dict(
         strict=True,
     )
 )
+_MATH_ACCENTS = {"^": "hat", "~": "tilde", "=": "bar", "'": "acute", ".": "dot"}
 _SCRIPTS = {"<super>": "superscript", "<sub>": "subscript"}
+_LETTER_WITH_MARKS = re.compile(".[\u0300-\u036f]*")
+_EMOJI_STYLES = "\ufe0e\ufe0f"
+
+
+def spelled_in_latex(text: str) -> str:
+    """A character that TeX's own fonts lack, such as an emoji, is shown by its code point."""
+    return "".join(map(_marked_letter, _LETTER_WITH_MARKS.findall(text)))
 
 
 @lru_cache(maxsize=4096)
-def letter_to_latex(character: str) -> str:
-    """One that TeX's own fonts lack, such as an emoji, is shown by its code point."""
+def _marked_letter(cluster: str) -> str:
+    letter, *marks = list(unicodedata.normalize("NFD", cluster))
+    if not (marks and letter.isalpha() and (letter.isascii() or letter in _SPELLED)):
+        return "".join(map(_character, unicodedata.normalize("NFC", cluster)))
+    # TeX's default encoding takes one accent on a letter, and has no ogonek.
+    latex, accent = _character(letter), next(filter(None, map(_ACCENTS.get, marks)), "")
+    if letter.isascii() and accent:
+        return rf"{{\{accent}{{{latex}}}}}"
+    if "ensuremath" in latex and accent in _MATH_ACCENTS:
+        return rf"\ensuremath{{\{_MATH_ACCENTS[accent]}{{{latex}}}}}"
+    return latex
+
+
+def _character(character: str) -> str:
     if character in _SPELLED:
         return _SPELLED[character]
     if character.isascii() and character.isprintable():
         return character
-    if unicodedata.category(character) in ("Cc", "Cf", "Mn"):
+    if unicodedata.category(character) in ("Cc", "Cf") or character in _EMOJI_STYLES:
         return ""
-    base, *marks = list(unicodedata.normalize("NFD", character))
-    if marks and base.isalpha() and (base.isascii() or base in _SPELLED):
-        latex = letter_to_latex(base)
-        for mark in filter(_ACCENTS.__contains__, marks):
-            latex = rf"{{\{_ACCENTS[mark]}{{{latex}}}}}"
-        return latex
     usual = unicodedata.normalize("NFKC", character)
     if usual == character:
         return f"{{[}}U+{ord(character):04X}{{]}}"
-    latex = "".join(map(letter_to_latex, usual))
+    latex = spelled_in_latex(usual)
     script = _SCRIPTS.get(unicodedata.decomposition(character).split(" ")[0])
     return rf"\text{script}{{{latex}}}" if script else latex

@@ -20,6 +20,7 @@ from boundcalc._solve.wording import plain
 
 BRIEF_FIGURES = 4
 _LONGEST_WHOLE = 12
+_FAR_EXPONENT = 100_000
 _NUMBER = re.compile(r"(-?\d+)(\.\d+)?(?:e(-?\d+))?")
 
 
@@ -49,13 +50,13 @@ class Figure:
         return self
 
     def _allows(self, short: Real) -> bool:
-        if self.limit is None:
-            return True
-        if abs(short.exponent) > 10_000:
-            return isinstance(self.limit, End) and self.limit.value == 0
-        end = self.limit if isinstance(self.limit, End) else End(as_rational(self.limit), False)
-        room = (end.value - as_rational(short)) * (1 if self.rounding == "up" else -1)
-        return bool(room > 0 or (room == 0 and not end.is_open))
+        limit, is_up = self.limit, self.rounding == "up"
+        if not isinstance(limit, End):
+            return limit is None or bool(short <= limit if is_up else short >= limit)
+        # No range ends this far out, so the comparison is the same and stays cheap.
+        exponent = max(-_FAR_EXPONENT, min(short.exponent, _FAR_EXPONENT))
+        room = (limit.value - short.mantissa * fmpq(10) ** exponent) * (1 if is_up else -1)
+        return bool(room > 0 or (room == 0 and not limit.is_open))
 
     @property
     def text(self) -> str:

@@ -164,7 +164,10 @@ def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phras
     for name, uses in meanings.items():
         if len(uses) > 1:
             each_use = listed(f"{meaning} in {user}" for meaning, user in uses.items())
-            yield prose(f"One value of {name} serves as {each_use}.")
+            variable = variable_named(name, [each.statement for each in series], question.family)
+            yield joined(
+                ["One value of ", phrases.symbol(variable), prose(f" serves as {each_use}.")]
+            )
     for variable in empty:
         yield prose(f"With {variable.name} >= {variable.vacuous_from} the guarantee is empty.")
 

@@ -1,0 +1,124 @@
+"""pdflatex is the judge: the `pdflatex` fixture fails on any error or overfull box."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import boundcalc as bc
+from boundcalc._report.bibtex import bibtex
+from boundcalc._report.cells import latex_text
+from boundcalc.theorems import CATALOG
+
+NETWORK = {"family": "threshold", "d": 10, "l": 6, "k": 3}
+AWKWARD = 'two_layer & 95% \\input{x} #1 $ ~^ [a] <b> "c" ε é ß ≥ x² 😀 中文 \x07'
+LONG_SUM = "+".join(f"log(1 + a^{power})" for power in range(2, 14))
+
+
+def in_document(body, packages="amsmath,amssymb,booktabs,graphicx,longtable", preamble=""):
+    return (
+        rf"\documentclass{{article}}\usepackage{{{packages}}}{preamble}"
+        f"\\begin{{document}}\n{body}\n\\end{{document}}"
+    )
+
+
+def text_of(pdf):
+    if not shutil.which("pdftotext"):
+        pytest.skip("pdftotext is not installed (Debian: poppler-utils)")
+    return subprocess.run(["pdftotext", "-layout", pdf, "-"], capture_output=True, text=True).stdout
+
+
+@pytest.fixture(scope="module")
+def tables():
+    return [
+        bc.table(["thm12", "cor13", "thm14"], "m", vary="n=1,21", eps=0.01, delta=0.01, **NETWORK),
+        bc.table("thm1", vary=["m=1..1e8:log=5", "d=10,1000"], delta=0.05, caption=AWKWARD),
+        bc.table("thm8", "n,m", vary=["B=1,5", "eps=0.5,0.1,1e-9"], d=10, l=6, k=3, delta=0.05),
+        bc.table("x*y", vary=["x=1..70", "y=1e6..1e7:lin=12"], label=AWKWARD),
+        bc.table("x/y", vary=["x=1/3,pi,3^200", "y=0,7,3^200"], long=True, digits=80),
+        bc.table(["x", "-x", "exp(x)"], vary="x=1000", headings=[AWKWARD, "W" * 120, "😀" * 20]),
+        bc.table(["x", "2*x"], x=1, headings=["*", "[1]"], caption="W" * 300 + " word" * 130),
+        bc.table(f"m >= max(b, {LONG_SUM})", "m", vary="a=1,2", b=f"sqrt({LONG_SUM})"),
+        bc.table(
+            "thm4", "m", vary=f"logC_n=1,{LONG_SUM}".replace("a", "r"), n=3, eps=0.1, delta=0.1
+        ),
+        bc.table(["thm12", "m >= n^2"], formulas=True, **NETWORK),
+        bc.table(CATALOG, formulas=True),
+    ]
+
+
+@pytest.mark.parametrize("width", [345, 230])
+def test_wide_long_and_awkward_tables_fit_the_page(tables, width, pdflatex):
+    body = "\n".join(table.to_latex(width=width) for table in tables)
+    pdf = pdflatex(in_document(body, preamble=rf"\setlength{{\textwidth}}{{{width}pt}}"))
+    assert "Float too large" not in pdf.with_suffix(".log").read_text(errors="replace")
+
+
+def test_tables_of_every_length_fit_the_page(pdflatex):
+    tables = (
+        bc.table("thm14", "m", vary=f"n=1..{rows}", d_H=20, eps=0.01, delta=0.01)
+        for rows in range(20, 50, 2)
+    )
+    pdf = pdflatex(in_document("\\clearpage\n".join(table.to_latex() for table in tables)))
+    assert "Float too large" not in pdf.with_suffix(".log").read_text(errors="replace")
+
+
+def test_panels_lose_no_cell_and_count_as_one_table(tables, pdflatex):
+    printed = text_of(pdflatex(in_document(tables[3].to_latex() + tables[0].to_latex())))
+    assert {f"{cell:,}" for row in tables[3].rows for cell in row} <= set(printed.split())
+    assert [f"Table {number}:" in printed for number in (1, 2, 3)] == [True, True, False]
+
+
+@pytest.mark.parametrize(("index", "width"), [(1, 345), (3, 600), (9, 345)])
+def test_a_standalone_table_loads_what_it_needs(tables, index, width, pdflatex):
+    assert pdflatex(tables[index].to_latex(standalone=True, width=width)).exists()
+
+
+def test_an_ordinary_table_needs_only_booktabs_and_takes_a_label(pdflatex):
+    table = bc.table("cor13", "m", vary="n=1,5", d_H=20, eps=0.1, delta=0.05, label="tab:my_sizes")
+    pdf = pdflatex(in_document(table.to_latex(), "booktabs"))
+    assert r"\newlabel{tab:my_sizes}{{1}" in pdf.with_suffix(".aux").read_text()
+
+
+def test_a_caption_is_printed_as_typed(pdflatex):
+    table = bc.table("x", x=1, caption=r"layer & 95% \input{x} #1 ≥ 😀")
+    printed = text_of(pdflatex(table.to_latex(standalone=True)))
+    assert r"layer & 95% \input{x} #1 ≥ [U+1F600]" in printed
+
+
+def test_decimal_points_line_up():
+    latex = bc.table("x/8", vary="x=1,4,80").to_latex()
+    assert all(cell in latex for cell in ("$0.125$", r"$0.5\phantom{00}$", r"$10\phantom{.000}$"))
+
+
+def test_every_kind_of_character_compiles(pdflatex):
+    codes = [*range(0x2600), *range(0x2600, sys.maxunicode, 997), *range(0xFB00, 0xFB07)]
+    spelled = {latex for code in codes if "U+" not in (latex := latex_text(f"a{chr(code)}"))}
+    assert all(latex.isascii() for latex in spelled)
+    assert pdflatex(in_document("\\raggedright " + " ".join(sorted(spelled)), "booktabs")).exists()
+
+
+@pytest.mark.parametrize(
+    ("text", "latex"),
+    [
+        ("e\u0301 é", r"{\'{e}} {\'{e}}"),
+        ("ε ≥ 1", r"\ensuremath{\varepsilon} \ensuremath{\ge} 1"),
+        ("R\u0302 ≠", r"{\^{R}} \ensuremath{\ne}"),
+        ("ﬁx²", r"fix\textsuperscript{2}"),
+    ],
+)
+def test_unicode_is_spelled_in_latex(text, latex):
+    assert latex_text(text) == latex
+
+
+def test_bibtex_reads_every_entry(pdflatex, tmp_path):
+    odd = bc.Paper("odd", ("Paul Erdős", "Å & Co"), "95% of {PAC ε_1", 2020)
+    entries = bc.table(CATALOG, formulas=True).to_bibtex() + bibtex([odd])
+    (tmp_path / "all.bib").write_text(entries)
+    document = in_document(r"\sloppy\nocite{*}\bibliographystyle{plain}\bibliography{all}")
+    pdflatex(document)
+    run = subprocess.run(["bibtex", "document"], cwd=tmp_path, capture_output=True, text=True)
+    assert (run.returncode, "Warning" in run.stdout) == (0, False), run.stdout
+    assert (tmp_path / "document.bbl").read_text().count(r"\bibitem") == entries.count("@")
+    pdflatex(document)
