@@ -16,6 +16,8 @@ from boundcalc.theorems.planning.designs import (
 from boundcalc.theorems.planning.planner import make_plan
 from boundcalc.theorems.planning.report import Plan
 
+__all__ = ["Design", "Frontier", "Plan", "best_within", "cheapest", "frontier", "plan"]
+
 DEFAULT_SECONDS = 20.0
 
 

@@ -1,8 +1,10 @@
 """`plot`."""
 
 import math
+import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
@@ -142,6 +144,8 @@ def plot(
         y = variable(sought[0]) if sought else plot_curves.evaluated_variable(statements, question)
     fixed = {name: value for name, value in question.fixed.items() if name != x.name}
     for source, name in zip(sources, names[len(targets) :], strict=True):
+        if name is None and len(sources) > 1 and isinstance(source, str | os.PathLike):
+            name = Path(source).stem
         parts.append(sampled_curves(source, name, x, y, fixed, sweeps))
     return _assembled(parts, x, y, look)
 
@@ -169,6 +173,9 @@ def _checked_look(title: str, linear: str, width: float, labels: list[str], most
 def _check_names(statements: list[Statement], question: Question, point: Mapping[str, Any]) -> None:
     if twice := point.keys() & {*question.fixed, *question.unknowns}:
         raise InputError(f"{min(twice)} is varied, and also given or sought. Keep one of the two.")
+    for statement in statements:
+        if not statement.conditions:
+            raise InputError(f"{statement.id} gives no number. See boundcalc show {statement.id}.")
     values = {**question.fixed, **point}
     expansions = (expansion_of(s, question.family, values, question.unknowns) for s in statements)
     refuse_unused(values, expansions, "curve")
@@ -234,7 +241,7 @@ def _curves(
         raise everything[0].error or InputError("no target applies at these values.")
     notes = [note.plain for note in table_words.shared_notes(everything, question)]
     if len({*suffixes}) > 1 or len({e.statement and e.statement.sense for e in entries}) > 1:
-        notes.append("The curves may guarantee different things, so the lowest is not the best.")
+        notes.append("Compare two curves only if they guarantee the same thing.")
     return [*parts, Drawn([], notes)]
 
 

@@ -119,7 +119,9 @@ def _read(source: Points, where: str, x: str, y: str, wanted: set[str]) -> tuple
 
 def _columns(titles: Collection[str], x: str, y: str, wanted: set[str]) -> dict[str, str]:
     """The title of each wanted name. Case matters only where two titles differ by nothing else."""
-    names = [(canonical_name(title[:100]), title) for title in titles]
+    names = [
+        (canonical_name(re.sub(r"[ -]+", "_", title[:100].strip())), title) for title in titles
+    ]
     found = {}
     for name in wanted:
         exact = [title for read, title in names if read == name]
@@ -160,6 +162,8 @@ def _json_rows(
     if not (records and isinstance(records, list) and all(isinstance(r, dict) for r in records)):
         raise FileError('it has no list of objects under "rows", as sim samples and surface write.')
     _check_size(records)
+    if isinstance(network := document.get("network"), dict):
+        records = [network | record for record in records]
     columns = chosen(dict.fromkeys(key for record in records for key in record))
     rows = [
         {name: _json_number(record.get(key), number, key) for name, key in columns.items()}

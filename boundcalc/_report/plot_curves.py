@@ -90,7 +90,7 @@ def evaluated_variable(statements: Sequence[Statement], question: Question) -> V
     if side.is_Symbol:
         return table_words.variable_named(side.name, statements, question.family)
     latex = to_latex(side, notation_of(statements[0]))
-    return Variable("bound", "bound on", latex=latex)
+    return Variable("bound", latex=latex)
 
 
 def statement_curves(

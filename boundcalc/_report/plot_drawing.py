@@ -7,12 +7,12 @@ from typing import Any, Literal, NamedTuple
 
 import mpmath
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from boundcalc._model import Variable
-from boundcalc._report.figure import styled_figure
+from boundcalc._report.figure import COLUMN_WIDTH, styled_figure
 from boundcalc._report.plot import Curve, Look, Number
 from boundcalc._report.plot_labels import axis_label, typeset
 from boundcalc.errors import LimitError
@@ -20,9 +20,11 @@ from boundcalc.errors import LimitError
 _DASH_PATTERNS = 6
 _MARKERS = "osD^vP"
 _LARGEST_EXPONENT = 150
-_CHARACTERS_PER_INCH = 15
-_AXES_HEIGHT = 2.35
-_LEGEND_LINE = 0.15
+_POINTS_PER_INCH = 72
+# In points.
+_TEXT_SIZE, _LEGEND_SIZE, _LEGEND_HANDLE, _MARGIN = 8, 7, 50, 60
+# In inches.
+_AXES_HEIGHT, _LEGEND_LINE = 2.35, 0.15
 _MOST_MARKED_POINTS = 12
 
 
@@ -59,12 +61,19 @@ def scale_for(numbers: Sequence[Number], is_linear: bool) -> Scale:
 def draw(curves: Sequence[Curve], x: Variable, y: Variable, look: Look) -> Figure:
     across = scale_for([value for curve in curves for value in curve.x], "x" in look.linear)
     up = scale_for([v for curve in curves for v in curve.y if v is not None], "y" in look.linear)
-    room = int(look.width * _CHARACTERS_PER_INCH)
-    labels = [typeset(curve._label, room - 4) for curve in curves]
-    title = typeset((look.title,), room - 10)
-    columns = max(1, min(3, room // (max(len(curve.label) for curve in curves) + 6)))
+    room = look.width * _POINTS_PER_INCH
+    entries = [typeset(curve._label, room - _LEGEND_HANDLE, _LEGEND_SIZE) for curve in curves]
+    labels = [entry.text for entry in entries]
+    title = typeset((look.title,), room - _MARGIN, _TEXT_SIZE).text
+    columns = max(1, min(3, int(room / (max(entry.width for entry in entries) + _LEGEND_HANDLE))))
     lines = sum(label.count("\n") + 1 for label in labels) / columns + len(title.splitlines())
-    height = _AXES_HEIGHT * math.sqrt(look.width / 3.4) + _LEGEND_LINE * math.ceil(lines)
+    panel = _AXES_HEIGHT * math.sqrt(look.width / COLUMN_WIDTH)
+    height = panel + _LEGEND_LINE * math.ceil(lines)
+
+    def name(variable: Variable, scale: Scale, length: float) -> str:
+        label = axis_label(variable, scale.kind == "exponent")
+        return typeset(label, length - _MARGIN, _TEXT_SIZE).text
+
     with styled_figure(look.width, height) as figure:
         axes = figure.subplots()
         axes.set_xscale("log" if across.kind == "log" else "linear")
@@ -75,9 +84,9 @@ def draw(curves: Sequence[Curve], x: Variable, y: Variable, look: Look) -> Figur
             rank = sum((c.kind not in ("sampled", "design")) == is_line for c in curves[:index])
             handles.append((_line if is_line else _marks)(axes, curve, across, up, rank))
         _shade_below(axes, [curve for curve in curves if curve.kind == "lower"], across, up)
-        axes.set_xlabel(typeset(axis_label(x, across.kind == "exponent"), room - 12))
-        axes.set_ylabel(typeset(axis_label(y, up.kind == "exponent"), 36))
-        axes.set_title(title, loc="left", fontsize=8)
+        axes.set_xlabel(name(x, across, room))
+        axes.set_ylabel(name(y, up, (panel + 0.3) * _POINTS_PER_INCH))
+        axes.set_title(title, loc="left", fontsize=_TEXT_SIZE)
         _set_ticks(axes.xaxis, across)
         _set_ticks(axes.yaxis, up)
         axes.grid(color="0.9", linewidth=0.4)
@@ -143,14 +152,15 @@ def _set_ticks(axis: Axis, scale: Scale) -> None:
         axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], integer=scale.is_whole))
     elif high / low < 100:
         # Within two decades, powers of ten alone would leave one label or none.
-        few = MaxNLocator(4, steps=[1, 2, 5, 10], integer=scale.is_whole)
-        axis.set_major_locator(few if high / low < 6 else LogLocator(subs=(1, 2, 5)))
-        axis.set_major_formatter(FuncFormatter(_tick))
+        bins = 3 if isinstance(axis, XAxis) and not 0.01 < high < 1e4 else 4
+        few = MaxNLocator(bins, steps=[1, 2, 5, 10], integer=scale.is_whole)
+        subs = (1, 2, 5) if high / low < 20 else (1, 3)
+        is_plain = low >= 1e-4 and high < 1e6
+        axis.set_major_locator(few if high / low < 6 else LogLocator(subs=subs))
+        axis.set_major_formatter("{x:,.12g}" if is_plain else FuncFormatter(_scientific))
         axis.set_minor_locator(NullLocator())
 
 
-def _tick(value: float, position: object) -> str:
-    if 1e-4 <= value < 1e6:
-        return f"{value:,.12g}"
+def _scientific(value: float, position: object) -> str:
     mantissa, exponent = f"{value:.11e}".split("e")
     return rf"${float(mantissa):.12g} \times 10^{{{int(exponent)}}}$".replace(r"$1 \times ", "$")

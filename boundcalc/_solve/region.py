@@ -12,7 +12,7 @@ from boundcalc._solve import wording
 from boundcalc._solve.finding import Value, find
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
-from boundcalc._solve.solver import DEFAULT_SECONDS, _problem
+from boundcalc._solve.solver import DEFAULT_SECONDS, _problem, _unknown
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import UndecidedError, UnknownNameError
 
@@ -63,7 +63,7 @@ class Region:
 
     def _along(self, name: str, others: Mapping[str, int | fmpq]) -> Problem:
         numbers = self._binding.numbers | {other: fmpq(v) for other, v in others.items()}
-        return _problem(self._binding, self._binding.variable(name), numbers)
+        return _problem(self._binding, _unknown(self._binding, name, name != "eps"), numbers)
 
     def _admits(self, values: Mapping[str, int | fmpq]) -> bool:
         return all(self._binding.variable(k)._bounds.admits(fmpq(v)) for k, v in values.items())

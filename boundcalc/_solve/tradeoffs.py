@@ -196,6 +196,15 @@ def some_corners(
         if goal and goal.m < last.m:
             last = _next_corner(regions, last.n + 1, stop, goal.m) or goal
             yield last
+    # Where m rises again with n, the lowest corner may lie between two stops.
+    lowest, none_at = last, 0
+    most = last.m - 1
+    while most > none_at:
+        corner = _next_corner(regions, lowest.n + 1, stops[-1], most)
+        lowest, none_at = (corner, none_at) if corner else (lowest, most)
+        most = (none_at + lowest.m) // 2
+    if lowest is not last:
+        yield lowest
 
 
 def _next_corner(regions: Sequence[Region], start: int, stop: int, most: int) -> Choice | None:

@@ -29,7 +29,7 @@ def plan_curves(
     step: Callable[[], None],
 ) -> Drawn:
     """For each guarantee that has a route: the best figure at every point."""
-    routes = routes_for(family, catalog)
+    routes = routes_for(family, catalog, given)
     drawn = Drawn([], [])
     for sweep in sweeps:
         everywhere = []

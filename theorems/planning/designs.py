@@ -86,7 +86,7 @@ def pose(
         options = listed(_BY_PREFERENCE, "or")
         raise InputError(f"there is no guarantee '{clipped(guarantee)}'. Choose {options}.")
     if statement is None:
-        routes = routes_for(family, catalog)
+        routes = [r for r in routes_for(family, catalog, values) if r.is_for_n_tasks(values)]
         refuse_unused(values, (route.expansion(values) for route in routes), "route")
         return _among(routes, values, family, guarantee, free)
     if guarantee is not None:

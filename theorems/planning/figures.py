@@ -10,7 +10,7 @@ from boundcalc._solve import Solution, solve_statement, tradeoffs
 from boundcalc._solve.wording import grouped, plain, prose
 from boundcalc._words import listed
 from boundcalc.errors import InputError, UndecidedError
-from boundcalc.theorems.planning.routes import NEW, Route, Values
+from boundcalc.theorems.planning.routes import NEW, ONE_MORE, Route, Values
 
 ORIGINS = {
     "paper": "",
@@ -89,6 +89,8 @@ def best_of(figures: Iterable[Figure]) -> Figure | None:
 
 def figure_of(route: Route, values: Values) -> Figure:
     """A route to new tasks raises n, if it must, to the least that it can work with."""
+    if route.guarantee is not ONE_MORE and not route.is_for_n_tasks(values):
+        return Figure(route, reason="it does not mention n, so it may be for one task only")
     lacking = route.lacking(values, ("n", "m") if route.guarantee is NEW else ("m",))
     if lacking:
         names = [_BOOLEAN_ONLY.get(name, name) for name in lacking if name != "n"]
@@ -100,7 +102,7 @@ def figure_of(route: Route, values: Values) -> Figure:
 
 
 def _at(route: Route, values: Values) -> Figure:
-    solution = solve_statement(route.statement, ["m"], route.used(values), route.family)
+    solution = solve_statement(route.statement, ["m"], route.used(values), route.family, ["m"])
     if solution.answer is None:
         is_lower = route.statement.side == "lower" and not solution.has_solutions
         return Figure(route, reason="it rules out no m" if is_lower else solution.reason)
@@ -112,8 +114,6 @@ def _at(route: Route, values: Values) -> Figure:
 
 
 def _with_enough_tasks(route: Route, values: Values) -> Figure:
-    if "n" not in route.expansion(values).seen:
-        return _at(route, values)
     start = int(values.get("n", 1))
     choice = tradeoffs.fewest_tasks([route.region(values)], start)
     if choice is None:

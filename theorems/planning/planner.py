@@ -44,7 +44,7 @@ def checked_values(given: Given) -> Values:
 
 def make_plan(given: Given, family: Family | None, catalog: Catalog) -> Plan:
     values = checked_values(given)
-    routes = routes_for(family, catalog)
+    routes = routes_for(family, catalog, values)
     later = routes_for_one_more_task(family, catalog)
     refuse_unused(values, (route.expansion(values) for route in (*routes, *later)), "route")
     figures = [figure_of(route, values) for route in (*routes, *later)]
@@ -65,7 +65,9 @@ def make_plan(given: Given, family: Family | None, catalog: Catalog) -> Plan:
 
 
 def why_no_plan(figures: Sequence[Figure], values: Values) -> Exception:
-    figures = [figure for figure in figures if figure._route.guarantee in UPPER]
+    figures = [
+        f for f in figures if f._route.guarantee in UPPER and f._route.is_for_n_tasks(values)
+    ]
     for figure in figures:
         if figure._error:
             return figure._error
@@ -107,7 +109,6 @@ def _gain(upper: Figure, routes: Sequence[Route], values: Values) -> Gain | str:
 
 
 def _floor(upper: Figure, routes: Sequence[Route], values: Values) -> Floor | str:
-    routes = [route for route in routes if "n" in route.expansion(values).seen]
     with suppress(UndecidedError):
         found = tradeoffs.floor_of([route.region(values) for route in routes], upper.m or 1)
         if found:

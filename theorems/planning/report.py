@@ -102,9 +102,9 @@ class Plan:
             said = figure.solution.notes if figure.solution else []
             notes += [note for note in said if note.startswith("Assumed")]
         if self.lower and self.lower.route == "thm14":
-            if "d_H" in self._values:
+            if "d_H" in self._values or self._family is not THRESHOLD:
                 notes.append("The lower bound takes d_H to be exact, not a bound from above.")
-            elif self._family is THRESHOLD:
+            else:
                 notes.append(
                     "The lower bound takes d_H from Theorem 16, which cites a result that was not "
                     "checked (erratum E8)."

@@ -1,6 +1,6 @@
 """Which statements lead from a family to a sample size, and what each one guarantees."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Literal, NamedTuple
@@ -102,6 +102,9 @@ class Route:
     def lacking(self, values: Values, free: Sequence[str]) -> list[str]:
         return lacking_in(self.expansion(values, free), (*values, *self.fixed, *free))
 
+    def is_for_n_tasks(self, values: Values) -> bool:
+        return "n" in self.expansion(values).seen
+
     def region(self, values: Values, free: Sequence[str] = ("n", "m")) -> Region:
         given = {name: value for name, value in self.used(values).items() if name not in free}
         return Region(self.statement, self.family, given, free)
@@ -152,14 +155,14 @@ def _shape(relation: Formula) -> tuple[frozenset[Formula], ...]:
     return tuple(frozenset(tree.terms_of(side)) for side in tree.ordered_sides(links[0]))
 
 
-def routes_for(family: Family | None, catalog: Catalog) -> list[Route]:
+def routes_for(family: Family | None, catalog: Catalog, given: Collection[str] = ()) -> list[Route]:
     """Every sound route, whether or not the values that it needs are given."""
     built_in = [catalog[id] for id in _BUILT_IN if id in catalog]
     routes = [
         route_by(s, family) for s in (*built_in, *(s for s in catalog if s.id not in CATALOG))
     ]
     routes = [
-        _with_growth_named(route)
+        _with_growth_named(route, has_own_growth=bool({"logPi", "Pi"} & {*given}))
         for route in routes
         if route.guarantee and route.statement.requires and route.statement.status != "fails"
         if route.statement.family in (None, family)
@@ -167,10 +170,10 @@ def routes_for(family: Family | None, catalog: Catalog) -> list[Route]:
     return [*routes, *_combined(routes, family)]
 
 
-def _with_growth_named(route: Route) -> Route:
+def _with_growth_named(route: Route, has_own_growth: bool) -> Route:
     if route.id == "eq46prime.layers":
         return replace(route, name="(46') with the per-layer growth bound")
-    if route.id in ("eq46prime", "thm12") and route.family in _GROWTH_NAMES:
+    if route.id in ("eq46prime", "thm12") and route.family in _GROWTH_NAMES and not has_own_growth:
         return replace(route, name=f"{route.name} with {_GROWTH_NAMES[route.family]}")
     return route
 
