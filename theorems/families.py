@@ -22,6 +22,8 @@ def _sigmoid_capacity(name: str, index: int, **values: str) -> Definition:
     return Definition(name, formula, assumes=["r <= 1"], errata=[errata.NETWORK_CAPACITY])
 
 
+_LOG_TUPLES = "log(spaces) + n*log(size)"
+
 FINITE = Family(
     "finite",
     "finite family",
@@ -32,10 +34,10 @@ FINITE = Family(
     ],
     definitions=[
         Definition("logC_star", "log(spaces)"),
-        Definition("logC_n", "log(spaces) + n*log(size)"),
+        Definition("logC_n", _LOG_TUPLES),
         Definition("logC", "log(size)"),
         # No sample has more patterns than there are tuples.
-        Definition("logPi", "logC_n(1, n)"),
+        Definition("logPi", _LOG_TUPLES),
     ],
 )
 

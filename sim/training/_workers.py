@@ -78,7 +78,7 @@ def _on_cluster(
         import distributed
     except ImportError:
         raise InputError(
-            "a scheduler needs Dask. Install it with: pip install 'boundcalc[dask]'."
+            "a scheduler needs Dask. Install it with: pip install distributed"
         ) from None
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)

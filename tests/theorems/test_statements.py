@@ -121,6 +121,14 @@ def test_the_threshold_family_uses_theorem_16_in_a_lower_bound():
     )
 
 
+def test_the_finite_growth_function_counts_tuples_and_ignores_a_capacity():
+    values = {"n": N, "m": M, "eps": EPS, "family": "finite"}
+    found = bc.evaluate("thm12", spaces=10, size=3, **values)
+    assert float(found) == pytest.approx(4 * 10 * 3**N * exp(-(EPS**2) * N * M / 64))
+    with pytest.raises(InputError, match="does not use 'logC_n'"):
+        bc.evaluate("thm12", logC_n="n*log(1/r)", spaces=10, size=3, **values)
+
+
 def test_statements_are_immutable_sympy_expressions():
     theorem = CATALOG["thm4"]
     assert isinstance(theorem.requires[0].formula, sympy.GreaterThan)
