@@ -8,9 +8,8 @@ from sympy import Symbol
 
 from boundcalc._formula import Formula, to_latex, to_text, tree
 from boundcalc._prove import atoms, rules, segments
-from boundcalc._prove.atoms import Fact
 from boundcalc._prove.boxes import Subdivide
-from boundcalc._prove.context import FALSE, Context, Goal
+from boundcalc._prove.context import FALSE, Context, Goal, negation
 from boundcalc._prove.express import conditions_of, expanded, formula_of, relation_of
 from boundcalc._prove.rules import Premise, Proof
 from boundcalc._prove.statement import Statement
@@ -104,11 +103,15 @@ class _Story:
             return words + self._along(rule, target.context, main)
         if isinstance(rule, rules.Cases):
             known = target.context
-            cases = zip((rule.fact, _opposite(rule.fact)), main, strict=True)
+            cases = zip((rule.fact, negation(rule.fact)), main, strict=True)
             halves = [[relation_of(f, known), self.cite(p.goal, child)] for f, (p, child) in cases]
             return [*words, "Either ", *halves[0], " or ", *halves[1], "."]
         if isinstance(rule, rules.Restate) and main[0][0].goal.is_evident:
             return [*words, "The rest is evident."]
+        if isinstance(rule, rules.Product) and main[0][0].goal.is_evident:
+            factor = formula_of(rule.factor, target.context)
+            rest = self.mention(main[1][0].goal, main[1][1])
+            return [*words, "Taking out the factor ", factor, " leaves ", *rest, "."]
         results = _joined([self.mention(premise.goal, child) for premise, child in main])
         return [*words, *_opening(rule, target), *results, "."]
 
@@ -147,10 +150,6 @@ class _Story:
         return words
 
 
-def _opposite(fact: Fact) -> Fact:
-    return atoms.above_zero(-fact.term, not fact.strict)
-
-
 def _opening(rule: rules.Rule, target: Goal) -> Words:
     """The words that lead up to a rule's premises."""
     known = target.context
@@ -177,8 +176,9 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
         return ["Otherwise ", relation_of(rule.fact, known), " would fail, because "]
     if isinstance(rule, rules.Stirling):
         function = formula_of(atoms.gamma(rule.z, rule.order), known)
-        series = (
-            f" by Stirling's series with {rule.length} correction term{'s' * (rule.length != 1)}"
+        series = " by Stirling's formula"
+        series += f" with {rule.length} correction term{'s' * (rule.length > 1)}" * bool(
+            rule.length
         )
         return ["Bound ", function, series, ". That leaves "]
     if isinstance(rule, segments.Forget):

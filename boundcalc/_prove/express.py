@@ -8,8 +8,19 @@ from sympy import Rational, S, Symbol
 from boundcalc._formula import Formula, tree
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import Context, context
-from boundcalc._prove.solving import as_line
-from boundcalc._prove.terms import ZERO, Atom, Exponent, Poly, Term, add, number, product, summands
+from boundcalc._prove.solving import as_line, by_power, is_sum
+from boundcalc._prove.terms import (
+    ONE,
+    ZERO,
+    Atom,
+    Exponent,
+    Factors,
+    Poly,
+    Term,
+    add,
+    number,
+    summands,
+)
 
 _RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "!=": sympy.Ne}
 _FLIPPED = {">": sympy.Lt, ">=": sympy.Le, "!=": sympy.Ne}
@@ -43,8 +54,8 @@ def formula_of(term: Term, known: Context | None = None) -> Formula:
             inner = _atom(base, known)
         (above if exponent > 0 else below).append(_power(inner, max(exponent, -exponent)))
     if exponents:
-        total = formula_of(add(*exponents), known)
-        above.append(S.Exp1 if total is S.One else tree.call(sympy.exp, total))
+        more_above, more_below = _exponential(add(*exponents), known)
+        above, below = above + more_above, below + more_below
     top = tree.mul(rational(coefficient.p), *above)
     return tree.div(top, tree.mul(rational(coefficient.q), *below))
 
@@ -63,8 +74,8 @@ def _orientation(poly: Poly, known: Context) -> int:
 
 
 def _sum(parts: list[Term], known: Context) -> Formula:
-    ordered = sorted(parts, key=lambda part: (part.coefficient < 0, -part.size))
-    return tree.add(*(formula_of(part, known) for part in ordered))
+    ordered = sorted(parts, key=lambda part: (-part.size, min(part.variables, default="")))
+    return tree.add(*sorted((formula_of(part, known) for part in ordered), key=tree.is_negated))
 
 
 def _size(term: Term, known: Context) -> Formula:
@@ -89,23 +100,56 @@ def _atom(each: Atom, known: Context) -> Formula:
     return tree.power(*args) if each.kind == "pow" else tree.call(tree.FUNCTIONS[each.kind], *args)
 
 
+def _exponential(total: Term, known: Context) -> tuple[list[Formula], list[Formula]]:
+    """exp(total) as factors above and below the line: factorials, powers, and what is left."""
+    above: list[Formula] = []
+    below: list[Formula] = []
+    for each in total.surface:
+        groups = by_power(total, each) if each.kind in ("log", "gamma") and not each.label else {}
+        weight = groups.get(1)
+        if weight and set(groups) <= {0, 1} and all(not a.args for a in weight.surface):
+            argument = each.args[0]
+            base = (
+                _size(argument, known)
+                if each.kind == "log"
+                else (tree.call(sympy.factorial, formula_of(argument, known)))
+            )
+            power = -weight if weight.coefficient < 0 else weight
+            (above if power is weight else below).append(tree.power(base, formula_of(power, known)))
+            total = groups.get(0, ZERO)
+    if total is not ZERO:
+        above.append(S.Exp1 if total is ONE else tree.call(sympy.exp, formula_of(total, known)))
+    return above, below
+
+
+def _collected(term: Term) -> list[Term]:
+    """The term as a sum with one part for each product of functions, if it is such a sum."""
+    sums = [(base, e) for base, e in term.factors if isinstance(base, Poly) and e > 0]
+    if len(sums) != 1 or sums[0][1] != 1:
+        return [term]
+    groups: dict[Factors, list[Term]] = {}
+    for part in summands(sums[0][0].term):
+        functions = tuple((b, e) for b, e in part.factors if b.size > 1 and b.variables)
+        groups.setdefault(functions, []).append(part)
+    if len(groups) == 1:
+        return summands(term) if len(term.factors) == 1 else [term]
+    parts = [add(*group) * (term / sums[0][0].term) for group in groups.values()]
+    return [piece for part in parts for piece in (summands(part) if is_sum(part) else [part])]
+
+
 def expanded(term: Term, known: Context) -> Formula:
-    """A constant multiple of a sum is multiplied out; anything else stays factored."""
-    is_multiple = len(term.factors) == 1 and term.factors[0][1] == 1
-    return _sum(summands(term), known) if is_multiple else formula_of(term, known)
+    return _sum(_collected(term), known)
 
 
 def relation_of(fact: Fact, known: Context) -> Formula:
-    """A fact with its negative terms moved to the right."""
+    """A fact solved for a variable, or else with its negative terms moved to the right."""
     term = fact.term
-    for name in sorted(term.variables):
-        line = as_line(term, name)
-        if line and not line[0].factors and len(term.atoms) <= 2 and line[1].size <= 2:
-            kinds = _RELATIONS if line[0].coefficient > 0 else _FLIPPED
-            return tree.call(kinds[fact.relation], Symbol(name), expanded(line[1], known))
-    if len(term.factors) != 1 or term.factors[0][1] != 1:
-        return tree.call(_RELATIONS[fact.relation], formula_of(term, known), S.Zero)
-    parts = summands(product(1 if term.coefficient > 0 else -1, term.factors))
+    lines = [(name, line) for name in sorted(term.variables) if (line := as_line(term, name))]
+    for name, (slope, root) in lines:
+        if not slope.variables and context(()).signs(slope) in ({1}, {-1}):
+            kinds = _RELATIONS if context(()).holds(Fact(slope)) else _FLIPPED
+            return tree.call(kinds[fact.relation], Symbol(name), expanded(root, known))
+    parts = _collected(term)
     left = [part for part in parts if part.coefficient > 0]
     right = [-part for part in parts if part.coefficient < 0]
     return tree.call(_RELATIONS[fact.relation], _sum(left, known), _sum(right, known))
@@ -119,7 +163,9 @@ def conditions_of(facts: tuple[Fact, ...], known: Context) -> list[Formula]:
                      and r.lhs == low.lhs and r.rel_op in ("<", "<=")), None)  # fmt: skip
         if high is not None:
             flipped = tree.call(_FLIPPED[low.rel_op], low.rhs, low.lhs)
-            found[found.index(low)] = tree.all_of([flipped, high])
+            is_equation = low.rhs == high.rhs and (low.rel_op, high.rel_op) == (">=", "<=")
+            both = tree.call(sympy.Eq, *low.args) if is_equation else tree.all_of([flipped, high])
+            found[found.index(low)] = both
             found.remove(high)
     return found
 

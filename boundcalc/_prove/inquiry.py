@@ -58,7 +58,12 @@ class Inquiry:
         self._obligations, self._trouble = statement.obligations()
         self._search = Search()
         self._domain = Refuter(statement.hypotheses, Fact(ONE), self._names)
-        self._refuters = [Refuter(o.known, o.fact, self._names) for o in self._obligations]
+        self._refuters = [
+            Refuter(
+                o.known, o.fact, self._names, statement.size_of(o.source) if o.is_claim else None
+            )
+            for o in self._obligations
+        ]
         self._rounds = [refuter.rounds() for refuter in self._refuters]
         self._notes: list[str] = []
         self._direct_samples = 0
@@ -100,6 +105,21 @@ class Inquiry:
         for place, obligation in enumerate(self._obligations):
             if not obligation.is_claim:
                 self._refute(place)
+                if obligation.fact.relation == "!=":
+                    self._check_for_poles(obligation, self._refuters[place])
+
+    def _check_for_poles(self, obligation: Obligation, refuter: Refuter) -> None:
+        """A divisor that changes sign has a zero, even if no formula can say where."""
+        for name, *ends in refuter.crossings():
+            low, high = map(exact_formula, ends)
+            if self._is_in_domain(low) and self._is_in_domain(high):
+                divisor = clipped(to_text(obligation.source.base))
+                between = f"{name} between {to_text(low.pop(name))} and {to_text(high[name])}"
+                others = f", with {clipped(written_out(_as_text(low)))}" if low else ""
+                raise UndefinedError(
+                    f"division by {divisor} is undefined for some {between}{others}. "
+                    f"Add the condition {divisor} != 0."
+                )
 
     def quick_refutation(self, pauses: int = _PAUSES_IN_A_ROUND) -> Result | None:
         if self._trouble:  # without terms to steer by, the claim is evaluated as typed
@@ -153,7 +173,7 @@ class Inquiry:
 
     def _is_in_domain(self, witness: Witness) -> bool:
         try:
-            whole = (isinstance(evaluate(witness[name]), int) for name in self.statement.integers)
+            whole = (_is_whole(witness[name]) for name in self.statement.integers)
             return all(whole) and all(holds(each, witness) for each in self.statement.where)
         except (UndefinedError, UndecidedError, LimitError):
             return False
@@ -226,6 +246,10 @@ class Inquiry:
                 for name, value in values.items()
             }
         return result
+
+
+def _is_whole(value: Formula) -> bool:
+    return value.func is tree.FUNCTIONS["floor"] or isinstance(evaluate(value), int)
 
 
 def _roughly(ball: Any) -> str:

@@ -1,14 +1,14 @@
 """Search. Points at which a fact seems to fail, for the caller to confirm."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
+from itertools import count, pairwise, product
 
 from flint import arb, fmpq
 
 from boundcalc._numeric.precision import precision
-from boundcalc._prove.atoms import ROUGH, Fact, derivative, substitute_all
+from boundcalc._prove.atoms import ROUGH, Fact, derivative, exp, floor, substitute, substitute_all
 from boundcalc._prove.balls import BITS, Ball, Point
 from boundcalc._prove.context import Context, context
 from boundcalc._prove.ranges import Range, lower_end
@@ -27,8 +27,8 @@ from boundcalc._prove.sampling import (
     simplest_between,
     spread_choice,
 )
-from boundcalc._prove.solving import roots
-from boundcalc._prove.terms import Poly, Rational, Term, number
+from boundcalc._prove.solving import as_line, roots
+from boundcalc._prove.terms import ONE, Poly, Rational, Term, number, variable
 
 Candidate = dict[str, Term]
 Odds = dict[str, Rational | None]
@@ -37,12 +37,15 @@ _OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
 _FINEST_STEP = fmpq(1, 2**70)
 _MOST_BITS = 12_000
 _NEGLIGIBLE = 1e-70
+_FAR_LOGARITHMS = [10**k for k in (4, 5, 7, 10, 15, 25, 50, 100)]
 
 
 class Refuter:
     """`rounds` yields candidates, and None whenever it is a good moment to pause."""
 
-    def __init__(self, known: Context, fact: Fact, names: frozenset[str]) -> None:
+    def __init__(
+        self, known: Context, fact: Fact, names: frozenset[str], size: Term | None = None
+    ) -> None:
         self.samples = 0
         self.closest: tuple[Ball, Values] | None = None
         self._solved: list[tuple[str, Term]] = []
@@ -50,8 +53,10 @@ class Refuter:
             while equality := _equality(known):
                 facts = [moved(each, *equality) for each in known.facts]
                 known, fact = context(facts, known.whole), moved(fact, *equality)
+                size = size and substitute(size, *equality)
                 self._solved.insert(0, equality)
-        self._known, self._fact = known, fact
+        self._known, self._fact, self._size = known, fact, size
+        self._measures = [self._ratio, self._share, lambda margin, _: margin.mid()]
         self._names = names - {name for name, _ in self._solved}
         self._sampler = Sampler(known, self._names)
         self._random = random.Random(2)
@@ -82,9 +87,11 @@ class Refuter:
                     seen.append(found)
             if turn == 0 and self._fact.strict:
                 yield from self._special_points()
+            if turn == 0:
+                yield from self._far_points()
             for rank, start in enumerate(self._starts(seen)):
                 yield None
-                yield from self._descend(start, relative=(turn + rank) % 3 != 2)
+                yield from self._descend(start, self._measures[(rank + turn // 2) % 3])
             yield None
 
     def climb_from(self, values: Values) -> Iterator[Candidate]:
@@ -92,11 +99,11 @@ class Refuter:
         if found and found[0] < 0:
             yield from self._completed(found[1])
         elif found:
-            yield from self._descend(found[2], relative=True)
+            yield from self._descend(found[2], self._ratio)
 
     def _starts(self, seen: list[tuple[Ball, Values, Odds]]) -> list[Odds]:
         """The closest call, and the closest and a random one among the moderate points."""
-        seen.sort(key=lambda found: self._share(found[0], found[1]))
+        seen.sort(key=lambda found: self._ratio(found[0], found[1]))
         moderate = [
             odds
             for _, _, odds in seen
@@ -109,15 +116,21 @@ class Refuter:
         )
 
     def _is_tie(self, value: Ball) -> bool:
-        return self._fact.strict and value.contains(0) and bool(value.rad() < 1e-100)
+        return self._fact.strict and value.contains(0) and bool(value.rad() < 1e-60)
 
     def _near_plain_choice(self) -> Choice:
         plain, rng = plain_choice(self._random), self._random
 
         def choose(name: str, span: Range, values: Values) -> Rational:
             centre = plain(name, span, values)
-            near = centre + fmpq(rng.choice([-1, 0, 1]), 10 ** rng.choice([1, 2, 4, 7, 12, 25, 45]))
-            return near if contains(span, near) else centre
+            nudge = fmpq(rng.choice([-1, 0, 1]), 10 ** rng.choice([1, 2, 4, 7, 14, 25, 45]))
+            if values and rng.random() < 0.3:
+                centre = rng.choice(list(values.values()))
+                nudge *= centre
+            elif not values and rng.random() < 0.2:
+                return at_odds(span, abs(nudge) ** rng.choice([1, -1]) if nudge else None)
+            near = centre + nudge
+            return near if contains(span, near) else plain(name, span, values)
 
         return choose
 
@@ -146,6 +159,13 @@ class Refuter:
             self.closest = margin, values
         return margin, values, odds
 
+    def _ratio(self, margin: Ball, values: Values) -> Ball:
+        """The margin as a share of the larger side, which still tells as both sides vanish."""
+        if self._size is None or self._size is self._fact.term:
+            return self._share(margin, values)
+        ratio = margin / abs(Point(values)(self._size))
+        return ratio.mid() if ratio.is_finite() else arb(1)
+
     def _share(self, margin: Ball, values: Values) -> Ball:
         """The margin as a share of the size of the terms that make it up."""
         point, size = Point(values), abs(arb(self._fact.term.coefficient))
@@ -155,12 +175,12 @@ class Refuter:
         share = (margin / size).mid()
         return share if share.is_finite() else arb(1)
 
-    def _descend(self, odds: Odds, relative: bool) -> Iterator[Candidate]:
+    def _descend(self, odds: Odds, measure: Callable[[Ball, Values], Ball]) -> Iterator[Candidate]:
         """Pattern search on the odds, so that it slides along the hypotheses' boundaries."""
         steps = dict.fromkeys(odds, fmpq(1))
         best = arb.pos_inf()
         for _ in range(45):
-            if best < _NEGLIGIBLE and relative:  # it has run into a point of contact
+            if best < _NEGLIGIBLE:  # it has run into a point of contact
                 return
             for name, step in steps.items():
                 start = odds[name] or (fmpq(2**20) if odds[name] is None else fmpq(1, 2**20))
@@ -172,7 +192,7 @@ class Refuter:
                         yield from self._completed(self._simplified(found[1], found[2]))
                         return
                     if found and found[0] > 0:
-                        score = self._share(*found[:2]) if relative else found[0].mid()
+                        score = measure(*found[:2])
                         if score < best:
                             best, odds = score, {**odds, name: move}
                             steps[name] = min(step * 2 if step < 16 else step * 16, fmpq(2**64))
@@ -204,14 +224,14 @@ class Refuter:
 
     def _special_points(self) -> Iterator[Candidate]:
         """Ties that sampling cannot hit: at roots, at turning points and on curved edges."""
-        term, plain = self._fact.term, plain_choice(self._random)
-        points = [self._sampler.point(plain) for _ in range(4 * len(self._names))]
+        term = self._fact.term
+        points = list(map(Point, self._plain_points(4 * len(self._names))))
         for name in sorted(self._names):
             sources = [term, *(fact.term for fact in self._known.facts if not fact.strict)]
             if not any(each.kind in ROUGH for each in term.atoms):
-                sources.append(derivative(term, name))
+                sources.append(self._known.tidy(derivative(term, name)))
             for root in (root for source in sources for root in roots(source, name)):
-                for point in filter(None, points):
+                for point in points:
                     with precision(4 * BITS):
                         there = Point({**point.values, name: Point(point.values)(root)})
                         is_tie = self._is_tie(there(term)) or (
@@ -224,6 +244,44 @@ class Refuter:
                             yield from self._completed(
                                 {**values, name: substitute_all(root, values)}
                             )
+
+    def _far_points(self) -> Iterator[Candidate]:
+        """Values too large or too small to write as fractions, one variable at a time."""
+        start = next(self._plain_points(8), None)
+        for name, size in product(sorted(self._names), _FAR_LOGARITHMS) if start else ():
+            span, far = self._known.range(variable(name)), exp(number(size))
+            options = [far] if span.high is None else [-ONE / far] if span.high == 0 else []
+            options += [-far] if span.low is None else [ONE / far] if span.low == 0 else []
+            for value in options:
+                with precision(4 * BITS):
+                    there = Point({**(start or {}), name: Point({})(value)})
+                    fails = there(self._fact.term) < 0 and self._fact.relation != "!="
+                    fails = fails and all(satisfies(fact, there) for fact in self._known.facts)
+                if fails:
+                    value = floor(value) if name in self._known.whole else value
+                    yield from self._completed({**(start or {}), name: value})
+
+    def _plain_points(self, tries: int) -> Iterator[Values]:
+        plain = plain_choice(self._random)
+        return (dict(point.values) for _ in range(tries) if (point := self._sampler.point(plain)))
+
+    def crossings(self) -> Iterator[tuple[str, Candidate, Candidate]]:
+        """Close points, apart in one real variable, between which the term is certain to vanish."""
+        choose, term = spread_choice(self._random, [1, 3, 8]), self._fact.term
+        if self._solved or any(each.kind in ROUGH for each in term.atoms):
+            return
+        points = [dict(p.values) for _ in range(24) if (p := self._sampler.point(choose))]
+        for (base, _), name in product(term.factors, sorted(term.variables - self._known.whole)):
+            for start, other in pairwise(points):
+                ends = _sign_change(base.term, start, name, other[name])
+                if ends:
+                    over = Point({**start, name: arb(ends[0]).union(ends[1])})
+                    moving = [fact for fact in self._known.facts if name in fact.term.variables]
+                    if over(term).is_finite() and all(_is_certain(f, over) for f in moving):
+                        low, high = (
+                            {k: number(v) for k, v in {**start, name: end}.items()} for end in ends
+                        )
+                        yield name, low, high
 
     def _completed(self, values: Values) -> Iterator[Candidate]:
         candidate = {name: number(value) for name, value in values.items()}
@@ -240,10 +298,31 @@ def _equality(known: Context) -> tuple[str, Term] | None:
     for fact in known.facts:
         if fact.relation == ">=" and known.holds(Fact(-fact.term)):
             options = [(n, r) for n in sorted(fact.term.variables) for r in roots(fact.term, n)]
-            for name, root in sorted(options, key=lambda o: (o[0] in known.whole, o[1].size)):
+            for name, root in sorted(
+                options, key=lambda o: (o[0] in known.whole, not as_line(fact.term, o[0]))
+            ):
                 if not context([moved(each, name, root) for each in known.facts]).is_empty:
                     return name, root
     return None
+
+
+def _is_certain(fact: Fact, over: Point) -> bool:
+    return sign_of(over(fact.term)) in ((-1, 1) if fact.relation == "!=" else (1,))
+
+
+def _sign_change(term: Term, start: Values, name: str, other: Rational) -> list[Rational]:
+    """A narrow bracket, with simple ends, of a change of sign in one variable."""
+    ends = sorted([start[name], other])
+    signs = [sign_of(Point({**start, name: end})(term)) for end in ends]
+    for _ in range(60 if signs[0] * signs[1] < 0 else 0):
+        if (ends[1] - ends[0]) * 10**5 < abs(ends[0]):
+            return ends
+        middle = simplest_between((2 * ends[0] + ends[1]) / 3, (ends[0] + 2 * ends[1]) / 3)
+        sign = sign_of(Point({**start, name: middle})(term))
+        if not sign:
+            break
+        ends[signs.index(sign)] = middle
+    return []
 
 
 def _height(values: Values) -> int:

@@ -60,6 +60,7 @@ TACTICS = [
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
     Entry(algebra.without_roots, 1.0),
+    Entry(cases.quadrants, 1.0),
     Entry(cases.factored_hypotheses, 1.0),
     Entry(cases.whole_values, 1.0),
     Entry(segments.induction, 1.0),

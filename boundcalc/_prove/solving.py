@@ -34,6 +34,12 @@ def by_power(term: Term, unknown: Atom) -> dict[Exponent, Term]:
     return {exponent: add(*groups[exponent]) for exponent in sorted(groups)}
 
 
+def is_sum(term: Term) -> bool:
+    return (
+        len(term.factors) == 1 and isinstance(term.factors[0][0], Poly) and term.factors[0][1] == 1
+    )
+
+
 def moving_part(term: Term, name: str) -> Term:
     """The factors that depend on a variable."""
     return product(1, [factor for factor in term.factors if name in factor[0].variables])

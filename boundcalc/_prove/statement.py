@@ -74,6 +74,10 @@ class Statement:
             facts += [obligation.fact for obligation in reader.obligations]
         return context(facts, self.integers)
 
+    def size_of(self, link: Formula) -> Term:
+        """The larger side of a link of the claim, by which to judge its margin."""
+        return _Reader(self.hypotheses).term(tree.ordered_sides(link)[0])
+
     def obligations(self) -> tuple[list[Obligation], str | None]:
         """The goals in order, and the reason if the list is incomplete and so proves nothing."""
         reader = _Reader(self.hypotheses)

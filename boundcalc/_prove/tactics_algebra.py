@@ -9,7 +9,7 @@ from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact, above_zero, substitute
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.rules import Rename, Sides, Sum
-from boundcalc._prove.solving import by_power, roots
+from boundcalc._prove.solving import by_power, is_sum, roots
 from boundcalc._prove.tactics_segments import bounds
 from boundcalc._prove.terms import (
     ONE,
@@ -25,12 +25,6 @@ from boundcalc._prove.terms import (
 )
 
 _MAX_RENAMES = 24
-
-
-def is_sum(term: Term) -> bool:
-    return (
-        len(term.factors) == 1 and isinstance(term.factors[0][0], Poly) and term.factors[0][1] == 1
-    )
 
 
 def is_polynomial(term: Term) -> bool:

@@ -6,8 +6,8 @@ from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.rules import Stirling
-from boundcalc._prove.solving import by_power
-from boundcalc._prove.tactics_algebra import grouped_by, is_sum, take_part
+from boundcalc._prove.solving import by_power, is_sum
+from boundcalc._prove.tactics_algebra import grouped_by, take_part
 from boundcalc._prove.terms import ONE, Term, number, product
 
 

@@ -239,6 +239,14 @@ def first_values(at: Attempt) -> Iterator[Attempt]:
             yield from at.then(Cases(Fact(fact.term, ">")))
 
 
+def quadrants(at: Attempt) -> Iterator[Attempt]:
+    """Fix the sign of a variable of a polynomial."""
+    if len(at.term.atoms) == len(at.names) > 1:
+        yield from islice(
+            (a.costing(-0.3) for name in at.names for a in split_at(at, name, ZERO)), 1
+        )
+
+
 def orderings(at: Attempt) -> Iterator[Attempt]:
     """Split on which of two variables is the larger, or on whether one exceeds 0 or 1."""
     if len(at.names) > 1:

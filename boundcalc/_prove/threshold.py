@@ -43,8 +43,13 @@ class _Hunt:
     def probes(self) -> list[Rational]:
         """Values that the hypotheses allow, including some near the numbers that they mention."""
         marks = [fmpq(p.p, p.q) for link in self._limits for p in tree.walk(link) if p.is_Rational]
-        near = [(a + b) / 2 for a in marks for b in marks] + [mark + 1 for mark in marks]
-        values = [v for v in [*near, *_PROBES] if v.q == 1 or not self.is_whole]
+        near = [(a + b) / 2 for a in marks for b in marks]
+        near += [mark + step for step in (1, -1, fmpq(1, 10**9), fmpq(-1, 10**9)) for mark in marks]
+        values = [
+            v
+            for v in dict.fromkeys([*_PROBES[:3], *near, *_PROBES])
+            if v.q == 1 or not self.is_whole
+        ]
         return [v for v in values if self.allows(v)]
 
     def allows(self, value: Rational) -> bool:
@@ -111,7 +116,7 @@ def best_constant(statement: Statement, name: str, tolerance: str, deadline: flo
     hunt, exact = _Hunt(statement, name, deadline), number(Fraction(tolerance)).coefficient
 
     def goal_width(value: Rational) -> Rational:
-        return 1 if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))
+        return fmpq(1) if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))
 
     with suppress(OutOfTime):
         safe = hunt.bracket()
