@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import sympy
 
@@ -131,16 +132,17 @@ def _conditions(entry: Entry, key: str, variables: Sequence[Variable]) -> list[F
 
 
 def _definitions(
-    entry: Entry, variables: Sequence[Variable], assumes: Sequence[Formula] = ()
+    entry: Entry, variables: Sequence[Variable], assumes: Sequence[Formula] = (), side: Any = "both"
 ) -> list[Definition]:
-    part, definitions = entry.part("definitions"), {}
+    """Those for one side alone stand under a key of that name."""
+    part, definitions = entry.part("definitions" if side == "both" else side), {}
     for spelling in part.fields:
         name, formula = canonical_name(spelling), _formula(part, spelling, variables)
         if tree.is_condition(formula) or name in tree.variables(formula):
             raise part.error("expected an expression in other variables.", spelling)
         if name in definitions:
             raise part.error(f"{name} is defined twice. Keep one.", spelling)
-        definitions[name] = Definition(name, formula, assumes)
+        definitions[name] = Definition(name, formula, assumes, side=side)
     return list(definitions.values())
 
 
@@ -148,8 +150,11 @@ def read_catalog(document: Entry, variables: Sequence[Variable]) -> Catalog:
     """The built-in entries, followed by the file's."""
     notation, papers, catalog = [*_COMMON, *variables], read_papers(document), CATALOG
     for name, entry in named_entries(document, "families").items():
-        entry.allow("title", "definitions", "assumes", needs=["definitions"])
-        definitions = _definitions(entry, notation, _conditions(entry, "assumes", notation))
+        entry.allow("title", "definitions", "upper", "lower", "assumes")
+        assumes, sides = _conditions(entry, "assumes", notation), ("both", "upper", "lower")
+        definitions = [d for side in sides for d in _definitions(entry, notation, assumes, side)]
+        if not definitions:
+            raise entry.error("a family needs 'definitions'. Add some.")
         family = Family(name, entry.text("title", f"{name} family"), notation, definitions)
         with entry.blamed():
             catalog = catalog.extended(families=[family])

@@ -65,10 +65,10 @@ class Figure:
     @property
     def brief(self) -> str:
         """A whole part stays whole while it is of a readable length."""
+        if isinstance(self.value, int) and abs(self.value) < 10**_LONGEST_WHOLE:
+            return str(self.value)
         whole, _, exponent = number_parts(self.text) or ("", "", "")
         length = 0 if exponent else len(whole.lstrip("-"))
-        if isinstance(self.value, int) and length <= _LONGEST_WHOLE:
-            return self.text
         figures = length if BRIEF_FIGURES < length <= _LONGEST_WHOLE else BRIEF_FIGURES
         return _scientific_if_long(self.shortened(figures).text)
 

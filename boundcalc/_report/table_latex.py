@@ -21,11 +21,13 @@ from boundcalc._report.table_cells import (
     number_parts,
 )
 from boundcalc._words import clipped
+from boundcalc.errors import LimitError
 
 ARTICLE_WIDTH = 345
 """The text width of LaTeX's article class."""
 
 _GUTTER = 12
+_WIDEST_BOX = 12_000  # TeX stops at 16,383
 _DIGIT = 5.0
 _LINES_ON_A_PAGE = 42
 _LETTERS_IN_A_LINE = 70
@@ -64,6 +66,11 @@ def sheet_to_latex(sheet: Sheet, standalone: bool, width: float) -> str:
     lines = letters / _LETTERS_IN_A_LINE * ARTICLE_WIDTH / width + len(notes) / 2 + 2
     fits = lines + sum(panel.lines for panel in panels) <= _LINES_ON_A_PAGE
     body = "\n".join((_floating if fits else _long)(sheet, panels, notes))
+    scaled = re.findall(r"\{!\}\{\$([^$]*)\$", body)
+    if any(_width_of_maths(maths) > _WIDEST_BOX for maths in scaled):
+        raise LimitError(
+            "a number or formula is too long for TeX to set on a line. Use CSV or JSON."
+        )
     needed = [name for name, sign in _PACKAGES.items() if re.search(sign, body)]
     if not standalone:
         return f"% Needs \\usepackage{{{','.join(needed)}}}\n{body}\n"

@@ -53,6 +53,9 @@ def test_every_command_takes_the_files_entries(cli):
     assert cli(f"table occam --for m {OCCAM}").json["rows"] == [[str(SAMPLE_SIZE)]]
     assert float(cli(f"eval occam {OCCAM}").json["value"]) == pytest.approx(50 * math.log(40_000))
     assert "Examples for a finite class" in cli(f"show occam {project}").out
+    curve = "--for m --vary d=1,9 --family conjunctions eps=0.1 delta=0.1 -o p.svg"
+    assert cli(f"plot occam {curve} {project}").status == 0
+    assert "log(size)" in cli(f"simplify occam {project}").out
     assert "conjunctions" in cli(f"list {project}").out
 
 

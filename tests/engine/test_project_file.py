@@ -81,6 +81,13 @@ def test_own_families_and_built_in_results_mix():
         bc.solve("thm4", "m", values, family="boxes", dim=101, catalog=catalog)
 
 
+def test_a_family_may_bound_a_quantity_from_each_side():
+    values, catalog = {"n": 1, "eps": 0.01, "delta": 0.01}, bc.load_project(STORED).catalog
+    for target, d_H in (("cor13", 40), ("thm14", 20)):
+        by_family = bc.solve(target, "m", values, family="boxes", dim=20, catalog=catalog)
+        assert by_family["m"] == bc.solve(target, "m", values, d_H=d_H)["m"]
+
+
 def test_a_claim_takes_the_ranges_of_declared_variables():
     claim = bc.load_project(STORED).claims["square"]
     assert (claim.where, claim.integers) == (("k >= 0", "N >= 2"), ("k", "N"))

@@ -87,6 +87,11 @@ def test_a_caption_is_printed_as_typed(pdflatex):
     assert r"layer & 95% \input{x} #1 ≥ [U+1F600]" in printed
 
 
+def test_what_tex_cannot_hold_is_refused():
+    with pytest.raises(bc.errors.LimitError, match="too long for TeX"):
+        bc.table("log(x)", vary="x=3^10000").to_latex()
+
+
 def test_decimal_points_line_up():
     latex = bc.table("x/8", vary="x=1,4,80").to_latex()
     assert all(cell in latex for cell in ("$0.125$", r"$0.5\phantom{00}$", r"$10\phantom{.000}$"))
