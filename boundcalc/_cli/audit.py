@@ -18,7 +18,8 @@ def configure(parser: Parser) -> None:
         "  boundcalc audit lem11 thm14\n"
         "  boundcalc audit -o audit.tex\n"
         "  boundcalc audit lem10 lem11 --family mine.json\n\n"
-        "Exit status: 0 if every result has the status that the catalog records, and 1 if not."
+        "Exit status: 0 if every result has the status that the catalog records, 1 if not,\n"
+        "and 3 if a check came to no answer."
     )
     add = parser.add_argument
     add("results", nargs="*", default=[], metavar="RESULT", help="audit only these, in detail")
@@ -44,5 +45,6 @@ def run(args: argparse.Namespace) -> Outcome:
         report = found.to_latex() if format == "latex" else json.dumps(found.to_json()) + "\n"
     if args.output:
         write_file(args.output, report)
-        report = "\n".join([found.headline, *found.faults, f"Wrote {args.output}."])
-    return Outcome(report, found.to_json(), Status.OK if found.passed else Status.NO)
+        report = "\n".join([found.headline, *found.problems, f"Wrote {args.output}."])
+    status = Status.NO if found.faults else Status.UNDECIDED if found.unsettled else Status.OK
+    return Outcome(report, found.to_json(), status)

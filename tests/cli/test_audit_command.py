@@ -49,3 +49,10 @@ def test_bad_input_gets_one_line(cli, words, message, tmp_path, monkeypatch):
     assert run.status == 2
     assert message in run.err
     assert run.err.count("\n") == 1
+
+
+def test_running_out_of_time_is_neither_a_pass_nor_a_fault(cli):
+    run = cli("audit lem30.tate --timeout 0.001 --json")
+    assert run.status == 3
+    assert (run.json["passed"], run.json["faults"]) == (False, [])
+    assert run.json["steps"][0]["evidence"] == "none"

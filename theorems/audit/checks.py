@@ -173,7 +173,7 @@ def proof(statement: Statement, setting: Setting) -> Finding:
         return Finding("holds", "proved", ("The prover's checker replayed a proof of each line.",))
     if verdict.verdict == "refuted":
         return Finding("fails", "witness", (_refutation(verdict),), witness=verdict.witness)
-    return Finding(details=(f"The prover did not settle {verdict.claim} in the time given.",))
+    return _unsettled(verdict)
 
 
 @dataclass(frozen=True)
@@ -192,7 +192,22 @@ class Argument:
             return Finding("holds", "argued", (story,))
         if verdict.verdict == "refuted":
             return Finding(faults=(f"its proof in {self.page} breaks. {_refutation(verdict)}",))
-        return Finding(details=(f"The prover did not settle {verdict.claim} in the time given.",))
+        return _unsettled(verdict)
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """Identities between a false statement and others, which show that it was copied rightly."""
+
+    claims: Callable[[Statement, Catalog], Iterable[Claim]]
+
+    def __call__(self, statement: Statement, setting: Setting) -> Finding:
+        verdict = _first_unproved(self.claims(statement, setting.catalog), setting)
+        if verdict is None or verdict.verdict != "refuted":
+            return Finding() if verdict is None else _unsettled(verdict)
+        return Finding(
+            faults=(f"it is not made of the terms of its proof. {_refutation(verdict)}",)
+        )
 
 
 def not_checked(statement: Statement, setting: Setting) -> Finding:
@@ -202,6 +217,10 @@ def not_checked(statement: Statement, setting: Setting) -> Finding:
 def _first_unproved(claims: Iterable[Claim], setting: Setting) -> Verdict | None:
     verdicts = (decide(*claim, timeout=setting.seconds_left) for claim in claims)
     return next((verdict for verdict in verdicts if verdict.verdict != "proved"), None)
+
+
+def _unsettled(verdict: Verdict) -> Finding:
+    return Finding(unsettled=(f"the prover did not settle {verdict.claim} in the time given",))
 
 
 def _refutation(verdict: Verdict) -> str:

@@ -17,6 +17,7 @@ Evidence = Literal["proved", "derived", "tested", "witness", "argued", "none"]
 PROVENANCE = "The findings are this project's own: model-derived, and not peer reviewed."
 COLUMNS = ("Result", "As printed", "Evidence", "Repaired")
 
+_NARROW_COLUMNS = ("Result", "Status", "Evidence")
 _WIDTH = 100
 
 
@@ -24,13 +25,15 @@ _WIDTH = 100
 class Finding:
     """The verdict on one form of a statement. `details` say what was done, a sentence or two each.
 
-    `faults` are disagreements between the catalog and the computation.
+    `faults` are disagreements between the catalog and the computation. `unsettled` are checks
+    that came to no answer.
     """
 
     status: Status = "holds"
     evidence: Evidence = "none"
     details: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()
+    unsettled: tuple[str, ...] = ()
     derived_from: tuple[str, ...] = ()
     rests_on: Mapping[str, str] = field(default_factory=dict)
     models: int = 0
@@ -40,18 +43,21 @@ class Finding:
     @property
     def grounds(self) -> str:
         """The evidence under its true name."""
-        if self.evidence == "derived":
-            cited = [name for name, evidence in self.rests_on.items() if evidence == "cited"]
-            return f"derived from {', '.join(self.derived_from)}" + " (part cited)" * bool(cited)
-        if self.evidence == "tested":
-            return f"tested on {self.models:,} finite model" + "s" * (self.models != 1)
-        unchecked = "not checked" if self.status == "cited" else "not settled"
-        return {"none": unchecked}.get(self.evidence, self.evidence)
+        tested = f"tested on {self.models:,} finite model" + "s" * (self.models != 1)
+        cited = " (part cited)" * ("cited" in self.rests_on.values())
+        words = {
+            "derived": f"derived from {', '.join(self.derived_from)}{cited}",
+            "tested": tested,
+            "none": "not checked" if self.status == "cited" else "not settled",
+        }.get(self.evidence, self.evidence)
+        return f"{words}; {tested}" if self.models and words != tested else words
 
     @property
     def lines(self) -> tuple[str, ...]:
         """The details, and what a derivation finally rests on."""
         kinds = dict.fromkeys(self.rests_on.values())
+        if self.evidence == "derived" and not kinds:
+            return (*self.details, "The premises are taken as given. The whole audit checks them.")
         groups = (
             f"{listed(name for name, own in self.rests_on.items() if own == kind)} ({kind})"
             for kind in kinds
@@ -69,6 +75,7 @@ class Finding:
             "cases": self.cases,
             "witness": None if self.witness is None else dict(self.witness),
             "faults": list(self.faults),
+            "unsettled": list(self.unsettled),
         }
 
 
@@ -109,11 +116,16 @@ class Entry:
 
     @property
     def faults(self) -> tuple[str, ...]:
-        repaired = self.repaired.faults if self.repaired else ()
-        return (
-            *(f"{self.id}: {fault}" for fault in self.printed.faults),
-            *(f"{self.id} (repaired): {fault}" for fault in repaired),
-        )
+        return tuple(f"{name}: {line}" for name, found in self._named() for line in found.faults)
+
+    @property
+    def unsettled(self) -> tuple[str, ...]:
+        return tuple(f"{name}: {line}" for name, found in self._named() for line in found.unsettled)
+
+    def _named(self) -> Iterator[tuple[str, Finding]]:
+        yield self.id, self.printed
+        if self.repaired:
+            yield f"{self.id} (repaired)", self.repaired
 
     @property
     def row(self) -> tuple[str, str, str, str]:
@@ -167,8 +179,17 @@ class Audit:
         return tuple(fault for entry in self for fault in entry.faults)
 
     @property
+    def unsettled(self) -> tuple[str, ...]:
+        """Each check that came to no answer, likewise."""
+        return tuple(line for entry in self for line in entry.unsettled)
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return self.faults + self.unsettled
+
+    @property
     def passed(self) -> bool:
-        return not self.faults
+        return not self.problems
 
     @property
     def sections(self) -> list[tuple[str, tuple[Entry, ...]]]:
@@ -184,6 +205,9 @@ class Audit:
         if self.faults:
             names = listed(entry.id for entry in self if entry.faults)
             return f"The audit FAILS: the computation disagrees with the catalog on {names}."
+        if self.unsettled:
+            names = listed(entry.id for entry in self if entry.unsettled)
+            return f"The audit is INCOMPLETE: a check came to no answer on {names}."
         agreement = "The computation agrees with the catalog."
         if len(self.results) < 2:
             return agreement
@@ -199,6 +223,7 @@ class Audit:
             "version": 1,
             "passed": self.passed,
             "faults": list(self.faults),
+            "unsettled": list(self.unsettled),
             "seed": self.seed,
             "note": PROVENANCE,
             **{
@@ -209,12 +234,12 @@ class Audit:
 
     def to_text(self, details: bool = False) -> str:
         """Tables, or with `details` a paragraph for each entry."""
-        blocks = ["\n".join([self.headline, *map(indented, self.faults)])]
+        blocks = ["\n".join([self.headline, *map(indented, self.problems)])]
         for title, entries in self.sections:
             if details:
                 blocks += map(str, entries)
             else:
-                blocks.append(f"{title}\n{aligned(COLUMNS, (entry.row for entry in entries))}")
+                blocks.append(f"{title}\n{aligned(_NARROW_COLUMNS, _narrow_rows(entries))}")
         return "\n\n".join([*blocks, PROVENANCE])
 
     def to_latex(self) -> str:
@@ -227,12 +252,24 @@ class Audit:
         return self.to_text()
 
     def _repr_markdown_(self) -> str:
-        lines = [markdown_text(self.headline), "", *(f"- {markdown_text(f)}" for f in self.faults)]
+        lines = [
+            markdown_text(self.headline),
+            "",
+            *(f"- {markdown_text(f)}" for f in self.problems),
+        ]
         for title, entries in self.sections:
             rows = [COLUMNS, ("---",) * len(COLUMNS), *(entry.row for entry in entries)]
             lines += ["", f"**{title}**", ""]
             lines += [f"| {' | '.join(map(markdown_text, row))} |" for row in rows]
         return "\n".join([*lines, "", PROVENANCE])
+
+
+def _narrow_rows(entries: tuple[Entry, ...]) -> Iterator[tuple[str, ...]]:
+    """To fit a terminal, a repair takes a row of its own."""
+    for entry in entries:
+        yield entry.row[:3]
+        if entry.repaired:
+            yield "  repaired", entry.repaired.status, entry.repaired.grounds
 
 
 def indented(text: str) -> str:

@@ -36,7 +36,7 @@ _MATHEMATICS = re.compile(r"([<>]=?|\*|(?<![\w.])[A-Za-z]\w*)")
 
 
 def report(audit: Audit) -> str:
-    lines = [_PREAMBLE, *(_text(line) + "\n" for line in (audit.headline, *audit.faults))]
+    lines = [_PREAMBLE, *(_text(line) + "\n" for line in (audit.headline, *audit.problems))]
     lines += [_text(PROVENANCE) + "\n", _text(_KEY)]
     for title, entries in audit.sections:
         lines += [rf"\subsection*{{{_text(title)}}}", *_table(entries)]

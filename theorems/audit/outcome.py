@@ -40,6 +40,7 @@ class ResultVerdict:
             if finding.evidence != "none":
                 headline += ". That is short of a proof by machine"
         faults = [f"Against the catalog: {fault}" for fault in finding.faults]
+        faults += [f"Left open: {line}" for line in finding.unsettled]
         return "\n".join([f"{headline}.", *map(indented, [*finding.lines, *faults, *self.notes])])
 
     def _repr_markdown_(self) -> str:

@@ -16,6 +16,7 @@ from boundcalc.theorems.audit import (
     witnesses,
 )
 from boundcalc.theorems.audit.checks import (
+    Agreement,
     Argument,
     Check,
     Pool,
@@ -24,7 +25,12 @@ from boundcalc.theorems.audit.checks import (
     not_checked,
     proof,
 )
-from boundcalc.theorems.audit.replays import SameConstants, joined_with_growth, replayed
+from boundcalc.theorems.audit.replays import (
+    SameConstants,
+    joined_with_growth,
+    printed_route,
+    replayed,
+)
 
 
 @dataclass(frozen=True)
@@ -97,7 +103,9 @@ def _by_the_metric(witness: Witness, *checks: Check) -> Plan:
 
 PLANS: dict[str, Plan] = {
     "thm1": Plan(
-        [replayed, _ON_TAILS], [Witness(witnesses.one_example, guarded=True)], [_UNCHANGED]
+        [Argument("docs/errata.md", proofs.one_task_by_dimension), _ON_TAILS],
+        [Witness(witnesses.one_example, guarded=True)],
+        [_UNCHANGED],
     ),
     "thm2": _by_the_metric(_NOISE),
     "thm3": Plan([replayed]),
@@ -119,7 +127,7 @@ PLANS: dict[str, Plan] = {
     ),
     "lem10": Plan([Test(growth_cases.dimensions, _BOOLEAN)]),
     "lem11": Plan(
-        [Test(growth_cases.growth, _BOOLEAN)],
+        [replayed, Test(growth_cases.growth, _BOOLEAN)],
         [
             Witness(witnesses.unequal_rows),
             Witness(partial(witnesses.too_few_points, points=3), guarded=True),
@@ -127,9 +135,13 @@ PLANS: dict[str, Plan] = {
     ),
     "thm12": Plan([replayed, _ON_TAILS]),
     "cor13": Plan(
-        [replayed], [Witness(witnesses.marked_sample)], [SameConstants({"d_H": "max(d_H, 1)"})]
+        [replayed],
+        [Witness(witnesses.marked_sample)],
+        [SameConstants({"d_H": "max(d_H, 1)"}), printed_route],
     ),
-    "thm14": Plan([replayed, _ON_HARD_TASKS], [_MAJORITY_VOTE]),
+    "thm14": Plan(
+        [replayed, _ON_HARD_TASKS], [_MAJORITY_VOTE], [Agreement(proofs.terms_of_lower_bound)]
+    ),
     "thm15": Plan([replayed, _ON_NETWORKS]),
     "thm16": Plan([replayed]),
     "lem17": Plan([proof]),
@@ -140,7 +152,7 @@ PLANS: dict[str, Plan] = {
         Witness(witnesses.opposite_rows), Test(sampling_cases.covered_swaps, _COVERS)
     ),
     "lem22": Plan([Test(sampling_cases.single_swaps, _TABLES)]),
-    "lem23": Plan([Test(sampling_cases.environments, _LOSSES)]),
+    "lem23": Plan([replayed, Test(sampling_cases.environments, _LOSSES)]),
     "lem24": Plan([Test(sampling_cases.spaces_and_tuples, _LOSSES)]),
     "lem25": _by_the_metric(_NOISE),
     "thm26": _by_the_metric(_NOISE),
@@ -159,7 +171,7 @@ PLANS: dict[str, Plan] = {
     ),
     "eq51": Plan([replayed, _ON_NETWORKS], [_ONE_POINT], [_UNCHANGED]),
     "eq52": Plan(
-        [Argument("docs/errata.md", proofs.too_long_to_shatter), _ON_NETWORKS],
+        [replayed, _ON_NETWORKS],
         [_ONE_POINT],
         [_UNCHANGED],
     ),
@@ -171,10 +183,10 @@ PLANS: dict[str, Plan] = {
     "eq75": Plan([not_checked], [_LARGE_RADIUS]),
     "eq76": Plan([not_checked], [_LARGE_RADIUS], [SameConstants()]),
     "eq77": Plan([Test(coin_cases.errors, _SMALL_SHAPES)]),
-    "eq78": Plan([Test(coin_cases.mean_errors, _COINS)]),
-    "eq80": Plan([Test(coin_cases.at_the_limits, _SMALL_SHAPES)]),
-    "eq82": Plan([_ON_HARD_TASKS]),
-    "eq83": Plan([_ON_HARD_TASKS]),
+    "eq78": Plan([replayed, Test(coin_cases.mean_errors, _COINS)]),
+    "eq80": Plan([replayed, Test(coin_cases.at_the_limits, _SMALL_SHAPES)]),
+    "eq82": Plan([replayed, _ON_HARD_TASKS]),
+    "eq83": Plan([replayed, _ON_HARD_TASKS]),
     "eq84": Plan([replayed, _ON_HARD_TASKS]),
     "eq85": Plan([replayed, _ON_HARD_TASKS], [_MAJORITY_VOTE]),
     "lem17.triangle": Plan([proof]),

@@ -7,6 +7,7 @@ import sympy
 from boundcalc._formula import Formula, parse, substitute, tree
 from boundcalc._model import Catalog, Statement
 from boundcalc.theorems.audit.checks import Claim, claim_in
+from boundcalc.theorems.sharpenings import with_growth
 
 _PATTERNS = sympy.Symbol("patterns")
 
@@ -43,14 +44,27 @@ def layer_by_layer(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
     yield claim_in(statement, tree.call(sympy.Ge, *logarithms))
 
 
-def too_long_to_shatter(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
-    """At the least m that (52) allows, (51) would leave no more than 2^(nm) patterns."""
-    growth = _sound(catalog["eq51"])
-    yield from (claim_in(statement, side) for side in growth.assumes)
-    shattered = tree.mul(parse("n*log(2)"), statement.requires[0].bound)
-    yield claim_in(
-        statement, tree.call(sympy.Ge, shattered, tree.expanded_log(growth.concludes[0].bound))
-    )
+def one_task_by_dimension(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
+    """(46') at n = 1, with Sauer's lemma on 2m points, at the least eps that (5) allows."""
+    sauer = _sound(catalog["lem9"])
+    tail = with_growth(catalog["eq46prime"], sauer)
+    yield from (claim_in(statement, side) for side in tail.assumes)
+    chance = tree.expanded_log(substitute(tail.requires[0].bound, {"n": sympy.S.One}))
+    at_radius = substitute(chance, {"eps": statement.requires[0].bound})
+    yield claim_in(statement, tree.call(sympy.Le, at_radius, parse("log(delta)")))
+
+
+def terms_of_lower_bound(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
+    """Printed Theorem 14 adds half of its repair's term in d_H to the whole of (85)."""
+
+    def without_confidence(formula: Formula) -> Formula:
+        return tree.transform(formula, lambda p: sympy.S.Zero if isinstance(p, sympy.log) else p)
+
+    printed, repaired = (form.requires[0].bound for form in (statement, _sound(statement)))
+    first = tree.mul(sympy.Integer(2), without_confidence(printed))
+    yield claim_in(statement, tree.call(sympy.Eq, first, without_confidence(repaired)))
+    second = substitute(printed, {"d_H": sympy.S.Zero})
+    yield claim_in(statement, tree.call(sympy.Eq, second, catalog["eq85"].requires[0].bound))
 
 
 def _sound(statement: Statement) -> Statement:

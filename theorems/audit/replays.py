@@ -5,13 +5,42 @@ from dataclasses import dataclass, field
 
 from boundcalc._formula import Formula, parse, substitute, to_text
 from boundcalc._model import Statement
+from boundcalc._words import listed
 from boundcalc.theorems.audit.checks import Setting
 from boundcalc.theorems.audit.findings import Finding
+from boundcalc.theorems.derivations import replay
 from boundcalc.theorems.sharpenings import with_growth
+
+_MOST_PROBLEMS = 3
 
 
 def replayed(statement: Statement, setting: Setting) -> Finding:
-    return Finding()
+    """The derivation, from premises in their repaired form unless a printed form is the goal."""
+    derivation = replay(statement.id, setting.catalog, repaired=statement.repaired is None)
+    problems = "; ".join(derivation.problems[:_MOST_PROBLEMS])
+    if derivation.verdict == "fails" or derivation.culprits:
+        return Finding(faults=(f"its derivation does not reach it: {problems}",))
+    if derivation.verdict == "unproved":
+        return Finding(unsettled=(f"its derivation was not completed: {problems}",))
+    names = listed(premise.name for premise in derivation.premises)
+    story = (
+        f"Derived from {names} in {len(derivation.steps)} steps, with each side condition proved"
+    )
+    if derivation.arguments:
+        story += f". Written arguments, which no machine checked: {len(derivation.arguments)}"
+    if derivation.uncovered:
+        return Finding(details=(f"{story}. This leaves out {listed(derivation.uncovered)}.",))
+    if cited := [premise.name for premise in derivation.premises if premise.status == "cited"]:
+        story += f". Cited, and not checked: {listed(cited)}"
+    premises = tuple(dict.fromkeys(premise.id for premise in derivation.premises))
+    story += f". See boundcalc derive {statement.id}{' --repaired' * statement.is_repair}."
+    return Finding("holds", "derived", (story,), derived_from=premises)
+
+
+def printed_route(statement: Statement, setting: Setting) -> Finding:
+    """A false statement's constants against the paper's own route, which a repair may bypass."""
+    culprits = replay(statement.id, setting.catalog).culprits
+    return Finding(faults=tuple(f"the paper's derivation does not reach it: {c}" for c in culprits))
 
 
 def joined_with_growth(statement: Statement, setting: Setting) -> Finding:
