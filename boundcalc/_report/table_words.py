@@ -140,6 +140,9 @@ def _kind(series: Series, question: Question) -> Phrase:
         return words("A lower bound." * is_lower)
     variable = variable_named(question.unknowns[-1], [series.statement], question.family)
     lead = "A lower bound: the" if is_lower else "The"
+    if not series.statement.requires:
+        extreme = "greatest" if ways == {"up"} else "least"
+        return joined([f"{lead} {extreme} ", phrases.symbol(variable), " that it allows."])
     if ways == {"down"}:
         return joined([f"{lead} greatest ", phrases.symbol(variable), " at which it holds."])
     return joined([f"{lead} least ", phrases.symbol(variable), " from which it holds."])

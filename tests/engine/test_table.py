@@ -134,6 +134,16 @@ def test_a_shortened_figure_still_satisfies_its_inequality(top, bottom, digits, 
         )
 
 
+def test_a_concluded_bound_is_shortened_outwards():
+    # Theorem 15 concludes d_H <= 182 log2(20 e) = 1049.2, and Theorem 16 that d_H >= 23.5.
+    table = bc.table(["thm15", "thm16"], "d_H", n=1, d=10, l=6, k=3, digits=1)
+    assert table.rows == [[2000, 20]]
+    assert "greatest d_H that it allows" in table.notes[0]
+    barely = bc.Statement("barely", concludes="x <= 1/2 + exp(-100)")
+    assert bc.table(barely, "x", digits=2).rows == [[0.51]]
+    assert bc.table(bc.Statement("just", concludes="x <= 1/2"), "x", digits=2).rows == [[0.5]]
+
+
 def test_shortening_stays_inside_the_range_that_holds():
     chance = bc.Statement("s", notation=[bc.Variable("p", range="(0, 1)")], requires="p >= 0.9961")
     assert bc.table(chance, "p", digits=1).rows == [[0.997]]

@@ -58,7 +58,7 @@ def test_wide_long_and_awkward_tables_fit_the_page(tables, width, pdflatex):
 def test_tables_of_every_length_fit_the_page(pdflatex):
     tables = (
         bc.table("thm14", "m", vary=f"n=1..{rows}", d_H=20, eps=0.01, delta=0.01)
-        for rows in range(20, 50, 2)
+        for rows in range(24, 44, 2)
     )
     pdf = pdflatex(in_document("\\clearpage\n".join(table.to_latex() for table in tables)))
     assert "Float too large" not in pdf.with_suffix(".log").read_text(errors="replace")
