@@ -233,7 +233,7 @@ def test_your_own_family_is_tested(tmp_path):
         "Your family 2 gives no case of this test.",
         "Your family 3 is too large for this test.",
     )
-    assert "Your family 2 passes 2 cases." in str(
+    assert "Your family 1 passes 2 cases." in str(
         bc.audit("lem5", families=losses, samples=0)["lem5"]
     )
     two_points = Family([[[0, 0], [0, 1], [1, 0], [1, 1]]])

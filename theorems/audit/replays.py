@@ -33,7 +33,10 @@ def replayed(statement: Statement, setting: Setting) -> Finding:
     if cited := [premise.name for premise in derivation.premises if premise.status == "cited"]:
         story += f". Cited, and not checked: {listed(cited)}"
     premises = tuple(dict.fromkeys(premise.id for premise in derivation.premises))
-    story += f". See boundcalc derive {statement.id}{' --repaired' * statement.is_repair}."
+    is_mended = statement.repaired is None and any(
+        part.is_repair for part in (statement, *derivation.premises)
+    )
+    story += f". See boundcalc derive {statement.id}{' --repaired' * is_mended}."
     return Finding("holds", "derived", (story,), derived_from=premises)
 
 
