@@ -109,4 +109,5 @@ def _figures(
                 raise
             yield f"The outcome has no figure at these values: {error}"
         else:
-            yield f"At the values given, {name} has {listed(' '.join(line.split()) for line in evaluation._lines())}."
+            bounds = listed(" ".join(line.split()) for line in evaluation._lines())
+            yield f"At the values given, {name} has {bounds}."

@@ -12,6 +12,7 @@ from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Integer, S
 
 from boundcalc._formula import Formula, tree
+from boundcalc._formula.names import GREEK_NAMES
 from boundcalc._model.variable import rational
 
 _LARGEST_EXPONENT = 16
@@ -67,6 +68,10 @@ def whole_power(formula: Formula) -> tuple[Formula, int] | None:
     if not (formula.is_Pow or isinstance(formula, sympy.exp)):
         return None
     base, exponent = formula.args if formula.is_Pow else (S.Exp1, formula.args[0])
+    is_root = base.is_Pow and base.base.is_Rational and base.base.p > 0 and base.exp.is_Rational
+    if is_root and exponent.is_Integer and not base.exp.is_Integer:
+        whole = base.exp * exponent
+        base, exponent = (base.base, whole) if whole.is_Integer else (base, exponent)
     is_small = exponent.is_Integer and abs(exponent.p) <= _LARGEST_EXPONENT
     return (base, exponent.p) if is_small and _weight(formula) <= _HEAVIEST else None
 
@@ -122,11 +127,7 @@ class Ring:
         terms = [
             tree.mul(
                 rational(coefficient),
-                *(
-                    tree.power(a, Integer(int(p)))
-                    for a, p in zip(self.atoms, powers, strict=False)
-                    if p
-                ),
+                *(raised(a, int(p)) for a, p in zip(self.atoms, powers, strict=False) if p),
             )
             for powers, coefficient in polynomial.terms()
         ]
@@ -141,9 +142,17 @@ class Ring:
             scale *= content**side
             powers += [(factor, side * int(count)) for factor, count in factors]
         for place, (factor, count) in enumerate(powers):
+            # A Greek letter is usually below 1, so 1 - delta reads better than delta - 1.
+            written = self.written(factor)
+            if (
+                S.NegativeOne in tree.terms_of(written)
+                and {*tree.variables(written)} <= GREEK_NAMES
+            ):
+                scale, powers[place] = scale * (-1) ** (count % 2), (-factor, count)
+        for place, (factor, count) in enumerate(powers):
             if scale < 0 and count % 2 and min(factor.coeffs()) < 0:
                 scale, powers[place] = -scale, (-factor, count)
-        parts = (tree.power(self.written(factor), Integer(count)) for factor, count in powers)
+        parts = (raised(self.written(factor), count) for factor, count in powers)
         return tree.mul(rational(scale), *parts)
 
 
@@ -196,7 +205,7 @@ def _is_instance(part: Formula, term: Formula) -> bool:
 
 def split(formula: Formula, belongs: Callable[[Formula], bool]) -> tuple[Formula, Formula]:
     """A product as the factors that pass the test, and the others."""
-    parts = [(tree.power(base, Integer(count)), belongs(base)) for base, count in powers(formula)]
+    parts = [(raised(base, count), belongs(base)) for base, count in powers(formula)]
     return (
         tree.mul(*(part for part, passes in parts if passes)),
         tree.mul(*(part for part, passes in parts if not passes)),
@@ -211,6 +220,12 @@ def powers(formula: Formula, count: int = 1) -> list[tuple[Formula, int]]:
     if power and abs(power[1] * count) <= _LARGEST_EXPONENT:
         return powers(power[0], power[1] * count)
     return [(formula, count)]
+
+
+def raised(base: Formula, count: int) -> Formula:
+    """A whole power as it is usually written: e and 1/x^2, not exp(1) and x^(-2)."""
+    size = base if abs(count) == 1 else tree.power(base, Integer(abs(count)))
+    return size if count >= 0 else tree.reciprocal(size)
 
 
 def is_constant(formula: Formula) -> bool:

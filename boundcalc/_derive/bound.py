@@ -103,6 +103,10 @@ def lines_of(bound: Bound) -> Iterator[Line]:
         yield Line("chance", bound.chance)
 
 
+def chance_of(bound: Bound) -> Formula:
+    return sympy.S.One if bound.chance is None else bound.chance
+
+
 def names_in(bound: Bound) -> list[str]:
     return list(dict.fromkeys(n for _, formula in lines_of(bound) for n in tree.variables(formula)))
 
@@ -170,10 +174,16 @@ def advance(
         changes["chance"] = setting(after).tidy(after.chance)
     after = replace(after, **changes)
     lines = tuple(line for line in lines_of(after) if line not in old)
-    distinct = {check.claim: check for check in raised}
+    distinct = {c.claim: c for c in raised if not (c and _is_trivial(c.claim))}
     kind: Kind = "argument" if because else "algebra"
     step = Step(title, kind, lines, tuple(distinct.values()), because or note)
     return replace(after, steps=(*after.steps, step))
+
+
+def _is_trivial(claim: Formula) -> bool:
+    """Such as 2 > 0 or x = x, which is not worth a line once it is checked."""
+    sides = tree.arguments_of(claim)
+    return sides[0] == sides[-1] or all(side.is_Rational for side in sides)
 
 
 def _needs_no_hypothesis(relation: Formula) -> bool:

@@ -7,7 +7,7 @@ from sympy import S
 
 from boundcalc._derive import algebra
 from boundcalc._derive.algebra import at_least, at_most, gap, is_equation, occurs, replaced
-from boundcalc._derive.bound import Bound, advance, merged, read_value, setting, shown
+from boundcalc._derive.bound import Bound, advance, chance_of, merged, read_value, setting, shown
 from boundcalc._derive.proving import Check, Setting, fresh_name
 from boundcalc._formula import Formula, tree
 from boundcalc._model import Variable
@@ -90,7 +90,7 @@ def _monotone(
     purpose = f"monotone in {clipped(shown(term))}"
     claim = ordering(replaced(line, term, here), replaced(line, term, there))
     if check := _prove_ordering(general, claim, f"{purpose}, for {shown(at_most(low, high))}"):
-        return check
+        return replace(check, claim=claim)
     # Not monotone on the whole range, but perhaps between the term and its bound.
     return known.given(fact).prove(ordering(line, replaced(line, term, value)), purpose)
 
@@ -142,9 +142,8 @@ def _joint_chance(first: Bound, second: Bound) -> Formula | None:
 
 def either(first: Bound, second: Bound) -> Bound:
     """One conclusion by whichever of two routes asks less: m < A or m < B gives m < max(A, B)."""
-    chances = [S.One if bound.chance is None else bound.chance for bound in (first, second)]
     concluded = all(any(algebra.restates(f, g) for f in second.concludes) for g in first.concludes)
-    if not (concluded and first.concludes and algebra.same(*chances)):
+    if not (concluded and first.concludes and algebra.same(chance_of(first), chance_of(second))):
         raise InputError("the two bounds do not conclude the same. Weaken one first.")
     if len(first.requires) != 1 or len(second.requires) != 1:
         raise InputError("each bound must have one requirement, on the same variable.")

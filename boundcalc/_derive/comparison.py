@@ -7,7 +7,7 @@ from typing import Any, Literal
 import sympy
 
 from boundcalc._derive import algebra
-from boundcalc._derive.bound import Bound, Step, names_in, setting, shown
+from boundcalc._derive.bound import Bound, Step, chance_of, names_in, setting, shown
 from boundcalc._derive.constants import Constant, paired
 from boundcalc._derive.premises import as_bound
 from boundcalc._derive.proving import Check, Setting, links
@@ -147,9 +147,9 @@ def compare(
     checks += [known.prove(line, "the derivation requires it") for line in bound.requires]
     reached = known.given(*bound.concludes)
     checks += [reached.prove(line, "the statement concludes it") for line in printed.concludes]
-    if bound.chance is not None:
-        claimed = sympy.S.One if printed.chance is None else printed.chance
-        checks.append(known.prove(algebra.at_least(bound.chance, claimed), "the probability"))
+    if bound.chance is not None and printed.concludes:
+        claim = algebra.at_least(bound.chance, chance_of(printed))
+        checks.append(known.prove(claim, "the probability"))
     constants, culprits = _constants(bound, printed, statement, known, all(checks))
     uncovered = [c.label for c in statement.concludes if part not in (None, c.label)]
     return Derivation(statement, bound, tuple(checks), constants, culprits, tuple(uncovered))

@@ -97,7 +97,7 @@ def _hollowed(formula: Formula, constants: list[Formula] | None) -> Formula:
     pairs = [] if rest is S.One else algebra.powers(rest)
     if len(pairs) > 1:
         pairs.sort(key=lambda pair: key(pair[0]))
-    return tree.mul(hole, *(tree.power(inside(base), Integer(count)) for base, count in pairs))
+    return tree.mul(hole, *(algebra.raised(inside(base), count) for base, count in pairs))
 
 
 def _factored(relation: Formula) -> Formula:
@@ -120,6 +120,8 @@ def paired(printed: Formula, derived: Formula, place: str) -> list[tuple[Constan
     found = []
     for at, (one, two) in enumerate(zip(theirs.constants, ours.constants, strict=True)):
         if S.Zero in (one, two) or (one == two and one in (S.One, S.NegativeOne)):
+            continue
+        if one == two and any(isinstance(part, sympy.log) for part in tree.walk(one)):
             continue
         mixed = ours.filled([*ours.constants[:at], one, *ours.constants[at + 1 :]])
         if tree.is_negated(one) and tree.is_negated(two):

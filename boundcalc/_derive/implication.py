@@ -12,6 +12,7 @@ from boundcalc._derive.bound import (
     Formulas,
     Step,
     advance,
+    chance_of,
     lines_of,
     read_relations,
     read_value,
@@ -67,8 +68,9 @@ def weaken(
         known.given(*bound.concludes).prove(line, "follows from the conclusion above")
         for line in changes.get("concludes", ())
     ]
-    if chance is not None and bound.chance is not None:
-        checks.append(known.prove(algebra.at_least(bound.chance, after.chance), "the probability"))
+    if chance is not None:
+        claim = algebra.at_least(chance_of(bound), chance_of(after))
+        checks.append(known.prove(claim, "the probability"))
     title = title or ("Ask for more" if requires is not None else "Conclude less")
     return advance(bound, after, title, checks, tidied=False)
 

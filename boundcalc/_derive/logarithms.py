@@ -6,6 +6,7 @@ from dataclasses import replace
 import sympy
 from sympy import Integer, S
 
+from boundcalc._derive import algebra
 from boundcalc._derive.algebra import is_constant, is_equation, positive, powers
 from boundcalc._derive.bound import Bound, advance, setting
 from boundcalc._derive.proving import Check, Setting
@@ -29,14 +30,14 @@ class Expander:
     def log(self, argument: Formula) -> Formula:
         if isinstance(argument, sympy.exp):
             return argument.args[0]
-        if argument.is_Pow and self._splits(argument) and self._is_positive(argument.base):
+        is_product = powers(argument) != [(argument, 1)]
+        is_power = argument.is_Pow and not is_product
+        if is_power and self._splits(argument) and self._is_positive(argument.base):
             return tree.mul(argument.exp, self.log(argument.base))
-        if not argument.is_Mul:
+        if not is_product:
             return tree.log(argument)
         own = [(base, n) for base, n in powers(argument) if self._splits(base)]
-        rest = tree.mul(
-            *(tree.power(b, Integer(n)) for b, n in powers(argument) if (b, n) not in own)
-        )
+        rest = tree.mul(*(algebra.raised(b, n) for b, n in powers(argument) if (b, n) not in own))
         if not own or not all(map(self._is_positive, [*(base for base, _ in own), rest])):
             return tree.log(argument)
         logs = [self._log_of_power(base, count) for base, count in own]

@@ -1,7 +1,9 @@
 """Statements as the bounds from which derivations start."""
 
 import re
+from contextlib import suppress
 from dataclasses import replace
+from itertools import islice
 
 import sympy
 
@@ -12,13 +14,15 @@ from boundcalc._model.expansion import expand
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, UnknownNameError
 
-_CHANCE = re.compile(r"with probability (?:at least|above|>=|≥) ([^,:;]+?)(?:[,:;]| for | over |$)")
+_CHANCE = re.compile(r"(?i)with probability (?:at least|above|>=|≥) (.+)")
+_END_OF_A_FORMULA = re.compile(r"[,:;]|\.?$|\. | (?:for|over|on) ")
+_MOST_ENDS = 20
 
 
 def premise(statement: Statement, part: str | None = None) -> Bound:
     """The statement, or the conclusion labelled `part`, with its guards among the assumptions."""
     bound = as_bound(statement, part, with_guards=True)
-    title = statement.name + (f", part {part}" if part else "")
+    title = statement.name + (f", part {part}" if part and part != statement.name else "")
     step = Step(title, "premise", tuple(lines_of(bound)), premise=statement)
     return replace(bound, steps=(step,))
 
@@ -52,18 +56,23 @@ def as_bound(statement: Statement, part: str | None = None, *, with_guards: bool
 def _identity(statement: Statement, formulas: list[Formula]) -> list[Formula]:
     """Later identities only rearrange the first."""
     names = {name for formula in formulas for name in tree.variables(formula)}
-    identities = [d for d in statement.definitions if d.identity and d.name in names]
+    identities = [d for d in statement.definitions if d.identity]
+    if names.isdisjoint(definition.name for definition in identities):
+        return []
     return [tree.call(sympy.Eq, sympy.Symbol(d.name), d.formula) for d in identities[:1]]
 
 
 def _chance(statement: Statement) -> Formula | None:
     if "probability" not in statement.sense.lower():
         return None
-    found = _CHANCE.search(statement.sense.replace("With", "with"))
-    try:
-        return parse(found[1] if found else "")
-    except InputError:
-        raise InputError(
-            f"cannot read the probability in '{clipped(statement.sense)}'. "
-            "Write it as 'with probability at least 1 - delta, ...'."
-        ) from None
+    found = _CHANCE.search(statement.sense)
+    text = found[1] if found else ""
+    functions = [variable.name for variable in statement.notation if variable.parameters]
+    for end in islice(_END_OF_A_FORMULA.finditer(text), _MOST_ENDS):
+        with suppress(InputError):
+            if not tree.is_condition(chance := parse(text[: end.start()], functions)):
+                return chance
+    raise InputError(
+        f"cannot read the probability in '{clipped(statement.sense)}'. "
+        "Write it as 'with probability at least 1 - delta, ...'."
+    )

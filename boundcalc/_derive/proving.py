@@ -22,8 +22,9 @@ from boundcalc.errors import InputError, UndefinedError
 
 Status = Literal["proved", "refuted", "unproved"]
 
-_GLANCE_SECONDS = 0.4
-SECONDS = 6.0
+_FIRST_SECONDS = 1.0
+_GLANCE_SECONDS = 2.0
+SECONDS = 8.0
 _MOST_REMEMBERED = 10_000
 
 
@@ -94,24 +95,44 @@ class Setting:
 
     def glance(self, claim: Formula, purpose: str = "") -> Check:
         """For a claim that may well be false, where no answer costs only a nicety."""
-        return replace(self, seconds=min(self.seconds, 4 * _GLANCE_SECONDS)).prove(claim, purpose)
+        return replace(self, seconds=min(self.seconds, _GLANCE_SECONDS)).prove(claim, purpose)
 
     def _prove_link(self, claim: Formula, facts: list[Formula]) -> Check:
-        is_identity = claim.rel_op in ("==", "<=", ">=") and same(claim.lhs, claim.rhs)
-        if is_identity or any(algebra.restates(fact, claim) for fact in facts):
-            return Check(claim, "", "proved", "exact arithmetic")
         # Fewer hypotheses make a proof easier, but only all of them can make a counterexample.
-        whole = claim, _connected(claim, facts)
-        attempts = [a for a in dict.fromkeys(self._shortcuts(claim, whole[1])) if a != whole]
-        budgets = [self.seconds] if not attempts else [_GLANCE_SECONDS, self.seconds]
+        plain = [fact for fact in facts if not _has_functions(fact)]
+        forms = [(claim, facts), self._unfolded(claim, plain), self._unfolded(claim, facts)]
+        if any(_is_evident(*form) for form in forms):
+            return Check(claim, "", "proved", "exact arithmetic")
+        whole = forms[-1][0], _connected(*forms[-1])
+        easier = [
+            attempt
+            for goal, known in (forms[0], forms[-1])
+            for attempt in self._shortcuts(goal, [f for f in known if f.rel_op != "=="])
+        ]
+        easier.append((forms[1][0], _connected(*forms[1])))
+        attempts = [attempt for attempt in dict.fromkeys(easier) if attempt != whole]
+        budgets = [self.seconds] if not attempts else [_FIRST_SECONDS, self.seconds]
         for seconds in budgets:
-            share = max(_GLANCE_SECONDS, seconds / max(1, len(attempts)))
+            share = max(_FIRST_SECONDS, seconds / max(1, len(attempts)))
             if any(self._ask(*attempt, share) for attempt in attempts):
                 return Check(claim, "", "proved")
             check = self._ask(*whole, seconds)
             if check.status != "unproved":
                 break
-        return check
+        return replace(check, claim=claim)
+
+    def _unfolded(self, claim: Formula, facts: list[Formula]) -> tuple[Formula, list[Formula]]:
+        """With each variable that an equation defines replaced by its value."""
+        for fact in facts:
+            if fact.rel_op != "==" or not fact.lhs.is_Symbol or fact.lhs in tree.walk(fact.rhs):
+                continue
+            needs = self.membership(fact.rhs, self.variable(fact.lhs.name))
+            others = [other for other in facts if other is not fact]
+            claim, *others = (
+                tree.substitute(f, {fact.lhs.name: fact.rhs}) for f in (claim, *others)
+            )
+            return self._unfolded(claim, [*others, *needs])
+        return claim, facts
 
     def _shortcuts(
         self, claim: Formula, facts: Sequence[Formula]
@@ -136,7 +157,6 @@ class Setting:
                 yield within(at_least(larger, above, strictly))
         yield claim, ()
         yield within(claim)
-        yield claim, _connected(claim, [fact for fact in facts if not _has_functions(fact)])
 
     def with_signs(self) -> "Setting":
         """With what a fact such as 0 < m <= a*b says about the signs of a and b."""
@@ -165,7 +185,7 @@ class Setting:
         if self.facts:
             question = _Names(self, self.facts).question(self.facts[0], self.facts)
             with suppress(UndefinedError):
-                decide(*question, min(self.seconds, 4 * _GLANCE_SECONDS))
+                decide(*question, min(self.seconds, _GLANCE_SECONDS))
 
     def tidy(self, formula: Formula) -> Formula:
         """Shorter, unless that would cancel a divisor that is not known to be nonzero."""
@@ -228,6 +248,11 @@ def _divisors(formula: Formula) -> Iterator[Formula]:
 
 def _names_in(formula: Formula) -> set[str]:
     return set(tree.variables(formula))
+
+
+def _is_evident(claim: Formula, facts: Sequence[Formula]) -> bool:
+    is_identity = claim.rel_op in ("==", "<=", ">=") and same(claim.lhs, claim.rhs)
+    return is_identity or any(algebra.restates(fact, claim) for fact in facts)
 
 
 def _has_functions(formula: Formula) -> bool:

@@ -7,7 +7,8 @@ from sympy import S
 
 from boundcalc._derive import algebra
 from boundcalc._derive.algebra import at_least, at_most, is_equation, positive, replaced, same
-from boundcalc._derive.bound import Bound, advance, read_value, setting, shown
+from boundcalc._derive.bound import Bound, advance, chance_of, read_value, setting, shown
+from boundcalc._derive.implication import weaken
 from boundcalc._derive.logarithms import Expander, is_variable_power
 from boundcalc._derive.proving import Check, Setting, links
 from boundcalc._derive.substitution import known_name
@@ -19,14 +20,25 @@ from boundcalc.errors import InputError
 _TANGENT = parse("log(t) <= t - 1")
 
 
+def at_confidence(bound: Bound) -> Bound:
+    """Require the chance of failure to be at most delta."""
+    failure = setting(bound).tidy(tree.sub(S.One, chance_of(bound)))
+    requires = [*bound.requires, at_least(sympy.Symbol("delta"), failure)]
+    title = "Ask that the chance of failure be at most delta"
+    return weaken(bound, requires=requires, chance="1 - delta", title=title)
+
+
 def sample_size(bound: Bound, name: str = "m") -> Bound:
     """Solve a requirement such as delta >= A*exp(-c*m) for m, with every sign proved.
 
+    A probability that depends on m is first required to be at least 1 - delta.
     If m also occurs outside the exponential, as in a growth function, the result is implicit and
     `linearise` can finish it. Assumptions that bound m from below join it in a max.
     """
     name = known_name(bound, name)
     symbol = sympy.Symbol(name)
+    if name in tree.variables(chance_of(bound)):
+        bound = at_confidence(bound)
     open_lines = [
         line
         for line in bound.requires

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import sympy
 
@@ -79,10 +80,12 @@ def put(
         placed[variable, value] = None
         return value
 
-    parts = {role: tuple(tree.transform(f, fill) for f in getattr(bound, role)) for role in ROLES}
+    parts: dict[str, Any] = {
+        role: tuple(tree.transform(f, fill) for f in getattr(bound, role)) for role in ROLES
+    }
     parts["assumes"] += added
     chance = None if bound.chance is None else tree.transform(bound.chance, fill)
-    after = Bound(after.variables, *parts.values(), chance, bound.steps)
+    after = replace(after, chance=chance, **parts)
     # The bound's own conditions may have no value until the ranges are known to be met.
     unchanged = {formula for _, formula in lines_of(bound)}
     facts = [fact for fact in setting(after).facts if fact in unchanged or fact in added]
@@ -93,7 +96,8 @@ def put(
         for need in new.membership(new.tidy(value), variable)
     ]
     words = [f"{_head(old.variable(name))} -> {shown(value)}" for name, value in formulas.items()]
-    title = f"{verb} {', '.join([*words, *map(shown, added)])}"
+    conditions = ("where " if words else "") + listed(map(shown, added))
+    title = f"{verb} {', '.join([*words, conditions] if added else words)}"
     return advance(bound, after, title, checks, because=because, tidied=tidied)
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 import sympy
 from sympy import Integer, Rational, S
 
+from boundcalc._derive import algebra
 from boundcalc._derive.algebra import Ring, is_constant, powers, same, whole_power
 from boundcalc._formula import Formula, tree
 
@@ -76,10 +77,15 @@ def _arranged(scale: Formula, counts: dict[Formula, int]) -> Formula:
     """As a paper writes a product: one fraction, then the logarithms and exponentials."""
     if not counts or not scale:
         return scale
-    top, bottom, late = [Integer(scale.p)], [Integer(scale.q)], []
+    for base, count in counts.items():
+        if scale < 0 and count % 2 and base.is_Add and tree.terms_of(base)[-1] is S.NegativeOne:
+            turned = tree.sub(S.One, tree.add(*tree.terms_of(base)[:-1]))
+            if turned not in counts:
+                return _arranged(-scale, {turned if b is base else b: n for b, n in counts.items()})
+    top, bottom, late = [Integer(scale.p)], [Integer(scale.q)], list[Formula]()
     for base, count in sorted(counts.items(), key=lambda pair: not is_constant(pair[0])):
         group = bottom if count < 0 else late if _is_long(base) else top
-        group.append(tree.power(base, Integer(abs(count))))
+        group.append(algebra.raised(base, abs(count)))
     if _LOG_OF_TWO in bottom and late and isinstance(late[-1], sympy.log):
         bottom.remove(_LOG_OF_TWO)
         late.append(tree.reciprocal(_LOG_OF_TWO))

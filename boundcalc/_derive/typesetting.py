@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from boundcalc._derive import wording
 from boundcalc._derive.bound import Line, Step, lines_of
 from boundcalc._derive.comparison import Derivation
-from boundcalc._derive.constants import Constant, brief
 from boundcalc._derive.proving import Check
 from boundcalc._formula import Formula, to_latex
 from boundcalc._model import Variable
@@ -71,12 +70,6 @@ def _step(number: int, step: Step, names: Notation) -> Iterator[str]:
     yield r"\par"
 
 
-def _constant(constant: Constant) -> str:
-    value = "=" if brief(constant.derived).isdigit() else "≈"
-    text = f"In {constant.place}, {brief(constant.printed)} is derived {value} {brief(constant.derived)}"
-    return words(f"{text}: {wording.slack_words(constant)}.") + r"\par"
-
-
 def derivation_latex(derivation: Derivation) -> str:
     names = notation(derivation.outcome.variables)
     lines = [rf"\textbf{{{words(wording.headline(derivation))}}}\par"]
@@ -89,7 +82,8 @@ def derivation_latex(derivation: Derivation) -> str:
         lines.append(rf"\textbf{{{words(f'Compared with {derivation.statement.name}.')}}}\par")
         lines += [rf"{{\small {check_latex(check, names)}}}" for check in derivation.comparison]
     if derivation.constants:
-        lines += [r"\medskip\textbf{Constants.}\par", *map(_constant, derivation.constants)]
+        lines.append(r"\medskip\textbf{Constants.}\par")
+        lines += [words(f"{wording.constant_line(c)}.") + r"\par" for c in derivation.constants]
     if derivation.earlier:
         lines.append(r"\medskip\textbf{Depends on.}\par")
         outline = wording.dependencies(derivation)

@@ -61,7 +61,8 @@ def cautions(premises: Iterable[Statement]) -> Iterator[str]:
         ids = listed(dict.fromkeys(erratum.id for erratum in premise.errata))
         if premise.status == "fails":
             where = f" (erratum {ids})" if ids else ""
-            yield f"The premise {premise.name} is false as printed{where}."
+            guarded = ", so its missing range is assumed" if premise.guards else ""
+            yield f"The premise {premise.name} is false as printed{where}{guarded}."
         elif premise.status == "cited":
             yield f"The premise {premise.name} is cited, and was not checked."
 
@@ -70,7 +71,10 @@ def summary(derivation: Derivation) -> list[str]:
     lines = [tally(derivation.checks, derivation.steps), *cautions(derivation.premises)]
     doubtful = [d.statement.name for d in derivation.earlier if d.verdict in ("fails", "unproved")]
     if doubtful:
-        lines.append(f"Further up, the derivation of {listed(doubtful)} does not go through.")
+        lines.append(f"Further up, the derivation does not go through for {listed(doubtful)}.")
+    used = (derivation.statement, *derivation.premises)
+    if any(statement.repaired and statement.status == "fails" for statement in used):
+        lines.append("With --repaired it is replayed from the repaired statements.")
     return [*lines, *derivation.remarks, *derivation.figures]
 
 
@@ -85,10 +89,10 @@ def dependencies(derivation: Derivation) -> Iterator[tuple[int, str]]:
             yield depth, f"{statement.name}: see above"
             return
         seen.add(statement)
-        remarks = [_VERDICTS[own.verdict] if own else "taken as given"]
+        remarks = [_VERDICTS[own.verdict] if own is not None else "taken as given"]
         remarks += [_STATUSES[statement.status]] if statement.status in _STATUSES else []
         yield depth, f"{statement.name}: {'; '.join(remarks)}"
-        for premise in own.premises if own else ():
+        for premise in own.premises if own is not None else ():
             yield from visit(premise, depth + 1)
 
     return visit(derivation.statement, 0)

@@ -6,14 +6,20 @@ import sympy
 from sympy import S, Symbol
 
 from boundcalc._derive.algebra import at_most
-from boundcalc._derive.bound import Bound
+from boundcalc._derive.bound import Bound, shown
 from boundcalc._derive.combining import bound_term, union_bound
 from boundcalc._derive.comparison import Derivation
 from boundcalc._derive.implication import argue
 from boundcalc._derive.logarithms import expand_logs, take_logs
+from boundcalc._derive.orders import Orders
+from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._formula import tree
+from boundcalc._model import Condition
+from boundcalc._words import listed
 from boundcalc.theorems.derivations.shelf import Script, Shelf, only
+
+_HIDDEN_BY_THE_O = ("kappa", "kappa_prime")
 
 
 def lemma_5(shelf: Shelf) -> Derivation:
@@ -92,7 +98,22 @@ def theorem_8(shelf: Shelf) -> Derivation:
         bound = bound_term(bound, substitute(shelf.cite("thm7"), {"eps": radius}))
     printed = shelf.printed
     identity = tree.call(sympy.Eq, Symbol("W"), shelf.definition("thm7", "W"))
-    return shelf.reached(bound, printed=replace(printed, assumes=(*printed.assumes, identity)))
+    found = shelf.reached(bound, printed=replace(printed, assumes=(*printed.assumes, identity)))
+    orders = [_is_of_order(bound, order) for order in shelf.target.orders]
+    return replace(found, comparison=(*found.comparison, *orders))
+
+
+def _is_of_order(bound: Bound, order: Condition) -> Check:
+    """The requirement is at most a constant times the order, in the order's own variables."""
+    right = only(tuple(f.rhs for f in bound.requires if f.lhs == order.formula.lhs))
+    chosen = [name for name in tree.variables(right) if name not in _HIDDEN_BY_THE_O]
+    orders = Orders(Setting(bound.variables), chosen, [right])
+    printed = orders.leading(order.bound)
+    is_within = all(orders.is_dominated(term, printed) for term in orders.leading(right))
+    regime = listed(map(shown, orders.regime))
+    purpose = f"{order.label}, for {regime} and a K that depends only on {listed(_HIDDEN_BY_THE_O)}"
+    claim = at_most(right, tree.mul(Symbol("K"), order.bound))
+    return Check(claim, purpose, "proved" if is_within else "unproved")
 
 
 SCRIPTS: dict[str, Script] = {

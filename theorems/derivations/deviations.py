@@ -9,8 +9,7 @@ from boundcalc._derive.combining import bound_term, union_bound
 from boundcalc._derive.comparison import Derivation
 from boundcalc._derive.implication import argue, discharge, weaken
 from boundcalc._derive.optimum import optimise
-from boundcalc._derive.proving import Setting
-from boundcalc._derive.rearranging import sample_size
+from boundcalc._derive.rearranging import at_confidence, sample_size
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._formula import parse, to_text, tree
 from boundcalc.errors import InputError
@@ -53,14 +52,6 @@ def _as_event(bound: Bound, name: str) -> Bound:
     )
 
 
-def _as_tail_bound(bound: Bound) -> Bound:
-    """Call the chance of failure delta, as the catalog does."""
-    failure = S.Zero if bound.chance is None else tree.sub(S.One, bound.chance)
-    tail = tree.call(sympy.Ge, Symbol("delta"), Setting(bound.variables).tidy(failure))
-    title = "Call the chance of failure delta"
-    return weaken(bound, requires=[*bound.requires, tail], chance="1 - delta", title=title)
-
-
 def theorem_18(shelf: Shelf) -> Derivation:
     ghost = substitute(
         shelf.cite("lem20"),
@@ -78,7 +69,7 @@ def theorem_18(shelf: Shelf) -> Derivation:
     )
     cover = specialise(cover, {"radius": radius.rhs})
     chain = bound_term(bound_term(ghost, cover), shelf.cite("lem22"))
-    return shelf.reached(_as_tail_bound(_as_event(chain, "Pr_sample")))
+    return shelf.reached(at_confidence(_as_event(chain, "Pr_sample")))
 
 
 def corollary_19(shelf: Shelf) -> Derivation:

@@ -65,12 +65,11 @@ def equation_80(shelf: Shelf) -> Derivation:
 
 def equation_82(shelf: Shelf) -> Derivation:
     beta = "eps/delta*(1 - gamma)/gamma"
-    bound = substitute(
-        shelf.cite("eq80"), {"beta": beta}, where=[f"{beta} < 1", "4*delta < 1 - gamma"]
-    )
+    bound = specialise(shelf.cite("eq80"), where=[f"beta == {beta}", "4*delta < 1 - gamma"])
     bound = discharge(bound, bound.requires[1:])
-    (alpha,) = (line.rhs for line in bound.assumes if line.lhs == Symbol("alpha"))
-    return shelf.reached(sample_size(substitute(bound, {"alpha": alpha}), "m"))
+    alpha = only(tuple(line.rhs for line in bound.assumes if line.lhs == Symbol("alpha")))
+    bound = sample_size(substitute(bound, {"alpha": alpha}), "m")
+    return shelf.reached(substitute(bound, {"beta": beta}, where=f"{beta} < 1"))
 
 
 def equation_83(shelf: Shelf) -> Derivation:

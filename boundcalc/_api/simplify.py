@@ -1,0 +1,45 @@
+"""`simplify`."""
+
+from collections.abc import Mapping, Sequence
+
+from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._derive.bound import Bound, Formulas, read_relations
+from boundcalc._derive.simplification import Simplification
+from boundcalc._derive.simplifying import simplify_statement
+from boundcalc._formula import FormulaLike, assumed, canonical_name
+from boundcalc._model import Catalog, Family
+from boundcalc._prove.decide import seconds
+
+DEFAULT_SECONDS = 20.0
+
+
+def simplify(
+    target: Target,
+    values: Mapping[str, FormulaLike] | None = None,
+    /,
+    *,
+    where: Formulas = (),
+    order: str | Sequence[str] = (),
+    integers: str | Sequence[str] = (),
+    family: str | Family | None = None,
+    repaired: bool = False,
+    timeout: float = DEFAULT_SECONDS,
+    catalog: Catalog | None = None,
+    **keywords: FormulaLike,
+) -> Simplification:
+    """Simplify the bounds of a result, or a formula, under some values and assumptions.
+
+    It drops the entries of a max that are proved not to count, expands logarithms, and gives the
+    form a + b/n, the limit in n, and the leading order in the variables that `order` names.
+    What is not proved within `timeout` seconds is left as it stands.
+    """
+    signs, whole = assumed(target)
+    return simplify_statement(
+        statement_of(target, repaired, catalog, bare=True),
+        joined(values, keywords),
+        family_of(family, catalog),
+        [*read_relations(Bound({}), where), *signs],
+        [*map(canonical_name, names_of(order))],
+        [*map(canonical_name, names_of(integers)), *whole],
+        seconds(timeout),
+    )

@@ -1,0 +1,39 @@
+import argparse
+
+from boundcalc._cli.common import Outcome, Parser, assignments
+from boundcalc._cli.derive import add_latex_output, delivered, wants_latex
+from boundcalc._cli.targets import add_target, target_options
+
+
+def configure(parser: Parser) -> None:
+    parser.epilog = (
+        "examples:\n"
+        "  boundcalc simplify thm4 --family finite spaces=1000 size=50 eps=0.1 delta=0.05\n"
+        "  boundcalc simplify thm8 --order eps,delta,n,k,W\n"
+        "  boundcalc simplify 'max(x, log(x), 3)' --where 'x >= 3'"
+    )
+    add_target(parser)
+    for flag, metavar, help in (
+        ("--where", "COND", "an assumption, such as 'eps <= 0.1'"),
+        ("--order", "NAME[,NAME]", "give the leading order in these variables"),
+        ("--integer", "NAME", "a variable that is whole"),
+    ):
+        parser.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
+    parser.add_argument("--timeout", type=float, default=20.0, metavar="SECONDS")
+    add_latex_output(parser)
+
+
+def run(args: argparse.Namespace) -> Outcome:
+    import boundcalc as bc
+
+    result = bc.simplify(
+        args.target,
+        assignments(args.values),
+        where=args.where,
+        order=args.order,
+        integers=args.integer,
+        timeout=args.timeout,
+        **target_options(args),
+    )
+    text = result.to_latex(standalone=args.standalone) if wants_latex(args) else str(result)
+    return delivered(args, Outcome(text, result.to_json()))

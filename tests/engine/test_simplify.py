@@ -1,0 +1,203 @@
+"""`simplify`. Orders are the paper's; numbers are recomputed here in floating point."""
+
+import math
+
+import pytest
+import sympy
+
+import boundcalc as bc
+from boundcalc._derive.algebra import same
+from boundcalc._derive.typesetting import document
+from boundcalc._formula import parse
+from boundcalc.errors import (
+    InputError,
+    LimitError,
+    RangeError,
+    UndefinedError,
+    UnknownNameError,
+    VacuousError,
+)
+
+FINITE = {"family": "finite", "spaces": 1000, "size": 50, "eps": 0.1, "delta": 0.05}
+
+
+def value(formula, **values):
+    return float(formula.subs({sympy.Symbol(name): v for name, v in values.items()}))
+
+
+def right(formula, **options):
+    return bc.simplify(formula, **options)[0].formula.rhs
+
+
+def said(bound):
+    return [str(finding) for finding in bound.findings]
+
+
+@pytest.mark.parametrize(
+    ("formula", "where", "expected"),
+    [
+        ("max(x, log(x), 3)", ["x >= 3"], "x"),
+        ("max(x, log(x), 3)", [], "max(x, 3)"),
+        ("min(x, x^2)", ["x >= 1"], "x"),
+        ("max(x, 0)", [], "x"),
+        ("max(x, 0)", ["x > -1"], "max(x, 0)"),
+        ("max(x, 2*x/2)", [], "x"),
+        # They cross only beyond 10^15, where no sampling by eye would look.
+        ("max(log(n), n^(1/10))", ["n >= 4"], "max(log(n), n^(1/10))"),
+        ("log(8*x^3/delta)", [], "log(8) + 3*log(x) + log(1/delta)"),
+        ("log(x*y)", ["x > -1", "y > -1"], "log(x*y)"),
+        ("log(x^2)", ["x > -1"], "log(x^2)"),
+        ("(x - 1)/(x - 1)", [], "(x - 1)/(x - 1)"),
+    ],
+)
+def test_a_formula_changes_only_by_proof(formula, where, expected):
+    assert right(formula, where=where) == parse(expected)
+
+
+def test_theorem_4_on_a_finite_family_is_a_plus_b_over_n():
+    bound = bc.simplify("thm4", **FINITE)["m"]
+    assert float(bound.a) == pytest.approx(6400 * math.log(50))
+    assert float(bound.b) == pytest.approx(6400 * math.log(4 * 1000 / 0.05))
+    assert (bound.floor, bound.limit) == (None, bound.a)
+    assert "Proved: 1600 is dropped from a max." in said(bound)
+    alone, together = (bound.a + bound.b / n for n in (1, 7))
+    assert value(bound.gain, n=7) == pytest.approx(float(alone / together))
+
+
+def test_a_floor_that_matters_is_kept():
+    bound = bc.simplify("thm4", **FINITE | {"size": 1})["m"]
+    assert (bound.floor, float(bound.limit)) == (1600, 1600)
+
+
+@pytest.mark.parametrize(
+    ("target", "family", "values"),
+    [
+        ("thm8", None, {"d": 10, "l": 6, "k": 3, "B": 5}),
+        ("cor13", "threshold", {"d": 10, "l": 6, "k": 3}),
+        ("thm2", None, {"logC_n": "(5*n + 40)*log(3/r)", "logC_star": "40*log(3/r)"}),
+    ],
+)
+def test_the_simplified_bound_has_the_value_of_the_original(target, family, values):
+    values = values | {"eps": 0.1, "delta": 0.05}
+    simplified = bc.simplify(target, values, family=family)["m"].formula.rhs
+    for n in (1, 30):
+        *_, original = bc.evaluate(target, values, family=family, n=n).values.values()
+        assert value(simplified, n=n) == pytest.approx(float(original))
+
+
+def test_it_recovers_43_and_44():
+    result = bc.simplify("thm8", order="eps,delta,n,k,W")
+    assert same(result["n"].order, parse("(W*log(1/eps) + log(1/delta))/eps^2"))
+    assert same(result["m"].order, parse("((k + W/n)*log(1/eps) + log(1/delta)/n)/eps^2"))
+    assert "Proved: this is the order of (43)." in said(result["n"])
+    assert "Proved: this is the order of (44)." in said(result["m"])
+
+
+def test_it_recovers_50():
+    order = bc.simplify("cor13", order=["ε", "delta", "n", "d_H"])["m"].order
+    assert same(order, parse("(d_H*log(1/eps) + log(1/delta)/n)/eps^2"))
+
+
+def test_it_recovers_25_where_the_floor_does_not_count():
+    plain = bc.simplify("thm2", order="n")["m"]
+    assert same(plain.order, parse("logC_n/n + 1"))
+    assert "Proved: this is the order of (25), apart from 1." in said(plain)
+    assert (plain.a, plain.limit) == (None, None)
+    assert same(bc.simplify("thm2", order="n", where="logC_n >= n")["m"].order, parse("logC_n/n"))
+
+
+@pytest.mark.parametrize(
+    ("formula", "names", "expected"),
+    [
+        ("3*n^2 + 5*n*log(n) + a", "n", "n^2"),
+        ("n + d", "n,d", "n + d"),
+        ("sqrt(4*d/m + 1/m)", "d,m", "sqrt(d/m)"),
+        ("ceil(7/eps)", "eps", "1/eps"),
+        ("1/((1 - eps)*eps)", "eps", "1/eps"),
+        ("n - log(n)", "n", "n"),
+    ],
+)
+def test_leading_orders(formula, names, expected):
+    assert same(bc.simplify(formula, order=names)[0].order, parse(expected))
+
+
+def test_the_gain_of_1996_lies_between_1_and_n():
+    bound = bc.simplify("baxter1996.gain")["G"]
+    assert same(bound.gain, parse("(W_O + W_R)/(W_O + W_R/n)"))
+    assert same(bound.limit, parse("1 + W_R/W_O"))
+    assert same(bc.simplify("baxter1996.law")["m"].gain, parse("(a + b)/(a + b/n)"))
+    assert bc.simplify("m >= 10 - 3/n")["m"].gain is None
+
+
+@pytest.mark.parametrize(
+    ("formula", "limit"),
+    [
+        ("5 + log(n)/n", 5),
+        ("(3*n + 1)/(2*n + 7)", 1.5),
+        ("log((2*n + 1)/n)", math.log(2)),
+        ("sqrt(4 + 1/n) + n*exp(-n)", 2),
+        ("min(n, 3)", 3),
+        ("log(n^2 + 1)/log(n + 1)", 2),
+        ("sqrt(n)/log(n + 1)", math.inf),
+        ("floor(1 - 1/n)", None),
+        ("(1 + 1/n)^n", None),
+        ("sqrt(n^2 + n) - n", None),
+    ],
+)
+def test_a_limit_is_right_or_absent(formula, limit):
+    bound = bc.simplify(formula)[0]
+    if limit is None:
+        assert bound.limit is None
+        assert "Not proved: any limit as n grows." in said(bound)
+    else:
+        assert float(bound.limit) == pytest.approx(limit)
+
+
+def test_an_assumption_on_n_does_not_leak_into_the_limit_or_the_gain():
+    few = bc.simplify("m >= max(100/n, 1)", where="n <= 50")["m"]
+    assert (few.formula.rhs, few.limit) == (parse("100/n"), 1)
+    many = bc.simplify("m >= max(1000/n, 5 + 10/n)", where="n >= 500")["m"]
+    assert (many.a, many.b, many.gain, many.limit) == (5, 10, None, 5)
+
+
+def test_nothing_is_dropped_once_time_is_up():
+    bound = bc.simplify("max(y, log(y))", timeout=1e-9)[0]
+    assert bound.formula.rhs == parse("max(y, log(y))")
+    assert [finding.proved for finding in bound.findings] == [False]
+
+
+def test_sympy_assumptions_are_used():
+    x = sympy.Symbol("x", negative=True)
+    assert right(sympy.Max(x, -x, evaluate=False)) == parse("-x")
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "error"),
+    [
+        ("max(x, 1)", {"where": ["x > 2", "x < 1"]}, VacuousError),
+        ("max(x, 1)", {"where": "y > 2"}, UnknownNameError),
+        ("max(x, y)", {"where": "x > 2", "x": 1}, RangeError),
+        ("max(x, 1)", {"where": "x + 2"}, InputError),
+        ("x + log(0)", {}, UndefinedError),
+        ("0 < x < 1", {}, InputError),
+        ("thm4", {"order": "epz"}, UnknownNameError),
+        ("thm4", {"order": "eps", "eps": 0.1}, UnknownNameError),
+        ("thm4", {"delta": 5}, RangeError),
+        ("thm4", {"timeout": 0}, RangeError),
+        ("max(" + ", ".join(f"x^{p}" for p in range(30)) + ")", {}, LimitError),
+    ],
+)
+def test_bad_input_is_refused(target, options, error):
+    with pytest.raises(error):
+        bc.simplify(target, **options)
+
+
+def test_the_latex_compiles_with_no_overfull_box(pdflatex):
+    results = [bc.simplify(id) for id in ("thm1", "lem5", "thm12", "thm14", "thm15", "cor27")]
+    results += [
+        bc.simplify("thm8", order="eps,delta,n,k,W"),
+        bc.simplify("cor13", family="threshold", order="n"),
+        bc.simplify("thm4", **FINITE),
+        bc.simplify(" + ".join(f"x_{i}/n" for i in range(40)) + " + log(n)"),
+    ]
+    pdflatex(document("\n\n".join(result.to_latex() for result in results)))
