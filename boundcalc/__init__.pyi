@@ -22,9 +22,6 @@ from ._api.plan import frontier as frontier
 from ._api.plan import plan as plan
 from ._api.plot import Plot as Plot
 from ._api.plot import plot as plot
-from ._api.project import Project as Project
-from ._api.project import init_project as init_project
-from ._api.project import load_project as load_project
 from ._api.simplify import simplify as simplify
 from ._api.solve import evaluate as evaluate
 from ._api.solve import solve as solve
@@ -42,6 +39,9 @@ from ._model import Source as Source
 from ._model import Statement as Statement
 from ._model import Variable as Variable
 from ._numeric import Real as Real
+from ._project.project import Project as Project
+from ._project.project import load_project as load_project
+from ._project.starter import init_project as init_project
 from ._solve import Evaluation as Evaluation
 from ._solve import Solution as Solution
 from .errors import BoundcalcError as BoundcalcError

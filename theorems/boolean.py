@@ -120,6 +120,7 @@ EQUATION_49 = result(
     requires=[_IMPLICIT],
     **ON_FIXED_BOOLEAN_TASKS,
     follows_from=["thm12", "lem11"],
+    status="fails",
     errata=[errata.UNEQUAL_ROWS],
 ).with_repair(
     guards=[], assumes=["2*m >= 2*d_H + 1"], requires=[_with_dimension(_IMPLICIT, "2*d_H + 1")]

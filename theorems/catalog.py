@@ -1,7 +1,6 @@
 """Gathers the statements of every module into one catalog."""
 
 import re
-from dataclasses import replace
 
 from boundcalc._model import Catalog, Statement
 from boundcalc.theorems import (
@@ -49,5 +48,3 @@ def _reading_order(statement: Statement) -> tuple[int, int]:
 CATALOG = Catalog(
     sorted((s for module in _MODULES for s in module.STATEMENTS), key=_reading_order), FAMILIES
 )
-# Without its guard, (49) accepts m = 1 for a large d_H, as Theorem 1 does (docs/errata.md, E2).
-CATALOG = CATALOG.replacing(replace(CATALOG["eq49"], status="fails"))

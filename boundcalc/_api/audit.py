@@ -40,9 +40,6 @@ def audit(
     if not isinstance(names, Iterable) or isinstance(names, Catalog):
         raise InputError("results must be a list of names. Pass a catalog as catalog=...")
     ids = list(dict.fromkeys(catalog[str(name)].id for name in names))
-    for id in ids:
-        if id not in PLANS:
-            raise InputError(f"the audit has no check for {id}. It covers Baxter 2000.")
     if type(samples) is not int or not 0 <= samples <= MOST_SAMPLES:
         raise RangeError(f"samples must be a whole number from 0 to {MOST_SAMPLES:,}.")
     if type(seed) is not int:

@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.targets import add_project, catalog_of
 from boundcalc._files import write_file
 
 _FORMAT_BY_SUFFIX = {".tex": "latex", ".json": "json"}
@@ -17,7 +18,7 @@ def configure(parser: Parser) -> None:
         "  boundcalc audit\n"
         "  boundcalc audit lem11 thm14\n"
         "  boundcalc audit -o audit.tex\n"
-        "  boundcalc audit lem10 lem11 --family mine.json\n\n"
+        "  boundcalc audit lem10 lem11 --models mine.json\n\n"
         "Exit status: 0 if every result has the status that the catalog records, 1 if not,\n"
         "and 3 if a check came to no answer."
     )
@@ -26,10 +27,11 @@ def configure(parser: Parser) -> None:
     add("--details", action="store_true", help="say what was computed for each result")
     add("--format", choices=["text", "json", "latex"], help="default: by the file's name, or text")
     add("-o", "--output", metavar="FILE", help="write the report to this file")
-    add("--family", action="append", default=[], metavar="FILE", help="test your finite family too")
+    add("--models", action="append", default=[], metavar="FILE", help="test your finite family too")
     add("--samples", type=int, metavar="N", help="random models for each test (default 60)")
     add("--seed", type=int, help="for the random models (default 0)")
     add("--timeout", type=float, metavar="SECONDS", help="for each statement's proof (default 30)")
+    add_project(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -37,10 +39,16 @@ def run(args: argparse.Namespace) -> Outcome:
 
     options = {name: getattr(args, name) for name in _PASSED_ON if getattr(args, name) is not None}
     with progress_bar("Auditing") as progress:
-        found = audit(args.results, families=args.family, progress=progress, **options)
+        found = audit(
+            args.results,
+            families=args.models,
+            catalog=catalog_of(args),
+            progress=progress,
+            **options,
+        )
     format = args.format or _FORMAT_BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "text")
     if format == "text":
-        report = found.to_text(args.details or bool(args.results or args.family)) + "\n"
+        report = found.to_text(args.details or bool(args.results or args.models)) + "\n"
     else:
         report = found.to_latex() if format == "latex" else json.dumps(found.to_json()) + "\n"
     if args.output:

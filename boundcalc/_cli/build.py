@@ -25,7 +25,7 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from boundcalc._api.project import load_project
+    from boundcalc._project.project import load_project
 
     project = load_project(args.project or args.file)
     with progress_bar("entries") as progress:

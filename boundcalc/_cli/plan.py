@@ -2,12 +2,10 @@ import argparse
 import re
 from typing import Any
 
-from boundcalc._cli.common import Outcome, Parser, Status, assignments
-from boundcalc._cli.targets import add_family, add_project, catalog_of
+from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._cli.targets import add_family, add_project, catalog_of, targets_and_values
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, NoSolutionError
-
-_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)")
 
 
 def configure(parser: Parser) -> None:
@@ -41,11 +39,6 @@ def _count(text: str) -> int:
     if found := re.fullmatch(r"(\d{1,100})(?:[eE](\d{1,3}))?", text.strip()):
         return int(found[1]) * int(10 ** int(found[2] or 0))
     raise argparse.ArgumentTypeError(f"expected a whole number such as 1e6; got {clipped(text)}")
-
-
-def targets_and_values(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    targets = [word for word in words if not _ASSIGNMENT.match(word)]
-    return targets, assignments(word for word in words if word not in targets)
 
 
 def run(args: argparse.Namespace) -> Outcome:

@@ -1,8 +1,14 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, progress_bar
-from boundcalc._cli.plan import add_trade_offs, targets_and_values
-from boundcalc._cli.targets import add_target, target_options
+from boundcalc._cli.plan import add_trade_offs
+from boundcalc._cli.targets import (
+    add_integer,
+    add_target,
+    add_vary,
+    target_options,
+    targets_and_values,
+)
 from boundcalc.errors import InputError
 
 
@@ -17,14 +23,10 @@ def configure(parser: Parser) -> None:
     add_target(parser, "a result, a formula in quotes, or plan; give several to draw them together")
     add = parser.add_argument
     add("--for", dest="unknown", metavar="NAME", help="solve for this; if absent, evaluate")
-    add(
-        "--vary",
-        action="append",
-        default=[],
-        metavar="NAME=VALUES",
-        help="the x axis, as n=1..1000 or a list; a second one gives a curve for each value",
+    add_vary(
+        parser, "the x axis, as n=1..1000 or a list; a second one gives a curve for each value"
     )
-    add("--integer", action="append", default=[], metavar="NAME", help="a variable that is whole")
+    add_integer(parser)
     add(
         "--points", action="append", default=[], metavar="FILE", help="measured points: JSON or CSV"
     )

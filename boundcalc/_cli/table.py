@@ -1,13 +1,14 @@
 import argparse
-import re
 import sys
 
-from boundcalc._cli.common import Outcome, Parser, Status, assignments, progress_bar
-from boundcalc._cli.targets import add_target, target_options
-
-# A stray number is a value that lost its name, and is reported as one.
-_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)|[\d.,]+$")
-_LIST_OF_NAMES = re.compile(r"[A-Za-z][\w .'-]*(,\s*[A-Za-z][\w .'-]*)+")
+from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.targets import (
+    add_integer,
+    add_target,
+    add_vary,
+    target_options,
+    targets_and_values,
+)
 
 
 def configure(parser: Parser) -> None:
@@ -21,14 +22,8 @@ def configure(parser: Parser) -> None:
     add_target(parser, "a result or a formula in quotes; give several to set them side by side")
     add = parser.add_argument
     add("--for", dest="unknowns", metavar="NAME[,NAME]", help="solve for this; if absent, evaluate")
-    add(
-        "--vary",
-        action="append",
-        default=[],
-        metavar="NAME=VALUES",
-        help="n=1,5,21 or n=1..10, or a range with :step=SIZE, :lin=POINTS or :log=POINTS",
-    )
-    add("--integer", action="append", default=[], metavar="NAME", help="a variable that is whole")
+    add_vary(parser, "n=1,5,21 or n=1..10, or a range with :step=SIZE, :lin=POINTS or :log=POINTS")
+    add_integer(parser)
     add("--formulas", action="store_true", help="tabulate the statements themselves")
     add("--long", action="store_true", help="one row for each pair of varied values")
     add("--digits", type=int, help="significant digits, rounded to the safe side")
@@ -47,14 +42,12 @@ def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._report.table import format_of
 
     format = format_of(args.format, args.output, args.standalone)
-    values = [word for word in args.values if _ASSIGNMENT.match(word)]
-    words = [args.target, *(word for word in args.values if word not in values)]
-    targets = [t for w in words for t in (w.split(",") if _LIST_OF_NAMES.fullmatch(w) else [w])]
+    targets, values = targets_and_values([args.target, *args.values])
     with progress_bar("cells") as progress:
         result = table(
             targets,
             args.unknowns,
-            assignments(values),
+            values,
             vary=args.vary,
             integers=args.integer,
             digits=args.digits,

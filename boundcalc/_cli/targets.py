@@ -1,9 +1,14 @@
 """The arguments of every command that works on a result or a formula."""
 
 import argparse
+import re
 from typing import Any
 
-from boundcalc._cli.common import Parser
+from boundcalc._cli.common import Parser, assignments
+
+# A stray number is a value that lost its name, and is reported as one.
+_ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)|[\d.,]+$")
+_LIST_OF_NAMES = re.compile(r"[A-Za-z][\w .'-]*(,\s*[A-Za-z][\w .'-]*)+")
 
 
 def add_target(parser: Parser, help: str = "a result such as thm4, or a formula in quotes") -> None:
@@ -30,7 +35,7 @@ def catalog_of(args: argparse.Namespace) -> Any:
     """The catalog with the user's own entries, or None for the built-in one alone."""
     if args.project is None:
         return None
-    from boundcalc._api.project import load_project
+    from boundcalc._project.project import load_project
 
     return load_project(args.project).catalog
 
@@ -38,3 +43,20 @@ def catalog_of(args: argparse.Namespace) -> Any:
 def target_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords that the library's calls take for the arguments of `add_target`."""
     return {"family": args.family, "repaired": args.repaired, "catalog": catalog_of(args)}
+
+
+def add_integer(parser: Parser) -> None:
+    parser.add_argument(
+        "--integer", action="append", default=[], metavar="NAME", help="a variable that is whole"
+    )
+
+
+def add_vary(parser: Parser, help: str) -> None:
+    parser.add_argument("--vary", action="append", default=[], metavar="NAME=VALUES", help=help)
+
+
+def targets_and_values(words: list[str]) -> tuple[list[str], dict[str, str]]:
+    """Sorts the words of a command that takes several targets. thm4,cor13 names two."""
+    values = [word for word in words if _ASSIGNMENT.match(word)]
+    lists = (w.split(",") if _LIST_OF_NAMES.fullmatch(w) else [w] for w in words if w not in values)
+    return [target for targets in lists for target in targets], assignments(values)

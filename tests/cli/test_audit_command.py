@@ -39,7 +39,7 @@ def test_the_file_name_sets_the_format(cli, tmp_path):
         ("lem99", "no result named"),
         ("--samples many", "invalid int"),
         ("--timeout nan", "positive number"),
-        ("--family missing.json", "cannot read missing.json"),
+        ("--models missing.json", "cannot read missing.json"),
         ("lem31 -o missing/report.tex", "cannot write"),
     ],
 )

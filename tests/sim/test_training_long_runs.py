@@ -172,9 +172,9 @@ def test_an_unreachable_scheduler_is_reported(monkeypatch):
             surface(**GRID, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")
 
 
-def test_without_dask_the_message_names_the_extra(monkeypatch):
+def test_without_dask_the_message_says_what_to_install(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
-        with pytest.raises(InputError, match=r"boundcalc\[dask\]"):
+        with pytest.raises(InputError, match="pip install distributed"):
             surface(**GRID, scheduler=f"tcp://127.0.0.1:{closed.getsockname()[1]}")

@@ -26,7 +26,7 @@ def run(
     entries = {}
     for done, id in enumerate(chosen):
         progress(done, len(chosen))
-        entries[id] = _entry(setting.catalog[id], plans[id], setting)
+        entries[id] = _entry(setting.catalog[id], plans.get(id), setting)
     progress(len(chosen), len(chosen))
     traced = [entry if ids else _traced(entry, entries) for entry in entries.values()]
     results = tuple(entry for entry in traced if _NUMBERED_RESULT.fullmatch(entry.id))
@@ -55,10 +55,10 @@ def examine(statement: Statement, plan: Plan | None, setting: Setting) -> Findin
     return replace(found, faults=(mismatch + reason, *found.faults))
 
 
-def _entry(statement: Statement, plan: Plan, setting: Setting) -> Entry:
+def _entry(statement: Statement, plan: Plan | None, setting: Setting) -> Entry:
     printed = examine(statement, plan, setting)
     repaired = examine(statement.repaired, plan, setting) if statement.repaired else None
-    if plan.witnesses and not repaired:
+    if plan and plan.witnesses and not repaired:
         printed = replace(printed, faults=(*printed.faults, "the catalog has no repair for it"))
     return Entry(statement, printed, repaired)
 
