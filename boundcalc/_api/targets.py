@@ -1,7 +1,7 @@
 """Turns what a caller names (a result, a formula, a family) into the engine's objects."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -68,12 +68,16 @@ def _typed(formula: Formula) -> Statement:
 
 
 def family_of(family: str | Family | None, catalog: Catalog | None = None) -> Family | None:
-    return catalog_or_default(catalog).family(family) if isinstance(family, str) else family
+    if family is None or isinstance(family, Family):
+        return family
+    return catalog_or_default(catalog).family(str(family))
 
 
 def names_of(names: str | Sequence[str]) -> list[str]:
     """ "n,m" and ["n", "m"] are the same."""
     items = [names] if isinstance(names, str | sympy.Symbol) else names
+    if not isinstance(items, Iterable):
+        raise InputError(f"expected names of variables, such as 'n,m'; got {clipped(repr(names))}.")
     return [name for item in items for name in str(item).replace(",", " ").split()]
 
 
@@ -81,8 +85,10 @@ def joined(
     values: Mapping[str, FormulaLike] | None, keywords: Mapping[str, FormulaLike]
 ) -> Mapping[str, FormulaLike]:
     """Values come as keywords, or in a mapping where a name such as lambda cannot be one."""
-    if not values:
+    if values is None:
         return keywords
+    if not hasattr(values, "items"):
+        raise InputError("give the values by name, as in eps=0.1 or {'eps': 0.1}.")
     named = {str(name): value for name, value in values.items()}
     if twice := named.keys() & keywords.keys():
         raise InputError(f"{min(twice)} is given twice. Keep one value.")

@@ -106,6 +106,8 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
 
 
 def _read_value(value: Any) -> fmpq | Formula:
+    if getattr(value, "ndim", None) == 0:
+        value = value[()]  # The number in a NumPy array of no dimensions.
     formula = value.as_formula() if isinstance(value, Real) else as_formula(value)
     if tree.is_condition(formula):
         raise FormulaError(f"'{clipped(to_text(formula))}' is a relation, not a value.")

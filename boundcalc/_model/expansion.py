@@ -83,6 +83,15 @@ def expand(
     )
 
 
+def _is_plainly_whole(formula: Formula) -> bool:
+    """As 10^(10^9) is, whose floor no precision can find."""
+    if formula.is_Pow and any(part.is_Rational and part.p < 0 for part in tree.walk(formula.exp)):
+        return False
+    if isinstance(formula, sympy.Add | sympy.Mul | sympy.Pow | sympy.factorial | sympy.binomial):
+        return all(map(_is_plainly_whole, tree.arguments_of(formula)))
+    return bool(formula.is_Integer)
+
+
 class _Expander:
     def __init__(
         self,
@@ -178,9 +187,8 @@ class _Expander:
         value = self._apply(Definition(name, self.formulas[name]), arguments, name)
         if variable := self.declared.get(name):
             # m = n/2 may stand for a count without being whole at every n.
-            written = [
-                c for c in variable._conditions() if c.rel_op != "==" or not tree.variables(value)
-            ]
+            is_exempt = tree.variables(value) or _is_plainly_whole(value)
+            written = [c for c in variable._conditions() if c.rel_op != "==" or not is_exempt]
             self.side_conditions += [
                 SideCondition(substitute(relation, {name: value}), relation, f"the range of {name}")
                 for relation in written

@@ -8,7 +8,7 @@ comes out rational is that rational. The converse can fail, which leaves a tie u
 from collections.abc import Hashable, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
-from math import floor
+from math import floor, gcd, lcm
 from typing import Any, NamedTuple, TypeAlias
 
 from flint import fmpz
@@ -21,7 +21,7 @@ _MAX_FACTORED_BITS = 100
 class Atom(NamedTuple):
     """A real number. All kinds but "other" are positive, so they may take any power.
 
-    root: the positive form `of`, with a power in (0, 1). exp: exp of the monomial `of`.
+    root: the positive form `of`, mostly with a power in (0, 1). exp: exp of the monomial `of`.
     log: log of the whole number `of` > 1. pi. other: anything else, told apart by `of`.
     """
 
@@ -75,7 +75,12 @@ def whole_power(form: Form, exponent: int) -> Form:
     if len(form) == 1:
         ((monomial, coefficient),) = form
         powers = {factor: power * exponent for factor, power in monomial}
-        return _term(powers, _rational_power(coefficient, exponent))
+        if _is_modest_power(coefficient, exponent):
+            is_unit = abs(coefficient) == 1
+            return _term(powers, coefficient ** (exponent % 2 if is_unit else exponent))
+        primes = ((prime, count * exponent) for prime, count in _primes(abs(coefficient)))
+        sign = -1 if coefficient < 0 and exponent % 2 else 1
+        return _term(_merged(powers.items(), primes), Fraction(sign))
     if exponent > _MAX_TERMS:
         raise TooLarge
     return reduce(multiply, [form] * exponent, ONE)
@@ -95,16 +100,12 @@ def exp(form: Form) -> Form:
 def positive_power(form: Form, exponent: Fraction) -> Form:
     """A rational power of a positive form."""
     factors = _positive_factors(form)
-    if factors is None:
-        return _term({Atom("root", form): exponent}, Fraction(1))
     return _term({factor: power * exponent for factor, power in factors.items()}, Fraction(1))
 
 
 def log(form: Form) -> Form:
     """The logarithm of a positive form."""
     factors = _positive_factors(form)
-    if factors is None:
-        return atom("other", ("log", form))
     return add(multiply(constant(power), _log_of(factor)) for factor, power in factors.items())
 
 
@@ -114,22 +115,28 @@ def _log_of(factor: Atom) -> Form:
     if factor.kind != "root":
         return atom("other", ("log", atom(*factor)))
     number = as_rational(factor.of)
-    return log(factor.of) if number is None else atom("log", int(number))
+    return atom("other", ("log", factor.of)) if number is None else atom("log", int(number))
 
 
-def _positive_factors(form: Form) -> dict[Atom, Fraction] | None:
-    """A single term as powers of positive atoms, its coefficient split into primes."""
-    if len(form) != 1:
-        return None
-    ((monomial, coefficient),) = form
-    if coefficient < 0 or any(factor.kind == "other" for factor, _ in monomial):
-        return None
-    primes = [
+def _positive_factors(form: Form) -> dict[Atom, Fraction]:
+    """A positive form as powers of positive atoms. A sum is one atom, less its common factor."""
+    (monomial, coefficient), *others = form
+    if others or coefficient < 0 or any(factor.kind == "other" for factor, _ in monomial):
+        sizes = [size for _, size in form]
+        coefficient = Fraction(
+            gcd(*(size.numerator for size in sizes)), lcm(*(size.denominator for size in sizes))
+        )
+        rest = frozenset((each, size / coefficient) for each, size in form)
+        monomial = frozenset({(Atom("root", rest), Fraction(1))})
+    return _merged(monomial, _primes(coefficient))
+
+
+def _primes(number: Fraction) -> list[tuple[Atom, Fraction]]:
+    return [
         (Atom("root", constant(prime)), Fraction(direction * count))
-        for whole, direction in ((coefficient.numerator, 1), (coefficient.denominator, -1))
+        for whole, direction in ((number.numerator, 1), (number.denominator, -1))
         for prime, count in _factors(whole)
     ]
-    return _merged(monomial, primes)
 
 
 @lru_cache(maxsize=256)
@@ -160,11 +167,12 @@ def _merged(*monomials: Iterable[tuple[Atom, Fraction]]) -> dict[Atom, Fraction]
 
 
 def _term(powers: dict[Atom, Fraction], coefficient: Fraction) -> Form:
-    """One term, with the whole part of each root's power multiplied out."""
+    """One term, with the whole part of each root's power multiplied out unless that is huge."""
     kept, spilled = {}, []
     for factor, power in powers.items():
         whole = floor(power) if factor.kind == "root" else 0
-        if whole > 0 or (whole < 0 and len(factor.of) == 1):
+        is_modest = whole and all(_is_modest_power(size, whole) for _, size in factor.of)
+        if is_modest and (whole > 0 or len(factor.of) == 1):
             spilled.append(whole_power(factor.of, whole))
             power -= whole
         if power:
@@ -172,8 +180,6 @@ def _term(powers: dict[Atom, Fraction], coefficient: Fraction) -> Form:
     return reduce(multiply, spilled, frozenset({(frozenset(kept.items()), coefficient)}))
 
 
-def _rational_power(number: Fraction, exponent: int) -> Fraction:
+def _is_modest_power(number: Fraction, exponent: int) -> bool:
     size = max(number.numerator.bit_length(), number.denominator.bit_length()) - 1
-    if size * abs(exponent) > _MAX_BITS:
-        raise TooLarge
-    return number**exponent if size else number ** (exponent % 2)
+    return size * abs(exponent) <= _MAX_BITS

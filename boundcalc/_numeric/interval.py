@@ -12,7 +12,7 @@ from boundcalc._numeric.node import Number
 
 INFINITY = arb.pos_inf()
 MINUS_INFINITY = arb.neg_inf()
-_ZERO = arb(0)
+_ZERO, _ONE = arb(0), arb(1)
 # Past this exp(x) is out of Arb's reach at low precision; a smaller x still bounds it from below.
 _EXP_CAP = arb(2) ** 60
 
@@ -116,7 +116,9 @@ class Interval:
         return self.rising(arb.log)
 
     def exp(self) -> "Interval":
-        image = self.rising(arb.exp, least=_ZERO)
+        # Rounding must not carry it across 1, or 1 - exp(-x) would lose its sign.
+        least = _ONE if self.lo >= _ZERO else _ZERO
+        image = self.rising(arb.exp, least, _ONE if self.hi <= _ZERO else INFINITY)
         lo = max(image.lo, below(_EXP_CAP.exp())) if self.lo > _EXP_CAP else image.lo
         return Interval(lo, image.hi, True)
 
@@ -153,6 +155,6 @@ def _times(a: arb, b: arb) -> arb:
 
 
 ZERO = Interval(_ZERO, _ZERO)
-ONE = Interval(arb(1), arb(1))
+ONE = Interval(_ONE, _ONE)
 EVERYTHING = Interval(MINUS_INFINITY, INFINITY)
 NOT_NEGATIVE = Interval(_ZERO, INFINITY)

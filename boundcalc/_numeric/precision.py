@@ -50,6 +50,6 @@ def with_enough_precision(attempt: Callable[[], T], bits: int = START_BITS) -> T
             if bits >= ceiling:
                 raise UndecidedError(
                     f"not settled at {bits:,} bits of precision: two quantities are equal or too "
-                    "close to tell apart, and no exact identity between them was found."
+                    "close to tell apart, or a value is too large or small to resolve."
                 ) from None
             bits = min(4 * bits, ceiling)

@@ -39,19 +39,35 @@ class Nowhere(Unsure):
     """The formula is undefined on all of the interval."""
 
 
-def enclose(node: Node, ranges: Mapping[str, Interval]) -> Interval:
-    """An interval that holds every value of the node, for real variables in `ranges`."""
+def enclose(node: Node, ranges: Mapping[str, Interval], where_defined: bool = False) -> Interval:
+    """An interval that holds every value of the node, for real variables in `ranges`.
+
+    With `where_defined`, points outside the domain of a logarithm or a power are passed over.
+    """
     if not node.names:
         return Interval.around(point.value(node, {}))
     if node.op == "name":
         return ranges[node.value]
-    parts = [enclose(argument, ranges) for argument in node.args]
+    parts = [enclose(argument, ranges, where_defined) for argument in node.args]
+    if where_defined:
+        parts[0] = _within_domain(node, parts[0])
     if node.op in ("add", "mul"):
         return reduce(Interval.__add__ if node.op == "add" else Interval.__mul__, parts)
     if node.op == "pow":
         exponent = node.args[1]
         return power(parts[0], parts[1], exponent.value if exponent.op == "number" else None)
     return image(node.op, parts, [False] * len(parts))[0]
+
+
+def _within_domain(node: Node, first: Interval) -> Interval:
+    """The values of a node's first argument that the node accepts."""
+    exponent = node.args[1].value if node.op == "pow" and node.args[1].op == "number" else None
+    if (node.op != "log" and exponent is None) or first.is_zero:
+        return first
+    if (exponent is None or exponent.q != 1) and first.hi >= _ZERO:
+        first = first.meet(NOT_NEGATIVE)
+    is_pole = exponent is None or exponent < 0
+    return Interval(first.lo, first.hi, first.nonzero or (is_pole and not first.is_zero))
 
 
 def power(base: Interval, exponent: Interval, exact: fmpq | None) -> Interval:

@@ -1,7 +1,8 @@
 """Real results: decimals of any magnitude that know which way they were rounded."""
 
 import math
-from decimal import Decimal
+import operator
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
 from typing import Any, Literal, Self
 
@@ -21,22 +22,35 @@ _MPF_BITS = 128
 _MAX_EXPANDED_EXPONENT = 100_000
 _MAX_WHOLE_POWER = 100
 _LOG10_2 = math.log10(2)
+_DECIMAL_ROUNDINGS = {"up": ROUND_CEILING, "down": ROUND_FLOOR, "nearest": ROUND_HALF_EVEN}
+_HALF = arb(0.5)
+# A ball this narrow that still straddles a half is taken to be that half.
+_HAIR = arb(2) ** -512
 
 
 class Real(mpmath.mpf):  # type: ignore[misc]
     """The decimal `mantissa` x 10^`exponent`, which also works as an `mpmath.mpf`.
 
-    `rounding` is "exact", or says on which side of the true value this one lies. `str`, `float`
-    and `shortened` keep to that side. Arithmetic gives a plain, uncertified `mpf`.
+    `rounding` is "exact", or says on which side of the true value this one lies. `str`, `format`,
+    `float` and `shortened` keep to the safe side, which an exact bound has too. Arithmetic gives a
+    plain, uncertified `mpf`.
     """
 
     mantissa: int
     exponent: int
     rounding: Rounding | Literal["exact"]
+    _side: Rounding
 
-    def __new__(cls, mantissa: int, exponent: int, rounding: Rounding | Literal["exact"]) -> Self:
+    def __new__(
+        cls,
+        mantissa: int,
+        exponent: int,
+        rounding: Rounding | Literal["exact"],
+        side: Rounding = "nearest",
+    ) -> Self:
         self: Self = object.__new__(cls)
         self.mantissa, self.exponent, self.rounding = mantissa, exponent, rounding
+        self._side = side if rounding == "exact" else rounding
         return self
 
     @property
@@ -48,7 +62,7 @@ class Real(mpmath.mpf):  # type: ignore[misc]
         return mpmath.libmp.from_man_exp(*map(int, end.man_exp()))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Real, (self.mantissa, self.exponent, self.rounding)
+        return Real, (self.mantissa, self.exponent, self.rounding, self._side)
 
     def __str__(self) -> str:
         if not self.mantissa:
@@ -66,57 +80,71 @@ class Real(mpmath.mpf):  # type: ignore[misc]
     __repr__ = __str__
 
     def __format__(self, spec: str) -> str:
-        return format(Decimal(str(self)), spec) if spec else str(self)
+        if not spec or abs(self.exponent) > _MAX_EXPANDED_EXPONENT:
+            return str(self)
+        with localcontext(rounding=_DECIMAL_ROUNDINGS[self._side]):
+            return format(Decimal(str(self)), spec)
 
     def __float__(self) -> float:
         nearest = float(str(self))
-        if self.rounding not in ("up", "down"):
+        if self._side == "nearest" or (self.rounding == "exact" and self == nearest):
             return nearest
-        side = 1 if self.rounding == "up" else -1
-        # A float is read both as its binary value and as its repr, so both must be safe.
-        while math.isfinite(nearest) and any(
-            side * (self - reading) > 0 for reading in (nearest, _from_repr(nearest))
-        ):
-            nearest = math.nextafter(nearest, side * math.inf)
+        is_unsafe, safety = (
+            (self.__gt__, math.inf) if self._side == "up" else (self.__lt__, -math.inf)
+        )
+        # A float is read both as its repr and as its binary value, so both must be safe.
+        while nearest != safety and (is_unsafe(nearest) or is_unsafe(Fraction(nearest))):
+            nearest = math.nextafter(nearest, safety)
         return nearest
 
-    def __eq__(self, other: object) -> bool:
-        """An exact 0.1 equals the float 0.1, as floats are read everywhere else."""
-        if isinstance(other, float) and math.isfinite(other):
-            other = Fraction(repr(float(other)))
-        if isinstance(other, Fraction | int) and abs(self.exponent) <= _MAX_EXPANDED_EXPONENT:
-            return bool(self.mantissa * Fraction(10) ** self.exponent == other)
+    def _beside(self, other: Any) -> tuple[Any, Any]:
+        """Both in one type. An exact 0.1 equals the float 0.1, as floats are read elsewhere."""
         if isinstance(other, Real):
-            return self._normal() == other._normal()
-        return super().__eq__(other)  # type: ignore[no-any-return]
+            shift = other.exponent - self.exponent
+            if abs(shift) <= _MAX_EXPANDED_EXPONENT:
+                return self.mantissa, other.mantissa * Fraction(10) ** shift
+            other = mpmath.mp.make_mpf(other._mpf_)
+        if isinstance(other, float) and math.isfinite(other):
+            other = Decimal(repr(float(other)))
+        if isinstance(other, Fraction | Decimal | int):
+            if abs(self.exponent) <= _MAX_EXPANDED_EXPONENT:
+                return self.mantissa * Fraction(10) ** self.exponent, other
+            other = mpmath.mpmathify(other)
+        return mpmath.mp.make_mpf(self._mpf_), other
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
+    def __eq__(self, other: object) -> Any:
+        return operator.eq(*self._beside(other))
+
+    def __ne__(self, other: object) -> Any:
+        return operator.ne(*self._beside(other))
+
+    def __lt__(self, other: object) -> Any:
+        return operator.lt(*self._beside(other))
+
+    def __le__(self, other: object) -> Any:
+        return operator.le(*self._beside(other))
+
+    def __gt__(self, other: object) -> Any:
+        return operator.gt(*self._beside(other))
+
+    def __ge__(self, other: object) -> Any:
+        return operator.ge(*self._beside(other))
 
     def __hash__(self) -> int:
         return hash(float(str(self)))
 
-    def _normal(self) -> tuple[str, int]:
-        figures = digits(self.mantissa)
-        return figures.rstrip("0"), self.exponent + len(figures) if self.mantissa else 0
-
     def shortened(self, figures: int, rounding: Rounding | None = None) -> "Real":
         """With at most that many figures, rounded the same way unless told otherwise."""
-        way: Rounding = rounding or ("nearest" if self.rounding == "exact" else self.rounding)
+        way = rounding or self._side
         short = rounded(fmpq(self.mantissa), way, figures)
         label = self.rounding if short.rounding == "exact" else way
         if short.rounding == "exact" and len(digits(abs(self.mantissa))) <= figures:
             return self
-        return Real(short.mantissa, short.exponent + self.exponent, label)
+        return Real(short.mantissa, short.exponent + self.exponent, label, self._side)
 
     def as_formula(self) -> Formula:
         size = exact_number(f"{digits(abs(self.mantissa))}e{digits(self.exponent)}")
         return tree.neg(size) if self.mantissa < 0 else size
-
-
-def _from_repr(number: float) -> Real:
-    sign, figures, exponent = Decimal(repr(number)).as_tuple()
-    return Real((-1) ** sign * int("".join(map(str, figures))), int(exponent), "exact")
 
 
 def rounded(number: Number, rounding: Rounding, figures: int = DIGITS) -> Real:
@@ -130,7 +158,7 @@ def rounded(number: Number, rounding: Rounding, figures: int = DIGITS) -> Real:
     while True:
         mantissa, is_exact = _scaled(number, exponent, rounding)
         if abs(mantissa) < 10**figures:
-            return Real(mantissa, exponent, "exact" if is_exact else rounding)
+            return Real(mantissa, exponent, "exact" if is_exact else rounding, rounding)
         exponent += 1
 
 
@@ -159,6 +187,8 @@ def _scaled(number: Number, exponent: int, rounding: Rounding) -> tuple[int, boo
 
 
 def _whole_part(ball: arb, rounding: Rounding) -> int:
+    if rounding == "nearest" and (ball + _HALF).contains_integer() and ball.rad() > _HAIR:
+        raise Imprecise
     end = ball.upper() if rounding == "up" else ball.lower() if rounding == "down" else ball.mid()
     mantissa, twos = map(int, end.man_exp())
     if twos >= 0:

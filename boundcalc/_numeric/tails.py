@@ -133,6 +133,8 @@ class Tail:
         size = self.range(first)
         if op in ("min", "max"):
             return self._extreme(op, parts)
+        if op == "binomial_cdf":
+            return self._binomial_tail(*parts)
         if size.is_bounded:
             return None
         if op in ("floor", "ceil"):
@@ -158,7 +160,25 @@ class Tail:
             exact = k.lo.fmpq() if k.lo == k.hi else None
             divisor = ranges.image("factorial", [k], [False])[0].inverse()
             return self.multiply(self._power(shifted, parts[1], exact), Growth(divisor))
+        if op == "binomial_sum" and (k := self.range(parts[1])).is_bounded and size.lo > k.hi:
+            # With j = floor(k), it lies between (n/j)^j and 2 n^j.
+            j = k.rising(arb.floor)
+            if j.lo == j.hi:
+                spread = Interval((ONE + j).power(-j.lo.fmpq()).lo, arb(2), True)
+                return self.multiply(self._power(first, Growth(j), j.lo.fmpq()), Growth(spread))
         return None
+
+    def _binomial_tail(self, most: Growth, total: Growth, bias: Growth) -> Growth | None:
+        """By Hoeffding's inequality, where the share most/total keeps away from the bias."""
+        if not total.factor.is_positive:
+            return None
+        share = self.multiply(most, self._power(total, Growth(-ONE), fmpq(-1)))
+        gap = self.range(share) - self.range(bias)
+        if not (gap.lo > 0 or gap.hi < 0):
+            return None
+        decay = (-self.range(total) * gap.power(fmpq(2)) * (ONE + ONE)).exp()
+        tail = Interval(arb(0), decay.hi)
+        return Growth(tail if gap.hi < 0 else ONE - tail)
 
     def _extreme(self, op: str, parts: list[Growth]) -> Growth | None:
         for best in parts:

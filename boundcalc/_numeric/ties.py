@@ -6,10 +6,12 @@ from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, fmpq
+from sympy import S
 
+from boundcalc._formula import Formula, tree
 from boundcalc._numeric import forms
 from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
-from boundcalc._numeric.node import Env, Node, Number
+from boundcalc._numeric.node import Env, Node, Number, node_of
 
 _MAX_CONSTANT_BITS = 2**17
 
@@ -27,6 +29,10 @@ class _Quotient(NamedTuple):
         return _quotient(forms.add(cross), multiply(self.bottom, other.bottom))
 
     def times(self, other: "_Quotient") -> "_Quotient":
+        # Cancelled crosswise first, as in log(6)/log(10) times log(10).
+        for a, b in ((self, other), (other, self)):
+            if a.bottom != ONE and (ratio := _quotient(b.top, a.bottom)).bottom == ONE:
+                return _quotient(multiply(a.top, ratio.top), b.bottom)
         return _quotient(multiply(self.top, other.top), multiply(self.bottom, other.bottom))
 
     def negated(self) -> "_Quotient":
@@ -46,6 +52,16 @@ def _quotient(top: Form, bottom: Form) -> _Quotient:
 
 def _other(*description: object) -> _Quotient:
     return _Quotient(forms.atom("other", description))
+
+
+def _written_out_kl(node: Node, bias: Number) -> Formula:
+    """kl(p, q) in logarithms, where `bias` is the value of p."""
+    if type(bias) is arb and not (bias > 0 and 1 - bias > 0):
+        raise TooLarge
+    heads = tree.arguments_of(node.formula)
+    tails = tuple(tree.sub(S.One, each) for each in heads)
+    sides = [side for side, weight in ((heads, bias), (tails, 1 - bias)) if weight > 0]
+    return tree.add(*(tree.mul(p, tree.log(tree.div(p, q))) for p, q in sides))
 
 
 class Ties:
@@ -102,8 +118,13 @@ class Ties:
             return self._log(arguments[0])
         if op in ("exp", "cosh", "sinh", "tanh"):
             return self._exponential(op, arguments[0])
-        if op == "erfc":
-            return _Quotient(ONE).plus(_other("erf", *arguments).negated())
+        if op in ("erf", "erfc"):
+            is_negative = self._ball(node.args[0]) < 0
+            erf = _other("erf", arguments[0].negated()).negated() if is_negative else None
+            erf = erf or _other("erf", *arguments)
+            return erf if op == "erf" else _Quotient(ONE).plus(erf.negated())
+        if op == "kl":
+            return self._form(node_of(_written_out_kl(node, self._ball(node.args[0]))))
         if op in ("abs", "min", "max"):
             return self._branch(node, arguments) or _other(op, *arguments)
         return _other(op, *arguments)

@@ -18,7 +18,7 @@ Position: TypeAlias = Any
 MAX_ANSWER_BITS = 2**16
 _LEAST_BITS = 128
 _SLIVER_BITS = 84
-_MAX_EXPONENT_BITS = 256
+_MAX_EXPONENT_BITS = 1024
 _MAX_RATIONAL_EXPONENT = 4096
 
 
@@ -126,7 +126,7 @@ class RealAxis:
         size = _exponent(a if b is None else b)
         if size.bit_length() > _MAX_EXPONENT_BITS:
             return None
-        step = max(abs(size), 4)
+        step = max(abs(size), 4) << (16 if size.bit_length() > 64 else 0)
         return arb((1, size + step if b is None else size - step))
 
 

@@ -121,8 +121,9 @@ def _closed_form(binding: Binding) -> ClosedForm:
     for unknown in reversed(binding.unknowns):
         own = [link for link in waiting if unknown in tree.variables(link)]
         waiting = [link for link in waiting if link not in own]
-        limits = _limits(unknown, own, facts)
-        relations[:0] = _relations(unknown, limits, any(link.rel_op in ("<", ">") for link in own))
+        is_strict = any(link.rel_op in ("<", ">") for link in own)
+        limits = _limits(unknown, own, facts, is_strict)
+        relations[:0] = _relations(unknown, limits, is_strict)
         names += [named for limit in limits for named in limit.names]
     sides = (*binding.parts.on_unknowns, *binding.parts.unchecked)
     for proviso in (*waiting, *(substitute(side.formula, values) for side in sides)):
@@ -130,8 +131,11 @@ def _closed_form(binding: Binding) -> ClosedForm:
     return ClosedForm(binding, tuple(relations), tuple(dict.fromkeys(names)), tuple(facts.provisos))
 
 
-def _limits(unknown: str, conditions: list[Formula], facts: "_Facts") -> list[Limit]:
-    isolator = Isolator(unknown, facts.sign, facts.assume, facts.fresh)
+def _limits(
+    unknown: str, conditions: list[Formula], facts: "_Facts", is_strict: bool
+) -> list[Limit]:
+    order = sympy.Gt if is_strict else sympy.Ge
+    isolator = Isolator(unknown, facts.sign, facts.assume, facts.fresh, order)
     if not conditions or any(each.rel_op in ("==", "!=") for each in conditions):
         raise NoClosedForm
     return [limit for each in conditions for limit in isolator.limits(*tree.ordered_sides(each))]

@@ -112,10 +112,12 @@ def evaluate_statement(
     statement: Statement, given: Given, family: Family | None = None, digits: int = DIGITS
 ) -> Evaluation:
     """The right-hand side of each condition that the values determine."""
-    if not 1 <= digits <= MAX_DIGITS:
-        raise InputError(f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(str(digits))}.")
-    for condition in statement.conditions if statement.source is None else ():
-        _require_subject(condition)
+    if digits not in range(1, MAX_DIGITS + 1):
+        raise InputError(
+            f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(repr(digits))}."
+        )
+    digits = int(digits)
+    require_subjects(statement)
     binding = bind(statement, given, family, bounds_only=True)
     try:
         numbers = tuple(
@@ -130,14 +132,15 @@ def evaluate_statement(
     return Evaluation(binding, numbers, again)
 
 
-def _require_subject(condition: Condition) -> None:
+def require_subjects(statement: Statement) -> None:
     """Evaluating 3 < 2 must not look like certifying it."""
-    first, *chained = tree.relations(condition.formula)
-    if chained or tree.name_of(first.lhs) in (None, *tree.variables(first.rhs)):
-        raise InputError(
-            "eval takes an expression, or a bound with a lone variable on its left. "
-            "Use check or solve for an inequality."
-        )
+    for condition in statement.conditions if statement.source is None else ():
+        first, *chained = tree.relations(condition.formula)
+        if chained or tree.name_of(first.lhs) in (None, *tree.variables(first.rhs)):
+            raise InputError(
+                "eval takes an expression, or a bound with a lone variable on its left. "
+                "Use check or solve for an inequality."
+            )
 
 
 def _safe_side(statement: Statement, condition: Condition) -> Rounding:

@@ -1,6 +1,7 @@
 """Why a problem has no answer, and which terms decide one that it has."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import sympy
 from flint import fmpq
@@ -11,7 +12,7 @@ from boundcalc._numeric import holds, point
 from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve import advice, wording
-from boundcalc._solve.finding import Finding
+from boundcalc._solve.finding import Finding, read_off
 from boundcalc._solve.inequality import Truth
 from boundcalc._words import clipped
 from boundcalc.errors import BoundcalcError
@@ -26,17 +27,37 @@ def why_no_answer(binding: Binding, finding: Finding) -> str:
         return f"the condition holds for {wording.describe_spans(finding)}"
     variable = finding.problem.variable
     name = wording.letter(variable.name)
+    # The search leaves out 0 on a real axis, negative values, and fractions on a whole one.
+    values = f"{'whole' if variable.whole else 'positive'} value of {name}"
+    if variable.whole and variable.name not in binding.expansion.declared:
+        values += f" from {finding.problem.axis.lo} on"
     truths = {segment.truth for segment in finding.segments}
     if Truth.FAILS not in truths:
         if Truth.UNDEFINED in truths:
-            return f"the formula is undefined for every value of {name} in its range"
-        return f"no value of {name} meets the side conditions"
+            return f"the formula is undefined for every {values} in its range"
+        return f"no {values} meets the side conditions"
     if variable.counts and binding.statement.side == "upper" and binding.statement.requires:
         lead = f"no number of {variable.counts} is enough"
     else:
-        lead = f"no value of {name} satisfies the condition"
+        lead = f"no {values} satisfies the condition"
     details = [*_what_would_work(binding, finding)][:1] or [*_where_it_tends(finding)][:1]
     return ": ".join([lead, *details])
+
+
+def also_holds(finding: Finding) -> Iterator[str]:
+    """A condition that is true at first, then false, then true for good has two readings."""
+    problem = finding.problem
+    if finding.kind != "least" or not problem.axis.is_whole or finding.beyond is None:
+        return
+    if len(finding.spans) > 1:
+        earlier = replace(finding, spans=finding.spans[:-1])
+    elif all(each.at(problem.axis.lo) is Truth.HOLDS for each in problem.everything):
+        lower = problem.up_to(finding.step_back)
+        earlier = read_off(lower, lower.segments(_ADVICE_SECONDS, use_prover=False))
+    else:
+        return
+    if earlier.spans:
+        yield f"It also holds for {wording.describe_spans(earlier)}."
 
 
 def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """Reads an answer, with what certifies it, off a problem's segments."""
 
 from dataclasses import dataclass
-from itertools import pairwise
+from fractions import Fraction
 from typing import Literal, NamedTuple
 
 from flint import arb, fmpq
@@ -48,15 +48,20 @@ class Finding:
 
 
 def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
-    segments = problem.top_segments() or problem.segments(seconds, use_prover)
+    return read_off(problem, problem.top_segments() or problem.segments(seconds, use_prover))
+
+
+def read_off(problem: Problem, segments: list[Segment]) -> Finding:
     spans = [_span(problem, segments, i) for i, s in enumerate(segments) if s.truth is Truth.HOLDS]
-    solid = [segment for segment in segments if not is_sliver(problem.axis, segment)]
+    solid = [s for i, s in enumerate(segments) if not _is_mere_edge(problem, segments, i)]
     kind, index = _classify(problem, solid)
     if kind == "none" and len(solid) < len(segments):
         kind = "undecided"
-    # A real span can be narrower than the last digit of its rounded ends.
-    if any(lo is not None and hi is not None and lo > hi for lo, hi in spans[-1:]):
-        kind = "undecided"
+    if not problem.axis.is_whole:
+        shown = [span for span in spans if _is_inhabited(problem, span)]
+        if shown != spans and not (kind == "least" and shown[-1:] == spans[-1:]):
+            kind = "undecided"
+        spans = shown
     if kind not in ("least", "greatest", "only"):
         return Finding(problem, kind, segments, spans)
     span = spans[-1]
@@ -66,13 +71,52 @@ def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
     return Finding(problem, kind, segments, spans, value, beyond)
 
 
+def _is_mere_edge(problem: Problem, segments: list[Segment], index: int) -> bool:
+    """Whether a segment is only the doubt at a boundary, and hides no lone exception."""
+    sliver = segments[index]
+    if not is_sliver(problem.axis, sliver):
+        return False
+    beside = [segments[i].truth for i in (index - 1, index + 1) if 0 <= i < len(segments)]
+    if len(set(beside)) < len(beside):
+        return False
+    if Truth.HOLDS in beside:
+        return True
+    number = _decimal_in(problem, sliver)
+    return number is None or any(
+        each.at_number(number, _BITS) not in (Truth.HOLDS, Truth.UNKNOWN)
+        for each in problem.everything
+    )
+
+
+def _decimal_in(problem: Problem, sliver: Segment) -> fmpq | None:
+    """The number in a sliver that an answer's digits can write, if there is one."""
+    with precision(_BITS):
+        short = rounded(problem.axis.number(sliver.lo), "up")
+        if abs(short.exponent) >= _MAX_EXACT_EXPONENT:
+            return None
+        number = short.mantissa * fmpq(10) ** short.exponent
+        return number if sliver.lo <= number <= sliver.hi else None
+
+
+def _is_inhabited(problem: Problem, span: Span) -> bool:
+    """A real span can be narrower than the last digit of its rounded ends."""
+    ends = [
+        (value, False)
+        if value is not None or end is None
+        else (Fraction(int(end.value.p), int(end.value.q)), end.is_open)
+        for value, end in zip(span, problem.axis.bounds, strict=True)
+    ]
+    (lo, is_open_below), (hi, is_open_above) = ends
+    if lo is None or hi is None:
+        return True
+    return bool(lo < hi if is_open_below or is_open_above else lo <= hi)
+
+
 def _classify(problem: Problem, segments: list[Segment]) -> tuple[Kind, int]:
     """The shape of the solution set, and the index of the segment that holds the answer."""
     truths = [segment.truth for segment in segments]
     live = [index for index, truth in enumerate(truths) if truth is not Truth.EXCLUDED]
     holding = [index for index in live if truths[index] is Truth.HOLDS]
-    # Two spans with only a sliver between them: it may hide a failure.
-    is_pierced = any(a is b is Truth.HOLDS for a, b in pairwise(truths))
     if holding and holding[-1] == live[-1]:
         top = holding[-1]
         before = truths[top - 1] if top else None
@@ -81,7 +125,7 @@ def _classify(problem: Problem, segments: list[Segment]) -> tuple[Kind, int]:
             return "least", top
         if before in (None, Truth.EXCLUDED) and is_endless and problem.axis.is_whole:
             return "least", top
-    if Truth.UNKNOWN in truths or is_pierced:
+    if Truth.UNKNOWN in truths:
         return "undecided", 0
     if len(holding) != 1:
         return ("set" if holding else "none"), 0
@@ -106,17 +150,17 @@ def _span(problem: Problem, segments: list[Segment], index: int) -> Span:
 
 def _real_end(problem: Problem, end: arb, outside: Segment, inwards: Rounding) -> Real:
     """The end as a decimal inside the segment, or just outside if the conditions still hold."""
+    number = _decimal_in(problem, outside) if is_sliver(problem.axis, outside) else None
+    trend = 1 if inwards == "up" else -1
+    if number is None or not all(
+        _holds_from(each, number, outside, trend) for each in problem.everything
+    ):
+        number, is_exact = problem.axis.number(end), False
+    else:
+        is_exact = any(each.turns_at(number, *outside[:2]) for each in problem.everything)
     with precision(_BITS):
-        inner = rounded(problem.axis.number(end), inwards)
-        outer = rounded(problem.axis.number(end), "down" if inwards == "up" else "up")
-        if is_sliver(problem.axis, outside) and abs(outer.exponent) < _MAX_EXACT_EXPONENT:
-            number = outer.mantissa * fmpq(10) ** outer.exponent
-            trend = 1 if inwards == "up" else -1
-            if outside.lo <= number <= outside.hi and all(
-                _holds_from(each, number, outside, trend) for each in problem.everything
-            ):
-                return Real(outer.mantissa, outer.exponent, "exact")
-    return Real(inner.mantissa, inner.exponent, inwards)
+        short = rounded(number, inwards)
+    return short if is_exact else Real(short.mantissa, short.exponent, inwards)
 
 
 def _holds_from(inequality: Inequality, number: fmpq, sliver: Segment, trend: int) -> bool:

@@ -11,9 +11,9 @@ from flint import arb, ctx, fmpq
 from boundcalc._formula import Formula, tree
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.node import Env, Node, Number, node_in
+from boundcalc._numeric.node import Env, Node, Number, node_in, node_of
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
-from boundcalc._numeric.ranges import Nowhere, Unsure
+from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
 from boundcalc._numeric.slopes import Jet, Slopes, sum_of
 from boundcalc._numeric.tails import LEAST_START, Tail
 from boundcalc._solve.axis import Axis, Position
@@ -156,6 +156,29 @@ class Inequality:
                     if survey.truth is not Truth.UNKNOWN or not is_endless:
                         return survey
         return Survey()
+
+    def never_holds(self, a: Position, b: Position) -> bool:
+        """Whether it fails wherever it is defined, as beside a pole or the edge of a root."""
+        setting = self.setting
+        with precision(setting.range_bits(a)):
+            ranges = {name: Interval.around(number) for name, number in setting.numbers.items()}
+            ranges[setting.unknown] = setting.axis.interval(a, b)
+            try:
+                margin = enclose(node_of(self._margins[-1].formula), ranges, where_defined=True)
+            except (Unsure, Imprecise, LimitError, UndefinedError):
+                return False
+            return self._truth_of(margin) is Truth.FAILS
+
+    def turns_at(self, number: fmpq, a: Position, b: Position) -> bool:
+        """Whether the sides are equal at `number`, and strictly cross there between a and b."""
+        margin, bits = self._margins[-1], self.setting.range_bits(a)
+        try:
+            with precision(bits):
+                slope = sum_of(self._jets(margin, a, b)).slope
+            is_strict = slope.is_positive or slope.is_negative
+            return is_strict and self._sign(margin, number, bits) == 0
+        except (Unsure, Imprecise, LimitError, UndefinedError, UndecidedError):
+            return False
 
     def _jets(self, margin: Node, a: Position, b: Position) -> list[Jet]:
         axis = self.setting.axis

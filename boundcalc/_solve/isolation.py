@@ -33,7 +33,8 @@ class Limit(NamedTuple):
 
 class Isolator:
     """`sign` gives the sign of a formula, recording it as a proviso unless it is certain.
-    `assume` records a relation. `fresh` gives an unused name like the one asked for."""
+    `assume` records a relation. `fresh` gives an unused name like the one asked for.
+    `order` is Ge, or Gt for a strict inequality."""
 
     def __init__(
         self,
@@ -41,7 +42,9 @@ class Isolator:
         sign: Callable[[Formula], int],
         assume: Callable[[Formula], None],
         fresh: Callable[[str], str],
+        order: type,
     ) -> None:
+        self._order = order
         self._unknown = unknown
         self._sign = sign
         self._assume = assume
@@ -50,10 +53,12 @@ class Isolator:
     def limits(self, larger: Formula, smaller: Formula) -> list[Limit]:
         """Limits on the unknown that together give larger >= smaller."""
         if not (self._varies(larger) or self._varies(smaller)):
-            self._assume(call(sympy.Ge, larger, smaller))
+            self._assume(call(self._order, larger, smaller))
             return []
         if isinstance(smaller, sympy.Max):
             return [limit for term in smaller.args for limit in self.limits(larger, term)]
+        if isinstance(smaller, sympy.Abs):
+            return self.limits(larger, call(sympy.Max, smaller.args[0], neg(smaller.args[0])))
         if isinstance(larger, sympy.Min):
             return [limit for term in larger.args for limit in self.limits(term, smaller)]
         if self._varies(larger) != self._varies(smaller):
@@ -63,7 +68,11 @@ class Isolator:
                 return [Limit(is_lower, tidy(target))]
             if peeled := self._peeled(side, target):
                 inner, target, direction = peeled
-                return self.limits(*(inner, target)[:: direction if is_lower else -direction])
+                is_above = (direction > 0) == is_lower
+                # Above a positive target it is positive; below one, nothing says so.
+                if not is_above and (isinstance(side, sympy.log) or _is_base(inner, side)):
+                    self._positive(inner)
+                return self.limits(inner, target) if is_above else self.limits(target, inner)
         return self._mixed(larger, smaller)
 
     def _varies(self, formula: Formula) -> bool:
@@ -91,8 +100,6 @@ class Isolator:
         if side.is_Pow and inner is side.exp:
             return mul(inner, log(self._positive(side.base))), log(self._positive(target)), 1
         if side.is_Pow:
-            if side.exp.is_Integer:
-                self._positive(inner)
             return inner, power(self._positive(target), div(S.One, side.exp)), self._sign(side.exp)
         return None
 
@@ -112,6 +119,16 @@ class Isolator:
             for factor in (*tree.factors_of(larger), *tree.factors_of(smaller)) if index else ():
                 self._positive(factor)
             return solve(self)
+        return self._without_denominator(larger, smaller)
+
+    def _without_denominator(self, larger: Formula, smaller: Formula) -> list[Limit]:
+        for order, (side, other) in ((1, (larger, smaller)), (-1, (smaller, larger))):
+            factors = list(tree.factors_of(side))
+            for factor in factors:
+                if tree.is_reciprocal(factor) and self._varies(factor):
+                    factors.remove(factor)
+                    cleared = mul(*factors), mul(other, self._positive(factor.base))
+                    return self._mixed(*cleared[::order])
         raise NoClosedForm
 
     def _collect(self, formula: Formula) -> _Terms:
@@ -186,6 +203,10 @@ class Isolator:
             return limit._replace(formula=tidy(limit.formula))
         root = power(limit.formula, Rational(1 / p))
         return Limit(limit.is_lower == (p > 0), tidy(root), limit.names)
+
+
+def _is_base(part: Formula, formula: Formula) -> bool:
+    return bool(formula.is_Pow and part is formula.base)
 
 
 def _method_for(terms: _Terms) -> Callable[[Isolator], list[Limit]]:

@@ -37,7 +37,8 @@ def partition(inequality: Inequality, lo: Position, hi: Position, deadline: floa
         elif truth is Truth.UNKNOWN and (cut := axis.split(a, b)):
             waiting += [(cut[1], b), (a, cut[0])]
         else:
-            found.append(Segment(a, b, truth))
+            is_hopeless = truth is Truth.UNKNOWN and inequality.never_holds(a, b)
+            found.append(Segment(a, b, Truth.FAILS if is_hopeless else truth))
     return merged([*found, *(Segment(a, b, Truth.UNKNOWN) for a, b in waiting)])
 
 

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from flint import arb, fmpq
@@ -9,9 +10,9 @@ from flint import arb, fmpq
 from boundcalc._formula import Formula, tree
 from boundcalc._model.variable import End, Range, Variable
 from boundcalc._numeric import point
-from boundcalc._numeric.node import node_of
+from boundcalc._numeric.node import Node, node_of
 from boundcalc._numeric.precision import with_enough_precision
-from boundcalc._solve.axis import Axis, Position, RealAxis, WholeAxis
+from boundcalc._solve.axis import MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
 from boundcalc._solve.conjecture import with_prover
 from boundcalc._solve.estimate import estimate
 from boundcalc._solve.inequality import Inequality, Setting, Truth, inequalities
@@ -21,6 +22,8 @@ _WHOLE_STARTS = (2**40, 2**32)
 _REAL_STARTS = (arb(2) ** -12, arb(2) ** -8)
 _FAR = 1 << 4096
 _SHARE_FOR_INTERVALS = 0.3
+_AT_THE_LIMIT = arb((1, MAX_ANSWER_BITS)), arb((1, MAX_ANSWER_BITS + 1))
+_BEYOND_THE_LIMIT = arb((1, 1 << 200)), None
 
 
 class Problem:
@@ -113,34 +116,53 @@ class Problem:
         segments = self.top_segments() or self.segments(seconds, use_prover=False)
         return any(segment.truth is Truth.HOLDS for segment in segments)
 
+    def turns_past_limit(self) -> bool:
+        """Whether the conditions certainly change truth beyond the largest whole answer."""
+        if not self.axis.is_whole or self.axis.hi is not None:
+            return False
+        # Real positions need no more precision for being large.
+        real = Problem(replace(self.variable, whole=False), *self._formulas, self.setting.numbers)
+
+        def truth(a: Position, b: Position) -> Truth:
+            truths = {each.over(a, b).truth for each in real.everything}
+            holds = Truth.HOLDS if truths == {Truth.HOLDS} else Truth.UNKNOWN
+            return Truth.FAILS if Truth.FAILS in truths else holds
+
+        return {truth(*_AT_THE_LIMIT), truth(*_BEYOND_THE_LIMIT)} == {Truth.HOLDS, Truth.FAILS}
+
+    def up_to(self, x: int) -> "Problem":
+        """The same problem on a whole axis that ends at x."""
+        shorter = Problem(self.variable, *self._formulas, self.setting.numbers)
+        shorter.axis.hi = x
+        return shorter
+
     def failing_at(self, x: Position) -> list[Inequality]:
         return [condition for condition in self.conditions if condition.at(x) is not Truth.HOLDS]
 
 
 def _plain_limit(condition: Formula, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
-    """A condition such as m >= k + 1, as a range."""
+    """A condition such as 2*n*m >= k + 1, as a range."""
     shape = _limit_shape(condition, unknown)
     if shape is None:
         return None
-    node, is_lower = node_of(shape[0]), shape[1]
-    value = with_enough_precision(lambda: point.value(node, numbers))
-    if type(value) is not fmpq:
+    *nodes, is_lower = shape
+    env = dict(numbers)  # Evaluators write in their environment.
+    scale, limit = with_enough_precision(lambda: [point.value(node, env) for node in nodes])
+    if type(scale) is not fmpq or type(limit) is not fmpq or scale <= 0:
         return None
-    end = End(value, condition.rel_op in ("<", ">"))
+    end = End(limit / scale, condition.rel_op in ("<", ">"))
     return Range(end, None) if is_lower else Range(None, end)
 
 
 @lru_cache(maxsize=1024)
-def _limit_shape(condition: Formula, unknown: str) -> tuple[Formula, bool] | None:
-    """For c*unknown against a constant, with c a positive number: the limit, and if it is lower."""
+def _limit_shape(condition: Formula, unknown: str) -> tuple[Node, Node, bool] | None:
+    """For c*unknown against a constant: c, the constant, and whether it is a lower limit."""
     if condition.rel_op in ("==", "!="):
         return None
     larger, smaller = tree.ordered_sides(condition)
     for side, other in ((larger, smaller), (smaller, larger)):
         scale = [f for f in tree.factors_of(side) if not (f.is_Symbol and f.name == unknown)]
         is_linear = len(scale) == len(tree.factors_of(side)) - 1
-        numbers = (f.base if tree.is_reciprocal(f) else f for f in scale)
-        is_scaled = is_linear and all(f.is_Rational and f.p > 0 for f in numbers)
-        if is_scaled and unknown not in tree.variables(other):
-            return tree.div(other, tree.mul(*scale)), side is larger
+        if is_linear and all(unknown not in tree.variables(part) for part in (other, *scale)):
+            return node_of(tree.mul(*scale)), node_of(other), side is larger
     return None

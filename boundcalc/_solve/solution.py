@@ -11,7 +11,7 @@ from boundcalc._model.binding import Binding
 from boundcalc._model.statement import Statement
 from boundcalc._numeric import Real
 from boundcalc._solve import wording
-from boundcalc._solve.explanation import binding_terms, why_no_answer
+from boundcalc._solve.explanation import also_holds, binding_terms, why_no_answer
 from boundcalc._solve.finding import Finding, Value
 from boundcalc._words import listed
 from boundcalc.errors import BoundcalcError, NoSolutionError, UnknownNameError
@@ -174,6 +174,7 @@ class Solution:
             which = f" for {wording.letter(name)}" if len(self.certificates) > 1 else ""
             lines.append(f"Certified{which}: {certificate.text}.")
             lines += [f"  Binding: {term}." for term in certificate.binding]
+        lines += also_holds(self._findings[-1])
         return "\n".join(filter(None, [*lines, wording.guarantee(self._binding), *self.notes]))
 
     __repr__ = __str__

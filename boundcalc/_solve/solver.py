@@ -2,24 +2,27 @@
 
 import math
 from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
+from numbers import Real as RealNumber
 
 from flint import fmpq
 
 from boundcalc._formula import Formula, canonical_name, to_text, tree
-from boundcalc._model.binding import Binding, Given, bind
+from boundcalc._model.binding import Binding, Given, bind, shown
 from boundcalc._model.statement import Family, Statement
 from boundcalc._model.variable import Variable, conventional
-from boundcalc._numeric import Real, evaluate
+from boundcalc._numeric import Real, point
+from boundcalc._numeric.node import node_of
+from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve import advice, wording
 from boundcalc._solve.axis import MAX_ANSWER_BITS
-from boundcalc._solve.finding import Finding, find
-from boundcalc._solve.inequality import Truth
+from boundcalc._solve.finding import Finding, read_off
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.solution import Solution
 from boundcalc._words import clipped
-from boundcalc.errors import InputError, LimitError, UndecidedError, UndefinedError
+from boundcalc.errors import InputError, LimitError, RangeError, UndecidedError, UndefinedError
 
 DEFAULT_SECONDS = 5.0
 
@@ -38,12 +41,15 @@ def solve_statement(
     """
     if not 1 <= len(unknowns) <= 2:
         raise InputError("solve for one variable or for two, as in --for m or --for n,m.")
-    if not 0 < seconds < math.inf:
-        raise InputError(f"the timeout must be a positive number of seconds; got {seconds}.")
+    if not (isinstance(seconds, float | int | RealNumber) and 0 < seconds < math.inf):
+        raise InputError(f"the timeout must be a positive number of seconds; got {seconds!r}.")
     binding = bind(statement, given, family, unknowns)
     whole = {canonical_name(name) for name in integers}
     if stray := whole - {*binding.unknowns, *binding.given}:
         raise InputError(f"{min(stray)} is declared whole, but is neither sought nor given.")
+    for name in whole.intersection(binding.numbers):
+        if binding.numbers[name].q != 1:
+            raise RangeError(f"{name} is declared whole; got {shown(binding.numbers[name])}.")
     variables = [_unknown(binding, name, name in whole) for name in binding.unknowns]
     raised = None
     if len(variables) == 1:
@@ -76,42 +82,43 @@ def _unknown(binding: Binding, name: str, is_whole: bool) -> Variable:
 
 def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> Problem:
     """The conditions in which everything but `variable` has a number."""
-    known = {*numbers, variable.name}
+    known = frozenset((*numbers, variable.name))
+    conditions, side_conditions = (
+        _usable(tuple(each.formula for each in group), known, variable.whole)
+        for group in (binding.parts.conditions, binding.parts.on_unknowns)
+    )
+    return Problem(variable, conditions, side_conditions, numbers)
 
-    def usable(formulas: list[Formula]) -> list[Formula]:
-        links = (link for formula in formulas for link in tree.relations(formula))
-        return [link for link in links if known.issuperset(tree.variables(link))]
 
-    conditions = usable([condition.formula for condition in binding.parts.conditions])
-    side_conditions = usable([side.formula for side in binding.parts.on_unknowns])
-    for relation in (*conditions, *side_conditions):
-        if relation.rel_op == "!=" or (relation.rel_op == "==" and not variable.whole):
+@lru_cache(maxsize=1024)
+def _usable(
+    formulas: tuple[Formula, ...], known: frozenset[str], is_whole: bool
+) -> tuple[Formula, ...]:
+    links = (link for formula in formulas for link in tree.relations(formula))
+    usable = tuple(link for link in links if known.issuperset(tree.variables(link)))
+    for relation in usable:
+        if relation.rel_op == "!=" or (relation.rel_op == "==" and not is_whole):
             raise InputError(
                 f"cannot solve '{clipped(to_text(relation))}'. Write >= or <=, so that the answer "
                 "has a safe side to be rounded to."
             )
-    return Problem(variable, conditions, side_conditions, numbers)
+    return usable
 
 
 def _find(problem: Problem, seconds: float) -> Finding:
-    finding = find(problem, seconds)
-    if finding.value is None:
+    if segments := problem.top_segments():
+        finding = read_off(problem, segments)
+    else:
         _refuse_bad_constants(problem)
+        if problem.turns_past_limit():
+            raise LimitError(
+                f"an answer for {problem.variable.name} would pass the limit of "
+                f"2^{MAX_ANSWER_BITS}. Solve for its logarithm instead."
+            )
+        finding = read_off(problem, problem.segments(seconds))
     if finding.kind == "undecided":
-        _refuse_endless_answer(finding)
         raise UndecidedError(wording.undecided_sentence(finding))
     return finding
-
-
-def _refuse_endless_answer(finding: Finding) -> None:
-    *settled, last = finding.segments
-    if not finding.problem.axis.is_whole or any(s.truth is Truth.UNKNOWN for s in settled):
-        return
-    if last.lo.bit_length() > MAX_ANSWER_BITS and settled[-1].truth is not Truth.HOLDS:
-        raise LimitError(
-            f"an answer for {finding.problem.variable.name} would pass the limit of "
-            f"2^{MAX_ANSWER_BITS}: the condition fails there. Solve for its logarithm instead."
-        )
 
 
 def _refuse_bad_constants(problem: Problem) -> None:
@@ -123,7 +130,8 @@ def _refuse_bad_constants(problem: Problem) -> None:
             for argument in tree.arguments_of(part):
                 visit(argument)
         elif part.args:
-            evaluate(part, numbers, figures=1)
+            with suppress(UndecidedError):
+                with_enough_precision(lambda: point.value(node_of(part), dict(numbers)))
 
     try:
         for condition in problem.conditions:

@@ -10,6 +10,7 @@ from boundcalc._formula import canonical_name, substitute
 from boundcalc._model.binding import bind
 from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric.sweep import Floats, approximate, satisfied
+from boundcalc._solve.evaluation import require_subjects
 from boundcalc.errors import InputError
 
 
@@ -28,13 +29,16 @@ class Sweep:
 
 
 def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Family | None) -> Sweep:
-    swept = {name: value for name, value in given.items() if np.ndim(value)}
-    fixed = {name: value for name, value in given.items() if name not in swept}
+    require_subjects(statement)
     try:
+        swept = {name: value for name, value in given.items() if np.ndim(value)}
+        if any(map(np.iscomplexobj, swept.values())):
+            raise TypeError("one is complex")
         arrays = {canonical_name(name): np.asarray(v, dtype=float) for name, v in swept.items()}
         np.broadcast_shapes(*(array.shape for array in arrays.values()))
-    except (TypeError, ValueError) as error:
-        raise InputError(f"the arrays must hold numbers, in shapes that fit: {error}") from None
+    except (TypeError, ValueError, OverflowError) as error:
+        raise InputError(f"the arrays must hold floats, in shapes that fit: {error}") from None
+    fixed = {name: value for name, value in given.items() if name not in swept}
     binding = bind(statement, fixed, family, list(arrays), bounds_only=True)
     # Put in exactly, so that log(4/delta) survives a delta that no float can hold.
     exact = {name: binding.values[name] for name in binding.numbers}

@@ -76,7 +76,7 @@ def describe_span(finding: Finding, span: Span) -> str:
     end = None
     if span.lo is not None:
         start = grouped(span.lo), False
-    elif low and low.value >= 0:
+    elif low and low.value > 0:
         start = str(low.value), low.is_open
     else:
         start = "0", True
@@ -92,8 +92,17 @@ def describe_span(finding: Finding, span: Span) -> str:
 
 
 def describe_spans(finding: Finding) -> str:
-    spans = [describe_span(finding, span) for span in finding.spans]
+    chosen = map(_brief, finding.spans) if finding.kind == "undecided" else finding.spans
+    spans = [describe_span(finding, span) for span in chosen]
     return listed(spans[:6] + [f"{len(spans) - 6} more ranges"] * (len(spans) > 6))
+
+
+def _brief(span: Span) -> Span:
+    """Where a search merely stopped, the last of a thousand digits tell nothing."""
+    lo, hi = span
+    if isinstance(lo, int) and isinstance(hi, int) and hi > max(2 * lo, 10**_LONGEST_GROUPED):
+        return Span(lo, Real(hi, 0, "exact").shortened(3, "down"))
+    return span
 
 
 def certificate_sentence(finding: Finding) -> str:
@@ -119,7 +128,7 @@ def undecided_sentence(finding: Finding) -> str:
     open_ones = [segment for segment in finding.segments if segment.truth is Truth.UNKNOWN]
     known = f"it holds for {describe_spans(finding)}" if finding.spans else "no solution was found"
     if not open_ones:
-        return f"not settled: {known}, a range too narrow for the digits of an answer."
+        return "not settled: it holds on a range too narrow for the digits of an answer."
     lo, hi = open_ones[-1][:2]
     start = _rough(open_ones[0].lo if len(open_ones) > 3 else lo)
     if hi is None:

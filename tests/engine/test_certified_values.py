@@ -1,6 +1,8 @@
 """Certified evaluation. Expected values are identities, or come from mpmath and SciPy."""
 
 import pickle
+import sys
+from decimal import Decimal
 from fractions import Fraction
 
 import flint
@@ -116,6 +118,52 @@ def test_a_real_stays_on_its_side_when_shortened_or_made_a_float():
     assert Fraction(repr(float(down))) < Fraction(1, 3) < Fraction(repr(float(up)))
     assert pickle.loads(pickle.dumps(up)) == up != down
     assert bc.evaluate("0.1 + 0.2").value == 0.3
+
+
+def test_an_exact_bound_keeps_its_safe_side():
+    least = bc.solve("x >= 0.1234", "x")["x"]
+    assert (least.rounding, float(least)) == ("exact", 0.1234)
+    assert (str(least.shortened(2)), f"{least:.2f}") == ("0.13", "0.13")
+    assert float(bc.solve("x >= 1.0000000000000000001", "x")["x"]) > 1
+
+
+def test_a_real_beyond_any_float_stays_on_its_side():
+    assert float(evaluate(parse("exp(1000)"), rounding="down")) == sys.float_info.max
+    assert float(evaluate(parse("exp(1000)"), rounding="up")) == float("inf")
+    assert float(evaluate(parse("exp(-10^9)"), rounding="up")) == 5e-324
+    assert float(evaluate(parse("exp(-10^9)"), rounding="down")) == 0
+
+
+@pytest.mark.parametrize("tenth", [0.1, Fraction(1, 10), Decimal("0.1"), evaluate(parse("0.1"))])
+def test_order_agrees_with_equality(tenth):
+    value = evaluate(parse("0.1"), rounding="up")
+    assert (value < tenth, value <= tenth, value >= tenth, value > tenth) == (0, 1, 1, 0)
+
+
+@pytest.mark.parametrize(("sign", "text"), [("+", "0.13"), ("-", "0.12")])
+def test_nearest_is_nearest_beside_a_half(sign, text):
+    assert str(bc.evaluate(f"0.125 {sign} exp(-100)", digits=2).value) == text
+
+
+@pytest.mark.parametrize(
+    "identity",
+    [
+        "10^log10(6) = 6",
+        "10^(10^9)/10^(10^9 - 1) = 10",
+        "(-2)^(10^9 + 1) = -4^(5*10^8 + 1/2)",
+        "log(2 + 2*e) = log(1 + e) + log(2)",
+        "sqrt(4 + 4*log(2)) = 2*sqrt(1 + log(2))",
+        "kl(1/2, 1/4) = log(4/3)/2",
+        "kl(0, 1/2) = log(2)",
+        "erf(-1) = erfc(1) - 1",
+    ],
+)
+def test_identities_are_recognised(identity):
+    assert holds(parse(identity))
+
+
+def test_numpy_scalars_serve_as_values_and_as_digits():
+    assert bc.evaluate("x/3", x=np.array(0.1), digits=np.int64(2)).value == 0.033
 
 
 def test_requirements_round_up_and_lower_bounds_down():

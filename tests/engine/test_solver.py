@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import mpmath
 import pytest
+import scipy.stats
 import sympy
 from hypothesis import given
 from hypothesis import strategies as st
@@ -14,7 +15,7 @@ from boundcalc._formula import parse
 from boundcalc._model.variable import conventional
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
-from boundcalc.errors import NoSolutionError, UndecidedError
+from boundcalc.errors import InputError, LimitError, NoSolutionError, UndecidedError
 
 EPS = st.fractions(Fraction(1, 1000), Fraction(9, 10), max_denominator=1000)
 DELTA = st.integers(1, 400).map(lambda power: Fraction(1, 10**power))
@@ -81,6 +82,7 @@ def test_m_never_rises_with_n_eps_or_delta(network, n, eps, delta, name):
         ("0.1 + 1/sqrt(m) < 0.11", 10001),
         ("m/(m + 1) >= 0.999", 999),
         ("2*m = 10", 5),
+        ("m^(10^9) >= 2^(10^10)", 1024),
         # True at first, then false, then true for good: 58^10 > 2^58, 24! < 10^24.
         ("2^m >= m^10", 59),
         ("factorial(m) >= 10^m", 25),
@@ -138,6 +140,8 @@ def test_a_window_is_described():
         ("x^2 >= 2", "1.4142135623730950489"),
         ("x^2 <= 2", "1.4142135623730950488"),
         ("1/sqrt(x) <= 0.1", "100"),
+        ("x >= 1 - 1e-30", "1.0000000000000000000"),  # Padded, because 1 is not the boundary.
+        ("floor(x + 1e-30) >= 3", "3.0000000000000000000"),
         ("x > 0.1", "0.10000000000000000001"),
         ("x < 0.5", "0.49999999999999999999"),
     ],
@@ -231,6 +235,29 @@ def random_formula(generator, depth):
     return template.format(*texts), lambda m: real(table[template](*(part(m) for part in parts)))
 
 
+@pytest.mark.parametrize("seed", range(2))
+def test_real_segments_agree_with_mpmath_on_random_formulas(seed):
+    generator, compared = random.Random(seed), 0
+    for _ in range(15):
+        (left, f), (right, g) = random_formula(generator, 3), random_formula(generator, 2)
+        problem = Problem(bc.Variable("m"), [parse(f"{left} >= {right}")], [], {})
+        for lo, hi, truth in problem.segments(0.05, use_prover=False):
+            with mpmath.workdps(200):
+                low, high = mpmath.mpf(lo), mpmath.inf if hi is None else mpmath.mpf(hi)
+                low, high = max(low, mpmath.mpf(1e-9)), min(high, mpmath.mpf(1e9))
+                if truth is Truth.UNKNOWN or low >= high:
+                    continue
+                for m in (low + (high - low) / mpmath.pi**power for power in (0.01, 1, 9, 30)):
+                    try:
+                        margin = f(m) - g(m)
+                    except Undefined:
+                        margin = -1
+                    if abs(margin) > 1e-100:
+                        assert (truth is Truth.HOLDS) == (margin > 0), (left, right, m)
+                        compared += 1
+    assert compared > 30
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_segments_agree_with_mpmath_on_random_formulas(seed):
     generator, compared = random.Random(seed), 0
@@ -268,6 +295,7 @@ def test_segments_agree_with_mpmath_on_random_formulas(seed):
         ("cor13", "eps", {"d_H": 20, "n": 10, "m": 10**7, "delta": 0.05}),
         ("thm12", "delta", {"logPi": 50, "n": 10, "m": 10**5, "eps": 0.1}),
         ("1/sqrt(m) + c/m <= eps", "m", {"c": 30, "eps": 0.011}),
+        ("exp(-m*eps^2/(2*v + 2*eps/3)) <= delta", "eps", {"m": 1000, "v": 0.25, "delta": 0.05}),
         ("m*log(m) >= c", "m", {"c": 1000}),
         ("2*exp(-2*m*eps^2) <= delta", "m", {"eps": 0.01, "delta": 0.05}),
     ],
@@ -292,3 +320,99 @@ def test_the_closed_form_takes_the_lower_branch_and_states_its_proviso():
 def test_no_closed_form_is_said_so():
     with pytest.raises(UndecidedError, match="no closed form"):
         bc.solve_symbolic("thm12", "n", family="threshold")
+
+
+@pytest.mark.parametrize("condition", ["(x - 1)*(x - 3)^2 <= 0", "sqrt(3 - x)*(x - 1) <= 0"])
+def test_a_lone_solution_at_3_keeps_1_from_being_called_the_greatest(condition):
+    with pytest.raises(UndecidedError, match="holds for 0 < x ≤ 1, but"):
+        bc.solve(condition, "x", timeout=0.5)
+
+
+def test_a_pole_or_the_edge_of_a_root_hides_no_solution():
+    assert not bc.solve("0.2 + sqrt(log(1/delta)/200) <= 0.1", "delta").has_solutions
+    root = mpmath.findroot(lambda x: x + 1 / (x - 3) ** 2 - 2, 1.5)
+    assert float(bc.solve("x + 1/(x - 3)^2 <= 2", "x")["x"]) == pytest.approx(float(root))
+
+
+def test_an_answer_is_never_rounded_out_of_its_range():
+    chance = bc.Statement("near", notation=[bc.Variable("p", range="(0, 1)")], requires="p >= c")
+    with pytest.raises(UndecidedError, match="not settled"):
+        bc.solve(chance, "p", c="1 - 1e-22")
+
+
+def test_no_solution_says_which_values_were_meant():
+    assert "no positive value of x" in bc.solve("x + 1 <= 0", "x").reason
+    assert "no whole value of m from 1 on" in bc.solve("2*m <= 1", "m").reason
+
+
+def test_an_earlier_range_that_holds_is_mentioned():
+    assert "It also holds for 1 ≤ m ≤ 4." in str(bc.solve("m >= log(m)^4", "m"))
+    assert "also" not in str(bc.solve("m >= 5", "m"))
+
+
+def test_the_vc_bound_with_the_exact_growth_function():
+    def bound(m):
+        patterns = sum(mpmath.binomial(2 * m, i) for i in range(11))
+        return 4 * patterns * mpmath.exp(-mpmath.mpf(m) / 800)
+
+    m = bc.solve("4*binomial_sum(2*m, 10)*exp(-m/800) <= 0.05", "m", timeout=30)["m"]
+    assert bound(m) <= 0.05 < bound(m - 1)
+
+
+def test_a_majority_vote_is_settled_for_good():
+    wrong = [m for m in range(1, 400) if scipy.stats.binom.cdf(m // 2, m, 0.6) > 0.05]
+    assert (
+        bc.solve("binomial_cdf(floor(m/2), m, 0.6) <= 0.05", "m", timeout=30)["m"] == wrong[-1] + 1
+    )
+
+
+@pytest.mark.parametrize("condition", ["log(log(m)) >= 20", "log(m) <= 10^6"])
+def test_an_answer_past_the_limit_is_refused_without_a_search(condition):
+    with pytest.raises(LimitError, match="would pass the limit"):
+        bc.solve(condition, "m", timeout=1e-6)
+
+
+def test_a_count_may_be_too_large_to_write_out():
+    found = bc.evaluate("thm1", d=1, m="10^(10^9)", delta=1 / 2).value
+    expected = mpmath.sqrt(32 * (10**9 * mpmath.log(10) + mpmath.log(16 * mpmath.e)))
+    assert float(found * mpmath.mpf(10) ** (5 * 10**8)) == pytest.approx(float(expected))
+
+
+def test_a_side_condition_with_a_tie_leaves_the_given_values_alone():
+    tied = bc.Statement("tied", assumes="m >= floor(log2(c))", requires="m*log(m) <= 100")
+    assert bc.solve(tied, "m", c=8).certificates["m"].holds_from == 3
+
+
+@pytest.mark.parametrize(
+    ("condition", "relations", "provisos"),
+    [
+        ("log(m - 5) <= 3", ["m <= exp(3) + 5"], ["m - 5 > 0"]),
+        ("sqrt(m - 5) <= 3", ["m <= 14"], ["m - 5 > 0"]),
+        ("max(a, m) < 5", ["m < 5"], ["5 > a"]),
+        ("abs(m - a) <= b", ["m >= a - b", "m <= b + a"], []),
+        ("m/(m + a) >= p", ["m >= p*a/(1 - p)"], ["1 - p > 0"]),
+    ],
+)
+def test_a_closed_form_and_its_provisos_imply_the_condition(condition, relations, provisos):
+    form = bc.solve_symbolic(condition, "m").to_json()
+    assert (form["relations"], form["provisos"]) == (relations, provisos)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda: bc.solve("m >= 2", "m", timeout=None),
+        lambda: bc.solve("m >= 2", "m", family=3),
+        lambda: bc.solve("m >= 2", None),
+        lambda: bc.solve("m >= a", "m", [1]),
+        lambda: bc.solve("m >= a", "m", a=2.5, integers="a"),
+        lambda: bc.evaluate("pi", digits=2.5),
+        lambda: bc.sweep("x", x=[[1], [1, 2]]),
+        lambda: bc.sweep("x", x=[10**400]),
+        lambda: bc.sweep("x", x=[1j]),
+        lambda: bc.sweep("2*x <= y", y=[1]),
+    ],
+)
+def test_a_misused_call_is_bad_input(call):
+    with pytest.raises(InputError):
+        call()
