@@ -20,6 +20,14 @@ _HEAVIEST = 100_000
 _WEIGHT_OF_A_VARIABLE = 50
 _MOST_PRODUCTS = 200_000
 _MOST_TERMS_TO_FACTOR = 60
+_OPPOSITE = {
+    "<": sympy.Ge,
+    "<=": sympy.Gt,
+    ">": sympy.Le,
+    ">=": sympy.Lt,
+    "==": sympy.Ne,
+    "!=": sympy.Eq,
+}
 
 
 class TooLarge(ArithmeticError):
@@ -170,6 +178,10 @@ def same(left: Formula, right: Formula) -> bool:
 
 def is_equation(relation: Formula) -> bool:
     return relation.rel_op in ("==", "!=")
+
+
+def opposite(relation: Formula) -> Formula:
+    return tree.call(_OPPOSITE[relation.rel_op], *tree.arguments_of(relation))
 
 
 def gap(relation: Formula) -> Formula:

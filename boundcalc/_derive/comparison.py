@@ -150,7 +150,8 @@ def compare(
     if bound.chance is not None and printed.concludes:
         claim = algebra.at_least(bound.chance, chance_of(printed))
         checks.append(known.prove(claim, "the probability"))
-    constants, culprits = _constants(bound, printed, statement, known, all(checks))
+    is_refuted = any(check.status == "refuted" for check in checks)
+    constants, culprits = _constants(bound, printed, statement, known, is_refuted)
     uncovered = [c.label for c in statement.concludes if part not in (None, c.label)]
     return Derivation(statement, bound, tuple(checks), constants, culprits, tuple(uncovered))
 
@@ -168,9 +169,9 @@ def _ranges(bound: Bound, known: Setting) -> Iterator[Check]:
 
 
 def _constants(
-    bound: Bound, printed: Bound, statement: Statement, known: Setting, is_reached: bool
+    bound: Bound, printed: Bound, statement: Statement, known: Setting, is_refuted: bool
 ) -> tuple[tuple[Constant, ...], tuple[Constant, ...]]:
-    """All that can be paired, and those that lie on the wrong side of their derived value."""
+    """All that can be paired, and after a refutation those on the wrong side of their value."""
     labels = {c.formula: c.label for c in (*statement.requires, *statement.concludes)}
     ranges = Setting(known.variables, [f for f in printed.assumes if algebra.is_equation(f)])
     found: dict[tuple[Formula, Formula], Constant] = {}
@@ -185,7 +186,7 @@ def _constants(
                 alike = tree.rebuild(own, tree.arguments_of(theirs))
                 for constant, mixed in paired(alike, own, place):
                     found.setdefault((constant.printed, constant.derived), constant)
-                    if is_reached or constant.is_exact:
+                    if constant.is_exact or not is_refuted:
                         continue
                     fact, goal = (own, mixed) if role == "concludes" else (mixed, own)
                     if ranges.given(fact).glance(goal).status == "refuted":

@@ -1,14 +1,14 @@
 """Simplifies the right side of a bound, under values and assumptions."""
 
 import time
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import sympy
 from sympy import S
 
 from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, at_most, is_constant
+from boundcalc._derive.algebra import at_least, at_most, is_constant, opposite
 from boundcalc._derive.bound import shown
 from boundcalc._derive.logarithms import Expander
 from boundcalc._derive.many_tasks import TASKS, Limits, gain_of, has_tasks, law_of
@@ -143,14 +143,19 @@ def _bound_to_values(
         )
     }
 
+    on_the_left = (tree.variables(c.formula.lhs) for c in statement.conditions)
+    bounds_only = all(values.keys().isdisjoint(names) for names in on_the_left)
+
     def expanded(names: set[str]) -> Expansion:
-        return expand(statement, family, frozenset(names | numbers), formulas, True)
+        return expand(statement, family, frozenset(names | numbers), formulas, bounds_only)
 
     unused = values.keys() - expanded(kept).seen
     kept = {name for name in kept if not _inputs(name, definitions, values.keys()) & unused}
     kept |= open_names.intersection(named)
     used = {name for c in expanded(kept).conditions for name in tree.variables(c.formula)}
-    return bind(statement, given, family, sorted(kept & used), bounds_only=True, partial=True)
+    return bind(
+        statement, given, family, sorted(kept & used), bounds_only=bounds_only, partial=True
+    )
 
 
 def _inputs(name: str, definitions: Mapping[str, Definition], given: Collection[str]) -> set[str]:
@@ -183,10 +188,7 @@ def _simplified(
     condition: Condition, known: Setting, order: Sequence[str], printed: Sequence[Condition]
 ) -> Simplified:
     relation = condition.formula
-    for need in domain(relation.rhs):
-        if is_constant(need.condition) and not holds(need.condition):
-            raise UndefinedError(f"{clipped(to_text(need.part, decimals=True))} has no value.")
-    findings: list[Finding] = []
+    findings = list(_on_the_domain(relation.rhs, known))
     short = known.tidy(
         tree.transform(known.tidy(relation.rhs), lambda p: _pruned(p, known, findings))
     )
@@ -202,6 +204,24 @@ def _simplified(
         stated = [c for c in printed if c.formula.lhs == relation.lhs]
         result = _with_order(result, short, known, order, stated, findings)
     return replace(result, findings=tuple(findings))
+
+
+def _on_the_domain(formula: Formula, known: Setting) -> Iterator[Finding]:
+    doubtful = []
+    for part, condition in domain(formula):
+        if is_constant(condition):
+            is_undefined = not holds(condition)
+        else:
+            # Of the ways in which a power can have a value, the first is a positive base.
+            is_power = isinstance(condition, sympy.Or)
+            check = known.glance(tree.arguments_of(condition)[0] if is_power else condition)
+            is_undefined = not (check or is_power) and bool(known.glance(opposite(condition)))
+            doubtful += [] if check else [shown(check.claim)]
+        if is_undefined:
+            raise UndefinedError(f"{clipped(shown(part))} has no value under the assumptions.")
+    if doubtful:
+        needs = listed(dict.fromkeys(doubtful))
+        yield Finding(f"{needs}. The rest holds where the formula has a value.", False)
 
 
 def _pruned(part: Formula, known: Setting, findings: list[Finding]) -> Formula:

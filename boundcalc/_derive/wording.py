@@ -61,7 +61,7 @@ def cautions(premises: Iterable[Statement]) -> Iterator[str]:
         ids = listed(dict.fromkeys(erratum.id for erratum in premise.errata))
         if premise.status == "fails":
             where = f" (erratum {ids})" if ids else ""
-            guarded = ", so its missing range is assumed" if premise.guards else ""
+            guarded = "; the range that print omits is assumed" if premise.guards else ""
             yield f"The premise {premise.name} is false as printed{where}{guarded}."
         elif premise.status == "cited":
             yield f"The premise {premise.name} is cited, and was not checked."

@@ -160,10 +160,20 @@ def test_an_assumption_on_n_does_not_leak_into_the_limit_or_the_gain():
     assert (many.a, many.b, many.gain, many.limit) == (5, 10, None, 5)
 
 
+def test_a_doubtful_domain_is_named():
+    assert said(bc.simplify("log(x - 5)")[0])[0].startswith("Not proved: x - 5 > 0.")
+
+
+def test_a_value_may_be_given_for_the_left_side():
+    relation = bc.simplify("thm12", logPi=10, eps=0.5, delta=0.05, n=2)[0].formula
+    assert float(relation.lhs) == 0.05
+    assert value(relation.rhs, m=1000) == pytest.approx(4 * math.exp(10 - 500 / 64))
+
+
 def test_nothing_is_dropped_once_time_is_up():
     bound = bc.simplify("max(y, log(y))", timeout=1e-9)[0]
     assert bound.formula.rhs == parse("max(y, log(y))")
-    assert [finding.proved for finding in bound.findings] == [False]
+    assert [finding.proved for finding in bound.findings] == [False, False]
 
 
 def test_sympy_assumptions_are_used():
@@ -179,6 +189,8 @@ def test_sympy_assumptions_are_used():
         ("max(x, y)", {"where": "x > 2", "x": 1}, RangeError),
         ("max(x, 1)", {"where": "x + 2"}, InputError),
         ("x + log(0)", {}, UndefinedError),
+        ("sqrt(-x)/n", {}, UndefinedError),
+        ("1/(x - x)", {}, UndefinedError),
         ("0 < x < 1", {}, InputError),
         ("thm4", {"order": "epz"}, UnknownNameError),
         ("thm4", {"order": "eps", "eps": 0.1}, UnknownNameError),
