@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import sympy
-from flint import fmpq
+from flint import arb, fmpq
 
 from boundcalc._formula import Formula, tree
 from boundcalc._model.binding import Binding
@@ -19,6 +19,7 @@ from boundcalc.errors import BoundcalcError
 
 _ADVICE_SECONDS = 1.0
 _MAX_VARIABLES_TRIED = 3
+_FAR_BELOW = arb(2) ** -40
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -46,12 +47,13 @@ def why_no_answer(binding: Binding, finding: Finding) -> str:
 
 def also_holds(finding: Finding) -> Iterator[str]:
     """A condition that is true at first, then false, then true for good has two readings."""
-    problem = finding.problem
-    if finding.kind != "least" or not problem.axis.is_whole or finding.beyond is None:
+    problem, axis = finding.problem, finding.problem.axis
+    if finding.kind != "least" or finding.beyond is None:
         return
+    start = axis.lo if axis.is_whole or axis.lo > 0 else (finding.step_back * _FAR_BELOW).mid()
     if len(finding.spans) > 1:
         earlier = replace(finding, spans=finding.spans[:-1])
-    elif all(each.at(problem.axis.lo) is Truth.HOLDS for each in problem.everything):
+    elif all(each.at(start) is Truth.HOLDS for each in problem.everything):
         lower = problem.up_to(finding.step_back)
         earlier = read_off(lower, lower.segments(_ADVICE_SECONDS, use_prover=False))
     else:

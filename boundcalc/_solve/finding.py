@@ -1,6 +1,6 @@
 """Reads an answer, with what certifies it, off a problem's segments."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Literal, NamedTuple
 
@@ -69,6 +69,19 @@ def read_off(problem: Problem, segments: list[Segment]) -> Finding:
     neighbour = index + 1 if kind == "greatest" else index - 1
     beyond = solid[neighbour] if 0 <= neighbour < len(solid) else None
     return Finding(problem, kind, segments, spans, value, beyond)
+
+
+def rounded_outwards(finding: Finding) -> Finding:
+    """For a conclusion: from x <= pi follows x <= 3.15, but not x <= 3.14."""
+    value = finding.value
+    if not isinstance(value, Real) or finding.beyond is None:
+        return finding
+    outwards: Rounding = "up" if finding.kind == "greatest" else "down"
+    if value.rounding == "exact":
+        return replace(finding, value=Real(value.mantissa, value.exponent, "exact", outwards))
+    with precision(_BITS):
+        short = rounded(finding.problem.axis.number(finding.step_back), outwards)
+    return replace(finding, value=Real(short.mantissa, short.exponent, outwards))
 
 
 def _is_mere_edge(problem: Problem, segments: list[Segment], index: int) -> bool:

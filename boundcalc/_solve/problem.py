@@ -130,8 +130,8 @@ class Problem:
 
         return {truth(*_AT_THE_LIMIT), truth(*_BEYOND_THE_LIMIT)} == {Truth.HOLDS, Truth.FAILS}
 
-    def up_to(self, x: int) -> "Problem":
-        """The same problem on a whole axis that ends at x."""
+    def up_to(self, x: Position) -> "Problem":
+        """The same problem on an axis that ends at x."""
         shorter = Problem(self.variable, *self._formulas, self.setting.numbers)
         shorter.axis.hi = x
         return shorter

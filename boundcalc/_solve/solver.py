@@ -18,7 +18,7 @@ from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve import advice, wording
 from boundcalc._solve.axis import MAX_ANSWER_BITS
-from boundcalc._solve.finding import Finding, read_off
+from boundcalc._solve.finding import Finding, read_off, rounded_outwards
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.solution import Solution
 from boundcalc._words import clipped
@@ -56,6 +56,8 @@ def solve_statement(
         findings = [_find(_problem(binding, variables[0], binding.numbers), seconds)]
     else:
         findings, raised = _solve_two(binding, variables[0], variables[1], seconds)
+    if not statement.requires:
+        findings[-1] = rounded_outwards(findings[-1])
     mended = statement.repaired
     again = None
     if mended and has_other_formulas(statement):

@@ -111,6 +111,8 @@ def certificate_sentence(finding: Finding) -> str:
     if finding.kind == "only":
         return f"holds for {span} and for no other value"
     if isinstance(value, Real):
+        if value not in finding.spans[-1]:
+            return f"holds for all {span}; a concluded bound is rounded {value.rounding}, outwards"
         how = (
             "exact" if value.rounding == "exact" else f"rounded {value.rounding} in its last digit"
         )

@@ -347,6 +347,7 @@ def test_no_solution_says_which_values_were_meant():
 
 def test_an_earlier_range_that_holds_is_mentioned():
     assert "It also holds for 1 ≤ m ≤ 4." in str(bc.solve("m >= log(m)^4", "m"))
+    assert "It also holds for 0 < x ≤ 0.5." in str(bc.solve("1/(1 - x) <= 2", "x"))
     assert "also" not in str(bc.solve("m >= 5", "m"))
 
 
@@ -416,3 +417,10 @@ def test_a_closed_form_and_its_provisos_imply_the_condition(condition, relations
 def test_a_misused_call_is_bad_input(call):
     with pytest.raises(InputError):
         call()
+
+
+def test_a_concluded_bound_is_rounded_outwards():
+    # pi = 3.14159265358979323846...
+    above, below = (bc.Statement("bound", concludes=f"x {sign} pi") for sign in ("<=", ">="))
+    assert str(bc.solve(above, "x")["x"]) == "3.1415926535897932385"
+    assert str(bc.solve(below, "x")["x"]) == "3.1415926535897932384"
