@@ -14,7 +14,7 @@ from boundcalc._prove import worker
 from boundcalc._prove.decide import DEFAULT_SECONDS, as_request, decide, seconds
 from boundcalc._prove.verdict import Verdict, written_out
 from boundcalc._words import clipped, nearest
-from boundcalc.errors import FileError, InputError, RangeError
+from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
     from boundcalc._formula import FormulaLike
@@ -205,5 +205,8 @@ def verify(certificate: PathLike | dict[str, Any], timeout: float = 60) -> Verdi
             raise FileError(
                 f"{certificate} is not a boundcalc proof. Save one with check --certificate FILE."
             ) from None
-    result = worker.call("verify", {"certificate": document}, seconds(timeout))
+    try:
+        result = worker.call("verify", {"certificate": document}, seconds(timeout))
+    except (TypeError, RecursionError):
+        raise CertificateError("the proof does not replay: it is malformed.") from None
     return Verdict(**result | {"certificate": document})

@@ -26,6 +26,7 @@ from boundcalc._prove.terms import (
     Atom,
     Base,
     Exponent,
+    NoValue,
     Poly,
     Rational,
     Term,
@@ -101,7 +102,7 @@ def magnitude(term: Term, exponent: Exponent = 1) -> Term:
 @lru_cache(CACHE_SIZE)
 def log(term: Term) -> Term:
     if term is ZERO:
-        raise ZeroDivisionError("log(0)")
+        raise NoValue("a logarithm of zero")
     parts = []
     for piece, power in _pieces(term):
         if outer := lone_atom(piece, "exp", "abs"):
@@ -204,7 +205,7 @@ class _Replacer(Rewriter):
 
 @lru_cache(CACHE_SIZE)
 def replace(term: Term, old: Atom, new: Term) -> Term:
-    """The term with `new` for an atom. Raises ZeroDivisionError if that plainly has no value."""
+    """The term with `new` for an atom. Raises `NoValue` if that plainly has no value."""
     return _Replacer(old, new)(term)
 
 

@@ -25,7 +25,7 @@ _RULES: dict[str, type[rules.Rule]] = {
     for rule in (
         *(rules.Evident, rules.Restate, rules.Cases, rules.Sum, rules.Product, rules.Sides),
         *(rules.Equal, rules.Rename, rules.NameFloor, rules.Contrapose, rules.Stirling),
-        *(segments.Forget, segments.Monotone, segments.Concave, segments.Stationary),
+        *(segments.Forget, segments.Monotone, segments.Concave),
         *(segments.Induction, boxes.Subdivide),
     )
 }

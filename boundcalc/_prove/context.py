@@ -25,9 +25,11 @@ from boundcalc._prove.terms import (
     Base,
     Exponent,
     Factors,
+    NoValue,
     Poly,
     Term,
     product,
+    summands,
 )
 
 Signs = frozenset[int]
@@ -59,9 +61,11 @@ class Context:
         self._nonzero: set[Base] = set()
         self._forget_results()
         facts = {*given, *(need for fact in given for need in needs(fact.term))}
+        products = (fact.term.factors for fact in given if fact.strict and fact.term.factors[1:])
+        facts |= {Fact(base.term, "!=") for factors in products for base, _ in factors}
         try:
             self._absorb(sorted(facts, key=_simplest_first))
-        except (_Contradiction, ZeroDivisionError):
+        except (_Contradiction, NoValue):
             self.is_empty, self.facts = True, (FALSE,)
         self.variables = frozenset[str]().union(*(fact.term.variables for fact in self.facts))
 
@@ -90,9 +94,12 @@ class Context:
                     kept[place] = self._reduced(fact)
                     self._record(kept[place])
         tightest: dict[object, Fact] = {}
-        for fact in kept:  # of two numeric bounds on one side, the later was not evident
+        for fact in kept:
             if fact.term.factors:
-                tightest[_bounded_side(fact) or fact] = fact
+                key = _bounded_side(fact) or fact
+                tightest[key] = (
+                    fact if key == fact else max(tightest.get(key, fact), fact, key=_tightness)
+                )
         self.facts = tuple(tightest.values())
 
     def _reduced(self, fact: Fact) -> Fact:
@@ -285,6 +292,12 @@ def _bounded_side(fact: Fact) -> tuple[str, bool] | None:
         return None
     parts = linear_in(base, unknown) if isinstance(base, Poly) else (ONE, ZERO)
     return (str(unknown.label), parts[0].coefficient * term.coefficient > 0) if parts else None
+
+
+def _tightness(bound: Fact) -> tuple[object, bool]:
+    """Of two numeric bounds on one side of a variable, the larger by this key implies the other."""
+    parts = {bool(part.factors): part.coefficient for part in summands(bound.term)}
+    return -parts.get(False, 0) / abs(parts[True]), bound.strict
 
 
 def context(facts: Iterable[Fact], whole: Iterable[str] = ()) -> Context:

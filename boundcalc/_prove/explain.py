@@ -128,12 +128,9 @@ class _Story:
             words += ["" if sides == [-1] else ", negated,", " is ", *shown, ". "]
         elif isinstance(rule, segments.Induction):
             words = [f"The left side {trend} with each unit step in ", x, ", by ", *shown, ". "]
-        elif isinstance(rule, segments.Concave):
+        else:
             words = ["The left side is concave in ", x, ": its second derivative, negated, is "]
             words += [*shown, ". "]
-        else:
-            words = ["At an interior minimum in ", x, " the derivative vanishes, so the left side "]
-            words += ["equals ", *shown, ". "]
         for side in sides:
             bound = rule.bounds(side)[:1]
             place = expanded(bound[0].term, known) if bound else ("-" * (side < 0) + "infinity")

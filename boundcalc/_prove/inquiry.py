@@ -8,8 +8,9 @@ from typing import Any
 
 from flint import arb
 
-from boundcalc._formula import Formula, domain, to_text, tree
+from boundcalc._formula import Formula, domain, substitute, to_text, tree
 from boundcalc._numeric import evaluate, holds, sign_of
+from boundcalc._numeric.certified import SIGNS_THAT_SATISFY
 from boundcalc._prove import certificate
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import FALSE, Goal, goal
@@ -18,7 +19,7 @@ from boundcalc._prove.refute import Candidate, Refuter
 from boundcalc._prove.rules import Cases, Product, Restate, Sides
 from boundcalc._prove.search import Node, Search
 from boundcalc._prove.statement import Obligation, Statement
-from boundcalc._prove.terms import ONE
+from boundcalc._prove.terms import ONE, ZERO
 from boundcalc._prove.verdict import written_out
 from boundcalc._words import clipped, listed
 from boundcalc.errors import (
@@ -67,6 +68,7 @@ class Inquiry:
         self._rounds = [refuter.rounds() for refuter in self._refuters]
         self._notes: list[str] = []
         self._direct_samples = 0
+        self._tried: set[object] = set()
 
     def settle(self, deadline: float) -> Result:
         try:
@@ -179,15 +181,20 @@ class Inquiry:
             return False
 
     def confirm(self, candidate: Candidate) -> Result | None:
-        """Evaluate the statement as typed, by code that shares nothing with the search."""
+        """Evaluate the statement as typed, by certified code that is no part of the search."""
+        if (key := frozenset(candidate.items())) in self._tried:
+            return None
+        self._tried.add(key)
         values = exact_formula(candidate)
         witness = {name: values[name] for name in self.statement.variables}
         if not self._is_in_domain(witness):
             return None
         try:
             links = tree.relations(self.statement.claim)
-            failing = [link for link in links if not holds(link, witness)]
-            return _refuted(failing[0], witness) if failing else None
+            for link, sign in [(link, _sign_at(link, witness)) for link in links]:
+                if sign not in SIGNS_THAT_SATISFY[link.rel_op]:
+                    return _refuted(link, witness, is_tie=sign == 0)
+            return None
         except UndefinedError as error:
             raise self._undefined(witness, error) from None
         except (UndecidedError, LimitError):
@@ -260,9 +267,19 @@ def _as_text(witness: Witness) -> dict[str, str]:
     return {name: to_text(value) for name, value in witness.items()}
 
 
-def _refuted(link: Formula, witness: Witness) -> Result:
+def _sign_at(link: Formula, witness: Witness) -> int:
+    """The sign of left - right. A tie that the evaluator leaves open may cancel as terms."""
+    try:
+        return sign_of(tree.sub(link.lhs, link.rhs), witness)
+    except UndecidedError:
+        obligations, trouble = Statement(substitute(link, witness), (), ()).obligations()
+        if trouble or len(obligations) > 1 or obligations[0].fact.term is not ZERO:
+            raise
+        return 0
+
+
+def _refuted(link: Formula, witness: Witness, is_tie: bool) -> Result:
     """The witness, with both sides to as many figures as it takes to tell them apart."""
-    is_tie = sign_of(tree.sub(link.lhs, link.rhs), witness) == 0
     for figures in _FIGURES:
         left, right = (_value(side, witness, figures) for side in (link.lhs, link.rhs))
         if is_tie or left != right:

@@ -229,7 +229,7 @@ class Refuter:
         for name in sorted(self._names):
             sources = [term, *(fact.term for fact in self._known.facts if not fact.strict)]
             if not any(each.kind in ROUGH for each in term.atoms):
-                sources.append(self._known.tidy(derivative(term, name)))
+                sources += [self._known.tidy(derivative(b.term, name)) for b, _ in term.factors]
             for root in (root for source in sources for root in roots(source, name)):
                 for point in points:
                     with precision(4 * BITS):

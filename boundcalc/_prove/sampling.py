@@ -21,6 +21,7 @@ Choice = Callable[[str, Range, Values], Rational]
 
 PLAIN = [fmpq(*pair) for pair in [(0, 1), (1, 1), (1, 2), (2, 1), (-1, 1), (3, 1), (1, 3), (1, 4)]]
 _NEAREST_TO_OPEN_END = fmpq(1, 10**9)
+_NEAREST_TO_CURVED_EDGE = fmpq(1, 2**120)
 
 
 def exact_value(term: Term, values: Values) -> Rational | None:
@@ -164,16 +165,20 @@ class Sampler:
 
     def _cell(self, name: str, curves: list[Fact], span: Range, point: Point) -> Range:
         """The hull of the stretches, between the curves' roots, in which the curves hold."""
-        cuts = set()
+        cuts = {}  # each with the distance to keep from it, if it is only near a root
         for root in (root for fact in curves for root in roots(fact.term, name)):
-            cut = exact_value(root, dict(point.values))
-            cuts.add(lower_end(point(root)) if cut is None else cut)
-        inner = sorted(cut for cut in cuts if cut is not None and contains(span, cut))
+            exact = exact_value(root, dict(point.values))
+            if exact is not None:
+                cuts[exact] = 0
+            elif (near := lower_end(point(root))) is not None:
+                cuts[near] = abs(near) * _NEAREST_TO_CURVED_EDGE
+        inner = sorted(cut for cut in cuts if contains(span, cut))
         hull = None
         for low, high in pairwise([span.low, *inner, span.high]) if inner else ():
+            low, high = low and low + cuts.get(low, 0), high and high - cuts.get(high, 0)
             cell = Range(low, high, low is None, high is None)
             middle = Point({**point.values, name: at_odds(cell, fmpq(1))})
-            if all(satisfies(fact, middle) for fact in curves):
+            if not cell.is_empty and all(satisfies(fact, middle) for fact in curves):
                 hull = cell.join(hull or cell)
         return span.meet(hull or span)
 

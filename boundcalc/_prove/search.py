@@ -48,11 +48,12 @@ TACTICS = [
     Entry(line.subdivision(60), 0.5),
     Entry(bounds.stirling, 0.5),
     Entry(algebra.logarithms, 0.6),
+    Entry(algebra.powers, 0.6),
+    Entry(algebra.leading_terms, 0.6),
     Entry(segments.monotone, 0.6),
     Entry(algebra.fewer_variables, 0.7),
-    Entry(algebra.powers, 0.8),
-    Entry(algebra.leading_terms, 0.8),
     Entry(segments.monotone_after_dividing, 0.8),
+    Entry(cases.harder_hypothesis, 0.8),
     Entry(cases.boundaries, 0.8),
     Entry(cases.turning_points, 0.8),
     Entry(cases.contacts, 0.8),
@@ -69,7 +70,6 @@ TACTICS = [
     Entry(line.subdivision(600), 1.3),
     Entry(algebra.bernstein, 1.3),
     Entry(segments.divided_turning_points, 1.3),
-    Entry(segments.stationary, 1.4),
     Entry(cases.contrapositive, 1.4),
     Entry(algebra.groups, 1.5),
     Entry(bounds.tangents, 1.6),
@@ -89,8 +89,10 @@ _SEE_FACTORS = {
 _EVIDENT = Proof(Step(Evident()))
 _SHARE_OF_EASIER_GOALS = 0.25
 _COST_OF_A_STEP = 0.3
-_COST_OF_A_VISIT = 0.004
+_COST_OF_A_VISIT = 0.002
+_FADING = 0.98
 _MAX_DEPTH = 60
+_ALWAYS_WORTH_TRYING = 0.6
 _VISITS_BEFORE_DOUBT = 60
 _WEIGHTS = {"abs": 1.5, "gamma": 6, "erfc": 4}
 
@@ -103,7 +105,12 @@ def difficulty(target: Goal) -> float:
     kinds = {tuple(factor for factor in m if _weight(factor[0])) for m in monomials}
     ties = [fact for fact in known.facts if len(fact.term.atoms) > 2 and fact.relation != "!="]
     assumed = {each for fact in ties for each in fact.term.atoms} - set(core.atoms)
-    size = 1 + sum(map(_weight, core.atoms)) + 0.7 * max(0, len(kinds) - 2) + math.sqrt(term.size)
+    size = (
+        1
+        + sum(map(_weight, core.atoms))
+        + 0.7 * max(0, len(kinds) - 2)
+        + math.sqrt(0.7 * core.size + 0.3 * term.size)
+    )
     size += 0.5 * len(ties) + 0.7 * sum(map(_weight, assumed))
     names = len(core.variables) + 0.6 * len(known.variables - core.variables)
     growth: float = 1.5 ** max(0, names - 1)
@@ -141,7 +148,7 @@ class Branch:
         if worst in (0, math.inf):
             return worst
         total = worst + _SHARE_OF_EASIER_GOALS * (sum(costs) - worst) + _COST_OF_A_STEP
-        return total * (1 + _COST_OF_A_VISIT * self.visits) - self.discount * 0.97**self.visits
+        return total * (1 + _COST_OF_A_VISIT * self.visits) - self.discount * _FADING**self.visits
 
 
 class Node:
@@ -201,7 +208,9 @@ class Search:
         if node.proof or node.cost == math.inf:
             return
         if best is None or node.cost_of_next_tactic < best.cost:
-            self._try_next_tactic(node, path)
+            while node.agenda and not self._try_next_tactic(node, path):
+                if not node.agenda or node.agenda[-1].reluctance > _ALWAYS_WORTH_TRYING:
+                    break
         elif len(path) > _MAX_DEPTH or any(child in path for child in best.children):
             node.branches.remove(best)
         else:
@@ -209,7 +218,7 @@ class Search:
             self._grow(max(best.children, key=lambda child: child.cost), path)
         node.update()
 
-    def _try_next_tactic(self, node: Node, path: list[Node]) -> None:
+    def _try_next_tactic(self, node: Node, path: list[Node]) -> bool:
         entry = node.agenda.pop()
         before = len(node.branches)
         with suppress(ArithmeticError):
@@ -220,8 +229,9 @@ class Search:
                 if all(children != branch.children for branch in node.branches):
                     node.branches.append(Branch(attempt, children, -attempt.penalty * node.weight))
                 if all(child.proof for child in children):
-                    return
+                    return True
         if len(node.branches) > before:
             node.weight *= entry.postpones
             if entry.tactic is cases.factors:
                 node.agenda = [later for later in node.agenda if later.tactic in _SEE_FACTORS]
+        return len(node.branches) > before

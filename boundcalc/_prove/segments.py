@@ -130,27 +130,6 @@ class Concave(Segment):
 
 
 @dataclass(frozen=True)
-class Stationary(Segment):
-    """If the goal held at both ends but failed between them, it would fail at a minimum.
-
-    There f' = 0, so f equals f - multiplier * f'.
-    """
-
-    low_order: int
-    high_order: int
-    multiplier: Term
-
-    def apply(self, work: Work) -> None:
-        outside = self.outside(work)
-        inside = self.smooth_inside(work, outside, DOWN, UP)
-        work.require(*needs(self.multiplier), place=INSIDE, known=inside)
-        at_minimum = work.term - self.multiplier * derivative(work.term, self.name)
-        work.prove("minimum", above_zero(at_minimum, work.strict), inside)
-        self.reach(work, outside, DOWN, self.low_order, steep=True)
-        self.reach(work, outside, UP, self.high_order, steep=True)
-
-
-@dataclass(frozen=True)
 class Induction(Segment):
     """f does not increase with any unit step of a whole variable towards the end on one `side`."""
 

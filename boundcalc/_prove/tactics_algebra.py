@@ -60,7 +60,9 @@ def logarithms(at: Attempt) -> Iterator[Attempt]:
         key = max(groups, key=lambda key: key.size)
         exact = any(a.kind in ("log", "gamma") or len(a.variables) > 1 for a in key.atoms)
         piece = max((key * c for key, c in groups.items()), key=at.samples.side)
-        yield from (each.costing(-0.3 * exact) for each in _compare(at, piece, 0))
+        is_deep = any(not is_polynomial(a.args[0]) for a in at.term.surface if a.kind == "abs")
+        penalty = 0.4 if is_deep else -0.3 * exact
+        yield from (each.costing(penalty) for each in _compare(at, piece, 0))
     elif 2 < len(groups) <= 5:
         for key, coefficient in groups.items():
             piece = key * coefficient
@@ -96,7 +98,7 @@ def powers(at: Attempt) -> Iterator[Attempt]:
         if len(groups) == 2 and 1 < degree <= 6:
             piece = at.term - groups[min(groups)]
             is_deep = not is_polynomial(root.args[0])
-            yield from (each.costing(-0.3 * is_deep) for each in _compare(at, piece, degree))
+            yield from (each.costing(-0.5 * is_deep) for each in _compare(at, piece, degree))
             is_only = len(radicals) == 1 and at.samples.side(piece) > 0
             if is_only and not at.samples.side(piece - at.term):
                 at.hints.append(Fact(piece - at.term))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.rules import Stirling
+from boundcalc._prove.rules import Cases, Stirling
 from boundcalc._prove.solving import by_power, is_sum
 from boundcalc._prove.tactics_algebra import grouped_by, take_part
 from boundcalc._prove.terms import ONE, Term, number, product
@@ -27,7 +27,12 @@ def stirling(at: Attempt) -> Iterator[Attempt]:
 def _without_gammas(at: Attempt, shift: int, least: int) -> Attempt | None:
     current = at
     for each in at.term.surface:
-        if each.kind == "gamma" and each.variables:
+        if each.kind == "gamma" and each.variables and not shift:
+            z = each.args[0]
+            if current.known.holds(Fact(z)) and not current.known.holds(Fact(z, ">")):
+                current = next(current.then(Cases(Fact(-z))), current)  # set z = 0 aside
+    for each in at.term.surface:
+        if each.kind == "gamma" and each.variables and each in current.term.surface:
             groups = by_power(current.term, each)
             side = current.samples.side(groups[1]) if set(groups) <= {0, 1} and 1 in groups else 0
             if not side:
@@ -39,7 +44,7 @@ def _without_gammas(at: Attempt, shift: int, least: int) -> Attempt | None:
             if following is None:
                 return None
             current = following
-    return current
+    return current if current is not at else None
 
 
 def _log_bounds(x: Term) -> list[Term]:

@@ -17,7 +17,7 @@ from boundcalc._prove.rules import (
     Restate,
 )
 from boundcalc._prove.sampling import PLAIN, contains, samples
-from boundcalc._prove.solving import roots
+from boundcalc._prove.solving import as_line, roots
 from boundcalc._prove.terms import ZERO, Atom, Poly, Term, number, product, variable
 
 _FEW_VALUES = 40
@@ -137,8 +137,20 @@ def contradiction(at: Attempt) -> Iterator[Attempt]:
 
 def contrapositive(at: Attempt) -> Iterator[Attempt]:
     for fact in at.known.facts:
-        if len(fact.term.atoms) > 2 or any(a.args and a.variables for a in fact.term.atoms):
+        is_curved = any(not as_line(fact.term, name) for name in fact.term.variables)
+        if is_curved or len(fact.term.atoms) > 2:
             yield from at.then(Contrapose(fact))
+
+
+def harder_hypothesis(at: Attempt) -> Iterator[Attempt]:
+    """Exchange the goal for a hypothesis that has more functions in it: bounds should be plain."""
+
+    def functions(term: Term) -> int:
+        return sum(a.kind in ("log", "exp", "erfc") for a in term.atoms if a.variables)
+
+    for fact in at.known.facts:
+        if functions(fact.term) > functions(at.term):
+            yield from (each.costing(-0.3) for each in at.then(Contrapose(fact)))
 
 
 def split_at(at: Attempt, name: str, point: Term) -> Iterator[Attempt]:
@@ -161,7 +173,7 @@ def turning_points(at: Attempt) -> Iterator[Attempt]:
                 is_minimum = at.samples.side(slope * gap) > 0
                 if is_minimum or len(at.names) == 1 or root.size < 6:
                     for each in split_at(at, name, root):
-                        yield each.costing(-0.4 if is_minimum else 0)
+                        yield each.costing(-0.55 if is_minimum else 0)
 
 
 def contacts(at: Attempt) -> Iterator[Attempt]:

@@ -1,7 +1,7 @@
 """Search. Subdivision, and the cuts that separate a tight or unbounded end from the rest."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, product
 
 from flint import fmpq
 
@@ -18,7 +18,7 @@ from boundcalc._prove.tactics_segments import divisors
 from boundcalc._prove.terms import ZERO, Rational, Term, number, variable
 
 _MAX_DEPTH = 110
-_UNBOUNDED_COST = 8
+_CORNER = fmpq(1, 2**30)
 
 
 def constants(at: Attempt) -> Iterator[Attempt]:
@@ -31,25 +31,27 @@ def subdivision(most_boxes: int) -> Tactic:
     def tactic(at: Attempt) -> Iterator[Attempt]:
         box = whole_box(at.known, at.term)
         is_bounded = all(s.low is not None and s.high is not None for s in box.values())
-        if not box or len(box) > 3 or at.samples.vanishes_somewhere(at.term):
+        if not 0 < len(box) <= (3 if is_bounded else 1) or at.samples.vanishes_somewhere(at.term):
             return
-        if _has_room(at, box):
-            order = 3 if len(box) == 1 and at.term.size < 60 else 2 if len(box) == 1 else 1
-            budget = most_boxes if is_bounded else most_boxes // _UNBOUNDED_COST
-            with precision(BITS):
-                rule = _subdivide(at, box, order, budget)
-            yield from at.then(rule) if rule else ()
+        order = 3 if len(box) == 1 and at.term.size < 60 else 2 if len(box) == 1 else 1
+        with precision(BITS):
+            if all(holds_on(corner, at.known, at.goal.fact, order) for corner in _corners(box)):
+                rule = _subdivide(at, box, order, most_boxes)
+                yield from at.then(rule) if rule else ()
 
     return tactic
 
 
-def _has_room(at: Attempt, box: Box) -> bool:
-    """Whether the term seems clear of zero at the ends of a single variable's range."""
-    if len(box) > 1:
-        return True
-    ((name, span),) = box.items()
-    values = [Point({name: end})(at.term) for end in span[:2] if end is not None]
-    return all(value > 1e-35 or not value.is_finite() for value in values)
+def _corners(box: Box) -> Iterator[Box]:
+    """Tiny boxes in the corners: unless the goal can be shown there, cutting is in vain."""
+    ends = [
+        [
+            span.meet(Range(None, at_odds(span, _CORNER), True, False)),
+            span.meet(Range(at_odds(span, 1 / _CORNER), None, False)),
+        ]
+        for span in box.values()
+    ]
+    return (dict(zip(box, corner, strict=True)) for corner in product(*ends))
 
 
 def _subdivide(at: Attempt, whole: Box, order: int, budget: int) -> Subdivide | None:

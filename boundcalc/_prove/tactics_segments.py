@@ -10,7 +10,7 @@ from boundcalc._prove.context import Context
 from boundcalc._prove.limits import TooShort
 from boundcalc._prove.rules import Cases, Product, Rule
 from boundcalc._prove.sampling import samples, sign_of
-from boundcalc._prove.segments import DOWN, UP, Concave, Forget, Induction, Monotone, Stationary
+from boundcalc._prove.segments import DOWN, UP, Concave, Forget, Induction, Monotone
 from boundcalc._prove.solving import as_line, by_power, moving_part, roots
 from boundcalc._prove.terms import ONE, ZERO, Term, number, product, variable
 
@@ -203,20 +203,6 @@ def concave(at: Attempt) -> Iterator[Attempt]:
                 if found := _both_ends(at, name, partial(Concave, steep=steep)):
                     yield from found
                     break
-
-
-def stationary(at: Attempt) -> Iterator[Attempt]:
-    """At a minimum the derivative vanishes, and that equation removes a transcendental atom."""
-    for name in at.names:
-        slope = _slope(at, name)
-        if slope is None or at.samples.side(slope):
-            continue
-        for each in at.term.surface:
-            if each.args and each.variables and each in slope.surface:
-                mine, theirs = by_power(at.term, each), by_power(slope, each)
-                if len(mine) == 2 and mine.keys() == theirs.keys():
-                    ratio = mine[max(mine)] / theirs[max(mine)]
-                    yield from _both_ends(at, name, partial(Stationary, multiplier=ratio))
 
 
 def induction(at: Attempt) -> Iterator[Attempt]:

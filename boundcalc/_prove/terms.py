@@ -34,6 +34,10 @@ class Unworkable(ArithmeticError):
     """A term is too large, or a step does not apply. Nothing follows from it."""
 
 
+class NoValue(ZeroDivisionError):
+    """A term would divide by zero, or take its logarithm."""
+
+
 def _rank(size: int, structure: object) -> int:
     """A sort key that depends on structure alone, so that every process agrees on it."""
     return size << 32 | zlib.crc32(repr(structure).encode())
@@ -170,6 +174,8 @@ def fraction(value: Rational) -> Fraction:
 
 
 def rational_power(value: Rational, exponent: int) -> Rational:
+    if not value and exponent < 0:
+        raise NoValue("a division by zero")
     if abs(value) == 1:
         return value ** (exponent % 2)
     if abs(exponent) * value.height_bits() > _MAX_BITS:
