@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
 
+_SKIPPED = ("#", "//", "```")
 _KEYS = ("id", "claim", "where", "integers")
 
 
@@ -88,10 +90,7 @@ def check_file(
 
 def checked_lines(path: PathLike, timeout: float, progress: Progress) -> Iterator[CheckedLine]:
     seconds(timeout)
-    lines = enumerate((line.strip("\ufeff \t\xa0") for line in read_text(path).split("\n")), 1)
-    entries = [
-        (number, line) for number, line in lines if line and not line.startswith(("#", "//"))
-    ]
+    unit, entries = _numbered(read_text(path))
     if not entries:
         raise FileError(f'{path} holds no claims. Write one a line, as in {{"claim": "x^2 >= 0"}}.')
     for done, (number, line) in enumerate(entries):
@@ -101,8 +100,18 @@ def checked_lines(path: PathLike, timeout: float, progress: Progress) -> Iterato
             entry = _entry(line)
             yield CheckedLine(number, entry.get("id"), check(*_arguments(entry), timeout))
         except InputError as error:
-            yield CheckedLine(number, entry.get("id"), error=f"line {number}: {error}")
+            yield CheckedLine(number, entry.get("id"), error=f"{unit} {number}: {error}")
     progress(len(entries), len(entries))
+
+
+def _numbered(text: str) -> tuple[str, list[tuple[int, str]]]:
+    """The lines that should hold a claim, or else the items of a file that is one JSON array."""
+    if text.lstrip().startswith("["):
+        with suppress(ValueError, RecursionError):
+            items = json.loads(text, object_pairs_hook=_without_repeats)
+            return "item", list(enumerate(map(json.dumps, items), 1))
+    lines = enumerate((line.strip("\ufeff \t\xa0,") for line in text.split("\n")), 1)
+    return "line", [(n, line) for n, line in lines if line and not line.startswith(_SKIPPED)]
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

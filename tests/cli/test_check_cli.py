@@ -62,6 +62,12 @@ def test_a_bad_line_does_not_stop_a_batch(cli, tmp_path, encoding):
     ]
 
 
+def test_a_json_array_is_a_batch_too(cli, tmp_path):
+    (tmp_path / "claims.json").write_text(json.dumps([{"claim": "x^2 >= 0"}, {}], indent=2))
+    lines = cli(["check", "--file", tmp_path / "claims.json"]).out.splitlines()
+    assert (lines[0][:6], lines[1][9:15], len(lines)) == ("proved", "item 2", 3)
+
+
 def test_a_saved_proof_replays_until_it_is_changed(cli, tmp_path):
     path = tmp_path / "proof.json"
     assert cli(["check", "tanh(x) <= x", "--where", "x >= 0", "--certificate", path]).status == 0
