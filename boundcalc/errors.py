@@ -1,5 +1,22 @@
 """Every error that boundcalc raises on purpose."""
 
+__all__ = [
+    "AmbiguousFormulaError",
+    "BoundcalcError",
+    "CertificateError",
+    "FileError",
+    "FormulaError",
+    "InputError",
+    "LimitError",
+    "MissingValueError",
+    "NoSolutionError",
+    "RangeError",
+    "UndecidedError",
+    "UndefinedError",
+    "UnknownNameError",
+    "VacuousError",
+]
+
 
 class BoundcalcError(Exception):
     """Base of all boundcalc errors. The message is one line that names the cause."""

@@ -1,6 +1,5 @@
 """Formulas from what Python callers pass: text, numbers and SymPy expressions."""
 
-import math
 import numbers
 from decimal import Decimal
 from fractions import Fraction
@@ -11,6 +10,7 @@ import sympy
 from sympy import Rational, S
 
 from boundcalc._formula import tree
+from boundcalc._formula.language import NUMBER
 from boundcalc._formula.names import NAME, canonical_name
 from boundcalc._formula.parser import CONSTANTS, check_depth, exact_number, parse
 from boundcalc._formula.tree import Formula
@@ -61,7 +61,7 @@ def assumed(source: FormulaLike) -> tuple[list[Formula], list[str]]:
 
 
 def _decimal(text: str) -> Formula:
-    if not text[-1].isdigit() and not math.isfinite(float(text)):
+    if not NUMBER.fullmatch(text.lstrip("+-")):
         raise FormulaError(f"a value must be a finite number; got {text}.")
     size = exact_number(text.lstrip("+-"))
     return tree.neg(size) if text.startswith("-") else size

@@ -6,8 +6,8 @@ from typing import Any
 import sympy
 
 from boundcalc._formula import Formula, to_latex, to_text, tree
+from boundcalc._formula.latex_words import latex_text
 from boundcalc._model.statement import Condition, Family, Statement
-from boundcalc._report.cells import latex_text
 from boundcalc._words import listed, markdown_text
 
 _STATUS = {"holds": "no fault known", "fails": "false", "cited": "cited, not checked"}

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from boundcalc._formula.latex_words import latex_text
 from boundcalc._model import Paper, Statement
-from boundcalc._report.cells import latex_text
 
 
 def papers_of(statements: Iterable[Statement]) -> tuple[Paper, ...]:

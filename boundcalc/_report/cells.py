@@ -1,11 +1,9 @@
-"""Rows of text as aligned columns or CSV, and users' text made safe for each format."""
+"""Rows of text as aligned columns or CSV."""
 
 import csv
 import io
 import re
 from collections.abc import Iterable, Sequence
-
-from boundcalc._words import markdown_text as markdown_text
 
 Row = Sequence[str]
 
@@ -34,11 +32,3 @@ def as_csv(header: Row, rows: Iterable[Row]) -> str:
 def _defused(cell: str) -> str:
     is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and not _NUMBER.fullmatch(cell)
     return "'" + cell if is_formula else cell
-
-
-def latex_text(text: str) -> str:
-    """Text that pdflatex typesets as it stands, whatever characters it holds."""
-    # Imported here: it brings in SymPy, which the simulations' tables do without.
-    from boundcalc._report.latex_letters import spelled_in_latex
-
-    return spelled_in_latex(" ".join(text.split()))

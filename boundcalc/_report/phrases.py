@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from boundcalc._formula import Formula, to_latex
 from boundcalc._formula.latex import name_to_latex
+from boundcalc._formula.latex_words import latex_text
 from boundcalc._model import Statement, Variable
-from boundcalc._report.cells import latex_text
 from boundcalc._solve import wording
 
 _LONGEST_WORD = 20

@@ -9,11 +9,11 @@ from typing import Any
 
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.bibtex import bibtex
-from boundcalc._report.cells import aligned, as_csv, markdown_text
+from boundcalc._report.cells import aligned, as_csv
 from boundcalc._report.table_cells import Cell, Gap, Label, Sheet, grouped
 from boundcalc._report.table_latex import ARTICLE_WIDTH, sheet_to_latex
 from boundcalc._solve import wording
-from boundcalc._words import clipped, listed
+from boundcalc._words import clipped, listed, markdown_text
 from boundcalc.errors import InputError, RangeError
 
 FORMATS = {

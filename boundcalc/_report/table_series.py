@@ -7,16 +7,14 @@ from typing import Any
 
 from flint import fmpq
 
-from boundcalc._formula import tree
 from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Binding, bind, read_values
 from boundcalc._model.expansion import expand
-from boundcalc._numeric import Real, Rounding, sign_of
 from boundcalc._numeric.real import DIGITS
 from boundcalc._report.table_cells import Figure, Gap, as_rational, given
 from boundcalc._solve import Solution, evaluate_statement, solve_statement, wording
 from boundcalc._solve.evaluation import _safe_side
-from boundcalc._solve.finding import Finding, Value
+from boundcalc._solve.finding import Finding
 from boundcalc._words import listed
 from boundcalc.errors import BoundcalcError, LimitError, RangeError, UndecidedError, UndefinedError
 
@@ -152,30 +150,14 @@ def _figure(statement: Statement, finding: Finding) -> Figure:
     """A least value may be raised and a greatest one lowered, while the conditions still hold."""
     assert finding.value is not None
     if not statement.requires and finding.kind != "only":
-        return _limit_concluded(finding, finding.value)
+        # From d_H <= 1,049 follows d_H <= 1,100, but not d_H <= 1,000.
+        return Figure(finding.value, "up" if finding.kind == "greatest" else "down")
     span, bounds = finding.spans[-1], finding.problem.axis.bounds
     if finding.kind == "least":
         return Figure(finding.value, "up", bounds.high if span.hi is None else span.hi)
     if finding.kind == "greatest":
         return Figure(finding.value, "down", bounds.low if span.lo is None else span.lo)
     return Figure(finding.value, None)
-
-
-def _limit_concluded(finding: Finding, value: Value) -> Figure:
-    """From d_H <= 1,049 follows d_H <= 1,100, but not d_H <= 1,000: a conclusion moves outwards."""
-    outwards: Rounding = "up" if finding.kind == "greatest" else "down"
-    if isinstance(value, Real) and value.rounding != outwards and not _is_boundary(finding, value):
-        # The solver's value lies just inside: by a last digit, and a sliver far below that.
-        value = Real(value.mantissa + (2 if outwards == "up" else -2), value.exponent, outwards)
-    return Figure(value, outwards)
-
-
-def _is_boundary(finding: Finding, value: Real) -> bool:
-    if value.rounding != "exact":
-        return False
-    numbers = finding.problem.setting.numbers | {finding.problem.variable.name: as_rational(value)}
-    gaps = (tree.sub(*each.relation.args) for each in finding.problem.conditions)
-    return any(sign_of(gap, numbers) == 0 for gap in gaps)
 
 
 def _name(statement: Statement) -> str:

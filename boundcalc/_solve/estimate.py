@@ -1,5 +1,7 @@
 """Finds where an inequality changes truth. Estimates here are guesses, which callers certify."""
 
+import math
+
 from flint import arb
 
 from boundcalc._numeric.precision import precision
@@ -7,6 +9,8 @@ from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Inequality, Truth
 
 _MAX_SECANT_STEPS = 40
+_MAX_FLOAT_STEPS = 12
+_FLOAT_LIMIT = 2**64
 _BISECTIONS_BETWEEN_GUESSES = 12
 _MAX_BISECTIONS = 3000
 
@@ -14,6 +18,10 @@ _MAX_BISECTIONS = 3000
 def estimate(inequality: Inequality, first: Position, second: Position) -> Position:
     """A boundary by the secant method, or None. In log-log terms most bounds are nearly lines."""
     axis = inequality.setting.axis
+    if axis.is_whole and max(first, second) < _FLOAT_LIMIT:
+        quick = _estimate_in_floats(inequality, first, second)
+        if quick is not None:
+            return quick
     history: list[tuple[arb, arb]] = []
     x = first
     for _ in range(_MAX_SECANT_STEPS):
@@ -36,6 +44,30 @@ def estimate(inequality: Inequality, first: Position, second: Position) -> Posit
         if not axis.is_whole and axis.are_neighbours(min(x, following), max(x, following)):
             return following
         x = following
+    return None
+
+
+def _estimate_in_floats(inequality: Inequality, first: int, second: int) -> int | None:
+    """The same for the usual whole answers. It stops as soon as the next step would round away."""
+    with precision(inequality.setting.axis.bits(_FLOAT_LIMIT)):
+        before, now, was = first, second, inequality.imbalance(first)
+        for _ in range(_MAX_FLOAT_STEPS):
+            is_now = inequality.imbalance(now)
+            if was is None or is_now is None:
+                return None
+            try:
+                last_step = math.log1p((now - before) / before)
+                step = last_step * float(is_now) / (float(was) - float(is_now))
+                move = now * math.expm1(step)
+                following = now + math.ceil(move)
+            except (ArithmeticError, ValueError):
+                return None
+            if not 0 < following < _FLOAT_LIMIT:
+                return None
+            # The secant's error is about the product of its last two steps.
+            if following == now or abs(move * last_step) < 0.05 * min(move % 1, -move % 1):
+                return following
+            before, now, was = now, following, is_now
     return None
 
 

@@ -7,8 +7,8 @@ import sys
 import pytest
 
 import boundcalc as bc
+from boundcalc._formula.latex_words import latex_text
 from boundcalc._report.bibtex import bibtex
-from boundcalc._report.cells import latex_text
 from boundcalc.theorems import CATALOG
 
 NETWORK = {"family": "threshold", "d": 10, "l": 6, "k": 3}

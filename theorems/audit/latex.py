@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from boundcalc._formula.latex_words import latex_text
 from boundcalc._model import Statement
 from boundcalc._model.display import statement_latex
-from boundcalc._report.cells import latex_text
 from boundcalc.theorems.audit.findings import COLUMNS, PROVENANCE, Audit, Entry
 
 _PREAMBLE = r"""\documentclass{article}

@@ -70,6 +70,11 @@ _LETTER_WITH_MARKS = re.compile(".[\u0300-\u036f]*")
 _EMOJI_STYLES = "\ufe0e\ufe0f"
 
 
+def latex_text(text: str) -> str:
+    """Text that pdflatex typesets as it stands, whatever characters it holds."""
+    return spelled_in_latex(" ".join(text.split()))
+
+
 def spelled_in_latex(text: str) -> str:
     """A character that TeX's own fonts lack, such as an emoji, is shown by its code point."""
     return "".join(map(_marked_letter, _LETTER_WITH_MARKS.findall(text)))

@@ -1,0 +1,72 @@
+"""The rules of docs/architecture.md, read off the source."""
+
+import ast
+import importlib
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+LAYERS = [
+    *("__init__", "errors", "_words", "_files", "_progress", "_formula", "_numeric", "_prove"),
+    *("_model", "_solve", "_report", "_derive", "finite", "theorems", "sim", "_api", "steps"),
+    *("_project", "_cli", "__main__"),
+]
+PUBLIC = ["", ".errors", ".steps", ".finite", ".theorems", ".sim", ".sim.training"]
+
+
+def sources():
+    """Each source file, with its layer and its syntax tree."""
+    for top in ("boundcalc", "theorems", "sim"):
+        for path in sorted((ROOT / top).rglob("*.py")):
+            parts = path.resolve().relative_to(ROOT.resolve()).parts
+            layer = parts[1].removesuffix(".py") if parts[0] == "boundcalc" else parts[0]
+            yield path, layer, ast.parse(path.read_text(encoding="utf-8"))
+
+
+@pytest.fixture(scope="module")
+def trees():
+    return list(sources())
+
+
+def imported_layers(tree):
+    for node in ast.walk(tree):
+        if isinstance(node, ast.ImportFrom):
+            assert node.level == 0, "imports are absolute"
+            modules = [f"{node.module}.{alias.name}" for alias in node.names]
+        else:
+            modules = [alias.name for alias in node.names] if isinstance(node, ast.Import) else []
+        for top, *rest in (module.split(".") for module in modules):
+            if top == "boundcalc" and rest != ["__version__"]:
+                # The lazy top level offers every public call, so it ranks with the command line.
+                yield rest[0] if rest and rest[0] in LAYERS else "_cli"
+
+
+def test_imports_run_one_way(trees):
+    upward = [
+        f"{path.relative_to(ROOT)} imports {imported}"
+        for path, layer, tree in trees
+        for imported in imported_layers(tree)
+        if LAYERS.index(imported) > LAYERS.index(layer)
+    ]
+    assert len(trees) > 100
+    assert upward == []
+
+
+def test_nothing_runs_text_as_code(trees):
+    runners = {"eval", "exec", "sympify", "parse_expr", "parse_latex", "lambdify"}
+    calls = [
+        f"{path.name}:{node.lineno}"
+        for path, _, tree in trees
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Call)
+        and getattr(node.func, "id", getattr(node.func, "attr", None)) in runners
+    ]
+    assert calls == []
+
+
+def test_the_public_names_are_those_on_record():
+    """A name may be added to the record, but never taken from it."""
+    modules = [importlib.import_module(f"boundcalc{suffix}") for suffix in PUBLIC]
+    found = [f"{m.__name__}.{name}" for m in modules for name in m.__all__ if hasattr(m, name)]
+    assert sorted(found) == sorted((ROOT / "tests" / "public_names.txt").read_text().split())
