@@ -15,6 +15,7 @@ from boundcalc._prove import certificate, explain
 from boundcalc._prove.balls import BITS
 from boundcalc._prove.inquiry import Inquiry, OutOfTime, described
 from boundcalc._prove.statement import Statement
+from boundcalc._prove.terms import Unworkable
 from boundcalc._prove.threshold import best_constant
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import BoundcalcError, LimitError, UnknownNameError
@@ -88,6 +89,8 @@ def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
         return {"error": "Overrun", "message": f"the limit of {seconds:g} s was reached."}
     except BoundcalcError as error:
         return {"error": type(error).__name__, "message": str(error)}
+    except Unworkable as error:
+        return {"error": "Overrun", "message": f"the prover gave up: {error}."}
     except (RecursionError, MemoryError):
         return {
             "error": LimitError.__name__,

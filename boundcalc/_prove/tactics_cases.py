@@ -58,7 +58,11 @@ def equalities(at: Attempt) -> Iterator[Attempt]:
                 (n, root) for n in sorted(fact.term.variables) for root in roots(fact.term, n)
             ]
             options.sort(
-                key=lambda o: (o[0] in at.known.whole and not at.known.is_whole(o[1]), o[1].size)
+                key=lambda o: (
+                    o[0] in at.known.whole and not at.known.is_whole(o[1]),
+                    not as_line(fact.term, o[0]),
+                    o[1].size,
+                )
             )
             found = (each for option in options for each in at.then(Equal(*option)))
             yield from islice(found, 2)
@@ -81,7 +85,7 @@ def factors(at: Attempt) -> Iterator[Attempt]:
         inner = base.args[0] if isinstance(base, Atom) and base.kind == "abs" else base.term
         yield from settle_sign(at, inner, strict or exponent < 0)
     elif factor.factors:
-        yield from at.then(Product(factor))
+        yield from (each.costing(-0.15) for each in at.then(Product(factor)))
 
 
 def corners(at: Attempt) -> Iterator[Attempt]:
@@ -150,7 +154,7 @@ def harder_hypothesis(at: Attempt) -> Iterator[Attempt]:
 
     for fact in at.known.facts:
         if functions(fact.term) > functions(at.term):
-            yield from (each.costing(-0.3) for each in at.then(Contrapose(fact)))
+            yield from (each.costing(-0.55) for each in at.then(Contrapose(fact)))
 
 
 def split_at(at: Attempt, name: str, point: Term) -> Iterator[Attempt]:
@@ -173,7 +177,9 @@ def turning_points(at: Attempt) -> Iterator[Attempt]:
                 is_minimum = at.samples.side(slope * gap) > 0
                 if is_minimum or len(at.names) == 1 or root.size < 6:
                     for each in split_at(at, name, root):
-                        yield each.costing(-0.55 if is_minimum else 0)
+                        yield each.costing(
+                            0 if not is_minimum else -0.55 if root.size < 20 else -0.25
+                        )
 
 
 def contacts(at: Attempt) -> Iterator[Attempt]:

@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
 from boundcalc import errors
@@ -27,7 +28,8 @@ class Overrun(errors.UndecidedError):
 
 class _Worker:
     def __init__(self) -> None:
-        path = os.pathsep.join(entry for entry in sys.path if isinstance(entry, str) and entry)
+        folders = [entry for entry in sys.path if isinstance(entry, str) and entry]
+        path = os.pathsep.join([*folders, str(Path(errors.__file__).parents[1])])
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-c", _MAIN],
             stdin=subprocess.PIPE,
