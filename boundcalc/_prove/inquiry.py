@@ -175,8 +175,11 @@ class Inquiry:
 
     def _is_in_domain(self, witness: Witness) -> bool:
         try:
+            links = (link for each in self.statement.where for link in tree.relations(each))
             whole = (_is_whole(witness[name]) for name in self.statement.integers)
-            return all(whole) and all(holds(each, witness) for each in self.statement.where)
+            return all(whole) and all(
+                _sign_at(link, witness) in SIGNS_THAT_SATISFY[link.rel_op] for link in links
+            )
         except (UndefinedError, UndecidedError, LimitError):
             return False
 
@@ -273,7 +276,7 @@ def _sign_at(link: Formula, witness: Witness) -> int:
         return sign_of(tree.sub(link.lhs, link.rhs), witness)
     except UndecidedError:
         obligations, trouble = Statement(substitute(link, witness), (), ()).obligations()
-        if trouble or len(obligations) > 1 or obligations[0].fact.term is not ZERO:
+        if trouble or not all(o.is_claim and o.goal.fact.term is ZERO for o in obligations):
             raise
         return 0
 

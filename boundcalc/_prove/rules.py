@@ -92,7 +92,9 @@ class Step(NamedTuple):
     lemmas: tuple[Lemma, ...] = ()
 
     def premises(self, target: Goal) -> list[Premise]:
-        insist(target.fact.relation != "!=" or isinstance(self.rule, Evident | Restate | Cases))
+        insist(
+            target.fact.relation != "!=" or isinstance(self.rule, Evident | Restate | Cases | Equal)
+        )
         work = Work(target, self.lemmas)
         self.rule.apply(work)
         return work.premises

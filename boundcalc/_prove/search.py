@@ -35,9 +35,9 @@ class Entry(NamedTuple):
 
 
 TACTICS = [
+    Entry(cases.equalities, 0.3, 5),
     Entry(cases.nonzero, 0.3, math.inf),
     Entry(line.constants, 0.3, math.inf),
-    Entry(cases.equalities, 0.3, 5),
     Entry(cases.contradiction, 0.3, 2),
     Entry(cases.factors, 0.3, 1.3),
     Entry(cases.corners, 0.3, 5),
@@ -60,6 +60,7 @@ TACTICS = [
     Entry(segments.concave, 0.9),
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
+    Entry(algebra.without_plain_roots, 1.0),
     Entry(algebra.without_roots, 1.0),
     Entry(cases.quadrants, 1.0),
     Entry(cases.factored_hypotheses, 1.0),

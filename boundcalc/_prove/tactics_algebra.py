@@ -171,16 +171,31 @@ def _is_invariant(at: Attempt, forward: Term) -> bool:
     return False
 
 
-def without_roots(at: Attempt) -> Iterator[Attempt]:
-    for root in at.term.atoms:
-        if root.kind == "abs" and root.variables and is_polynomial(root.args[0]):
-            inside, degree = root.args[0], _root_degree(at.term, root)
-            side = at.samples.side(inside)
-            if side and 1 < degree <= 12 and at.known.holds(Fact(inside * side)):
+def _name_root(at: Attempt, holder: Term, root: Atom) -> Iterator[Attempt]:
+    if root.kind == "abs" and root.variables and is_polynomial(root.args[0]):
+        inside, degree = root.args[0], _root_degree(holder, root)
+        for side in (1, -1):
+            if 1 < degree <= 12 and at.known.holds(Fact(inside * side)):
                 forward = atoms.magnitude(inside, Fraction(1, degree))
                 target = inside * side - variable(at.fresh_name()) ** degree
                 for name in sorted(inside.variables):
                     yield from rename(at, name, forward, target)
+
+
+def without_roots(at: Attempt) -> Iterator[Attempt]:
+    for root in at.term.atoms:
+        yield from _name_root(at, at.term, root)
+
+
+def without_plain_roots(at: Attempt) -> Iterator[Attempt]:
+    """Name every root of a single variable, in the goal and in the hypotheses."""
+    current = at
+    for _ in at.term.variables | at.known.variables:
+        holders = [current.term, *(fact.term for fact in current.known.facts)]
+        plain = [(term, each) for term in holders for each in term.atoms if each.size == 2]
+        current = next((a for pair in plain for a in _name_root(current, *pair)), current)
+    if current is not at:
+        yield current.costing(-0.2)
 
 
 def new_variables(at: Attempt) -> Iterator[Attempt]:

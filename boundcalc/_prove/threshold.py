@@ -18,6 +18,7 @@ from boundcalc.errors import NoSolutionError, UndecidedError, UndefinedError
 
 _SIZES = [1, 2, fmpq(1, 2), 10, fmpq(1, 10), 10**3, fmpq(1, 10**3), 10**9, fmpq(1, 10**9), 10**30]
 _PROBES = [*map(fmpq, _SIZES), fmpq(0), *(-fmpq(size) for size in _SIZES)]
+_MOST_PROBES = 80
 _SMALLEST_SCALE = fmpq(1, 10**6)
 
 
@@ -30,7 +31,6 @@ class _Hunt:
         self._others = [link for link in links if link not in self._limits]
         self.refuted: tuple[Rational, Result] | None = None
         self.proved: tuple[Rational, Result] | None = None
-        self.undefined: UndefinedError | None = None
 
     def _inquiry(self, value: Rational) -> Inquiry:
         if time.monotonic() > self.deadline:
@@ -82,17 +82,22 @@ class _Hunt:
 
     def bracket(self) -> Rational:
         """A value that survives the refuter. `refuted` then holds one that does not."""
-        survivor = None
-        for value in self.probes():
+        survivor, undefined = None, {}
+        values = self.probes()
+        for tried, value in enumerate(values, 1):
             try:
                 if not self.fails_at(value) and (survivor is None or not self.refuted):
                     survivor = value
             except UndefinedError as error:
-                self.undefined = self.undefined or error
+                undefined[value] = error
             if survivor is not None and self.refuted:
                 return survivor
-        if self.undefined and survivor is None and not self.refuted:
-            raise self.undefined
+            if tried == len(values) < _MOST_PROBES and undefined and survivor is not None:
+                # The claim may fail just before it stops having a value.
+                nearest = min(undefined, key=lambda other: abs(other - survivor))
+                values.append(self.between(survivor, nearest))
+        if undefined and survivor is None and not self.refuted:
+            raise next(iter(undefined.values()))
         found = "fails at" if self.refuted else "was not refuted at"
         raise NoSolutionError(
             f"the claim {found} {'every' if self.refuted else 'any'} value of {self.name} that was "

@@ -208,6 +208,14 @@ def test_tighten_encloses_the_constant_from_calculus(claim, where, best, proved_
     assert bc.verify(result.proof.certificate).verdict == "proved"
 
 
+def test_tighten_looks_next_to_where_the_claim_is_undefined():
+    result = bc.tighten("log(1+x) >= x - x^2", "c", ["x >= c"], timeout=120)
+    x = sympy.Symbol("x")
+    assert (
+        float(result.lower) < sympy.nsolve(sympy.log(1 + x) - x + x**2, -0.7) < float(result.upper)
+    )
+
+
 def test_tighten_without_a_threshold():
     with pytest.raises(NoSolutionError, match="fails at every value"):
         bc.tighten("exp(x) <= c*x", "c", ["x > 0"], timeout=120)
