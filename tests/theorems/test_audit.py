@@ -264,7 +264,6 @@ def test_only_a_proof_is_called_proved(name, repaired, verdict, says):
     ("options", "message"),
     [
         ({"results": "lem111"}, "no result named"),
-        ({"results": "baxter1996.law"}, "no check for"),
         ({"results": CATALOG}, "catalog="),
         ({"families": [[[0, 1]]]}, "Family objects"),
         ({"samples": -1}, "whole number"),
@@ -275,3 +274,11 @@ def test_only_a_proof_is_called_proved(name, repaired, verdict, says):
 def test_bad_input_is_named(options, message):
     with pytest.raises(bc.InputError, match=message):
         bc.audit(**options)
+
+
+def test_a_result_without_a_check_is_reported_as_unchecked():
+    found = bc.audit("baxter1996.thm1")
+    assert found.headline == "The audit has no check for baxter1996.thm1."
+    assert "Erratum E10" in found.to_text(True)
+    (entry,) = found.to_json()["steps"]
+    assert (entry["as_printed"], entry["evidence"]) == ("cited", "none")

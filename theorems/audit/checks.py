@@ -211,7 +211,9 @@ class Agreement:
 
 
 def not_checked(statement: Statement, setting: Setting) -> Finding:
-    return Finding("cited", "none", ("Nothing was checked.", *statement.remarks))
+    errata = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in statement.errata]
+    known = errata if statement.status == "fails" else []
+    return Finding("cited", "none", ("Nothing was checked.", *known, *statement.remarks))
 
 
 def _first_unproved(claims: Iterable[Claim], setting: Setting) -> Verdict | None:

@@ -208,6 +208,8 @@ class Audit:
         if self.unsettled:
             names = listed(entry.id for entry in self if entry.unsettled)
             return f"The audit is INCOMPLETE: a check came to no answer on {names}."
+        if all(entry.printed.evidence == "none" for entry in self):
+            return f"The audit has no check for {listed(entry.id for entry in self)}."
         agreement = "The computation agrees with the catalog."
         if len(self.results) < 2:
             return agreement
