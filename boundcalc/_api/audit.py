@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from boundcalc._api.targets import catalog_or_default
 from boundcalc._files import PathLike
-from boundcalc._model import Catalog
+from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
 from boundcalc._prove.decide import seconds
 from boundcalc.errors import InputError, RangeError
@@ -48,20 +48,19 @@ def audit(
 
 
 def check_result(
-    name: str,
-    repaired: bool = False,
-    timeout: float = Setting.seconds,
-    catalog: Catalog | None = None,
+    printed: Statement, repaired: bool, timeout: float | None, catalog: Catalog | None
 ) -> ResultVerdict:
     """Whether a result is true. One that is only tested, argued, derived or cited is `unknown`."""
-    catalog = catalog_or_default(catalog)
-    printed = catalog[name]
     statement = (printed.repaired or printed) if repaired else printed
-    setting = Setting(catalog, seconds=seconds(timeout))
+    limit = Setting.seconds if timeout is None else seconds(timeout)
+    setting = Setting(catalog_or_default(catalog), seconds=limit)
     notes = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in printed.errata]
     if printed.repaired and not repaired:
         notes.append(f"For the repaired statement, run boundcalc check {printed.id} --repaired.")
-    finding = examine(statement, PLANS.get(printed.id), setting)
+    # A statement of the caller's own is not the catalog's, whatever it is called.
+    listed = setting.catalog[printed.id] if printed.id in setting.catalog else None
+    is_listed = listed is not None and printed in (listed, listed.repaired)
+    finding = examine(statement, PLANS.get(printed.id) if is_listed else None, setting)
     return ResultVerdict(
         printed.id, statement.name, finding, () if statement.is_repair else (*notes,)
     )

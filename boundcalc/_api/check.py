@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -19,10 +20,13 @@ from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
     from boundcalc._formula import FormulaLike
+    from boundcalc._model import Catalog, Statement
+    from boundcalc.theorems.audit.outcome import ResultVerdict
 
 __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
 
 _SKIPPED = ("#", "//", "```")
+_MAY_BE_A_NAME = re.compile(r"[\w .'()-]+")
 _KEYS = ("id", "claim", "where", "integers")
 
 
@@ -30,13 +34,41 @@ def check(
     claim: FormulaLike,
     where: Iterable[FormulaLike] = (),
     integers: Iterable[str] = (),
-    timeout: float = DEFAULT_SECONDS,
-) -> Verdict:
+    timeout: float | None = None,
+    *,
+    repaired: bool = False,
+    catalog: Catalog | None = None,
+) -> Verdict | ResultVerdict:
     """Prove the claim for all values that satisfy `where`, or find one at which it fails.
 
     Variables are real unless named in `integers`. Raises `UndefinedError` if the claim has no
     value somewhere in that domain, and `VacuousError` if the hypotheses contradict each other.
+    The name of a result gets the audit's finding on it. `timeout` is 5 s, or 30 s for a result.
     """
+    statement = _named_result(claim, catalog)
+    if statement is None:
+        if repaired:
+            raise InputError("only a result of the catalog has a repaired form.")
+        return check_claim(claim, where, integers, DEFAULT_SECONDS if timeout is None else timeout)
+    if where or integers:
+        raise InputError(f"{statement.id} has its own hypotheses. Leave out --where and --integer.")
+    from boundcalc._api.audit import check_result
+
+    return check_result(statement, repaired, timeout, catalog)
+
+
+def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | None:
+    # A typed claim is parsed in the prover's own process, so this one need not load SymPy for it.
+    if isinstance(claim, str) and not _MAY_BE_A_NAME.fullmatch(claim):
+        return None
+    from boundcalc._api.targets import named_result
+
+    return named_result(claim, catalog)
+
+
+def check_claim(
+    claim: FormulaLike, where: Iterable[FormulaLike], integers: Iterable[str], timeout: float
+) -> Verdict:
     return decide(claim, where, integers, timeout, check_names=True)
 
 
@@ -48,7 +80,7 @@ def assert_proved(
 ) -> Verdict:
     """For test suites: unless the claim is proved, raise `AssertionError` with the verdict."""
     __tracebackhide__ = True
-    verdict = check(claim, where, integers, timeout)
+    verdict = check_claim(claim, where, integers, timeout)
     if verdict.verdict != "proved":
         raise AssertionError(str(verdict))
     return verdict
@@ -98,7 +130,7 @@ def checked_lines(path: PathLike, timeout: float, progress: Progress) -> Iterato
         entry: dict[str, Any] = {}
         try:
             entry = _entry(line)
-            yield CheckedLine(number, entry.get("id"), check(*_arguments(entry), timeout))
+            yield CheckedLine(number, entry.get("id"), check_claim(*_arguments(entry), timeout))
         except InputError as error:
             yield CheckedLine(number, entry.get("id"), error=f"{unit} {number}: {error}")
     progress(len(entries), len(entries))

@@ -6,10 +6,12 @@ from collections import Counter
 from typing import TYPE_CHECKING
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.targets import add_project, add_repaired, project_of
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc._api.check import Verdict
+    from boundcalc.theorems.audit.outcome import ResultVerdict
 
 STATUS = {"proved": Status.OK, "refuted": Status.NO, "unknown": Status.UNDECIDED}
 
@@ -40,8 +42,12 @@ def whole_names(args: argparse.Namespace) -> list[str]:
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("claim", nargs="?", metavar="CLAIM", help='such as "log(1+x) <= x"')
+    about = 'such as "log(1+x) <= x"; or the name of a result, or of a claim in --project'
+    parser.add_argument("claim", nargs="?", metavar="CLAIM", help=about)
     add_domain(parser, seconds=5)
+    parser.set_defaults(timeout=None)
+    add_repaired(parser)
+    add_project(parser)
     add_explain(parser)
     parser.add_argument(
         "--certificate", metavar="FILE", help="save the proof, for boundcalc verify"
@@ -50,19 +56,38 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from boundcalc._api.check import check
+    from boundcalc._api.check import Verdict
 
     if args.file is not None:
         return _run_file(args)
     if args.claim is None:
         raise InputError('give a claim, as in boundcalc check "exp(x) >= 1 + x", or --file.')
-    verdict = check(args.claim, args.where, whole_names(args), args.timeout)
+    verdict = _verdict(args)
+    if not isinstance(verdict, Verdict):
+        if args.explain or args.latex or args.certificate:
+            raise InputError(
+                "--explain, --latex and --certificate are for an inequality. "
+                f"For a result, run boundcalc derive {verdict.id}."
+            )
+        return Outcome(str(verdict), verdict.to_json(), STATUS[verdict.verdict])
     outcome = reported(verdict, args)
     if args.certificate is not None:
         if verdict.verdict != "proved":
             return outcome._replace(text=f"{outcome.text}\nThere is no proof to save.")
         verdict.save_certificate(args.certificate)
     return outcome
+
+
+def _verdict(args: argparse.Namespace) -> "Verdict | ResultVerdict":
+    from boundcalc._api.check import check
+
+    project = project_of(args)
+    if project and args.claim in project.claims:
+        if args.where or args.integer or args.repaired:
+            raise InputError(f"{args.claim} has its hypotheses in {project.path}. Edit them there.")
+        return project.check(args.claim, args.timeout)
+    question = args.claim, args.where, whole_names(args), args.timeout
+    return check(*question, repaired=args.repaired, catalog=project.catalog if project else None)
 
 
 def reported(verdict: "Verdict", args: argparse.Namespace) -> Outcome:
@@ -75,12 +100,15 @@ def reported(verdict: "Verdict", args: argparse.Namespace) -> Outcome:
 
 def _run_file(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.check import checked_lines
+    from boundcalc._prove.decide import DEFAULT_SECONDS
 
-    if any((args.claim, args.where, args.integer, args.explain, args.latex, args.certificate)):
+    others = ("claim", "where", "integer", "explain", "latex", "certificate", "repaired", "project")
+    if any(getattr(args, name) for name in others):
         raise InputError("--file takes only --timeout and --json. Put each claim in the file.")
     counts: Counter[str] = Counter()
     with progress_bar("claims") as progress:
-        for line in checked_lines(args.file, args.timeout, progress):
+        limit = DEFAULT_SECONDS if args.timeout is None else args.timeout
+        for line in checked_lines(args.file, limit, progress):
             print(json.dumps(line.to_json()) if args.json else line, flush=True)
             counts[line.verdict or "with errors"] += 1
     statuses = {"with errors": Status.BAD_INPUT, "refuted": Status.NO, "unknown": Status.UNDECIDED}

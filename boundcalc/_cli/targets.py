@@ -2,9 +2,13 @@
 
 import argparse
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Parser, assignments
+
+if TYPE_CHECKING:
+    from boundcalc._model import Catalog
+    from boundcalc._project.project import Project
 
 # A stray number is a value that lost its name, and is reported as one.
 _ASSIGNMENT = re.compile(r"[^<>=!]*=(?!=)|[\d.,]+$")
@@ -20,7 +24,9 @@ def add_target(parser: Parser, help: str = "a result such as thm4, or a formula 
 
 
 def add_family(parser: Parser) -> None:
-    parser.add_argument("--family", metavar="NAME", help="finite, sigmoid, threshold or features")
+    parser.add_argument(
+        "--family", metavar="NAME", help="finite, sigmoid, threshold, features or your own"
+    )
 
 
 def add_repaired(parser: Parser) -> None:
@@ -31,13 +37,18 @@ def add_project(parser: Parser) -> None:
     parser.add_argument("--project", metavar="FILE", help="a TOML file with your own entries")
 
 
-def catalog_of(args: argparse.Namespace) -> Any:
-    """The catalog with the user's own entries, or None for the built-in one alone."""
+def project_of(args: argparse.Namespace) -> "Project | None":
     if args.project is None:
         return None
     from boundcalc._project.project import load_project
 
-    return load_project(args.project).catalog
+    return load_project(args.project)
+
+
+def catalog_of(args: argparse.Namespace) -> "Catalog | None":
+    """The catalog with the user's own entries, or None for the built-in one alone."""
+    project = project_of(args)
+    return project.catalog if project else None
 
 
 def target_options(args: argparse.Namespace) -> dict[str, Any]:
@@ -47,7 +58,18 @@ def target_options(args: argparse.Namespace) -> dict[str, Any]:
 
 def add_integer(parser: Parser) -> None:
     parser.add_argument(
-        "--integer", action="append", default=[], metavar="NAME", help="a variable that is whole"
+        "--integer", action="append", default=[], metavar="NAME[,NAME]", help="whole variables"
+    )
+
+
+def add_unknowns(parser: Parser, help: str, required: bool = False) -> None:
+    parser.add_argument(
+        "--for",
+        dest="unknowns",
+        action="append",
+        required=required,
+        metavar="NAME[,NAME]",
+        help=help,
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from types import MappingProxyType
 
-from boundcalc._api.check import Verdict, check
+from boundcalc._api.check import Verdict, check_claim
 from boundcalc._files import PathLike
 from boundcalc._formula import canonical_name
 from boundcalc._model import Catalog
@@ -86,12 +86,34 @@ class Project:
     def __repr__(self) -> str:
         return f"<Project {self.path}>"
 
+    def _advice_on(self, name: str) -> str | None:
+        """What to run for an entry that was named where a result belongs."""
+        kinds = (
+            (self.claims, "claim", f"check {name} --project"),
+            (self._tables, "table", f"table {name} --project"),
+            (self._numbers, "number", "build"),
+        )
+        for entries, kind, command in kinds:
+            if name in entries:
+                return f"{name} is a {kind}, not a result. Run: boundcalc {command} {self.path}"
+        return None
+
     def table(self, name: str) -> Table:
         """One of the file's tables, computed but not written."""
         if name not in self._tables:
             hint = did_you_mean(name, self._tables)
             raise UnknownNameError(f"{self.path} has no table '{clipped(name)}'.{hint}")
         return self._tables[name].run()
+
+    def check(self, name: str, timeout: float | None = None) -> Verdict:
+        """One of the file's claims, in its own time limit unless `timeout` is given."""
+        if name not in self.claims:
+            hint = did_you_mean(name, self.claims)
+            raise UnknownNameError(f"{self.path} has no claim '{clipped(name)}'.{hint}")
+        claim = self.claims[name]
+        limit = claim.timeout if timeout is None else timeout
+        with self._claims[name].blamed():
+            return check_claim(claim.claim, claim.where, claim.integers, limit)
 
     def build(self, write: bool = True, progress: Progress = silent) -> BuildReport:
         """Check every claim and renew every output. An error leaves all files as they were.
@@ -112,10 +134,9 @@ class Project:
         for name, request in self._tables.items():
             tables[name] = request.run(report)
         files = self._files(numbers, tables)
-        for name, claim in self.claims.items():
+        for name in self.claims:
             report()
-            with self._claims[name].blamed():
-                verdicts[name] = check(claim.claim, claim.where, claim.integers, claim.timeout)
+            verdicts[name] = self.check(name)
         report()
 
         changed = {path: text for path, text in files.items() if not outputs.is_current(path, text)}

@@ -102,3 +102,33 @@ def test_tighten_finds_one_over_e(cli):
     lower, upper = float(run.json["lower"]), float(run.json["upper"])
     assert run.status == 0
     assert lower < 1 / math.e < upper < lower + 1e-6
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "verdict"),
+    [
+        ("'Lemma 17'", 0, "proved"),
+        ("lem11", 1, "refuted"),
+        ("lem11 --repaired", 3, "unknown"),
+        ("lem31", 3, "unknown"),
+    ],
+)
+def test_a_result_is_checked_by_name(cli, words, status, verdict):
+    # From docs/errata.md: Lemma 11 fails, its repair is only derived, and Lemma 31 is cited.
+    run = cli(f"check {words} --json")
+    assert (run.status, run.json["verdict"]) == (status, verdict)
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("lem17 --where 'nu > 1'", "has its own hypotheses"),
+        ("lem31 --explain", "boundcalc derive lem31"),
+        ("'x^2 >= 0' --repaired", "only a result"),
+        ("lem177", "no result named"),
+    ],
+)
+def test_options_that_do_not_fit_the_claim_are_refused(cli, words, message):
+    run = cli(f"check {words}")
+    assert run.status == 2
+    assert message in run.err

@@ -11,7 +11,6 @@ from functools import partial
 import pytest
 
 import boundcalc as bc
-from boundcalc._api.audit import check_result
 from boundcalc._formula import to_text
 from boundcalc.finite import Family
 from boundcalc.theorems import CATALOG
@@ -254,7 +253,7 @@ def test_your_own_family_is_tested(tmp_path):
     ],
 )
 def test_only_a_proof_is_called_proved(name, repaired, verdict, says):
-    result = check_result(name, repaired)
+    result = bc.check(name, repaired=repaired)
     assert result.verdict == result.to_json()["verdict"] == verdict
     assert bool(result) == (verdict == "proved")
     assert says in " ".join(str(result).split())
