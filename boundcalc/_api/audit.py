@@ -58,8 +58,7 @@ def check_result(
     if printed.repaired and not repaired:
         notes.append(f"For the repaired statement, run boundcalc check {printed.id} --repaired.")
     # A statement of the caller's own is not the catalog's, whatever it is called.
-    listed = setting.catalog[printed.id] if printed.id in setting.catalog else None
-    is_listed = listed is not None and printed in (listed, listed.repaired)
+    is_listed = any(printed in (each, each.repaired) for each in setting.catalog)
     finding = examine(statement, PLANS.get(printed.id) if is_listed else None, setting)
     return ResultVerdict(
         printed.id, statement.name, finding, () if statement.is_repair else (*notes,)
