@@ -42,7 +42,7 @@ def configure(parser: Parser, own_values: str) -> None:
     add("--checkpoint", metavar="FILE", help="keep finished runs here, and go on from them")
     add("--jobs", type=int, default=1, help="processes to use; -1 for every core (default 1)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    add("-o", "--output", metavar="FILE", help="save the result as JSON")
+    add("-o", "--output", metavar="FILE", help="write a .json or .csv file")
     add("--plot", metavar="FILE", help="draw the figures, as .pdf, .svg or .png")
 
 
@@ -146,6 +146,10 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
 
 def _check_files(args: argparse.Namespace) -> None:
     """Find before a long run what would spoil its output, or overwrite its input."""
+    if args.output is not None and Path(args.output).suffix:
+        from boundcalc.sim._threshold.report import data_format
+
+        data_format(args.output)
     if args.plot is not None:
         from boundcalc._report.figure import figure_format
 

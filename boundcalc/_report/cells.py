@@ -2,8 +2,9 @@
 
 import csv
 import io
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 Row = Sequence[str]
 
@@ -27,6 +28,15 @@ def as_csv(header: Row, rows: Iterable[Row]) -> str:
     writer = csv.writer(output, lineterminator="\n")
     writer.writerows([_defused(cell) for cell in row] for row in [header, *rows])
     return output.getvalue()
+
+
+def records_as_csv(records: Sequence[Mapping[str, object]]) -> str:
+    """One row for each record, under the first one's keys."""
+    return as_csv(list(records[0]), [[*map(_cell, record.values())] for record in records])
+
+
+def _cell(value: object) -> str:
+    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def _defused(cell: str) -> str:

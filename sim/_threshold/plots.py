@@ -106,7 +106,8 @@ def _samples(axes: Axes, document: Record) -> None:
             title = "Theorem 14, repaired" if name == "thm14_repaired" else title
             _bound_line(axes, line, across, name, None if i else title, style)
         _measured(axes, line, across, "m", label or "measured", marker)
-    _log_axes(axes, [row[across] for row in rows], _SYMBOLS[across], "examples per task $m$")
+    xlabel = "tasks " * (across == "n") + _SYMBOLS[across]
+    _log_axes(axes, [row[across] for row in rows], xlabel, "examples per task $m$")
 
 
 def _deviations(axes: Axes, document: Record) -> None:

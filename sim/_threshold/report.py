@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from boundcalc._files import PathLike, write_file
-from boundcalc._report.cells import as_csv
+from boundcalc._report.cells import records_as_csv
 from boundcalc.errors import InputError
 from boundcalc.sim._threshold.values import rounded
 
@@ -41,8 +41,7 @@ class Report(ABC):
         if data_format(path) == "json":
             write_file(path, json.dumps(self.to_json(), indent=1) + "\n")
             return
-        rows = self._rows()
-        write_file(path, as_csv(list(rows[0]), [[*map(_cell, row.values())] for row in rows]))
+        write_file(path, records_as_csv(self._rows()))
 
     def plot(self, path: PathLike) -> None:
         """Draw the result in a .pdf, .svg or .png file."""
@@ -56,10 +55,6 @@ def data_format(path: PathLike) -> str:
     if suffix not in ("json", "csv"):
         raise InputError(f"cannot tell a format from {path}. End it in .json or .csv.")
     return suffix
-
-
-def _cell(value: object) -> str:
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
 
 
 def upper_text(value: Fraction | int | None) -> str | None:

@@ -48,6 +48,8 @@ def _quoted(value: object) -> str:
 
 def axis(name: str, values: int | Iterable[int], most: int) -> tuple[int, ...]:
     """One side of a grid: distinct whole numbers from 1, in rising order."""
+    if isinstance(values, str):
+        raise RangeError(f"{name} takes a whole number or a list of them; got {_quoted(values)}.")
     given = [*islice(values, MAX_GRID_VALUES + 1)] if isinstance(values, Iterable) else [values]
     if not given:
         raise RangeError(f"{name} needs at least one value.")

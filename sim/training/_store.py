@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 from boundcalc._files import PathLike, read_text, write_file
 from boundcalc._progress import Progress
+from boundcalc._report.cells import records_as_csv
 from boundcalc._words import clipped, listed
 from boundcalc.errors import FileError
 from boundcalc.sim.training._environments import Environment
@@ -25,6 +26,14 @@ CHECKPOINT = "boundcalc.checkpoint"
 VERSION = 1
 
 _LARGEST_STORED = 1e50
+
+
+def write_result(path: PathLike, data: dict[str, Any], rows: str) -> None:
+    """All of the data as JSON, or its list `rows` alone if the file's name ends in .csv."""
+    if os.fspath(path).lower().endswith(".csv"):
+        write_file(path, records_as_csv(data[rows]))
+    else:
+        write_file(path, json.dumps(data) + "\n")
 
 
 def header(kind: str, study: Study) -> dict[str, Any]:

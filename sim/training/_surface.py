@@ -1,13 +1,12 @@
 """The learning surface: true error over a grid of tasks and examples, and what follows from it."""
 
-import json
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, linear_regression
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boundcalc._files import PathLike, write_file
+from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.cells import aligned
 from boundcalc.sim.training._bounds import Theory, check_accuracy, theory
@@ -15,7 +14,14 @@ from boundcalc.sim.training._environments import Environment, SymmetricBoolean
 from boundcalc.sim.training._recipe import Recipe
 from boundcalc.sim.training._runs import SurfaceRun, measure_surface
 from boundcalc.sim.training._statistics import Estimate, mean, ratio
-from boundcalc.sim.training._store import SURFACE, by_cell, carry_out, header, records_to_json
+from boundcalc.sim.training._store import (
+    SURFACE,
+    by_cell,
+    carry_out,
+    header,
+    records_to_json,
+    write_result,
+)
 from boundcalc.sim.training._study import Study, as_environment
 
 if TYPE_CHECKING:
@@ -156,8 +162,8 @@ class Surface:
         }
 
     def save(self, path: PathLike) -> None:
-        """Write `to_json()` to a file that `load` opens."""
-        write_file(path, json.dumps(self.to_json()) + "\n")
+        """Write `to_json()` to a file that `load` opens, or its "rows" to a .csv file."""
+        write_result(path, self.to_json(), "rows")
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The surface, m*(n) and the gain, saved as .pdf, .svg or .png if a path is given."""

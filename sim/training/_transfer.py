@@ -1,13 +1,12 @@
 """Transfer: how good learnt features are, and how few examples a new task then needs."""
 
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from boundcalc._files import PathLike, write_file
+from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.cells import aligned
 from boundcalc.sim.training._checks import MAX_EXAMPLES, axis
@@ -16,7 +15,14 @@ from boundcalc.sim.training._picture import PICTURED_CELLS, Picture, picture
 from boundcalc.sim.training._recipe import Recipe
 from boundcalc.sim.training._runs import TransferRun, measure_transfer
 from boundcalc.sim.training._statistics import Estimate, mean
-from boundcalc.sim.training._store import TRANSFER, by_cell, carry_out, header, records_to_json
+from boundcalc.sim.training._store import (
+    TRANSFER,
+    by_cell,
+    carry_out,
+    header,
+    records_to_json,
+    write_result,
+)
 from boundcalc.sim.training._study import SCRATCH, Study, as_environment
 
 if TYPE_CHECKING:
@@ -94,8 +100,8 @@ class Transfer:
         }
 
     def save(self, path: PathLike) -> None:
-        """Write `to_json()` to a file that `load` opens."""
-        write_file(path, json.dumps(self.to_json()) + "\n")
+        """Write `to_json()` to a file that `load` opens, or its "curves" to a .csv file."""
+        write_result(path, self.to_json(), "curves")
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """Representation error, learning curves and features, saved if a path is given."""
