@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
@@ -43,6 +44,8 @@ def sampled_curves(
     sweeps: Sequence[Sweep],
 ) -> Drawn:
     """Rows that were measured at other values than the plot's are left out, and counted."""
+    if not (hasattr(source, "to_json") or isinstance(source, str | os.PathLike)):
+        raise FileError("points are a simulation's result, or the path of a CSV or JSON file.")
     where = "the simulation" if hasattr(source, "to_json") else str(source)
     settings = [(sweep.setting, sweep.label) for sweep in sweeps] or [({}, ())]
     bars = [(f"{y.name}_low", f"{y.name}_high"), ("low", "high")]

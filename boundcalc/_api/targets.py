@@ -23,6 +23,8 @@ _NAME_OF_A_RESULT = re.compile(
 
 def catalog_or_default(catalog: Catalog | None) -> Catalog:
     if catalog is not None:
+        if not isinstance(catalog, Catalog):
+            raise InputError("catalog must be a Catalog, as in catalog=load_project(path).catalog.")
         return catalog
     from boundcalc.theorems import CATALOG
 

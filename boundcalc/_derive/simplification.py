@@ -105,7 +105,7 @@ class Simplification:
     def _notes(self) -> list[str]:
         binding = self._binding
         unfilled = [name for name, v in self._known.variables.items() if v.parameters]
-        lines = [wording.setting_line(binding) if binding.statement.source else ""]
+        lines = [("" if binding.statement.source else "From ") + wording.setting_line(binding)]
         lines += [f"Assuming {'; '.join(self.assumptions)}." if self.assumptions else ""]
         if unfilled:
             lines.append(

@@ -52,7 +52,7 @@ def split_name(name: str) -> tuple[str, str]:
 
 def canonical_name(name: str) -> str:
     r"""The one spelling of a variable: epsilon, \epsilon and ε are all eps."""
-    name = name.strip()
+    name = str(name).strip()
     if _TYPESET.search(name):
         name = _typeset_name(name)
     stem, suffix = split_name(name)

@@ -85,6 +85,7 @@ _MISLEADING = (
     ),
     (re.compile(r"\d,0\d\d\b"), "write numbers without commas, as in 1000000 or 0.005."),
 )
+_WORDS_OF_A_CONDITION = ("for", "if", "when", "whenever", "where", "with", "provided")
 _STACKED = re.compile(r"[\w)](?<!\band)[^\S\n]*+\n\s*+(?!and\b)[\w(√]")
 
 
@@ -200,9 +201,10 @@ def _check_implied_product(run: list[_Factor]) -> None:
             touching = previous is not None and previous.end_pos == token.start_pos
             is_word = token.type == "NAME" and not is_letter(canonical_name(token))
             if (is_word and not touching) or (token.type == "NUMBER" and index):
-                raise FormulaError(
-                    f"an operator is missing beside '{clipped(token)}'. Write * for a product."
-                )
+                fix = "Write * for a product"
+                if token in _WORDS_OF_A_CONDITION:
+                    fix = "Give the conditions separately, as with --where"
+                raise FormulaError(f"an operator is missing beside '{clipped(token)}'. {fix}.")
         previous = token
 
 

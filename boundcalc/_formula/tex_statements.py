@@ -163,7 +163,10 @@ def _interval(reader: Reader) -> tuple[_Chain, _Chain]:
     r"""What \in (a, b] puts before its subject and after it."""
     cursor = reader.cursor
     if not cursor.at("(", "["):
-        raise FormulaError(r"\in is read only before an interval, as in x \in (0, 1].")
+        raise FormulaError(
+            r"\in is read only before an interval, as in x \in (0, 1]. "
+            "Variables are real unless named with --integer."
+        )
     relation = "<" if cursor.take().kind == "(" else "<="
     before = [] if cursor.skip("-", r"\infty") else [reader.sum().text, relation]
     cursor.expect(",")

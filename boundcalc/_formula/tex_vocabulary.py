@@ -88,7 +88,7 @@ _ADVICE = _table(
         r"\vee \wedge \lor ∨ ∧": "write max(a, b), min(a, b), or 'and' between inequalities.",
         r"\dots \ldots \cdots …": "write every term out.",
         r"\forall \exists \implies \Rightarrow \iff \to \mid ∀ ∃ ⇒ →": (
-            "give the inequality alone, and its conditions separately."
+            "give the inequality alone, and its conditions separately, as with --where."
         ),
         r"\| \langle \rangle ⟨ ⟩": "give the norm or inner product a name of its own.",
         r"\Pr": "give the probability a name of its own.",

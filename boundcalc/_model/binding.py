@@ -1,6 +1,7 @@
 """Joins a statement to the values that a user gives, and refuses those that do not fit."""
 
 import math
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -30,6 +31,8 @@ from boundcalc.errors import (
 Given = Mapping[str, FormulaLike]
 
 _canonical = lru_cache(maxsize=1024)(canonical_name)
+_LIST_OR_RANGE = re.compile(r"\[?[\d.e/-]+(,\s*[\d.e/-]+)+\]?|\d[\d.e/-]{0,40}\.\.\d.*")
+_NUMBER_WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?|0,\d+")
 
 
 class Sorted(NamedTuple):
@@ -101,8 +104,20 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
         try:
             values[name] = _QUICK_READERS.get(type(value), _read_value)(value)
         except InputError as error:
-            raise type(error)(f"in the value of {clipped(name)}: {error}") from None
+            cause = _why_not_several(value) or error
+            raise type(error)(f"in the value of {clipped(name)}: {cause}") from None
     return values
+
+
+def _why_not_several(value: object) -> str | None:
+    """The advice for a list or a range that stands where one value belongs."""
+    if not isinstance(value, str):
+        is_several = isinstance(value, list | tuple | range | set) or hasattr(value, "ndim")
+        return "give one value. For several, use vary= in table or plot." if is_several else None
+    if not _LIST_OR_RANGE.fullmatch(value) or _NUMBER_WITH_COMMAS.fullmatch(value):
+        return None
+    decimals = ", with a point for decimals" * bool(re.fullmatch(r"\d+,\d+", value))
+    return f"give one value{decimals}. For several, put --vary before each list, in table or plot."
 
 
 def _read_value(value: Any) -> fmpq | Formula:
@@ -234,7 +249,8 @@ def _why_missing(expansion: Expansion, lacking: list[str]) -> str:
     instead = sorted(name for name in defaults if not expansion.declared[name].parameters)
     hints = dict.fromkeys(variable.hint for variable in variables if variable.hint)
     options = [fix, *(f"give {name} itself" for name in instead), *hints]
-    return f"no value for {listed(map(str, variables))}. {', or '.join(options)}."
+    advice = ", or ".join(options)
+    return f"no value for {listed(map(str, variables))}. {advice}{'.' * (advice[-1] != '.')}"
 
 
 def _check_range(variable: Variable, number: fmpq) -> None:

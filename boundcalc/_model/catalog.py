@@ -41,12 +41,23 @@ class Catalog:
         return len(name) < 200 and _key(name) in self._statements
 
     def __getitem__(self, name: str) -> Statement:
+        name = str(name)
         if name not in self:
-            hint = did_you_mean(_key(name[:200]), (statement.id for statement in self))
-            raise UnknownNameError(
-                f"there is no result named '{clipped(name)}'.{hint or ' See boundcalc list.'}"
-            )
+            raise UnknownNameError(f"there is no result named '{clipped(name)}'.{self._hint(name)}")
         return self._statements[_key(name)]
+
+    def _hint(self, name: str) -> str:
+        key = _key(name[:200])
+        if key in self._families:
+            return f" It is a family: name a result, and add --family {key}."
+        # A result's number is likelier to be right than its kind: there is a cor13, but no thm13.
+        if numbered := re.fullmatch(r"(?:thm|lem|cor|eq)?(\d+)", key):
+            keys = (kind + numbered[1] for kind in _KINDS.values())
+            same = [self._statements[key].id for key in keys if key in self._statements]
+            hint = f" Did you mean {listed(same, 'or')}?" if same else ""
+        else:
+            hint = did_you_mean(key, (statement.id for statement in self))
+        return hint or " See boundcalc list."
 
     @property
     def families(self) -> Mapping[str, Family]:

@@ -81,8 +81,8 @@ def init_project(path: PathLike = DEFAULT_NAME) -> Path:
     is_ours = False
     try:
         if file.is_dir() or not file.suffix:
-            file.mkdir(parents=True, exist_ok=True)
             file /= DEFAULT_NAME
+        file.parent.mkdir(parents=True, exist_ok=True)
         # Exclusive creation, so that a file that appears meanwhile is safe too.
         with open(file, "x", encoding="utf-8") as stream:
             is_ours = True

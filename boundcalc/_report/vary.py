@@ -78,7 +78,7 @@ def _pairs(vary: Vary) -> Iterator[tuple[str, Values]]:
     if isinstance(vary, Mapping):
         yield from vary.items()
         return
-    for word in [vary] if isinstance(vary, str) else vary:
+    for word in vary if isinstance(vary, Iterable) and not isinstance(vary, str) else [vary]:
         name, equals, values = str(word).partition("=")
         if not (equals and name.strip()) or ".." in name:
             raise InputError(f"cannot vary '{clipped(str(word))}'. Give {HELP}.")
@@ -98,6 +98,11 @@ def _points(name: str, values: Values, whole: bool, points: int | None) -> Itera
             raise InputError(
                 f"cannot read '{clipped(item)}' among the values of {clipped(name)}. Write numbers "
                 f"without commas, and give {HELP}."
+            )
+        elif re.fullmatch(r"[\d.]+[-\u2013][\d.]+", item):
+            as_range = re.sub(r"[-\u2013]", "..", clipped(item))
+            raise InputError(
+                f"'{clipped(item)}' may be a range or a difference. Write {as_range} for the range."
             )
         else:
             yield _point(name, item)

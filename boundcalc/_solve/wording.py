@@ -48,7 +48,7 @@ def prose(text: str) -> str:
 def setting_line(binding: Binding) -> str:
     """Theorem 12, threshold network 10-6-3, ε = 0.1, δ = 0.05."""
     statement, family, values = binding.statement, binding.expansion.family, dict(binding.given)
-    parts = [statement.name if statement.source else clipped(statement.title or statement.id, 200)]
+    parts = [statement.name if statement.source else clipped(statement.title or statement.id, 2000)]
     if "." in statement.id and statement.source and statement.source.paper:
         parts[0] += f" of {statement.source.paper}"
     if family:
