@@ -5,6 +5,7 @@ import json
 from pathlib import Path
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.output import add_latex_output
 from boundcalc._cli.targets import add_project, catalog_of
 from boundcalc._files import write_file
 
@@ -26,7 +27,7 @@ def configure(parser: Parser) -> None:
     add("results", nargs="*", default=[], metavar="RESULT", help="audit only these, in detail")
     add("--details", action="store_true", help="say what was computed for each result")
     add("--format", choices=["text", "json", "latex"], help="default: by the file's name, or text")
-    add("-o", "--output", metavar="FILE", help="write the report to this file")
+    add_latex_output(parser, "the same as --format latex", standalone=False)
     add("--models", action="append", default=[], metavar="FILE", help="test your finite family too")
     add("--samples", type=int, metavar="N", help="random models for each test (default 60)")
     add("--seed", type=int, help="for the random models (default 0)")
@@ -38,7 +39,7 @@ def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.audit import audit
 
     options = {name: getattr(args, name) for name in _PASSED_ON if getattr(args, name) is not None}
-    with progress_bar("Auditing") as progress:
+    with progress_bar("results") as progress:
         found = audit(
             args.results,
             families=args.models,
@@ -46,7 +47,8 @@ def run(args: argparse.Namespace) -> Outcome:
             progress=progress,
             **options,
         )
-    format = args.format or _FORMAT_BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "text")
+    implied = _FORMAT_BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "text")
+    format = args.format or ("latex" if args.latex else implied)
     if format == "text":
         report = found.to_text(args.details or bool(args.results or args.models)) + "\n"
     else:

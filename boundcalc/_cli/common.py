@@ -10,11 +10,23 @@ from enum import IntEnum
 from typing import NamedTuple, NoReturn
 
 from boundcalc._progress import Progress
-from boundcalc._words import clipped, did_you_mean
+from boundcalc._words import clipped, nearest
 from boundcalc.errors import InputError
 
 _SECONDS_BEFORE_BAR = 1.0
 _SECONDS_BETWEEN_LINES = 5.0
+_KIND_OF_RESULT = re.compile(r"(?i)theorem|thm\.?|lemma|corollary|equation|eq\.")
+# An option of one command, and the one that does its job in another.
+_COUNTERPARTS = {
+    "--csv": "--points",
+    "--points": "--csv",
+    "--format": "--latex",
+    "--seeds": "--trials",
+    "--trials": "--seeds",
+    "--output": "--certificate",
+    "-o": "--certificate",
+}
+_NOT_VALUES = ("--digits", "--timeout", "--seed", "--seeds", "--jobs", "--trials", "-o")
 
 
 class Status(IntEnum):
@@ -48,23 +60,58 @@ class Parser(argparse.ArgumentParser):
         """Accept NAME=VALUE words, which `assignments(args.values)` reads."""
         self.add_argument("values", nargs="*", default=[], metavar="NAME=VALUE", help=help)
 
+    def add_timeout(self, seconds: float, purpose: str) -> None:
+        help = f"the time {purpose} ({seconds:g})"
+        self.add_argument("--timeout", type=float, default=seconds, metavar="SECONDS", help=help)
+
+    def has(self, flag: str) -> bool:
+        return flag in self._option_string_actions
+
     def read(self, words: Sequence[str]) -> argparse.Namespace:
-        options = self._option_string_actions
+        self._check_options(words)
+        joined: list[str] = []
         for word in words:
-            flag = word.partition("=")[0]
-            if re.fullmatch(r"--[a-zA-Z][\w-]+", flag) and flag not in options:
-                hint = did_you_mean(flag, options) or f" See {self.prog} --help."
-                raise InputError(f"there is no option {clipped(flag)}.{hint}")
-        # A leading space keeps argparse from taking the formula -log(x) for an option.
-        return self.parse_intermixed_args(
-            [
-                " " + word if re.match(r"-[^-]", word) and word not in options else word
-                for word in words
-            ]
-        )
+            if joined and _KIND_OF_RESULT.fullmatch(joined[-1]) and word.strip("()").isdigit():
+                joined[-1] += f" {word}"
+            elif re.match(r"-[^-]", word) and not self.has(word):
+                # A leading space keeps argparse from taking the formula -log(x) for an option.
+                joined.append(f" {word}")
+            else:
+                joined.append(word)
+        return self.parse_intermixed_args(joined)
+
+    def _check_options(self, words: Sequence[str]) -> None:
+        single: set[argparse.Action] = set()
+        for word, following in zip(words, [*words[1:], ""], strict=False):
+            flag, _, value = word.partition("=")
+            action = self._option_string_actions.get(flag)
+            if action in single:
+                raise InputError(f"{flag} is given twice. Keep one.")
+            if isinstance(action, argparse._StoreAction):
+                single.add(action)
+            if action is None and re.fullmatch(r"--[a-zA-Z][\w-]*|-o", flag):
+                hint = self._instead_of(flag, value or following)
+                raise InputError(f"there is no option {clipped(flag)}. {hint}")
+
+    def _instead_of(self, flag: str, value: str) -> str:
+        name = flag.lstrip("-")
+        if self.has(other := _COUNTERPARTS.get(flag, "")):
+            return f"Did you mean {other}?"
+        # Without their dashes, which would make any two short options look alike.
+        names = (option[2:] for option in self._option_string_actions if option[:2] == "--")
+        if near := nearest(name, names, cutoff=0.75):
+            return f"Did you mean --{near}?"
+        takes_values = any(action.dest == "values" for action in self._actions)
+        if takes_values and _is_number(value) and flag not in _NOT_VALUES:
+            return f"Give a variable's value as {clipped(name)}={clipped(value)}."
+        return f"See {self.prog} --help."
 
     def error(self, message: str) -> NoReturn:
         raise InputError(f"{clipped(message, 200)}. See {self.prog} --help.")
+
+
+def _is_number(word: str) -> bool:
+    return bool(re.match(r"\.?\d", word))
 
 
 def assignments(words: Iterable[str]) -> dict[str, str]:
@@ -75,11 +122,11 @@ def assignments(words: Iterable[str]) -> dict[str, str]:
         if not (name and equals):
             raise InputError(
                 f"expected NAME=VALUE, with no space around =; got '{clipped(word)}'. "
-                "Put a formula in quotes."
+                "Put a formula in quotes, and join a list with commas."
             )
         if name in values:
             raise InputError(f"{clipped(name)} is given twice. Keep one value.")
-        values[name] = value
+        values[name] = value.removesuffix(",")
     return values
 
 
@@ -96,7 +143,7 @@ def progress_bar(label: str) -> Iterator[Progress]:
         if sys.stderr.isatty():
             bar = bar or stack.enter_context(_terminal_bar(label))
             bar(done, total)
-        else:
+        elif done < total:
             print(f"{label}: {done:,} of {total:,}", file=sys.stderr)
             due = time.monotonic() + _SECONDS_BETWEEN_LINES
 

@@ -1,6 +1,7 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, assignments
+from boundcalc._cli.output import add_output, delivered
 from boundcalc._cli.targets import add_target, target_options
 
 
@@ -12,6 +13,7 @@ def configure(parser: Parser) -> None:
     )
     add_target(parser)
     parser.add_argument("--digits", type=int, default=20, help="significant digits (20)")
+    add_output(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -20,4 +22,4 @@ def run(args: argparse.Namespace) -> Outcome:
     result = bc.evaluate(
         args.target, assignments(args.values), digits=args.digits, **target_options(args)
     )
-    return Outcome(str(result), result.to_json())
+    return delivered(args, Outcome(str(result), result.to_json()), [args.target])

@@ -1,11 +1,13 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser
+from boundcalc._cli.output import add_output, delivered
 from boundcalc._cli.targets import add_project, catalog_of
 
 
 def configure(parser: Parser) -> None:
     add_project(parser)
+    add_output(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -36,4 +38,4 @@ def run(args: argparse.Namespace) -> Outcome:
         aligned(["result", "as printed", "errata", "what it gives"], result_rows),
         aligned(["family", "values"], family_rows),
     ]
-    return Outcome("\n\n".join(text), {"results": results, "families": families})
+    return delivered(args, Outcome("\n\n".join(text), {"results": results, "families": families}))

@@ -4,6 +4,7 @@ A command is a module of this package with `configure(parser)` and `run(args) ->
 imports the library inside `run`, so that `--help` stays quick.
 """
 
+import argparse
 import gc
 import importlib
 import io
@@ -14,8 +15,9 @@ from collections.abc import Sequence
 
 from boundcalc import __version__
 from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, did_you_mean
-from boundcalc.errors import BoundcalcError, InputError, UndecidedError
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
 
 COMMANDS = {
     "solve": "find the tasks, examples or accuracy that a bound needs",
@@ -95,10 +97,12 @@ def _dispatch(words: list[str]) -> Outcome:
         words = [*words[1:], "--json"] if words[1:] else []
     if words[:1] == ["--version"]:
         return Outcome(f"boundcalc {__version__}", {"version": __version__})
+    if words[:1] == ["help"]:
+        words = [*words[1:], "--help"]
     group = words[:1] if words[:1] == ["sim"] else []
     word, *rest = words[len(group) :] or ["--help"]
-    if word in ("-h", "--help", "help"):
-        return Outcome(_overview(" ".join(group)))
+    if word in ("-h", "--help", "help", "--json"):
+        return Outcome(_overview("sim " if group else ""), {"commands": COMMANDS})
     name = " ".join([*group, word])
     if name not in COMMANDS:
         hint = did_you_mean(name, COMMANDS) or " Run boundcalc --help for the list."
@@ -106,8 +110,25 @@ def _dispatch(words: list[str]) -> Outcome:
     command = importlib.import_module(f"boundcalc._cli.{name.replace(' ', '_')}")
     parser = Parser(name, COMMANDS[name])
     command.configure(parser)
-    outcome: Outcome = command.run(parser.read(rest))
+    args = parser.read(rest)
+    try:
+        outcome: Outcome = command.run(args)
+    except UnknownNameError as error:
+        raise _explained(error, parser, args) from None
     return outcome
+
+
+def _explained(error: UnknownNameError, parser: Parser, args: argparse.Namespace) -> InputError:
+    """An unknown name may be an option typed as a value, or an entry of the project file here."""
+    message = str(error)
+    for word in vars(args).get("values", ()):
+        name, equals, value = word.partition("=")
+        if equals and parser.has(f"--{name}") and f"'{name}'" in message:
+            return InputError(f"{name} is an option, not a value. Write --{name} {clipped(value)}.")
+    is_entry = message.startswith(("there is no result", "there is no family"))
+    if is_entry and vars(args).get("project", "") is None and os.path.isfile(DEFAULT_NAME):
+        return InputError(f"{message} For an entry of your own, add --project {DEFAULT_NAME}.")
+    return error
 
 
 def _overview(group: str) -> str:

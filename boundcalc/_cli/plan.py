@@ -3,6 +3,7 @@ import re
 from typing import Any
 
 from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._cli.output import add_output, delivered
 from boundcalc._cli.targets import add_family, add_project, catalog_of, targets_and_values
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, NoSolutionError
@@ -23,7 +24,9 @@ def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("--budget", metavar="AMOUNT", help="find the best eps that this buys")
     add("--corners", type=int, default=13, metavar="COUNT", help="how many of the frontier's (13)")
-    add("--timeout", type=float, default=20.0, metavar="SECONDS", help="for proving a design best")
+    add("--repaired", action="store_true", help="has no effect: a plan always takes the repairs")
+    parser.add_timeout(20, "for proving a design best")
+    add_output(parser, ".csv")
 
 
 def add_trade_offs(parser: Parser) -> None:
@@ -49,18 +52,43 @@ def run(args: argparse.Namespace) -> Outcome:
         raise InputError("a frontier takes no costs. To mark the cheapest design on it, use plot.")
     if args.max_tasks is not None and not args.frontier:
         raise InputError("--max-tasks says where a frontier ends. Add --frontier.")
-    if len(targets) > bool(costs or args.frontier):
+    if not (args.values or args.family):
         raise InputError(
-            f"expected NAME=VALUE, with no space around =; got '{clipped(targets[-1])}'. "
-            "One result may be named, with --task-cost, --budget or --frontier."
+            "a plan needs a family or capacities, and their values. "
+            "Try: boundcalc plan --family finite spaces=100 size=1000 n=10 eps=0.1 delta=0.05"
         )
+    if len(targets) > bool(costs or args.frontier):
+        raise _stray(args, targets[-1])
+    if (args.output or "").lower().endswith(".csv") and not args.frontier:
+        raise InputError("only a frontier has rows for a CSV file. Write .json, or add --frontier.")
     if args.guarantee and not (costs or args.frontier):
         raise InputError("a plan shows every guarantee. --guarantee is for a trade-off.")
     try:
-        return _answer(args, targets[0] if targets else None, values, costs)
+        outcome = _answer(args, targets[0] if targets else None, values, costs)
     except NoSolutionError as error:
         data = {"upper": None, "lower": None, "reason": str(error)}
-        return Outcome(f"No solution: {error}", data, Status.NO)
+        outcome = Outcome(f"No solution: {error}", data, Status.NO)
+    return delivered(args, outcome, targets, {".csv": lambda: _corners(outcome.data)})
+
+
+def _stray(args: argparse.Namespace, word: str) -> InputError:
+    from boundcalc._api.targets import catalog_or_default
+
+    catalog = catalog_or_default(catalog_of(args))
+    if word.lower() in map(str.lower, catalog.families):
+        return InputError(f"{word} is a family. Write --family {word}.")
+    if word in catalog or re.search(r"[<>≤≥\\]", word):
+        return InputError(
+            f"a plan chooses its own routes. For '{clipped(word)}' alone use solve, or trade n "
+            "against m in one result with --task-cost, --budget or --frontier."
+        )
+    return InputError(f"expected NAME=VALUE, with no space around =; got '{clipped(word)}'.")
+
+
+def _corners(data: Any) -> str:
+    from boundcalc._report.cells import as_csv
+
+    return as_csv(["n", "m"], [[row["n"], row["m"]] for row in data.get("frontier", ())])
 
 
 def _answer(

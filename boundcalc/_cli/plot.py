@@ -1,6 +1,7 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.output import echoed
 from boundcalc._cli.plan import add_trade_offs
 from boundcalc._cli.targets import (
     add_integer,
@@ -35,7 +36,7 @@ def configure(parser: Parser) -> None:
     add("--title", default="", metavar="TEXT")
     add("--linear", default="", metavar="AXES", help="x, y or xy; the default is log axes")
     add("--width", type=float, default=3.4, metavar="INCHES", help="3.4 is one column of two")
-    add("--timeout", type=float, default=5.0, metavar="SECONDS", help="for each point")
+    parser.add_timeout(5, "for each point")
     add("-o", "--output", metavar="FILE", help="a .pdf, .svg or .png file")
 
 
@@ -71,4 +72,4 @@ def run(args: argparse.Namespace) -> Outcome:
         )
     if args.output is not None:
         result.save(args.output)
-    return Outcome(f"Wrote {args.output}: {result}", result.to_json())
+    return echoed(args, Outcome(f"Wrote {args.output}: {result}", result.to_json()), targets)

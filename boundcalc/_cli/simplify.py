@@ -1,8 +1,8 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, assignments
-from boundcalc._cli.derive import add_latex_output, delivered, wants_latex
-from boundcalc._cli.targets import add_target, target_options
+from boundcalc._cli.output import add_latex_output, delivered, wants_latex
+from boundcalc._cli.targets import add_integer, add_target, target_options
 
 
 def configure(parser: Parser) -> None:
@@ -16,10 +16,10 @@ def configure(parser: Parser) -> None:
     for flag, metavar, help in (
         ("--where", "COND", "an assumption, such as 'eps <= 0.1'"),
         ("--order", "NAME[,NAME]", "give the leading order in these variables"),
-        ("--integer", "NAME", "a variable that is whole"),
     ):
         parser.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
-    parser.add_argument("--timeout", type=float, default=20.0, metavar="SECONDS")
+    add_integer(parser)
+    parser.add_timeout(20, "for all the proofs")
     add_latex_output(parser)
 
 
@@ -36,4 +36,4 @@ def run(args: argparse.Namespace) -> Outcome:
         **target_options(args),
     )
     text = result.to_latex(standalone=args.standalone) if wants_latex(args) else str(result)
-    return delivered(args, Outcome(text, result.to_json()))
+    return delivered(args, Outcome(text, result.to_json()), [args.target])

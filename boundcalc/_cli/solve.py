@@ -1,7 +1,8 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
-from boundcalc._cli.targets import add_target, target_options
+from boundcalc._cli.output import add_latex_output, delivered, wants_latex
+from boundcalc._cli.targets import add_integer, add_target, add_unknowns, target_options
 from boundcalc.errors import UndecidedError
 
 
@@ -13,25 +14,25 @@ def configure(parser: Parser) -> None:
         "  boundcalc solve eq49 --for m --symbolic"
     )
     add_target(parser)
-    parser.add_argument(
-        "--for", dest="unknowns", required=True, metavar="NAME[,NAME]", help="what to solve for"
-    )
-    parser.add_argument(
-        "--integer", action="append", default=[], metavar="NAME", help="an unknown that is whole"
-    )
+    add_unknowns(parser, "what to solve for", required=True)
+    add_integer(parser)
     parser.add_argument("--symbolic", action="store_true", help="give a closed form")
-    parser.add_argument("--latex", action="store_true", help="write the closed form as LaTeX")
-    parser.add_argument("--timeout", type=float, default=5.0, metavar="SECONDS")
+    parser.add_timeout(5, "for the search")
+    add_latex_output(parser, "write the closed form as LaTeX", standalone=False)
 
 
 def run(args: argparse.Namespace) -> Outcome:
+    return delivered(args, _answer(args), [args.target])
+
+
+def _answer(args: argparse.Namespace) -> Outcome:
     import boundcalc as bc
 
     question = args.target, args.unknowns, assignments(args.values)
     try:
-        if args.symbolic or args.latex:
+        if args.symbolic or wants_latex(args):
             form = bc.solve_symbolic(*question, **target_options(args))
-            return Outcome(form.latex if args.latex else str(form), form.to_json())
+            return Outcome(form.latex if wants_latex(args) else str(form), form.to_json())
         solution = bc.solve(
             *question, integers=args.integer, timeout=args.timeout, **target_options(args)
         )

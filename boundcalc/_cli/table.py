@@ -1,13 +1,37 @@
 import argparse
 import sys
+from typing import TYPE_CHECKING
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.output import echoed
 from boundcalc._cli.targets import (
     add_integer,
     add_target,
+    add_unknowns,
     add_vary,
+    project_of,
     target_options,
     targets_and_values,
+)
+from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from boundcalc._report.table import Table
+
+# What a table of a project file has fixed already.
+_QUESTION = (
+    "values",
+    "unknowns",
+    "vary",
+    "family",
+    "repaired",
+    "integer",
+    "formulas",
+    "long",
+    "digits",
+    "caption",
+    "label",
+    "heading",
 )
 
 
@@ -21,7 +45,7 @@ def configure(parser: Parser) -> None:
     )
     add_target(parser, "a result or a formula in quotes; give several to set them side by side")
     add = parser.add_argument
-    add("--for", dest="unknowns", metavar="NAME[,NAME]", help="solve for this; if absent, evaluate")
+    add_unknowns(parser, "solve for this; if absent, evaluate")
     add_vary(parser, "n=1,5,21 or n=1..10, or a range with :step=SIZE, :lin=POINTS or :log=POINTS")
     add_integer(parser)
     add("--formulas", action="store_true", help="tabulate the statements themselves")
@@ -31,9 +55,10 @@ def configure(parser: Parser) -> None:
     add("--label", metavar="KEY", help="for LaTeX's \\ref")
     add("--heading", action="append", default=[], metavar="TEXT", help="once for each target")
     add("--format", help="text, latex, markdown, csv, json or bibtex; or as -o implies")
+    add("--latex", dest="format", action="store_const", const="latex", help="as --format latex")
     add("--standalone", action="store_true", help="a whole LaTeX document")
     add("--width", type=float, default=345, metavar="POINTS", help="of the LaTeX text (345)")
-    add("--timeout", type=float, default=5.0, metavar="SECONDS", help="for each cell")
+    parser.add_timeout(5, "for each cell")
     add("-o", "--output", metavar="FILE", help="write the table to this file")
 
 
@@ -44,7 +69,7 @@ def run(args: argparse.Namespace) -> Outcome:
     format = format_of(args.format, args.output, args.standalone)
     targets, values = targets_and_values([args.target, *args.values])
     with progress_bar("cells") as progress:
-        result = table(
+        result = _project_table(args) or table(
             targets,
             args.unknowns,
             values,
@@ -70,4 +95,19 @@ def run(args: argparse.Namespace) -> Outcome:
     if format == "csv" and not args.json:
         # CSV has no place for them, and an erratum must not go unseen.
         print(result.caption, *result.notes, sep="\n", file=sys.stderr)
-    return Outcome(text, result.to_json() if args.json else None, status)
+    outcome = Outcome(text, result.to_json() if args.json else None, status)
+    is_in_notes = format == "csv" and not args.json
+    return outcome if is_in_notes else echoed(args, outcome, targets)
+
+
+def _project_table(args: argparse.Namespace) -> "Table | None":
+    """The table of the project file that the target names, if it names one."""
+    project = project_of(args)
+    if project is None or args.target in project.catalog or args.target not in project._tables:
+        return None
+    if any(getattr(args, name) for name in _QUESTION):
+        raise InputError(
+            f"the table {args.target} is set out in {project.path}. Change it there; "
+            "here, give only a format or a file."
+        )
+    return project.table(args.target)

@@ -5,6 +5,7 @@ import re
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Parser, assignments
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc._model import Catalog
@@ -48,7 +49,12 @@ def project_of(args: argparse.Namespace) -> "Project | None":
 def catalog_of(args: argparse.Namespace) -> "Catalog | None":
     """The catalog with the user's own entries, or None for the built-in one alone."""
     project = project_of(args)
-    return project.catalog if project else None
+    if project is None:
+        return None
+    name = vars(args).get("target") or vars(args).get("result")
+    if name and name not in project.catalog and (advice := project._advice_on(name)):
+        raise InputError(advice)
+    return project.catalog
 
 
 def target_options(args: argparse.Namespace) -> dict[str, Any]:

@@ -1,0 +1,92 @@
+"""`-o FILE`, `--latex`, and the echo of how a typeset formula was read."""
+
+import argparse
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from boundcalc._cli.common import Outcome, Parser
+from boundcalc._files import write_file
+from boundcalc._words import clipped, listed
+from boundcalc.errors import InputError
+
+# Text under one of these endings would be a file that lies about what it holds.
+_FORMAT_ENDING = re.compile(r"\.(bib|csv|docx?|html|jpe?g|md|pdf|png|svg|tex|toml|tsv|xlsx?)")
+
+
+def add_output(parser: Parser, *endings: str) -> None:
+    """Every command can write .txt and .json; `endings` are the others that this one can."""
+    known = [".txt", ".json", *endings]
+
+    def file(name: str) -> str:
+        if _FORMAT_ENDING.fullmatch(_ending(name)) and _ending(name) not in known:
+            raise argparse.ArgumentTypeError(f"end {clipped(name)} in {listed(known, 'or')}")
+        return name
+
+    help = f"write to a {listed(known, 'or')} file"
+    parser.add_argument("-o", "--output", type=file, metavar="FILE", help=help)
+
+
+def add_latex_output(parser: Parser, help: str = "write LaTeX", standalone: bool = True) -> None:
+    parser.add_argument("--latex", action="store_true", help=help)
+    if standalone:
+        parser.add_argument("--standalone", action="store_true", help="a whole LaTeX document")
+    add_output(parser, ".tex")
+
+
+def _ending(name: str | None) -> str:
+    return Path(name or "").suffix.lower()
+
+
+def wants_latex(args: argparse.Namespace) -> bool:
+    return any(map(vars(args).get, ("latex", "standalone"))) or _ending(args.output) == ".tex"
+
+
+def delivered(
+    args: argparse.Namespace,
+    outcome: Outcome,
+    targets: Iterable[str] = (),
+    others: Mapping[str, Callable[[], str]] | None = None,
+) -> Outcome:
+    """The outcome as it is, or a line that says where it was written.
+
+    `others` gives the content for endings that neither the text nor the JSON serves.
+    """
+    if args.output is not None:
+        ending = _ending(args.output)
+        if others and ending in others:
+            content = others[ending]()
+        elif ending == ".json" or (args.json and ending not in (".tex", ".txt")):
+            content = json.dumps(outcome.data)
+        else:
+            content = outcome.text
+        write_file(args.output, content.rstrip("\n") + "\n")
+        outcome = outcome._replace(text=f"Wrote {args.output}.")
+    return echoed(args, outcome, targets)
+
+
+def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
+    """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
+    from boundcalc._formula import parse, to_text
+    from boundcalc._formula.typeset import is_latex
+    from boundcalc._solve.wording import prose
+
+    typeset = [target for target in targets if is_latex(target) or not target.isascii()]
+    if not typeset:
+        return outcome
+    shown = json.dumps(outcome.data) if args.json else outcome.text
+    lines = []
+    for target in typeset:
+        try:
+            reading = to_text(parse(target), decimals=True)
+        except InputError:
+            continue  # It names a result.
+        if reading not in shown and prose(reading) not in shown:
+            lines.append(f"Read as: {reading}")
+    if args.output is not None and not args.json:
+        return outcome._replace(text="\n".join([outcome.text, *lines]))
+    # Standard output is LaTeX, CSV or JSON here, and must stay so.
+    sys.stderr.writelines(f"{line}\n" for line in lines)
+    return outcome
