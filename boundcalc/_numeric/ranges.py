@@ -177,7 +177,14 @@ _LARGEST_CORNER = arb(2) ** 4096
 
 
 def _floor(end: arb) -> Number:
-    return end.fmpq().floor()
+    # A tiny end has a denominator too long to write out, and FLINT would abort on it.
+    return (fmpq(0) if _ZERO <= end < _ONE else end.fmpq()).floor()
+
+
+def as_rational(x: Interval) -> fmpq | None:
+    """The one point of the interval, if it has only one and that is short enough to write out."""
+    is_short = x.is_zero or 1 / _LARGEST_CORNER < abs(x.lo) < _LARGEST_CORNER
+    return x.lo.fmpq() if x.lo == x.hi and is_short else None
 
 
 def _binomial(args: Sequence[Interval], whole: Sequence[bool]) -> tuple[Interval, Directions]:

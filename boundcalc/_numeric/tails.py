@@ -157,15 +157,15 @@ class Tail:
         if op == "binomial" and (k := self.range(parts[1])).is_bounded and size.lo > k.hi:
             # n!/(n - k)! is (n + s)^k for some s in [-k, 1], as log(x - 1) < digamma(x) < log x.
             shifted = self.add(first, Growth(Interval((-k).lo, arb(1))))
-            exact = k.lo.fmpq() if k.lo == k.hi else None
+            exact = ranges.as_rational(k)
             divisor = ranges.image("factorial", [k], [False])[0].inverse()
             return self.multiply(self._power(shifted, parts[1], exact), Growth(divisor))
         if op == "binomial_sum" and (k := self.range(parts[1])).is_bounded and size.lo > k.hi:
             # With j = floor(k), it lies between (n/j)^j and 2 n^j.
             j = k.rising(arb.floor)
-            if j.lo == j.hi:
-                spread = Interval((ONE + j).power(-j.lo.fmpq()).lo, arb(2), True)
-                return self.multiply(self._power(first, Growth(j), j.lo.fmpq()), Growth(spread))
+            if (exact := ranges.as_rational(j)) is not None:
+                spread = Interval((ONE + j).power(-exact).lo, arb(2), True)
+                return self.multiply(self._power(first, Growth(j), exact), Growth(spread))
         return None
 
     def _binomial_tail(self, most: Growth, total: Growth, bias: Growth) -> Growth | None:
