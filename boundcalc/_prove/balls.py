@@ -64,6 +64,8 @@ def _binomial(n: Ball, k: Ball) -> Ball:
         return arb(0)
     if not (n >= 0 and k >= 0):
         return NO_VALUE
+    if not n - k > -1:
+        return (ball_gamma(n, 0) - ball_gamma(k, 0)).exp() * (n - k + 1).rgamma()
     return (ball_gamma(n, 0) - ball_gamma(k, 0) - ball_gamma(n - k, 0)).exp()
 
 

@@ -2,6 +2,8 @@
 
 import dataclasses
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from fractions import Fraction
 from typing import Any, get_args, get_origin
 
@@ -13,7 +15,8 @@ from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import ALLOWED, Goal
 from boundcalc._prove.rules import Lemma, Proof, Step
 from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import ONE, Base, Poly, Term, Unworkable, add, number, variable
+from boundcalc._prove.terms import ONE, Base, NoValue, Poly, Term, Unworkable, add, number, variable
+from boundcalc._words import clipped
 from boundcalc.errors import CertificateError, FileError, InputError
 
 FORMAT, VERSION = "boundcalc-proof", 1
@@ -56,25 +59,64 @@ def replay(document: Json) -> tuple[Statement, list[Proof]]:
         raise FileError("the proof has no valid format version. Save it again.")
     if version > VERSION:
         raise FileError(f"the proof's format is newer than version {VERSION}. Upgrade boundcalc.")
-    try:
-        lists = (list(_decode(tuple[str, ...], document[key])) for key in ("where", "integers"))
-        statement = Statement.read(_decode(str, document["claim"]), *lists)
+    with _blaming("the claim"):
+        lists = (list(_field(tuple[str, ...], document, key)) for key in ("where", "integers"))
+        statement = Statement.read(_field(str, document, "claim"), *lists)
+        if not set(statement.integers) <= set(statement.variables):
+            raise Unworkable('"integers" names something that is not one of its variables')
         obligations, trouble = statement.obligations()
-        rules.insist(trouble is None)
-        proofs = list(_decode(tuple[Proof, ...], document["proofs"]))
-        check([obligation.goal for obligation in obligations], proofs)
-    except Unworkable as error:
-        raise CertificateError(f"the proof does not replay: {error}.") from None
-    except (*_MALFORMED, InputError):
-        raise CertificateError("the proof does not replay: it is malformed.") from None
+        if trouble is not None:
+            raise Unworkable(trouble)
+        goals = [obligation.goal for obligation in obligations]
+        steps = _field(list, document, "proofs")
+    proofs = list(_decode_steps(steps, ""))
+    check(goals, proofs)
     return statement, proofs
 
 
-def check(goals: list[Goal], proofs: list[Proof]) -> None:
-    if len(goals) != len(proofs):
-        raise Unworkable("the steps do not match the goals")
-    for target, proof in zip(goals, proofs, strict=True):
-        check([premise.goal for premise in proof.step.premises(target)], list(proof.children))
+def check(goals: list[Goal], proofs: list[Proof], path: str = "") -> None:
+    """Steps are named by their places in the tree: 2.1 is the first premise of the second proof."""
+    with _blaming(f"step {path[:-1]}" if path else "the claim"):
+        if len(goals) != len(proofs):
+            raise Unworkable(f"the steps given number {len(proofs)}, and the goals {len(goals)}")
+    for place, (target, proof) in enumerate(zip(goals, proofs, strict=True), 1):
+        with _blaming(f"step {path}{place} ({type(proof.step.rule).__name__})"):
+            premises = [premise.goal for premise in proof.step.premises(target)]
+            check(premises, list(proof.children), f"{path}{place}.")
+
+
+@contextmanager
+def _blaming(part: str) -> Iterator[None]:
+    """Turn any failure into a rejection that says where it happened."""
+    try:
+        yield
+    except (*_MALFORMED, InputError) as error:
+        is_worded = isinstance(error, Unworkable | NoValue | InputError)
+        reason = str(error).rstrip(".") if is_worded else "it is malformed"
+        reason = "it is nested too deeply" if isinstance(error, RecursionError) else reason
+        raise CertificateError(f"the proof does not replay: in {part}, {reason}.") from error
+
+
+def _field(kind: Any, holder: Json, key: str) -> Any:
+    if key not in holder:
+        raise Unworkable(f'"{key}" is missing')
+    try:
+        return _decode(kind, holder[key])
+    except (LookupError, TypeError, ValueError, ArithmeticError):
+        raise Unworkable(f'"{key}" is malformed') from None
+
+
+def _decode_steps(steps: list[Json], path: str) -> Iterator[Proof]:
+    for place, data in enumerate(steps, 1):
+        with _blaming(f"step {path}{place}"):
+            data = {"lemmas": [], "premises": [], **data}
+            name = _field(str, data, "rule")
+            if name not in _RULES:
+                raise Unworkable(f"there is no rule {clipped(name)!r}")
+            values = [_field(f.type, data, f.name) for f in dataclasses.fields(_RULES[name])]
+            step = Step(_RULES[name](*values), _field(tuple[Lemma, ...], data, "lemmas"))
+            children = tuple(_decode_steps(_field(list, data, "premises"), f"{path}{place}."))
+        yield Proof(step, children)
 
 
 def _encode(value: Any) -> Json:
@@ -115,11 +157,6 @@ def _decode(kind: Any, data: Json) -> Any:
     if kind is Lemma:
         place, fact = data
         return Lemma(_decode(str, place), _decode(Fact, fact))
-    if kind is Proof:
-        rule = _RULES[data["rule"]]
-        values = [_decode(field.type, data[field.name]) for field in dataclasses.fields(rule)]
-        step = Step(rule(*values), _decode(tuple[Lemma, ...], data.get("lemmas", [])))
-        return Proof(step, _decode(tuple[Proof, ...], data.get("premises", [])))
     if get_origin(kind) is tuple and type(data) is list:
         return tuple(_decode(get_args(kind)[0], item) for item in data)
     if type(data) is not kind or (kind is str and "#" in data):  # such names are the checker's own

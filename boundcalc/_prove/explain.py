@@ -30,7 +30,7 @@ def written(statement: Statement, proofs: list[Proof], format: str) -> str:
     if format not in ("text", "latex"):
         raise InputError("the format must be text or latex.")
     story = _Story()
-    opening: Words = []
+    opening: Words = [] if proofs else ["Certified evaluation of the numbers shows it. "]
     for obligation, proof in zip(statement.obligations()[0], proofs, strict=True):
         target = obligation.goal
         if not obligation.is_claim:

@@ -3,14 +3,20 @@
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from decimal import Decimal
 from itertools import islice
 from typing import Any
 
+import sympy
 from flint import arb
 
 from boundcalc._formula import Formula, domain, substitute, to_text, tree
 from boundcalc._numeric import evaluate, holds, sign_of
-from boundcalc._numeric.certified import SIGNS_THAT_SATISFY
+from boundcalc._numeric.certified import SIGNS_THAT_SATISFY, exact_value
+from boundcalc._numeric.interval import Interval
+from boundcalc._numeric.node import node_of
+from boundcalc._numeric.precision import Imprecise
+from boundcalc._numeric.ranges import Unsure, enclose
 from boundcalc._prove import certificate
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import FALSE, Goal, goal
@@ -80,7 +86,7 @@ class Inquiry:
         return {**described(self.statement), **result, "notes": self._notes, "seconds": seconds}
 
     def _settle(self, deadline: float) -> Result | None:
-        self._check_domain(deadline)
+        self.check_domain(deadline)
         self.check_values()
         if found := self.quick_refutation(pauses=1):
             return found
@@ -114,7 +120,7 @@ class Inquiry:
         """A divisor that changes sign has a zero, even if no formula can say where."""
         for name, *ends in refuter.crossings():
             low, high = map(exact_formula, ends)
-            if self._is_in_domain(low) and self._is_in_domain(high):
+            if self._divides_between(obligation.source, low, high):
                 divisor = clipped(to_text(obligation.source.base))
                 between = f"{name} between {to_text(low.pop(name))} and {to_text(high[name])}"
                 others = f", with {clipped(written_out(_as_text(low)))}" if low else ""
@@ -122,6 +128,29 @@ class Inquiry:
                     f"division by {divisor} is undefined for some {between}{others}. "
                     f"Add the condition {divisor} != 0."
                 )
+
+    def _divides_between(self, power: Formula, low: Witness, high: Witness) -> bool:
+        """Whether the hypotheses as typed hold, and the exponent is negative, all the way."""
+        if not self._is_in_domain(low):
+            return False
+        ends = {name: (exact_value(low[name]), exact_value(high[name])) for name in low}
+        box = {name: Interval.between(*pair) for name, pair in ends.items()}
+        moving = {name for name, (start, end) in ends.items() if start != end}
+        links = [link for each in self.statement.where for link in tree.relations(each)]
+        try:
+            for link in (*links, tree.call(sympy.Lt, power.exp, sympy.S.Zero)):
+                if moving.isdisjoint(tree.variables(link)):
+                    sign = _sign_at(link, low)
+                else:
+                    gap = enclose(node_of(tree.sub(link.lhs, link.rhs)), box)
+                    if not (gap.is_positive or gap.is_negative):
+                        return False
+                    sign = 1 if gap.is_positive else -1
+                if sign not in SIGNS_THAT_SATISFY[link.rel_op]:
+                    return False
+        except (Unsure, Imprecise, UndefinedError, UndecidedError, LimitError):
+            return False
+        return True
 
     def quick_refutation(self, pauses: int = _PAUSES_IN_A_ROUND) -> Result | None:
         if self._trouble:  # without terms to steer by, the claim is evaluated as typed
@@ -155,11 +184,12 @@ class Inquiry:
                     return found
         return None
 
-    def _check_domain(self, deadline: float) -> None:
+    def check_domain(self, deadline: float) -> list[str]:
+        """Raise if the hypotheses are shown to contradict each other. Returns the notes."""
         statement = self.statement
         points = map(exact_formula, self._domain.domain_points())
         if not statement.where or any(map(self._is_in_domain, islice(points, 30))):
-            return
+            return self._notes
         until = time.monotonic() + (deadline - time.monotonic()) / 3
         target = goal(statement.hypotheses, FALSE)
         proof = self._search.prove(target, until)
@@ -172,10 +202,13 @@ class Inquiry:
                 "Correct or drop one."
             )
         self._notes.append("No point that satisfies the hypotheses was found; they may have none.")
+        return self._notes
 
     def _is_in_domain(self, witness: Witness) -> bool:
         try:
             links = (link for each in self.statement.where for link in tree.relations(each))
+            for value in witness.values():
+                sign_of(value)  # a witness that has no value would make any claim look undefined
             whole = (_is_whole(witness[name]) for name in self.statement.integers)
             return all(whole) and all(
                 _sign_at(link, witness) in SIGNS_THAT_SATISFY[link.rel_op] for link in links
@@ -210,9 +243,7 @@ class Inquiry:
                 if not holds(condition, witness):
                     if not tree.variables(condition):
                         break
-                    enough = (
-                        condition if condition.is_Relational else tree.arguments_of(condition)[0]
-                    )
+                    enough = condition if condition.is_Relational else _makes_defined(part)
                     shown = part.base if tree.is_reciprocal(part) else part
                     what = f"{'division by ' * (shown is not part)}{clipped(to_text(shown))}"
                     return UndefinedError(
@@ -258,6 +289,15 @@ class Inquiry:
         return result
 
 
+def _makes_defined(power: Formula) -> Formula:
+    """A condition under which a power has a value, and that its base does not rule out."""
+    if tree.variables(power.base):
+        return tree.call(sympy.Gt, power.base, sympy.S.Zero)
+    if sign_of(power.base) == 0:
+        return tree.call(sympy.Ge, power.exp, sympy.S.Zero)
+    return tree.call(sympy.Eq, power.exp, tree.call(sympy.floor, power.exp))
+
+
 def _is_whole(value: Formula) -> bool:
     return value.func is tree.FUNCTIONS["floor"] or isinstance(evaluate(value), int)
 
@@ -276,7 +316,8 @@ def _sign_at(link: Formula, witness: Witness) -> int:
         return sign_of(tree.sub(link.lhs, link.rhs), witness)
     except UndecidedError:
         obligations, trouble = Statement(substitute(link, witness), (), ()).obligations()
-        if trouble or not all(o.is_claim and o.goal.fact.term is ZERO for o in obligations):
+        ties = [o.is_claim and o.goal.fact.term is ZERO for o in obligations]
+        if trouble or not ties or not all(ties):
             raise
         return 0
 
@@ -285,7 +326,7 @@ def _refuted(link: Formula, witness: Witness, is_tie: bool) -> Result:
     """The witness, with both sides to as many figures as it takes to tell them apart."""
     for figures in _FIGURES:
         left, right = (_value(side, witness, figures) for side in (link.lhs, link.rhs))
-        if is_tie or left != right:
+        if is_tie or _unpadded(left) != _unpadded(right):
             break
     return {
         "verdict": "refuted",
@@ -294,6 +335,14 @@ def _refuted(link: Formula, witness: Witness, is_tie: bool) -> Result:
         "left": left,
         "right": right,
     }
+
+
+def _unpadded(figure: str) -> tuple[str, int]:
+    """A decimal's digits and the place of the first, alike for 100, 100.00 and 1.0e2."""
+    mantissa, _, exponent = figure.partition("e")
+    sign, digits, shift = Decimal(mantissa).as_tuple()
+    place = len(digits) + int(shift) + int(exponent or 0)
+    return "-" * sign + "".join(map(str, digits)).rstrip("0"), place
 
 
 def _value(side: Formula, witness: Witness, figures: int) -> str:

@@ -9,16 +9,19 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from boundcalc._formula import canonical_name, parse
+from boundcalc._formula import canonical_name, parse, to_text
 from boundcalc._numeric.precision import precision
 from boundcalc._prove import certificate, explain
 from boundcalc._prove.balls import BITS
+from boundcalc._prove.decide import DEFAULT_SECONDS
+from boundcalc._prove.express import relation_of
 from boundcalc._prove.inquiry import Inquiry, OutOfTime, described
+from boundcalc._prove.rules import NotEvident
 from boundcalc._prove.statement import Statement
 from boundcalc._prove.terms import Unworkable
 from boundcalc._prove.threshold import best_constant
 from boundcalc._words import clipped, did_you_mean
-from boundcalc.errors import BoundcalcError, LimitError, UnknownNameError
+from boundcalc.errors import BoundcalcError, CertificateError, LimitError, UnknownNameError
 
 Request = dict[str, Any]
 
@@ -46,8 +49,17 @@ def _decide(request: Request, deadline: float) -> object:
 
 
 def _verify(request: Request, deadline: float) -> object:
-    statement, _ = certificate.replay(request["certificate"])
-    return {"verdict": "proved", **described(statement)}
+    try:
+        statement, _ = certificate.replay(request["certificate"])
+    except CertificateError as error:
+        cause = error.__cause__
+        if not isinstance(cause, NotEvident):
+            raise
+        condition = clipped(to_text(relation_of(cause.fact, cause.known)), 200)
+        raise CertificateError(f"{str(error).rstrip('.')}: {condition}.") from None
+    # Anything follows from contradictory hypotheses, so `check` would not call that a proof.
+    notes = Inquiry(statement).check_domain(min(deadline, time.monotonic() + DEFAULT_SECONDS))
+    return {"verdict": "proved", **described(statement), "notes": notes}
 
 
 def _explain(request: Request, deadline: float) -> object:

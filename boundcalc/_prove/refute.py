@@ -85,8 +85,9 @@ class Refuter:
                     yield from self._completed(self._simplified(found[1], found[2]))
                 elif found and found[0] > 0:
                     seen.append(found)
-            if turn == 0 and self._fact.strict:
-                yield from self._special_points()
+            if turn == (0 if self._fact.strict else 1):
+                with suppress(ArithmeticError):
+                    yield from self._special_points()
             if turn == 0:
                 yield from self._far_points()
             for rank, start in enumerate(self._starts(seen)):
@@ -223,19 +224,20 @@ class Refuter:
         return values
 
     def _special_points(self) -> Iterator[Candidate]:
-        """Ties that sampling cannot hit: at roots, at turning points and on curved edges."""
+        """Ties and dips that sampling cannot hit: at roots, turning points and curved edges."""
         term = self._fact.term
         points = list(map(Point, self._plain_points(4 * len(self._names))))
         for name in sorted(self._names):
             sources = [term, *(fact.term for fact in self._known.facts if not fact.strict)]
             if not any(each.kind in ROUGH for each in term.atoms):
-                sources += [self._known.tidy(derivative(b.term, name)) for b, _ in term.factors]
+                curves = dict.fromkeys([*(base.term for base, _ in term.factors), term])
+                sources += [self._known.tidy(derivative(curve, name)) for curve in curves]
             for root in (root for source in sources for root in roots(source, name)):
                 for point in points:
                     with precision(4 * BITS):
                         there = Point({**point.values, name: Point(point.values)(root)})
                         is_tie = self._is_tie(there(term)) or (
-                            there(term) < 0 and self._fact.relation == ">"
+                            there(term) < 0 and self._fact.relation != "!="
                         )
                         is_inside = all(satisfies(fact, there) for fact in self._known.facts)
                     if is_tie and is_inside:

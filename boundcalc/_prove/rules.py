@@ -30,7 +30,7 @@ class Premise(NamedTuple):
 
 class NotEvident(Unworkable):
     def __init__(self, place: str, known: Context, fact: Fact) -> None:
-        super().__init__("a side condition is not evident")
+        super().__init__("a condition is not evident")
         self.place, self.known, self.fact = place, known, fact
 
 
@@ -74,7 +74,7 @@ class Work:
 
 def insist(condition: object) -> None:
     if not condition:
-        raise Unworkable("a rule does not apply")
+        raise Unworkable("the rule does not apply")
 
 
 def moved(fact: Fact, name: str, value: Term) -> Fact:
@@ -234,7 +234,7 @@ class NameFloor(Rule):
         k = work.fresh(self.new)
         floor = atoms.lone_atom(atoms.floor(self.inside), "floor")
         if floor is None or self.new in floor.variables:
-            raise Unworkable("a rule does not apply")
+            raise Unworkable("the rule does not apply")
         work.require_values(self.inside)
         *facts, target = (
             Fact(atoms.replace(fact.term, floor, k), fact.relation)

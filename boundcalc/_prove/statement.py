@@ -11,12 +11,13 @@ import sympy
 from sympy import S
 
 from boundcalc._formula import Formula, parse, to_text, tree
+from boundcalc._numeric import holds
 from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import Context, Goal, context, goal
 from boundcalc._prove.terms import ONE, Term, Unworkable, add, fraction, number, variable
 from boundcalc._words import clipped
-from boundcalc.errors import FormulaError
+from boundcalc.errors import FormulaError, LimitError, UndecidedError, UndefinedError
 
 _LARGEST_EXACT_COUNT = 2000
 
@@ -84,9 +85,16 @@ class Statement:
         try:
             links = [(link, reader.facts(link)) for link in tree.relations(self.claim)]
         except (Unworkable, ZeroDivisionError) as error:
-            return reader.obligations, str(error)
+            return ([], None) if self._is_true_of_numbers() else (reader.obligations, str(error))
         claims = [Obligation(link, fact, reader.known) for link, facts in links for fact in facts]
         return reader.obligations + claims, None
+
+    def _is_true_of_numbers(self) -> bool:
+        """A claim without variables needs no terms, if the certified evaluator confirms it."""
+        try:
+            return not tree.variables(self.claim) and holds(self.claim)
+        except (UndefinedError, UndecidedError, LimitError):
+            return False
 
 
 def _without_extremes(relation: Formula) -> Iterator[Formula]:

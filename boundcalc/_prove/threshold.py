@@ -8,7 +8,7 @@ from flint import fmpq
 
 from boundcalc._formula import parse, substitute, to_text, tree
 from boundcalc._numeric import holds
-from boundcalc._numeric.real import rounded
+from boundcalc._numeric.real import Rounding, rounded
 from boundcalc._prove.express import rational
 from boundcalc._prove.inquiry import Inquiry, OutOfTime, Result, described
 from boundcalc._prove.sampling import simplest_between
@@ -95,7 +95,7 @@ class _Hunt:
             if tried == len(values) < _MOST_PROBES and undefined and survivor is not None:
                 # The claim may fail just before it stops having a value.
                 nearest = min(undefined, key=lambda other: abs(other - survivor))
-                values.append(self.between(survivor, nearest))
+                values += filter(self.allows, [self.between(survivor, nearest)])
         if undefined and survivor is None and not self.refuted:
             raise next(iter(undefined.values()))
         found = "fails at" if self.refuted else "was not refuted at"
@@ -123,13 +123,21 @@ def best_constant(statement: Statement, name: str, tolerance: str, deadline: flo
     def goal_width(value: Rational) -> Rational:
         return fmpq(1) if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))
 
+    def are_apart(value: Rational, other: Rational) -> bool:
+        return bool(abs(value - other) > (1 if hunt.is_whole else goal_width(value) / 4))
+
     with suppress(OutOfTime):
         safe = hunt.bracket()
         while hunt.refuted and not hunt.proved:
             good = safe
-            while abs(good - hunt.refuted[0]) > (1 if hunt.is_whole else goal_width(good) / 4):
+            while are_apart(good, hunt.refuted[0]):
                 middle = hunt.between(good, hunt.refuted[0])
-                good = good if hunt.fails_at(middle) else middle
+                good = good if hunt.allows(middle) and hunt.fails_at(middle) else middle
+            if not hunt.allows(good):  # the hypotheses leave a gap, so go to its other edge
+                barred, good = good, safe
+                while are_apart(good, barred):
+                    middle = hunt.between(good, barred)
+                    good, barred = (middle, barred) if hunt.allows(middle) else (good, middle)
             _prove_near(hunt, good, safe, goal_width(good))
             if hunt.refuted[0] == safe:
                 break
@@ -141,11 +149,12 @@ def best_constant(statement: Statement, name: str, tolerance: str, deadline: flo
             f"the claim was proved for no value of {name} in the time given{known}."
         )
     low, high = sorted([hunt.refuted[0], hunt.proved[0]])
+    figures = len(str((max(-low, high) / (high - low)).floor())) + 3
     return {
         "name": name,
         "claim": to_text(statement.claim),
-        "lower": _decimal(low, "down"),
-        "upper": _decimal(high, "up"),
+        "lower": _decimal(low, "down", figures),
+        "upper": _decimal(high, "up", figures),
         "is_tight": bool(high - low <= goal_width(high) * (1 if hunt.is_whole else 2)),
         "proved_at": _exactly(hunt.proved[0]),
         "refuted_at": _exactly(hunt.refuted[0]),
@@ -170,8 +179,8 @@ def _prove_near(hunt: _Hunt, good: Rational, safe: Rational, width: Rational) ->
     raise OutOfTime
 
 
-def _decimal(value: Rational, rounding: str) -> str:
-    return str(rounded(value, rounding, 40 if value.q == 1 else 20))  # type: ignore[arg-type]
+def _decimal(value: Rational, rounding: Rounding, figures: int = 0) -> str:
+    return str(rounded(value, rounding, max(figures, 40 if value.q == 1 else 20)))
 
 
 def _exactly(value: Rational) -> str:

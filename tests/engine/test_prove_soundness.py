@@ -92,6 +92,8 @@ def holds(text, at):
         tie = abs(left - right) <= max(abs(left), abs(right)) * mpmath.mpf(10) ** (
             8 - mpmath.mp.dps
         )
+        with mpmath.workdps(2 * mpmath.mp.dps):  # an error left by cancellation shrinks here
+            tie = tie or abs(value(link.lhs, at) - value(link.rhs, at)) < abs(left - right) / 10**50
         sign = 0 if tie else 1 if left > right else -1
         if not link.func(sympy.Integer(sign), 0):
             return False
