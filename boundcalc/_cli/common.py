@@ -68,6 +68,11 @@ class Parser(argparse.ArgumentParser):
         return flag in self._option_string_actions
 
     def read(self, words: Sequence[str]) -> argparse.Namespace:
+        # Word processors and PDFs turn the two hyphens of an option into a dash.
+        mended = (re.sub(r"^[\u2013\u2014]-?", "--", word) for word in words)
+        for word, flag in zip(words, mended, strict=True):
+            if flag != word and self.has(flag):
+                raise InputError(f"{word} begins with a dash. Type two hyphens: {flag}.")
         self._check_options(words)
         joined: list[str] = []
         for word in words:

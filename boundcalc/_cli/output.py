@@ -2,13 +2,16 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Mapping
+from itertools import product
 from pathlib import Path
 
 from boundcalc._cli.common import Outcome, Parser
 from boundcalc._files import write_file
+from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError
 
@@ -34,6 +37,17 @@ def add_latex_output(parser: Parser, help: str = "write LaTeX", standalone: bool
     if standalone:
         parser.add_argument("--standalone", action="store_true", help="a whole LaTeX document")
     add_output(parser, ".tex")
+
+
+def refuse_overwriting_inputs(args: argparse.Namespace) -> None:
+    """A project or a model is written by hand, and cannot be made again."""
+    given = vars(args)
+    inputs = filter(None, [given.get("project"), *given.get("models", ())])
+    outputs = filter(None, [given.get("output"), given.get("certificate")])
+    for source, output in product(inputs, outputs):
+        read = os.path.join(source, DEFAULT_NAME) if os.path.isdir(source) else source
+        if os.path.exists(output) and os.path.exists(read) and os.path.samefile(read, output):
+            raise InputError(f"{clipped(output)} is an input, and would be lost. Use another name.")
 
 
 def _ending(name: str | None) -> str:
@@ -70,10 +84,10 @@ def delivered(
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
     """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
     from boundcalc._formula import parse, to_text
-    from boundcalc._formula.typeset import is_latex
+    from boundcalc._formula.typeset import is_typeset
     from boundcalc._solve.wording import prose
 
-    typeset = [target for target in targets if is_latex(target) or not target.isascii()]
+    typeset = [target for target in targets if is_typeset(target)]
     if not typeset:
         return outcome
     shown = json.dumps(outcome.data) if args.json else outcome.text

@@ -68,6 +68,8 @@ def run(args: argparse.Namespace) -> Outcome:
 
     format = format_of(args.format, args.output, args.standalone)
     targets, values = targets_and_values([args.target, *args.values])
+    if "plan" in targets and args.project is None:
+        raise InputError("a plan has no table. Name its routes, or use: boundcalc plot plan.")
     with progress_bar("cells") as progress:
         result = _project_table(args) or table(
             targets,

@@ -26,7 +26,7 @@ from boundcalc._formula.language import (
 from boundcalc._formula.names import NAME, canonical_name, is_letter
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
-from boundcalc._formula.typeset import is_latex, plain_text
+from boundcalc._formula.typeset import is_latex, is_typeset, plain_text
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
@@ -86,6 +86,14 @@ _MISLEADING = (
     (re.compile(r"\d,0\d\d\b"), "write numbers without commas, as in 1000000 or 0.005."),
 )
 _WORDS_OF_A_CONDITION = ("for", "if", "when", "whenever", "where", "with", "provided")
+# Names whose nearest spelling is another function altogether.
+_FALSE_FRIENDS = {
+    **dict.fromkeys(("lg", "lb", "ld"), " Write log2 or log10; log is the natural logarithm."),
+    **dict.fromkeys(("sin", "cos", "tan", "cot"), " Circular functions are not supported."),
+    "log1p": " Write log(1 + x).",
+    "expm1": " Write exp(x) - 1.",
+}
+_EQUATION_NUMBER = re.compile(r"(?:\b\d++|\))\s++(\(\d{1,3}(?:\.\d{1,2})?\))\s*+$")
 _STACKED = re.compile(r"[\w)](?<!\band)[^\S\n]*+\n\s*+(?!and\b)[\w(√]")
 
 
@@ -97,6 +105,7 @@ def parse(text: str, functions: Collection[str] = ()) -> Formula:
     for name in called:
         if name not in functions:
             hint = "" if is_letter(name) else did_you_mean(name, [*ARGUMENT_COUNTS, *functions])
+            hint = _FALSE_FRIENDS.get(name, hint)
             fix = hint or f" For a product, write {clipped(name)}*(...)."
             raise FormulaError(f"there is no function {clipped(name)}.{fix}")
     return formula
@@ -154,6 +163,11 @@ def _refuse_misleading(text: str) -> None:
         raise AmbiguousFormulaError(
             "a line break between two factors is ambiguous, as text copied from a PDF loses its "
             "fraction bars: write a*b or a/b."
+        )
+    if not is_typeset(text) and (label := _EQUATION_NUMBER.search(text)):
+        raise AmbiguousFormulaError(
+            f"the last '{label[1]}' is ambiguous: put * before a factor, "
+            "or leave out an equation's number."
         )
 
 

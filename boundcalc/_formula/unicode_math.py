@@ -30,6 +30,7 @@ _SPELLED = {
     "\u2003": r"\quad ",
     "\u2061\u2062": " ",  # invisible function application and multiplication
     "\u200b\u200c\u200d\u200e\u200f\u2060\ufeff\xad": "",
+    "".join(map(chr, range(0xFE00, 0xFE10))): "",  # variation selectors, which size a PDF's signs
 }
 _SYMBOLS = {
     **{letter: f"\\{name} " for letter, name in SPELLINGS.items() if len(letter) == 1},

@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from boundcalc._formula import Formula, FormulaLike, as_formula, canonical_name, to_text, tree
+from boundcalc._formula.names import is_letter
 from boundcalc._model.expansion import Expansion, SideCondition, expand
 from boundcalc._model.statement import Condition, Family, Statement
 from boundcalc._model.variable import Variable, conventional, rational
@@ -233,7 +234,10 @@ def _check_names(
         offered = [other for other in expansion.seen if other not in given]
         near = nearest(name, lacking) or nearest(name, offered)
         hints = [expansion.declared[n].hint for n in lacking if n in expansion.declared]
-        if near:
+        run = next((word for word in lacking if len(word) <= 3 and name in list(word)), "")
+        if len(name) == 1 and run.isalpha() and not is_letter(run) and not statement.source:
+            fix = f"In plain text {run} is one name; for a product, write {'*'.join(run)}."
+        elif near:
             fix = f"Did you mean {near}?"
         elif any(hints):
             fix = "There is " + _why_missing(expansion, lacking)

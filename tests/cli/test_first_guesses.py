@@ -50,6 +50,12 @@ def empty_folder(tmp_path, monkeypatch):
         ("audit thm3 -o a.md", ".txt, .json or .tex"),
         ("eval 1 -o a.tex", ".txt or .json"),
         (f"plan --family finite n=2 {FINITE} -o a.csv", "--frontier"),
+        ("eval 'lg(8)'", "log2 or log10"),
+        ("eval 'sin(1)'", "not supported"),
+        ("eval '(em/d)^d' m=10 d=2", "write e*m"),
+        ("solve 'm >= 100*log(m) (12)' --for m", "an equation's number"),
+        ("solve 'm >= 3' \u2013for m", "Type two hyphens: --for"),
+        ("table plan --vary n=1,2", "plot plan"),
         ("build -o a.txt", "there is no option -o"),
     ],
 )
@@ -67,6 +73,8 @@ def test_the_error_names_the_fix(cli, command, advice):
         ("eval a+b a=1, b=2", "eval a+b a=1 b=2"),
         ("solve 'n*m >= 6' --for n --for m", "solve 'n*m >= 6' --for n,m"),
         ("table 2*n --vary n=1,2 --latex", "table 2*n --vary n=1,2 --format latex"),
+        ("eval '√\ufe02(4)'", "eval '√(4)'"),
+        ("eval 'log2 (8)'", "eval 'log2(8)'"),
         ("help solve", "solve --help"),
         ("help sim growth", "sim growth --help"),
         ("help", "--help"),
@@ -155,6 +163,22 @@ def test_entries_of_a_project_are_found_or_explained(cli):
     assert "boundcalc build" in cli(f"eval SampleSize {project}").err
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "table occam --formulas --format text --project . -o boundcalc.toml",
+        "check exponential --project boundcalc.toml --certificate ./boundcalc.toml",
+        "audit lem10 --models mine.json -o mine.json",
+    ],
+)
+def test_an_output_never_replaces_an_input(cli, command):
+    cli("init")
+    Path("mine.json").write_text("{}")
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    assert "would be lost" in cli(command).err
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+
+
 def test_a_symbol_picks_an_answer():
     m = sympy.Symbol("m")
     assert bc.solve(m >= 3, m)[m] == bc.solve_symbolic(m >= 3, m)[m] == 3
@@ -174,3 +198,15 @@ def test_a_symbol_picks_an_answer():
 def test_python_names_the_fix(call, advice):
     with pytest.raises(bc.InputError, match=advice):
         call()
+
+
+@pytest.mark.parametrize(
+    ("claim", "answer"),
+    [
+        # Below 1 the count is 0, so the sum is 1, and the chance of no heads is 1/1024.
+        ("binomial_sum(100, exp(-m)) < m", 2),
+        ("binomial_cdf(exp(-m), 10, 0.5) < 1/m", 1023),
+    ],
+)
+def test_a_count_that_falls_to_zero_does_not_abort_the_process(claim, answer):
+    assert bc.solve(claim, "m")["m"] == answer
