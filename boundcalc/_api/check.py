@@ -69,7 +69,15 @@ def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | No
 def check_claim(
     claim: FormulaLike, where: Iterable[FormulaLike], integers: Iterable[str], timeout: float
 ) -> Verdict:
-    return decide(claim, where, integers, timeout, check_names=True)
+    return decide(claim, where, _whole_names(integers), timeout, check_names=True)
+
+
+def _whole_names(integers: Any) -> Any:
+    """ "a,b" names two. Anything but text is left for the prover to accept or refuse."""
+    if not isinstance(integers, str | list | tuple):
+        return integers
+    items = [integers] if isinstance(integers, str) else integers
+    return [name for item in items for name in str(item).replace(",", " ").split()]
 
 
 def assert_proved(
@@ -205,9 +213,11 @@ class BestConstant:
 
     def __str__(self) -> str:
         witness = self.refutation.witness
+        domain = ", ".join([*self.proof.where, *(f"whole {name}" for name in self.proof.integers)])
         lines = [
             f"The best {self.name} lies between {self.lower} and {self.upper}.",
-            f"Proved for {self.name} = {self.proved_at}.",
+            f"Claim: {self.claim}",
+            f"Proved for {self.name} = {self.proved_at}" + (f", with {domain}." if domain else "."),
             f"Refuted for {self.name} = {self.refuted_at}"
             + (f", at {written_out(witness)}." if witness else "."),
         ]
@@ -227,7 +237,8 @@ def tighten(
     """Enclose the value of the constant `name` at which the claim turns from false to true."""
     if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
         raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
-    request = {**as_request(claim, where, integers), "name": str(name), "tolerance": str(tolerance)}
+    request = as_request(claim, where, _whole_names(integers))
+    request |= {"name": str(name), "tolerance": str(tolerance)}
     result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
     return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})
 

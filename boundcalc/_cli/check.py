@@ -5,8 +5,8 @@ import json
 from collections import Counter
 from typing import TYPE_CHECKING
 
-from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
-from boundcalc._cli.targets import add_project, add_repaired, project_of
+from boundcalc._cli.common import Outcome, Parser, Status, assignments, progress_bar
+from boundcalc._cli.targets import add_integer, add_project, add_repaired, project_of
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,9 +20,9 @@ def add_domain(parser: Parser, seconds: float) -> None:
     parser.add_argument(
         "--where", action="append", default=[], metavar="COND", help="a hypothesis; may be repeated"
     )
-    parser.add_argument(
-        "--integer", action="append", default=[], metavar="NAME", help="a variable that is whole"
-    )
+    parser.add_values("a value for one of the variables, such as c=1")
+    add_integer(parser)
+    add_project(parser)
     add_timeout(parser, seconds)
 
 
@@ -37,8 +37,9 @@ def add_explain(parser: Parser) -> None:
     parser.add_argument("--latex", action="store_true", help="print the argument alone, as LaTeX")
 
 
-def whole_names(args: argparse.Namespace) -> list[str]:
-    return [name.strip() for names in args.integer for name in names.split(",")]
+def hypotheses(args: argparse.Namespace) -> list[str]:
+    values = assignments(args.values)
+    return [*args.where, *(f"{name} = {value}" for name, value in values.items())]
 
 
 def configure(parser: Parser) -> None:
@@ -47,7 +48,6 @@ def configure(parser: Parser) -> None:
     add_domain(parser, seconds=5)
     parser.set_defaults(timeout=None)
     add_repaired(parser)
-    add_project(parser)
     add_explain(parser)
     parser.add_argument(
         "--certificate", metavar="FILE", help="save the proof, for boundcalc verify"
@@ -83,10 +83,10 @@ def _verdict(args: argparse.Namespace) -> "Verdict | ResultVerdict":
 
     project = project_of(args)
     if project and args.claim in project.claims:
-        if args.where or args.integer or args.repaired:
+        if hypotheses(args) or args.integer or args.repaired:
             raise InputError(f"{args.claim} has its hypotheses in {project.path}. Edit them there.")
         return project.check(args.claim, args.timeout)
-    question = args.claim, args.where, whole_names(args), args.timeout
+    question = args.claim, hypotheses(args), args.integer, args.timeout
     return check(*question, repaired=args.repaired, catalog=project.catalog if project else None)
 
 

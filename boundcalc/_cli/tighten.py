@@ -2,8 +2,9 @@
 
 import argparse
 
-from boundcalc._cli.check import add_domain, whole_names
+from boundcalc._cli.check import add_domain, hypotheses
 from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._cli.targets import project_of
 
 
 def configure(parser: Parser) -> None:
@@ -16,7 +17,10 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.check import tighten
 
-    best = tighten(
-        args.claim, args.name, args.where, whole_names(args), args.timeout, args.tolerance
-    )
+    claim, where, integers = args.claim, hypotheses(args), args.integer
+    project = project_of(args)
+    if project and claim in project.claims:
+        own = project.claims[claim]
+        claim, where, integers = own.claim, [*own.where, *where], [*own.integers, *integers]
+    best = tighten(claim, args.name, where, integers, args.timeout, args.tolerance)
     return Outcome(str(best), best.to_json(), Status.OK if best.is_tight else Status.UNDECIDED)

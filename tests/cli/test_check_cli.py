@@ -5,6 +5,8 @@ import math
 
 import pytest
 
+import boundcalc as bc
+
 BATCH = """\
 {"id": "a", "claim": "exp(x) >= 1 + x"}
 {"id": "b", "claim": "n^2 > n", "where": ["n >= 1"], "integers": ["n"]}
@@ -132,3 +134,20 @@ def test_options_that_do_not_fit_the_claim_are_refused(cli, words, message):
     run = cli(f"check {words}")
     assert run.status == 2
     assert message in run.err
+
+
+def test_values_and_lists_of_whole_names_are_taken_as_elsewhere(cli):
+    # The best c is 1/e = 0.368.
+    assert cli("check 'log(x) <= c*x' c=0.37 --where 'x > 0'").status == 0
+    assert cli("check 'log(x) <= c*x' c=0.36 --where 'x > 0'").status == 1
+    assert bc.check("a*b >= 4", where="a > 1 and b > 1", integers="a,b").verdict == "proved"
+
+
+def test_tighten_takes_a_projects_claim_and_echoes_its_reading(cli, tmp_path):
+    file = tmp_path / "paper.toml"
+    entry = "[claims.tangent]\nclaim = '\\ln x \\le cx'\nwhere = 'x > 0'\n"
+    file.write_text(f'format = "boundcalc-project"\nversion = 1\n{entry}')
+    out = cli(["tighten", "tangent", "--for", "c", "--project", file]).out
+    assert "between 0.36787" in out
+    assert "Claim: log(x) <= c*x\n" in out
+    assert ", with x > 0." in out
