@@ -1,7 +1,6 @@
 """Settles one statement, by giving turns to the search for a counterexample and for a proof."""
 
 import time
-from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -20,12 +19,12 @@ from boundcalc._numeric.ranges import Unsure, enclose
 from boundcalc._prove import certificate
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import FALSE, Goal, goal
-from boundcalc._prove.express import conditions_of, exact_formula, formula_of
+from boundcalc._prove.express import exact_formula, formula_of
 from boundcalc._prove.refute import Candidate, Refuter
-from boundcalc._prove.rules import Cases, Product, Restate, Sides
 from boundcalc._prove.search import Node, Search
 from boundcalc._prove.statement import Obligation, Statement
 from boundcalc._prove.terms import ONE, ZERO
+from boundcalc._prove.unsettled import account
 from boundcalc._prove.verdict import written_out
 from boundcalc._words import clipped, listed
 from boundcalc.errors import (
@@ -262,16 +261,8 @@ class Inquiry:
         return {"verdict": "proved", **described(replayed), "certificate": document}
 
     def _unknown(self) -> Result:
-        established: list[str] = []
-        left_open: list[str] = []
-        for obligation in self._obligations:
-            subject = to_text(obligation.source) + ("" if obligation.is_claim else " is defined")
-            node = self._node(obligation)
-            for piece in _pieces(node):
-                known = piece.start.known
-                conditions = ", ".join(map(to_text, conditions_of(known.facts, known)))
-                region = f"for {conditions}" if piece is not node else "on the whole domain"
-                (established if piece.proof else left_open).append(f"{subject} {region}")
+        nodes = [self._node(obligation) for obligation in self._obligations]
+        established, left_open = account(self._obligations, nodes)
         if self._trouble:
             left_open.append("the whole domain")
             self._notes.append(f"No proof was tried: {self._trouble}.")
@@ -348,19 +339,3 @@ def _unpadded(figure: str) -> tuple[str, int]:
 def _value(side: Formula, witness: Witness, figures: int) -> str:
     value = evaluate(side, witness, figures=figures)
     return to_text(formula_of(ONE * value)) if isinstance(value, int) else str(value)
-
-
-def _pieces(node: Node, depth: int = 6) -> Iterator[Node]:
-    """Goals that cover the node's domain, with as many of them proved as the search managed."""
-    for branch in sorted(node.branches, key=lambda b: b.cost) if depth and not node.proof else ():
-        if all(
-            isinstance(s.rule, Cases | Product | Sides | Restate) for s, _ in branch.attempt.steps
-        ):
-            is_split = isinstance(branch.attempt.steps[-1][0].rule, Cases)
-            parts = branch.children if is_split else branch.children[-1:]
-            if is_split or all(child.proof for child in branch.children[:-1]):
-                pieces = [piece for child in parts for piece in _pieces(child, depth - 2)]
-                if any(piece.proof for piece in pieces):
-                    yield from pieces
-                    return
-    yield node

@@ -3,11 +3,18 @@
 Every expected value is worked out by hand, in the comment beside it where that is not plain.
 """
 
+import time
 from fractions import Fraction
 
 import pytest
 
 import boundcalc as bc
+from boundcalc._prove.atoms import Fact
+from boundcalc._prove.rules import Cases
+from boundcalc._prove.search import Branch, Search
+from boundcalc._prove.statement import Statement
+from boundcalc._prove.terms import variable
+from boundcalc._prove.unsettled import account
 from boundcalc.errors import CertificateError, UndefinedError, VacuousError
 
 EVIDENT = {"rule": "Evident"}
@@ -129,3 +136,38 @@ def test_a_rejection_names_the_step_and_the_reason(change, reason):
 def test_contradictory_hypotheses_do_not_make_a_certificate():
     with pytest.raises(VacuousError):
         bc.verify({**TANGENT, "claim": "x > x", "where": ["x > 0", "x < 0"], "proofs": [EVIDENT]})
+
+
+def _established(claim, where=()):
+    result = bc.check(claim, where, timeout=0.3)
+    assert result.verdict == "unknown"
+    return result.established
+
+
+def test_half_an_equation_is_not_called_established():
+    # False only at the irrational root of the quintic, where the left side is 1.
+    left = "floor(1/(1 + (x^5 - x - 1)^2))"
+    lines = _established(f"{left} = 0")
+    assert f"{left} >= 0 on the whole domain" in lines
+    assert not any(" = 0" in line for line in lines)
+
+
+def test_nothing_is_established_from_a_false_condition():
+    where = ["y = floor(y)", "y^5 + y > 10^9", "y < 200"]  # false at y = 65
+    assert not _established("(-2)^y > -1", where)
+
+
+def test_what_rests_on_an_open_condition_says_so():
+    claim = "1/(x^5 - x - 1)^2 > 0"
+    lines = _established(claim, ["lambertw(abs(x^5 - x - 1)) > 0"])
+    assert f"{claim} on the whole domain, provided that (x^5 - x - 1)^2 != 0" in lines
+
+
+def test_a_region_keeps_the_case_on_a_variable_that_its_goal_has_lost():
+    claim = "max(x, 0) + exp(y) >= 1 + y"
+    obligations, search = Statement.read(claim, [], []).obligations()[0], Search()
+    root = search.node(obligations[0].goal)
+    (split,) = root.start.then(Cases(Fact(variable("x"))))
+    root.branches.append(Branch(split, list(map(search.node, split.open_goals)), 0))
+    assert search.prove(split.goal, time.monotonic() + 60)
+    assert account(obligations, [root]) == ([f"{claim} for x < 0"], [f"{claim} for x >= 0"])
