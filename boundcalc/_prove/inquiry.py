@@ -73,7 +73,7 @@ class Inquiry:
         self._rounds = [refuter.rounds() for refuter in self._refuters]
         self._notes: list[str] = []
         self._direct_samples = 0
-        self._tried: set[object] = set()
+        self._tried: dict[object, Result | None] = {}
 
     def settle(self, deadline: float) -> Result:
         try:
@@ -111,6 +111,10 @@ class Inquiry:
         """Raise if the claim is found to have no value somewhere, which is bad input."""
         for place, obligation in enumerate(self._obligations):
             if not obligation.is_claim:
+                if obligation.source.is_Pow and tree.variables(obligation.source.exp):
+                    # The refuter prefers whole exponents, at which a negative base has a value.
+                    for candidate in islice(self._domain.domain_points(), 20):
+                        self.confirm(candidate)
                 self._refute(place)
                 if obligation.fact.relation == "!=":
                     self._check_for_poles(obligation, self._refuters[place])
@@ -217,9 +221,11 @@ class Inquiry:
 
     def confirm(self, candidate: Candidate) -> Result | None:
         """Evaluate the statement as typed, by certified code that is no part of the search."""
-        if (key := frozenset(candidate.items())) in self._tried:
-            return None
-        self._tried.add(key)
+        if (key := frozenset(candidate.items())) not in self._tried:
+            self._tried[key] = self._evaluate_at(candidate)
+        return self._tried[key]
+
+    def _evaluate_at(self, candidate: Candidate) -> Result | None:
         values = exact_formula(candidate)
         witness = {name: values[name] for name in self.statement.variables}
         if not self._is_in_domain(witness):

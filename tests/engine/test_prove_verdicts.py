@@ -54,6 +54,7 @@ def test_a_base_that_changes_sign_is_not_always_a_pole(claim, where, integers):
     [
         ("(x^5 - x - 1)^(2*n) >= 0", ["n < 0", "x^2 < 9"], ["n"], "for some x between"),
         ("(-1)^x <= 1", ["0 <= x <= 1"], [], r"Add the condition x = floor\(x\)"),
+        ("x^x != 0", ["x != 0"], [], r"at x = -\d+/\d+\. Add the condition x > 0"),
         ("0^x <= 1", [], [], "Add the condition x >= 0"),
     ],
 )
