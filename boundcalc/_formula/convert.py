@@ -26,6 +26,7 @@ _SIGN_ASSUMPTIONS = {
     "nonpositive": sympy.Le,
     "nonzero": sympy.Ne,
 }
+_UNDERSTOOD = {*_SIGN_ASSUMPTIONS, "integer", "real", "finite", "commutative"}
 
 
 def as_formula(source: FormulaLike) -> Formula:
@@ -54,6 +55,12 @@ def assumed(source: FormulaLike) -> tuple[list[Formula], list[str]]:
     symbols = source.free_symbols if isinstance(source, sympy.Basic) else ()
     for symbol in sorted(symbols, key=str):
         plain = _adopt(symbol)
+        for name, is_true in symbol._assumptions_orig.items():
+            if not is_true or name not in _UNDERSTOOD:
+                raise FormulaError(
+                    f"the assumption {name}={is_true} on {plain} is not supported. Use a plain "
+                    "symbol, and state it as a condition."
+                )
         known = [sign for name, sign in _SIGN_ASSUMPTIONS.items() if symbol.assumptions0.get(name)]
         conditions += [tree.call(sign, plain, S.Zero) for sign in known[:1]]
         integers += [plain.name] if symbol.is_integer else []

@@ -1,6 +1,7 @@
 """One inequality in one unknown: its truth at a point, and what can be said of a whole range."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
@@ -102,6 +103,11 @@ class Inequality:
         return self.at_number(axis.number(x), axis.bits(x))
 
     def at_number(self, number: Number, bits: int) -> Truth:
+        # Nearly always one ball settles it, in the form whose constant parts are already known.
+        with precision(bits), suppress(UndefinedError, LimitError, Imprecise):
+            size = point.value(self._margins[0], self.setting.env_at(number))
+            if size > 0 or size < 0:
+                return Truth.HOLDS if size > 0 else Truth.FAILS
         for margin in reversed(self._margins):
             try:
                 sign = self._sign(margin, number, bits)

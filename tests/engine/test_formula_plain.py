@@ -172,3 +172,9 @@ def test_a_sympy_expression_keeps_its_value_and_its_assumptions():
 def test_sympy_outside_the_language_is_refused(source, cause):
     with pytest.raises(FormulaError, match=cause):
         as_formula(source)
+
+
+@pytest.mark.parametrize("assumption", [{"even": True}, {"prime": True}, {"integer": False}])
+def test_an_assumption_that_a_witness_could_break_is_refused(assumption):
+    with pytest.raises(FormulaError, match="is not supported"):
+        assumed(sympy.Symbol("k", **assumption) ** 2 >= 2 * sympy.Symbol("x"))
