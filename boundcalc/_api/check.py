@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from boundcalc._api.names import names_of
 from boundcalc._files import PathLike, read_text
 from boundcalc._progress import Progress, silent
 from boundcalc._prove import worker
@@ -69,15 +70,7 @@ def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | No
 def check_claim(
     claim: FormulaLike, where: Iterable[FormulaLike], integers: Iterable[str], timeout: float
 ) -> Verdict:
-    return decide(claim, where, _whole_names(integers), timeout, check_names=True)
-
-
-def _whole_names(integers: Any) -> Any:
-    """ "a,b" names two. Anything but text is left for the prover to accept or refuse."""
-    if not isinstance(integers, str | list | tuple):
-        return integers
-    items = [integers] if isinstance(integers, str) else integers
-    return [name for item in items for name in str(item).replace(",", " ").split()]
+    return decide(claim, where, names_of(integers or ()), timeout, check_names=True)
 
 
 def assert_proved(
@@ -237,7 +230,7 @@ def tighten(
     """Enclose the value of the constant `name` at which the claim turns from false to true."""
     if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
         raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
-    request = as_request(claim, where, _whole_names(integers))
+    request = as_request(claim, where, names_of(integers or ()))
     request |= {"name": str(name), "tolerance": str(tolerance)}
     result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
     return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})

@@ -7,6 +7,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from boundcalc._api.names import names_of
 from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
 from boundcalc._api.plot_points import Points, sampled_curves
 from boundcalc._api.targets import (
@@ -14,7 +15,6 @@ from boundcalc._api.targets import (
     catalog_or_default,
     family_of,
     joined,
-    names_of,
     statement_of,
 )
 from boundcalc._formula import FormulaLike, canonical_name

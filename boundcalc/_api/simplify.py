@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._api.names import names_of
+from boundcalc._api.targets import Target, family_of, joined, statement_of
 from boundcalc._derive.bound import Bound, Formulas, read_relations
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement

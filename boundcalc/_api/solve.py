@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._api.names import names_of
+from boundcalc._api.targets import Target, family_of, joined, statement_of
 from boundcalc._formula import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
 from boundcalc._numeric.real import DIGITS

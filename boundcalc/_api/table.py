@@ -3,7 +3,8 @@
 import math
 from collections.abc import Mapping, Sequence
 
-from boundcalc._api.targets import Target, family_of, joined, names_of, statement_of
+from boundcalc._api.names import names_of
+from boundcalc._api.targets import Target, family_of, joined, statement_of
 from boundcalc._formula import FormulaLike, canonical_name
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.binding import read_values

@@ -1,7 +1,7 @@
 """Turns what a caller names (a result, a formula, a family) into the engine's objects."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -73,14 +73,6 @@ def family_of(family: str | Family | None, catalog: Catalog | None = None) -> Fa
     if family is None or isinstance(family, Family):
         return family
     return catalog_or_default(catalog).family(str(family))
-
-
-def names_of(names: str | Sequence[str]) -> list[str]:
-    """ "n,m" and ["n", "m"] are the same."""
-    items = [names] if isinstance(names, str | sympy.Symbol) else names
-    if not isinstance(items, Iterable):
-        raise InputError(f"expected names of variables, such as 'n,m'; got {clipped(repr(names))}.")
-    return [name for item in items for name in str(item).replace(",", " ").split()]
 
 
 def joined(

@@ -7,7 +7,7 @@ from typing import Any
 
 import sympy
 
-from boundcalc._api.targets import names_of
+from boundcalc._api.names import names_of
 from boundcalc._formula import Formula, canonical_name, parse, to_text, tree
 from boundcalc._model import (
     Catalog,

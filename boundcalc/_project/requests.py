@@ -5,8 +5,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from boundcalc._api.names import names_of
 from boundcalc._api.table import statements_of, table
-from boundcalc._api.targets import family_of, names_of
+from boundcalc._api.targets import family_of
 from boundcalc._formula import canonical_name
 from boundcalc._formula.names import GREEK_NAMES, SPELLINGS
 from boundcalc._model import Catalog

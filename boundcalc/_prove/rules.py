@@ -4,6 +4,7 @@ A rule turns a goal into premises that imply it. Each docstring gives the reason
 f >= 0 (or f > 0). A side condition must be evident, if need be with the help of lemmas.
 """
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -82,9 +83,10 @@ def moved(fact: Fact, name: str, value: Term) -> Fact:
 
 
 @dataclass(frozen=True)
-class Rule:
+class Rule(ABC):
+    @abstractmethod
     def apply(self, work: Work) -> None:
-        raise NotImplementedError
+        """Add the premises to `work`, or raise `Unworkable` if the rule does not apply."""
 
 
 class Step(NamedTuple):

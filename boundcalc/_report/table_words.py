@@ -110,9 +110,7 @@ def result_note(series: Series, title: Phrase, question: Question, has_repair: b
     elif statement.sense:
         about.append(sentence(prose(f"It holds {statement.sense}")))
     if binding:
-        # In the paper that proves it, a bound of the user's own is not "cited".
-        is_own = not (statement.source and statement.source.paper)
-        remarks = (n for n in wording.notes(binding) if not (is_own and "not checked;" in n))
+        remarks = wording.notes(binding, for_author=True)
         about += map(prose, [*remarks, wording.errata_line(binding)])
     if has_repair:
         about.append(words("The repaired figures stand beside the printed ones."))

@@ -150,15 +150,12 @@ def _rough(position: object) -> str:
     return str(arb(position).str(12, radius=False))
 
 
-def notes(binding: Binding) -> Iterable[str]:
-    """What the reader should know beside the figure."""
+def notes(binding: Binding, for_author: bool = False) -> Iterable[str]:
+    """What the reader should know beside the figure. An author's own bound needs no caveat."""
     parts = binding.parts
-    if binding.statement.status == "cited":
-        how = (
-            "cited"
-            if binding.statement.source and binding.statement.source.paper
-            else "taken as written"
-        )
+    is_published = binding.statement.source and binding.statement.source.paper
+    if binding.statement.status == "cited" and (is_published or not for_author):
+        how = "cited" if is_published else "taken as written"
         yield f"The statement is {how}, not checked; only the arithmetic is certified."
     for condition in parts.set_aside:
         subject = tree.relations(condition.formula)[0].lhs

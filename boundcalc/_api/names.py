@@ -1,0 +1,14 @@
+"""Lists of variables' names, as callers write them. Loads no SymPy, which `check` does without."""
+
+from collections.abc import Iterable
+
+from boundcalc._words import clipped
+from boundcalc.errors import InputError
+
+
+def names_of(names: object) -> list[str]:
+    """ "n,m", ["n", "m"] and a pair of SymPy symbols are the same."""
+    items = [names] if isinstance(names, str) or getattr(names, "is_Symbol", False) else names
+    if not isinstance(items, Iterable):
+        raise InputError(f"expected names of variables, such as 'n,m'; got {clipped(repr(names))}.")
+    return [name for item in items for name in str(item).replace(",", " ").split()]
