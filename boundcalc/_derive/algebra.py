@@ -20,14 +20,6 @@ _HEAVIEST = 100_000
 _WEIGHT_OF_A_VARIABLE = 50
 _MOST_PRODUCTS = 200_000
 _MOST_TERMS_TO_FACTOR = 60
-_OPPOSITE = {
-    "<": sympy.Ge,
-    "<=": sympy.Gt,
-    ">": sympy.Le,
-    ">=": sympy.Lt,
-    "==": sympy.Ne,
-    "!=": sympy.Eq,
-}
 
 
 class TooLarge(ArithmeticError):
@@ -180,10 +172,6 @@ def is_equation(relation: Formula) -> bool:
     return relation.rel_op in ("==", "!=")
 
 
-def opposite(relation: Formula) -> Formula:
-    return tree.call(_OPPOSITE[relation.rel_op], *tree.arguments_of(relation))
-
-
 def gap(relation: Formula) -> Formula:
     """The larger side less the smaller."""
     return tree.sub(*tree.ordered_sides(relation))
@@ -236,7 +224,7 @@ def powers(formula: Formula, count: int = 1) -> list[tuple[Formula, int]]:
 
 def raised(base: Formula, count: int) -> Formula:
     """A whole power as it is usually written: e and 1/x^2, not exp(1) and x^(-2)."""
-    size = base if abs(count) == 1 else tree.power(base, Integer(abs(count)))
+    size = tree.power(base, Integer(abs(count)))
     return size if count >= 0 else tree.reciprocal(size)
 
 

@@ -20,7 +20,7 @@ from boundcalc._derive.bound import (
     shown,
 )
 from boundcalc._derive.proving import Setting
-from boundcalc._formula import FormulaLike
+from boundcalc._formula import FormulaLike, tree
 from boundcalc._model import Variable
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError
@@ -79,7 +79,7 @@ def discharge(bound: Bound, condition: Formulas) -> Bound:
             assumes=tuple(line for line in after.assumes if line is not held[0]),
             requires=tuple(line for line in after.requires if line is not held[0]),
         )
-        opposite = algebra.opposite(held[0])
+        opposite = tree.opposite(held[0])
         otherwise = Setting(after.variables, [opposite])
         purpose = f"holds outright where {shown(opposite)}"
         outright = [otherwise.glance(line, purpose) for line in after.concludes]

@@ -8,7 +8,7 @@ import sympy
 from sympy import S
 
 from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, at_most, is_constant, opposite
+from boundcalc._derive.algebra import at_least, at_most, is_constant
 from boundcalc._derive.bound import shown
 from boundcalc._derive.logarithms import Expander
 from boundcalc._derive.many_tasks import TASKS, Limits, gain_of, has_tasks, law_of
@@ -215,7 +215,7 @@ def _on_the_domain(formula: Formula, known: Setting) -> Iterator[Finding]:
             # Of the ways in which a power can have a value, the first is a positive base.
             is_power = isinstance(condition, sympy.Or)
             check = known.glance(tree.arguments_of(condition)[0] if is_power else condition)
-            is_undefined = not (check or is_power) and bool(known.glance(opposite(condition)))
+            is_undefined = not (check or is_power) and bool(known.glance(tree.opposite(condition)))
             doubtful += [] if check else [shown(check.claim)]
         if is_undefined:
             raise UndefinedError(f"{clipped(shown(part))} has no value under the assumptions.")

@@ -74,15 +74,11 @@ def _product(formula: Formula) -> Formula:
         del exponents[sums[0]]
         exponents[tree.sub(S.Zero, sums[0])] = S.One
         number = -number
-    top = [_raised(base, exponent) for base, exponent in exponents.items() if exponent.p > 0]
-    bottom = [_raised(base, -exponent) for base, exponent in exponents.items() if exponent.p < 0]
+    top = [tree.power(base, exponent) for base, exponent in exponents.items() if exponent.p > 0]
+    bottom = [tree.power(base, -exponent) for base, exponent in exponents.items() if exponent.p < 0]
     if not bottom and not top:
         return Rational(number)
     return tree.div(tree.mul(Integer(number.p), *top), tree.mul(Integer(number.q), *bottom))
-
-
-def _raised(base: Formula, exponent: Formula) -> Formula:
-    return base if exponent is S.One else tree.power(base, exponent)
 
 
 def _can_fold(base: Formula, exponent: Formula) -> bool:

@@ -52,6 +52,14 @@ FUNCTIONS: dict[str, Any] = {
     "lambertw": sympy.LambertW,
 }
 FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
+_OPPOSITE = {
+    "<": sympy.Ge,
+    "<=": sympy.Gt,
+    ">": sympy.Le,
+    ">=": sympy.Lt,
+    "==": sympy.Ne,
+    "!=": sympy.Eq,
+}
 _SORTED_BY_SYMPY = (sympy.Min, sympy.Max, sympy.And, sympy.Or)
 
 
@@ -76,9 +84,9 @@ def mul(*factors: Formula) -> Formula:
 
 
 def power(base: Formula, exponent: Formula) -> Formula:
-    if base is S.Exp1:
-        return call(sympy.exp, exponent)
-    return base if exponent is S.One else Pow(base, exponent, evaluate=False)
+    if exponent is S.One:
+        return base
+    return call(sympy.exp, exponent) if base is S.Exp1 else Pow(base, exponent, evaluate=False)
 
 
 def neg(formula: Formula) -> Formula:
@@ -200,6 +208,10 @@ def ordered_sides(relation: Formula) -> tuple[Formula, Formula]:
     """The larger side of an inequality, then the smaller."""
     left, right = arguments_of(relation)
     return (right, left) if relation.rel_op in ("<", "<=") else (left, right)
+
+
+def opposite(relation: Formula) -> Formula:
+    return call(_OPPOSITE[relation.rel_op], *arguments_of(relation))
 
 
 def cancel_log_exp(formula: Formula) -> Formula:

@@ -195,3 +195,8 @@ def _whole_part(ball: arb, rounding: Rounding) -> int:
         return mantissa << twos
     carry = {"up": (1 << -twos) - 1, "down": 0, "nearest": 1 << -twos - 1}[rounding]
     return (mantissa + carry) >> -twos
+
+
+def as_rational(value: int | Real) -> fmpq:
+    """The decimal itself, whichever way it was rounded."""
+    return value.mantissa * fmpq(10) ** value.exponent if isinstance(value, Real) else fmpq(value)

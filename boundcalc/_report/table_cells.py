@@ -125,10 +125,6 @@ class Sheet:
     is_prose: bool = False
 
 
-def as_rational(value: Value) -> fmpq:
-    return value.mantissa * fmpq(10) ** value.exponent if isinstance(value, Real) else fmpq(value)
-
-
 def given(value: Any) -> Label:
     """An exact value: a decimal where one is exact, since a spreadsheet takes 1/2 for a date."""
     if not isinstance(value, int | Fraction | fmpq):

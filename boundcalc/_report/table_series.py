@@ -10,8 +10,8 @@ from flint import fmpq
 from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Binding, bind, read_values
 from boundcalc._model.expansion import expand
-from boundcalc._numeric.real import DIGITS
-from boundcalc._report.table_cells import Figure, Gap, as_rational, given
+from boundcalc._numeric.real import DIGITS, as_rational
+from boundcalc._report.table_cells import Figure, Gap, given
 from boundcalc._solve import Solution, evaluate_statement, solve_statement, wording
 from boundcalc._solve.evaluation import _safe_side
 from boundcalc._solve.finding import Finding

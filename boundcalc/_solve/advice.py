@@ -12,7 +12,7 @@ from boundcalc._numeric import Real
 from boundcalc._numeric.node import node_in
 from boundcalc._numeric.precision import Imprecise, precision
 from boundcalc._numeric.ranges import Unsure
-from boundcalc._numeric.real import rounded
+from boundcalc._numeric.real import as_rational, rounded
 from boundcalc._numeric.tails import Tail
 from boundcalc._solve.finding import find
 from boundcalc._solve.problem import Problem
@@ -75,8 +75,7 @@ def _further_and_further(variable: Variable, start: fmpq, is_increase: bool) -> 
 def _on_grid(variable: Variable, number: fmpq) -> fmpq:
     if variable.whole:
         return fmpq(number.floor())
-    short = rounded(number, "down", _REAL_FIGURES)
-    return short.mantissa * fmpq(10) ** short.exponent
+    return as_rational(rounded(number, "down", _REAL_FIGURES))
 
 
 def _bisect(

@@ -103,7 +103,7 @@ def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
     numbers = {name: rational(number) for name, number in setting.numbers.items()}
     claim = substitute(inequality.relation, numbers)
     if run.truth is Truth.FAILS:
-        claim = tree.call(_OPPOSITE[claim.rel_op], claim.lhs, claim.rhs)
+        claim = tree.opposite(claim)
     unknown = sympy.Symbol(setting.unknown)
     above_start = sympy.Gt if run.lo == 0 and not setting.axis.is_whole else sympy.Ge
     ends = [(above_start, run.lo), *([] if run.hi is None else [(sympy.Le, run.hi)])]
@@ -119,6 +119,3 @@ def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
         return bool(decide(claim, where, integers, seconds).verdict == "proved")
     except InputError:
         return False
-
-
-_OPPOSITE = {">=": sympy.Lt, ">": sympy.Le, "<=": sympy.Gt, "<": sympy.Ge}

@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from boundcalc._numeric import Real, Rounding
 from boundcalc._numeric.precision import precision
-from boundcalc._numeric.real import rounded
+from boundcalc._numeric.real import as_rational, rounded
 from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Inequality, Truth
 from boundcalc._solve.partition import Segment, is_sliver
@@ -107,7 +107,7 @@ def _decimal_in(problem: Problem, sliver: Segment) -> fmpq | None:
         short = rounded(problem.axis.number(sliver.lo), "up")
         if abs(short.exponent) >= _MAX_EXACT_EXPONENT:
             return None
-        number = short.mantissa * fmpq(10) ** short.exponent
+        number = as_rational(short)
         return number if sliver.lo <= number <= sliver.hi else None
 
 

@@ -13,9 +13,10 @@ from boundcalc._formula import Formula, canonical_name, to_text, tree
 from boundcalc._model.binding import Binding, Given, bind, shown
 from boundcalc._model.statement import Family, Statement
 from boundcalc._model.variable import Variable, conventional
-from boundcalc._numeric import Real, point
+from boundcalc._numeric import point
 from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._numeric.real import as_rational
 from boundcalc._solve import advice, wording
 from boundcalc._solve.axis import MAX_ANSWER_BITS
 from boundcalc._solve.finding import Finding, read_off, rounded_outwards
@@ -151,7 +152,7 @@ def _solve_two(
             return [alone], None
         raise InputError(f"{first.name} has no least value by itself. Give it, or seek it last.")
     value = alone.value
-    number = value.mantissa * fmpq(10) ** value.exponent if isinstance(value, Real) else fmpq(value)
+    number = as_rational(value)
     problem = _problem(binding, second, binding.numbers | {first.name: number})
     after = _find(problem, seconds)
     if after.kind != "none" or not first.whole:

@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from boundcalc._numeric import Real
+from boundcalc._numeric.real import as_rational
 from boundcalc._solve.region import FAR, Region
 from boundcalc.errors import UndecidedError
 
@@ -123,7 +124,7 @@ def most_accurate(
 
     def rank(choice: Choice) -> tuple[fmpq, int]:
         assert choice.eps is not None
-        return choice.eps.mantissa * fmpq(10) ** choice.eps.exponent, choice.n
+        return as_rational(choice.eps), choice.n
 
     def at(n: int) -> Choice | None:
         m = prices.examples(budget, n)

@@ -59,7 +59,7 @@ class Cuts:
         return farthest - _greatest_first_variable(rows)
 
 
-def as_fmpq(value: Fraction) -> fmpq:
+def as_fmpq(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 

@@ -15,6 +15,7 @@ from boundcalc._model import Condition, Statement
 from boundcalc._numeric import Real, evaluate, holds
 from boundcalc._numeric.certified import exact_value
 from boundcalc.errors import MissingValueError, UndefinedError
+from boundcalc.finite._balls import as_fmpq
 from boundcalc.finite._covering import Metric
 from boundcalc.theorems.baxter import REPAIRED_METRIC
 
@@ -158,7 +159,7 @@ def _truth(
 
 def _in_range(statement: Statement, values: Values) -> bool:
     return all(
-        variable._bounds.admits(_fmpq(value)) and (value.denominator == 1 or not variable.whole)
+        variable._bounds.admits(as_fmpq(value)) and (value.denominator == 1 or not variable.whole)
         for name, variable in statement.variables.items()
         if isinstance(value := values.get(name), int | Fraction)
     )
@@ -169,7 +170,7 @@ def _corners(
 ) -> tuple[Formula, list[dict[str, fmpq]]]:
     """The formula in plain variables, and their values at each choice of ends, low ends first."""
     plain, calls = _compiled(statement, formula, frozenset(values))
-    exact = {name: _fmpq(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+    exact = {name: as_fmpq(v) for name, v in values.items() if isinstance(v, int | Fraction)}
 
     def ends(name: str) -> Iterator[fmpq]:
         call = calls.get(name)
@@ -180,7 +181,7 @@ def _corners(
             raise MissingValueError(
                 f"the models do not measure {to_text(call or sympy.Symbol(name))}."
             )
-        return map(_fmpq, dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity])
+        return map(as_fmpq, dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity])
 
     names = tree.variables(plain)
     choices = itertools.product(*map(ends, names))
@@ -226,7 +227,3 @@ def _reading(statement: Statement, condition: Condition, values: Values) -> str:
 def _plain(value: object) -> Exact:
     assert isinstance(value, int | Fraction)
     return value
-
-
-def _fmpq(value: Exact) -> fmpq:
-    return fmpq(value.numerator, value.denominator)
