@@ -34,6 +34,8 @@ Candidate = dict[str, Term]
 Odds = dict[str, Rational | None]
 
 _OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
+_ROOTS = [2**k for k in range(12, 0, -1)]
+_SIMPLE_BITS = 10
 _FINEST_STEP = fmpq(1, 2**70)
 _MOST_BITS = 12_000
 _NEGLIGIBLE = 1e-70
@@ -209,6 +211,19 @@ class Refuter:
         return choose
 
     def _simplified(self, values: Values, odds: Odds) -> Values:
+        """The simplest failing point that is found from this one."""
+        best = self._shortened(values, odds)
+        # Values that are tied must move together, so start again from less extreme points.
+        for root in _ROOTS if len(values) > 1 else ():
+            if _height(best) <= _SIMPLE_BITS:
+                break
+            nearer = {name: o and lower_end(arb(o).root(root)) for name, o in odds.items()}
+            found = self._try(self._following({}, nearer))
+            if found and found[0] < 0:
+                best = min(best, self._shortened(found[1], found[2]), key=_height)
+        return best
+
+    def _shortened(self, values: Values, odds: Odds) -> Values:
         """A point that still fails, with each value as simple as the others allow."""
         for keep_others in (False, True):
             for place, name in enumerate(values):

@@ -3,6 +3,7 @@
 Every expected value is worked out by hand, in the comment beside it where that is not plain.
 """
 
+import math
 import time
 from fractions import Fraction
 
@@ -70,6 +71,15 @@ def test_an_undefined_power_gets_advice_that_can_be_followed(claim, where, integ
 def test_a_rounded_side_never_looks_equal_to_an_exact_one(claim):
     result = bc.check(claim, timeout=60)
     assert Fraction(result.left) < Fraction(result.right)
+
+
+def test_values_that_are_tied_together_come_out_simple():
+    # The claim fails at x = a = 1/10, b = 1/3, so no value needs more than three digits.
+    where = ["a > 0", "b > 0", "x > 0", "x >= 4*a*log(2*a) + 2*b"]
+    witness = bc.check("x >= a*log(x) + b", where, timeout=60).witness
+    x, a, b = (Fraction(witness[name]) for name in "xab")
+    assert 4 * a * math.log(2 * a) + 2 * b <= x < a * math.log(x) + b
+    assert all(max(value.as_integer_ratio()) < 1000 for value in (x, a, b))
 
 
 def test_a_dip_at_an_irrational_point_is_found():
