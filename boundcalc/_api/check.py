@@ -70,7 +70,7 @@ def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | No
 def check_claim(
     claim: FormulaLike, where: Iterable[FormulaLike], integers: Iterable[str], timeout: float
 ) -> Verdict:
-    return decide(claim, where, names_of(integers or ()), timeout, check_names=True)
+    return decide(claim, where, names_of(integers), timeout, check_names=True)
 
 
 def assert_proved(
@@ -230,7 +230,7 @@ def tighten(
     """Enclose the value of the constant `name` at which the claim turns from false to true."""
     if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
         raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
-    request = as_request(claim, where, names_of(integers or ()))
+    request = as_request(claim, where, names_of(integers))
     request |= {"name": str(name), "tolerance": str(tolerance)}
     result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
     return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})

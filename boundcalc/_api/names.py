@@ -7,8 +7,10 @@ from boundcalc.errors import InputError
 
 
 def names_of(names: object) -> list[str]:
-    """ "n,m", ["n", "m"] and a pair of SymPy symbols are the same."""
+    """ "n,m", ["n", "m"] and a pair of SymPy symbols are the same. None names nothing."""
+    if names is None:
+        return []
     items = [names] if isinstance(names, str) or getattr(names, "is_Symbol", False) else names
-    if not isinstance(items, Iterable):
+    if not isinstance(items, Iterable) or isinstance(items, dict | bytes):
         raise InputError(f"expected names of variables, such as 'n,m'; got {clipped(repr(names))}.")
     return [name for item in items for name in str(item).replace(",", " ").split()]

@@ -93,7 +93,7 @@ def plot(
     curves. `labels` names the targets and then the points. `linear` is "x", "y" or "xy".
     """
     targets, sources, names = _each(target), _each(points), _each(labels)
-    sought = tuple(map(canonical_name, names_of(unknown or ())))
+    sought = tuple(map(canonical_name, names_of(unknown)))
     look = _checked_look(title, linear, width, names, len(targets) + len(sources))
     if not targets or len(sought) > 1:
         raise InputError("a plot needs a result or a formula, and solves for one variable at most.")

@@ -53,7 +53,7 @@ def table(
     Of two varied variables the first runs down and the second across, unless `long`. `digits`
     shortens every figure to the safe side. `headings` names the targets; `timeout` is per cell.
     """
-    sought = tuple(map(canonical_name, names_of(unknowns or ())))
+    sought = tuple(map(canonical_name, names_of(unknowns)))
     statements = statements_of(target, repaired, catalog, bare=not sought)
     own_family = family_of(family, catalog)
     fixed = read_values(joined(values, keywords))

@@ -48,12 +48,12 @@ def seconds(timeout: object) -> float:
     return min(float(timeout), _MOST_SECONDS)
 
 
-def as_request(claim: object, where: object, integers: object) -> dict[str, Any]:
+def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[str, Any]:
     """The statement as text, with what SymPy's symbols assume among the hypotheses."""
     texts: list[str] = []
     implied: list[str] = []
-    names = [str(name) for name in _several(integers, "integers")]
-    for place, source in enumerate([claim, *_several(where, "where")]):
+    names = list(integers)
+    for place, source in enumerate([claim, *_hypotheses(where)]):
         if isinstance(source, str):
             texts.append(source)
             continue
@@ -69,12 +69,12 @@ def as_request(claim: object, where: object, integers: object) -> dict[str, Any]
     return {"claim": texts[0], "where": hypotheses, "integers": list(dict.fromkeys(names))}
 
 
-def _several(given: object, label: str) -> list[object]:
+def _hypotheses(given: object) -> list[object]:
     """A list, whether given as one, as a single item or as None."""
     if given is None:
         return []
     if isinstance(given, str) or hasattr(given, "free_symbols"):
         return [given]
     if not isinstance(given, Iterable) or isinstance(given, dict | bytes):
-        raise InputError(f"{label} must be a list; got {clipped(repr(given))}.")
+        raise InputError(f"where must be a list; got {clipped(repr(given))}.")
     return list(given)

@@ -7,6 +7,7 @@ import math
 import time
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
 import boundcalc as bc
@@ -16,7 +17,7 @@ from boundcalc._prove.search import Branch, Search
 from boundcalc._prove.statement import Statement
 from boundcalc._prove.terms import variable
 from boundcalc._prove.unsettled import account
-from boundcalc.errors import CertificateError, UndefinedError, VacuousError
+from boundcalc.errors import CertificateError, InputError, UndefinedError, VacuousError
 
 EVIDENT = {"rule": "Evident"}
 TANGENT = {
@@ -71,6 +72,22 @@ def test_an_undefined_power_gets_advice_that_can_be_followed(claim, where, integ
 def test_a_rounded_side_never_looks_equal_to_an_exact_one(claim):
     result = bc.check(claim, timeout=60)
     assert Fraction(result.left) < Fraction(result.right)
+
+
+@pytest.mark.parametrize("integers", [{"n": False}, b"n", 0])
+def test_whole_variables_are_named_and_never_guessed(integers):
+    with pytest.raises(InputError, match="expected names"):
+        bc.check("n^2 >= n", integers=integers)
+    with pytest.raises(InputError, match="expected names"):
+        bc.solve("n^2 >= 2", "n", integers=integers)
+
+
+@pytest.mark.parametrize(
+    ("integers", "verdict"), [(None, "refuted"), (np.array(["a", "b"]), "proved")]
+)
+def test_whole_variables_come_in_any_list(integers, verdict):
+    # x^2 < x between 0 and 1, and nowhere else.
+    assert bc.check("a^2 + b^2 >= a + b", integers=integers, timeout=60).verdict == verdict
 
 
 def test_values_that_are_tied_together_come_out_simple():
