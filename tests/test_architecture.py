@@ -8,8 +8,9 @@ import pytest
 
 ROOT = Path(__file__).parent.parent
 LAYERS = [
-    *("__init__", "errors", "_words", "_files", "_progress", "_formula", "_numeric", "_prove"),
-    *("_model", "_solve", "_report", "_derive", "finite", "theorems", "sim", "_api", "steps"),
+    *("__init__", "errors", "_words", "_values", "_files", "_stored", "_progress", "_processes"),
+    *("_tabular", "_formula", "_document", "_numeric", "_kernel", "_prove", "_model", "_solve"),
+    *("_report", "_derive", "finite", "_plan", "_audit", "theorems", "sim", "_api", "steps"),
     *("_project", "_cli", "__main__"),
 ]
 PUBLIC = ["", ".errors", ".steps", ".finite", ".theorems", ".sim", ".sim.training"]
@@ -17,11 +18,9 @@ PUBLIC = ["", ".errors", ".steps", ".finite", ".theorems", ".sim", ".sim.trainin
 
 def sources():
     """Each source file, with its layer and its syntax tree."""
-    for top in ("boundcalc", "theorems", "sim"):
-        for path in sorted((ROOT / top).rglob("*.py")):
-            parts = path.resolve().relative_to(ROOT.resolve()).parts
-            layer = parts[1].removesuffix(".py") if parts[0] == "boundcalc" else parts[0]
-            yield path, layer, ast.parse(path.read_text(encoding="utf-8"))
+    for path in sorted((ROOT / "boundcalc").rglob("*.py")):
+        layer = path.relative_to(ROOT).parts[1].removesuffix(".py")
+        yield path, layer, ast.parse(path.read_text(encoding="utf-8"))
 
 
 @pytest.fixture(scope="module")

@@ -10,7 +10,6 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-SOURCES = {"boundcalc": "boundcalc", "theorems": "boundcalc/theorems", "sim": "boundcalc/sim"}
 
 
 def run(*command, cwd):
@@ -21,20 +20,15 @@ def run(*command, cwd):
 
 def test_the_wheel_is_complete_and_solves_a_bound(tmp_path):
     copy, place = tmp_path / "copy", tmp_path / "environment"
-    for folder in SOURCES:
-        ignored = shutil.ignore_patterns("__pycache__")
-        shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=ignored)
+    ignored = shutil.ignore_patterns("__pycache__")
+    shutil.copytree(ROOT / "boundcalc", copy / "boundcalc", ignore=ignored)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)
     run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, copy, cwd=tmp_path)
     (wheel,) = tmp_path.glob("*.whl")
 
-    expected = {
-        f"{installed}/{path.relative_to(copy / folder).as_posix()}"
-        for folder, installed in SOURCES.items()
-        for path in (copy / folder).rglob("*")
-        if path.is_file()
-    }
+    files = [path for path in (copy / "boundcalc").rglob("*") if path.is_file()]
+    expected = {path.relative_to(copy).as_posix() for path in files}
     packed = {name for name in zipfile.ZipFile(wheel).namelist() if ".dist-info/" not in name}
     assert packed == expected
     assert "boundcalc/py.typed" in packed
@@ -53,3 +47,7 @@ def test_the_wheel_is_complete_and_solves_a_bound(tmp_path):
     assert json.loads(output)["answer"] == {"m": "809234"}
     script = "import boundcalc.sim as sim; print(sim.__file__)"
     assert str(place) in run(place / "bin" / "python", "-c", script, cwd=tmp_path)
+
+
+def test_the_package_has_no_links_which_a_clone_on_windows_would_lose():
+    assert [path for path in (ROOT / "boundcalc").rglob("*") if path.is_symlink()] == []
