@@ -20,7 +20,8 @@ import sympy
 import z3
 
 import boundcalc as bc
-from boundcalc._formula import Formula, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse
 from boundcalc._report.cells import aligned
 
 SECONDS = 5

@@ -20,7 +20,7 @@ from boundcalc._words import clipped, nearest
 from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
-    from boundcalc._formula import FormulaLike
+    from boundcalc._formula.old import FormulaLike
     from boundcalc._model import Catalog, Statement
     from boundcalc.theorems.audit.outcome import ResultVerdict
 

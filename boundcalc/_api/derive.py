@@ -7,7 +7,7 @@ from dataclasses import replace
 from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, named_result
 from boundcalc._derive.comparison import Derivation, compare
 from boundcalc._derive.premises import premise
-from boundcalc._formula import FormulaLike
+from boundcalc._formula.old import FormulaLike
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._solve import evaluate_statement
 from boundcalc._words import listed

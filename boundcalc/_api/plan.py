@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, statement_of
-from boundcalc._formula import FormulaLike
+from boundcalc._formula.old import FormulaLike
 from boundcalc._model import Catalog, Family
 from boundcalc.theorems.planning.designs import (
     Design,

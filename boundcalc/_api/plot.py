@@ -17,7 +17,7 @@ from boundcalc._api.targets import (
     joined,
     statement_of,
 )
-from boundcalc._formula import FormulaLike, canonical_name
+from boundcalc._formula.old import FormulaLike, canonical_name
 from boundcalc._model import Catalog, Family, Statement, Variable
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent

@@ -12,7 +12,7 @@ from typing import Any, Protocol, TypeAlias
 from flint import fmpq
 
 from boundcalc._files import PathLike, read_text
-from boundcalc._formula import canonical_name
+from boundcalc._formula.old import canonical_name
 from boundcalc._model import Variable
 from boundcalc._report.plot import Curve, Label
 from boundcalc._report.plot_curves import Drawn, Sweep

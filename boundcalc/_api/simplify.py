@@ -7,7 +7,7 @@ from boundcalc._api.targets import Target, family_of, joined, statement_of
 from boundcalc._derive.bound import Bound, Formulas, read_relations
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
-from boundcalc._formula import FormulaLike, assumed, canonical_name
+from boundcalc._formula.old import FormulaLike, assumed, canonical_name
 from boundcalc._model import Catalog, Family
 from boundcalc._prove.decide import seconds
 

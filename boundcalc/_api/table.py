@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Target, family_of, joined, statement_of
-from boundcalc._formula import FormulaLike, canonical_name
+from boundcalc._formula.old import FormulaLike, canonical_name
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent

@@ -7,7 +7,8 @@ from typing import TypeAlias
 
 import sympy
 
-from boundcalc._formula import Formula, FormulaLike, as_formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, as_formula, to_text
 from boundcalc._model import Catalog, Condition, Family, Statement
 from boundcalc._solve.evaluation import BARE
 from boundcalc._words import clipped

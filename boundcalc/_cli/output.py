@@ -83,7 +83,7 @@ def delivered(
 
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
     """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
-    from boundcalc._formula import parse, to_text
+    from boundcalc._formula.old import parse, to_text
     from boundcalc._formula.typeset import is_typeset
     from boundcalc._solve.wording import prose
 

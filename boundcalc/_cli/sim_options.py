@@ -33,7 +33,7 @@ class Values:
     """The NAME=VALUE words of one command."""
 
     def __init__(self, words: Sequence[str], known: Sequence[str]) -> None:
-        from boundcalc._formula import canonical_name
+        from boundcalc._formula.old import canonical_name
 
         pairs = assignments(words).items()
         self.text = assignments(f"{canonical_name(name)}={value}" for name, value in pairs)

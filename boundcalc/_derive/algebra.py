@@ -11,8 +11,9 @@ import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 from sympy import Integer, S
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.names import GREEK_NAMES
+from boundcalc._formula.old import Formula
 from boundcalc._model.variable import rational
 
 _LARGEST_EXPONENT = 16

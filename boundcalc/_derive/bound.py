@@ -8,7 +8,8 @@ import sympy
 
 from boundcalc._derive import algebra
 from boundcalc._derive.proving import Check, Setting, Status
-from boundcalc._formula import Formula, FormulaLike, as_formula, parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, as_formula, parse, to_text
 from boundcalc._model import Statement, Variable
 from boundcalc._model.variable import Range
 from boundcalc._words import clipped

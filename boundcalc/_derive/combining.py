@@ -9,7 +9,8 @@ from boundcalc._derive import algebra
 from boundcalc._derive.algebra import at_least, at_most, gap, is_equation, occurs, replaced
 from boundcalc._derive.bound import Bound, advance, chance_of, merged, read_value, setting, shown
 from boundcalc._derive.proving import Check, Setting, fresh_name
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._model import Variable
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError

@@ -11,7 +11,8 @@ from boundcalc._derive.bound import Bound, Step, chance_of, names_in, setting, s
 from boundcalc._derive.constants import Constant, paired
 from boundcalc._derive.premises import as_bound
 from boundcalc._derive.proving import Check, Setting, links
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._model import Statement
 
 Verdict = Literal["derived", "partial", "unproved", "fails"]

@@ -9,7 +9,8 @@ from sympy import Integer, S
 from boundcalc._derive import algebra
 from boundcalc._derive.algebra import is_constant
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_text
 from boundcalc._numeric import evaluate
 
 _FIGURES = 5

@@ -20,7 +20,8 @@ from boundcalc._derive.bound import (
     shown,
 )
 from boundcalc._derive.proving import Setting
-from boundcalc._formula import FormulaLike, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import FormulaLike
 from boundcalc._model import Variable
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError

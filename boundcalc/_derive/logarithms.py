@@ -10,7 +10,8 @@ from boundcalc._derive import algebra
 from boundcalc._derive.algebra import is_constant, is_equation, positive, powers
 from boundcalc._derive.bound import Bound, advance, setting
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc.errors import InputError
 
 

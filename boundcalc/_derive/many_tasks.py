@@ -10,7 +10,8 @@ from boundcalc._derive import algebra
 from boundcalc._derive.algebra import at_least, positive, same
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse
 from boundcalc._model import Variable
 
 TASKS = sympy.Symbol("n")

@@ -15,7 +15,8 @@ from boundcalc._derive.bound import Bound, chance_of, read_value, shown
 from boundcalc._derive.proving import Check, Setting, fresh_name, links
 from boundcalc._derive.substitution import known_name, put
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, FormulaLike, as_formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, as_formula
 from boundcalc._model.variable import Range, rational
 from boundcalc._numeric import evaluate
 from boundcalc._words import clipped

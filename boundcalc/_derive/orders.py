@@ -11,7 +11,8 @@ from boundcalc._derive.algebra import at_least, at_most
 from boundcalc._derive.logarithms import Expander, is_power_or_function, is_small
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.tidying import monomial, product
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc.errors import LimitError
 
 _MOST_TERMS = 60

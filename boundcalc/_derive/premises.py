@@ -8,7 +8,8 @@ from itertools import islice
 import sympy
 
 from boundcalc._derive.bound import Bound, Step, lines_of
-from boundcalc._formula import Formula, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse
 from boundcalc._model import Statement
 from boundcalc._model.expansion import expand
 from boundcalc._words import clipped, listed

@@ -14,7 +14,8 @@ from sympy.core.function import AppliedUndef
 from boundcalc._derive import algebra
 from boundcalc._derive.algebra import at_least, is_constant, is_equation, same
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_text
 from boundcalc._model.variable import Variable, conventional
 from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import written_out

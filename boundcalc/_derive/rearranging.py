@@ -13,7 +13,8 @@ from boundcalc._derive.logarithms import Expander, is_variable_power
 from boundcalc._derive.proving import Check, Setting, links
 from boundcalc._derive.substitution import known_name
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, FormulaLike, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, parse
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 

@@ -11,7 +11,8 @@ from boundcalc._derive import typesetting
 from boundcalc._derive.algebra import is_constant
 from boundcalc._derive.bound import shown
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._formula import Formula, parse, to_latex, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse, to_latex, to_text
 from boundcalc._model.binding import Binding
 from boundcalc._numeric import evaluate
 from boundcalc._solve import wording

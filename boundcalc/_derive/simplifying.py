@@ -16,7 +16,8 @@ from boundcalc._derive.orders import Orders, summed
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.simplification import Finding, Simplification, Simplified
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, domain, substitute, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, domain, substitute, to_text
 from boundcalc._model import Condition, Definition, Family, Statement, Variable
 from boundcalc._model.binding import Binding, Given, bind, read_values
 from boundcalc._model.expansion import Expansion, expand

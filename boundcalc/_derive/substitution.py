@@ -19,7 +19,8 @@ from boundcalc._derive.bound import (
     shown,
 )
 from boundcalc._derive.proving import Setting
-from boundcalc._formula import Formula, FormulaLike, canonical_name, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, canonical_name
 from boundcalc._model import Variable
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, UnknownNameError

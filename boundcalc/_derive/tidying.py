@@ -8,7 +8,8 @@ from sympy import Integer, Rational, S
 
 from boundcalc._derive import algebra
 from boundcalc._derive.algebra import Ring, is_constant, powers, same, whole_power
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 
 _LOG_OF_TWO = tree.log(Integer(2))
 

@@ -7,7 +7,7 @@ from boundcalc._derive import wording
 from boundcalc._derive.bound import Line, Step, lines_of
 from boundcalc._derive.comparison import Derivation
 from boundcalc._derive.proving import Check
-from boundcalc._formula import Formula, to_latex
+from boundcalc._formula.old import Formula, to_latex
 from boundcalc._model import Variable
 from boundcalc._report import phrases
 from boundcalc._solve.wording import letter

@@ -2,7 +2,7 @@
 
 import re
 
-from boundcalc._formula import tree
+from boundcalc._formula import old_tree as tree
 from boundcalc.errors import LimitError
 
 MAX_LENGTH = 20_000

@@ -7,10 +7,11 @@ from typing import Any
 import sympy
 from sympy import S
 
-from boundcalc._formula import layout, tree
+from boundcalc._formula import layout
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.language import RESERVED
 from boundcalc._formula.names import GREEK_NAMES, NAME, looks_like_function, split_name
-from boundcalc._formula.tree import Formula
+from boundcalc._formula.old_tree import Formula
 
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "<": "<", ">": ">", "==": "=", "!=": r"\ne"}
 _TEMPLATES: dict[Any, str] = {

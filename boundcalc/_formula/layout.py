@@ -6,8 +6,8 @@ import sympy
 from flint import fmpz
 from sympy import Integer
 
-from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old_tree import Formula
 
 _LONGEST_PLAIN_NUMBER = 20
 _MOST_LEADING_ZEROS = 4

@@ -11,7 +11,7 @@ import sympy
 from flint import fmpz
 from sympy import Integer, Rational, S
 
-from boundcalc._formula import tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.language import (
     ARGUMENT_COUNTS,
     MAX_BRACKETS,
@@ -24,8 +24,8 @@ from boundcalc._formula.language import (
     too_long,
 )
 from boundcalc._formula.names import NAME, canonical_name, is_letter
+from boundcalc._formula.old_tree import Formula
 from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula
 from boundcalc._formula.typeset import is_latex, is_typeset, plain_text
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import AmbiguousFormulaError, FormulaError

@@ -5,8 +5,9 @@ from enum import IntEnum
 import sympy
 from sympy import S
 
-from boundcalc._formula import layout, tree
-from boundcalc._formula.tree import Formula
+from boundcalc._formula import layout
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old_tree import Formula
 
 
 class Strength(IntEnum):

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 import sympy
 from sympy import Integer, Rational, S
 
-from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old_tree import Formula
 
 _MAX_FOLDED_BITS = 4096
 _MAX_DISTRIBUTED_POWER = 64

@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from boundcalc._formula import Formula, FormulaLike, as_formula, canonical_name, to_text, tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.names import is_letter
+from boundcalc._formula.old import Formula, FormulaLike, as_formula, canonical_name, to_text
 from boundcalc._model.expansion import Expansion, SideCondition, expand
 from boundcalc._model.statement import Condition, Family, Statement
 from boundcalc._model.variable import Variable, conventional, rational

@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 import sympy
 
-from boundcalc._formula import Formula, substitute, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, substitute, to_text
 from boundcalc._model.statement import Condition, Definition, Erratum, Family, Statement
 from boundcalc._model.variable import Variable
 from boundcalc.errors import InputError, LimitError

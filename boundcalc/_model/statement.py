@@ -9,7 +9,8 @@ from functools import cached_property
 from types import MappingProxyType
 from typing import Any, Literal
 
-from boundcalc._formula import Formula, FormulaLike, as_formula, parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, FormulaLike, as_formula, parse, to_text
 from boundcalc._model.source import Source
 from boundcalc._model.variable import Variable
 from boundcalc._words import clipped

@@ -8,8 +8,9 @@ from typing import NamedTuple
 import sympy
 from flint import fmpq
 
-from boundcalc._formula import Formula, canonical_name, parse, tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.names import NAME
+from boundcalc._formula.old import Formula, canonical_name, parse
 from boundcalc._numeric.certified import exact_value
 from boundcalc._words import clipped
 from boundcalc.errors import InputError

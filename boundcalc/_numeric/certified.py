@@ -6,7 +6,8 @@ from functools import lru_cache
 import sympy
 from flint import arb, fmpq
 
-from boundcalc._formula import Formula, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, substitute
 from boundcalc._numeric import point
 from boundcalc._numeric.node import Env, Node, Number, node_of
 from boundcalc._numeric.precision import START_BITS, Imprecise, with_enough_precision

@@ -7,7 +7,8 @@ from typing import Any, TypeAlias
 from flint import fmpq
 from sympy import S
 
-from boundcalc._formula import Formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_text
 from boundcalc._words import clipped
 from boundcalc.errors import FormulaError
 

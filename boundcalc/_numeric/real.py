@@ -9,8 +9,9 @@ from typing import Any, Literal, Self
 import mpmath
 from flint import arb, ctx, fmpq, fmpz
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.layout import digits, place_point
+from boundcalc._formula.old import Formula
 from boundcalc._formula.parser import exact_number
 from boundcalc._numeric.node import Number
 from boundcalc._numeric.precision import Imprecise, precision

@@ -10,7 +10,8 @@ from flint import arb, fmpq
 from numpy.typing import ArrayLike, NDArray
 from sympy import Symbol
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.certified import SIGNS_THAT_SATISFY
 from boundcalc._numeric.node import Node, node_of

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from flint import arb, fmpq
 from sympy import S
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._numeric import forms
 from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
 from boundcalc._numeric.node import Env, Node, Number, node_of

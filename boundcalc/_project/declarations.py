@@ -8,7 +8,8 @@ from typing import Any
 import sympy
 
 from boundcalc._api.names import names_of
-from boundcalc._formula import Formula, canonical_name, parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, canonical_name, parse, to_text
 from boundcalc._model import (
     Catalog,
     Condition,

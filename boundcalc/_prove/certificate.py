@@ -9,7 +9,7 @@ from typing import Any, get_args, get_origin
 
 from flint import fmpz
 
-from boundcalc._formula import to_text
+from boundcalc._formula.old import to_text
 from boundcalc._prove import atoms, boxes, rules, segments
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import ALLOWED, Goal

@@ -12,7 +12,7 @@ from boundcalc._words import clipped
 from boundcalc.errors import InputError, RangeError
 
 if TYPE_CHECKING:
-    from boundcalc._formula import FormulaLike
+    from boundcalc._formula.old import FormulaLike
 
 DEFAULT_SECONDS = 5.0
 _MOST_SECONDS = 10**6
@@ -57,7 +57,7 @@ def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[st
         if isinstance(source, str):
             texts.append(source)
             continue
-        from boundcalc._formula import as_formula, assumed, to_text
+        from boundcalc._formula.old import as_formula, assumed, to_text
 
         if place and str(source) == "True":  # a hypothesis that SymPy has already settled
             continue

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Symbol
 
-from boundcalc._formula import Formula, to_latex, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_latex, to_text
 from boundcalc._prove import atoms, rules, segments
 from boundcalc._prove.boxes import Subdivide
 from boundcalc._prove.context import FALSE, Context, Goal, negation

@@ -5,7 +5,8 @@ from fractions import Fraction
 import sympy
 from sympy import Rational, S, Symbol
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import Context, context
 from boundcalc._prove.solving import as_line, by_power, is_sum

@@ -9,7 +9,8 @@ from typing import Any
 import sympy
 from flint import arb
 
-from boundcalc._formula import Formula, domain, substitute, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, domain, substitute, to_text
 from boundcalc._numeric import evaluate, holds, sign_of
 from boundcalc._numeric.certified import SIGNS_THAT_SATISFY, exact_value
 from boundcalc._numeric.interval import Interval

@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from boundcalc._formula import canonical_name, parse, to_text
+from boundcalc._formula.old import canonical_name, parse, to_text
 from boundcalc._numeric.precision import precision
 from boundcalc._prove import certificate, explain
 from boundcalc._prove.balls import BITS

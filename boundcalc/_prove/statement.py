@@ -10,7 +10,8 @@ from typing import NamedTuple, Self
 import sympy
 from sympy import S
 
-from boundcalc._formula import Formula, parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse, to_text
 from boundcalc._numeric import holds
 from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact

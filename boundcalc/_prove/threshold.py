@@ -6,7 +6,8 @@ from fractions import Fraction
 
 from flint import fmpq
 
-from boundcalc._formula import parse, substitute, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import parse, substitute, to_text
 from boundcalc._numeric import holds
 from boundcalc._numeric.real import Rounding, rounded
 from boundcalc._prove.express import rational

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import sympy
 
-from boundcalc._formula import to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import to_text
 from boundcalc._prove.atoms import Fact
 from boundcalc._prove.context import context, negation
 from boundcalc._prove.express import conditions_of, relation_of

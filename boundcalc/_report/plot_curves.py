@@ -5,7 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from boundcalc._formula import to_latex
+from boundcalc._formula.old import to_latex
 from boundcalc._model import Statement, Variable
 from boundcalc._numeric import evaluate
 from boundcalc._report import table_words

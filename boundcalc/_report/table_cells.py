@@ -8,8 +8,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from boundcalc._formula import to_latex, to_text
 from boundcalc._formula.layout import digits
+from boundcalc._formula.old import to_latex, to_text
 from boundcalc._model import Paper
 from boundcalc._model.variable import End
 from boundcalc._numeric import Real, Rounding

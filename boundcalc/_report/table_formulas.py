@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._formula import Formula, substitute, to_latex, to_text, variables
+from boundcalc._formula.old import Formula, substitute, to_latex, to_text, variables
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import bind
 from boundcalc._model.display import _defaults

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from boundcalc._formula import to_text
+from boundcalc._formula.old import to_text
 from boundcalc._model import Statement
 from boundcalc._progress import Progress
 from boundcalc._report import phrases, table_words

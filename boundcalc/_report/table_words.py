@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._formula import Formula
+from boundcalc._formula.old import Formula
 from boundcalc._model import Erratum, Family, Statement, Variable
 from boundcalc._report import phrases
 from boundcalc._report.phrases import Phrase, joined, prose, sentence, words

@@ -10,7 +10,7 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from boundcalc._formula import Formula, FormulaLike, canonical_name
+from boundcalc._formula.old import Formula, FormulaLike, canonical_name
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import read_values
 from boundcalc._model.variable import conventional

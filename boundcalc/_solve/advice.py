@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from boundcalc._formula import Formula
+from boundcalc._formula.old import Formula
 from boundcalc._model.variable import Variable
 from boundcalc._numeric import Real
 from boundcalc._numeric.node import node_in

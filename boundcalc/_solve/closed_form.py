@@ -8,7 +8,8 @@ import sympy
 from flint import arb, fmpq
 from sympy import S
 
-from boundcalc._formula import Formula, canonical_name, substitute, to_latex, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, canonical_name, substitute, to_latex, to_text
 from boundcalc._formula.tidy import tidy
 from boundcalc._model.binding import Binding, Given, bind
 from boundcalc._model.statement import Family, Statement

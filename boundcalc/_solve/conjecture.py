@@ -6,7 +6,8 @@ from itertools import pairwise
 import sympy
 from flint import fmpq
 
-from boundcalc._formula import Formula, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, substitute
 from boundcalc._model.variable import rational
 from boundcalc._solve.axis import Axis, Position
 from boundcalc._solve.estimate import boundary

@@ -7,7 +7,8 @@ from typing import Any
 
 import sympy
 
-from boundcalc._formula import to_latex, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import to_latex, to_text
 from boundcalc._model.binding import Binding, Given, bind
 from boundcalc._model.statement import Condition, Family, Statement
 from boundcalc._numeric import Real, Rounding, evaluate

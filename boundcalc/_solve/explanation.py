@@ -6,7 +6,8 @@ from dataclasses import replace
 import sympy
 from flint import arb, fmpq
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._model.binding import Binding
 from boundcalc._numeric import holds, point
 from boundcalc._numeric.node import node_of

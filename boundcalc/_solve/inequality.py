@@ -9,7 +9,8 @@ from typing import NamedTuple
 import sympy
 from flint import arb, ctx, fmpq
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.node import Env, Node, Number, node_in, node_of

@@ -8,9 +8,10 @@ from typing import NamedTuple
 import sympy
 from sympy import Integer, Rational, S
 
-from boundcalc._formula import Formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_text
+from boundcalc._formula.old_tree import add, call, div, log, mul, neg, power, sub
 from boundcalc._formula.tidy import tidy
-from boundcalc._formula.tree import add, call, div, log, mul, neg, power, sub
 
 _MAX_TERMS = 12
 _LONGEST_INLINE = 8

@@ -7,7 +7,8 @@ from functools import cached_property, lru_cache
 
 from flint import arb, fmpq
 
-from boundcalc._formula import Formula, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula
 from boundcalc._model.variable import End, Range, Variable
 from boundcalc._numeric import point
 from boundcalc._numeric.node import Node, node_of

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flint import fmpq
 
-from boundcalc._formula import tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._model.binding import Given, bind, read_values
 from boundcalc._model.expansion import Expansion, expand
 from boundcalc._model.statement import Family, Statement

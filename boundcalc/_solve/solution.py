@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from boundcalc._formula import canonical_name
 from boundcalc._formula.latex import name_to_latex
+from boundcalc._formula.old import canonical_name
 from boundcalc._model.binding import Binding
 from boundcalc._model.statement import Statement
 from boundcalc._numeric import Real

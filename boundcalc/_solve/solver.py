@@ -9,7 +9,8 @@ from numbers import Real as RealNumber
 
 from flint import fmpq
 
-from boundcalc._formula import Formula, canonical_name, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, canonical_name, to_text
 from boundcalc._model.binding import Binding, Given, bind, shown
 from boundcalc._model.statement import Family, Statement
 from boundcalc._model.variable import Variable, conventional

@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from boundcalc._formula import canonical_name, substitute
+from boundcalc._formula.old import canonical_name, substitute
 from boundcalc._model.binding import bind
 from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric.sweep import Floats, approximate, satisfied

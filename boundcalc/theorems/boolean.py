@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from boundcalc._formula import parse, substitute
+from boundcalc._formula.old import parse, substitute
 from boundcalc._model import Condition, Variable
 from boundcalc.theorems import errata
 from boundcalc.theorems.baxter import PERMISSIBLE, WITH_CONFIDENCE, result

@@ -1,6 +1,7 @@
 """Families of hypothesis spaces. Each takes its formulas from the statements that prove them."""
 
-from boundcalc._formula import Formula, parse, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse, substitute
 from boundcalc._model import Definition, Family, Statement, Variable
 from boundcalc.theorems import errata
 from boundcalc.theorems.capacity import NETWORK_CONSTANTS, SMOOTH_NETWORK, THEOREM_6, THEOREM_7

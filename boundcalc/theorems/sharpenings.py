@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import Any
 
-from boundcalc._formula import Formula, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, substitute
 from boundcalc._model import Condition, Source, Statement
 from boundcalc.theorems.baxter import result
 from boundcalc.theorems.boolean import ON_FIXED_BOOLEAN_TASKS

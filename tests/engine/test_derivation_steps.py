@@ -15,7 +15,7 @@ from boundcalc import steps
 from boundcalc._derive import proving
 from boundcalc._derive.algebra import same
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import parse
+from boundcalc._formula.old import parse
 from boundcalc._numeric.certified import exact_value
 from boundcalc._prove.verdict import Verdict
 from boundcalc.errors import InputError, UndefinedError

@@ -5,7 +5,7 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundcalc._formula import as_formula, canonical_name, parse, to_latex, to_text, variables
+from boundcalc._formula.old import as_formula, canonical_name, parse, to_latex, to_text, variables
 from boundcalc.errors import FormulaError, LimitError
 
 NESTINGS = [

@@ -8,7 +8,7 @@ import pytest
 import sympy
 from sympy import Rational
 
-from boundcalc._formula import (
+from boundcalc._formula.old import (
     as_formula,
     assumed,
     canonical_name,

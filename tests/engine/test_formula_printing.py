@@ -4,7 +4,7 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from boundcalc._formula import parse, to_latex, to_text, variables
+from boundcalc._formula.old import parse, to_latex, to_text, variables
 from boundcalc._numeric import evaluate
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 

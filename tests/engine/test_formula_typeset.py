@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from boundcalc._formula import canonical_name, is_typeset, parse, to_text
+from boundcalc._formula.old import canonical_name, is_typeset, parse, to_text
 from boundcalc._formula.typeset import plain_text
 from boundcalc._numeric import evaluate, holds
 from boundcalc.errors import AmbiguousFormulaError, FormulaError

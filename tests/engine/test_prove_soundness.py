@@ -21,7 +21,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundcalc as bc
-from boundcalc._formula import parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import parse, to_text
 from boundcalc._numeric.precision import precision
 from boundcalc._prove import certificate, explain, rules, segments
 from boundcalc._prove.atoms import Fact, derivative

@@ -8,7 +8,7 @@ import sympy
 import boundcalc as bc
 from boundcalc._derive.algebra import same
 from boundcalc._derive.typesetting import document
-from boundcalc._formula import parse
+from boundcalc._formula.old import parse
 from boundcalc.errors import (
     InputError,
     LimitError,

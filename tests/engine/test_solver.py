@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundcalc as bc
-from boundcalc._formula import parse
+from boundcalc._formula.old import parse
 from boundcalc._model.variable import conventional
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem

@@ -11,7 +11,7 @@ from functools import partial
 import pytest
 
 import boundcalc as bc
-from boundcalc._formula import to_text
+from boundcalc._formula.old import to_text
 from boundcalc.finite import Family
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.audit import arguments, run, witnesses

@@ -7,7 +7,7 @@ import pytest
 
 import boundcalc as bc
 from boundcalc._derive.typesetting import document
-from boundcalc._formula import to_text
+from boundcalc._formula.old import to_text
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.derivations import IDS, replay
 

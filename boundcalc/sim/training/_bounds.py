@@ -28,7 +28,7 @@ def check_accuracy(eps: object, delta: object, B: object) -> tuple[float, float,
 
 
 def theory(study: Study, n: int, eps: float, delta: float, B: float) -> Theory:
-    from boundcalc._formula import parse, substitute
+    from boundcalc._formula.old import parse, substitute
     from boundcalc._model.binding import bind
     from boundcalc._numeric import evaluate
     from boundcalc.theorems import CATALOG

@@ -9,7 +9,8 @@ from typing import Any, Literal, NamedTuple
 
 import sympy
 
-from boundcalc._formula import Formula, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, to_text
 from boundcalc._model import Catalog, Statement
 from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import Verdict, written_out

@@ -10,7 +10,8 @@ from typing import Literal, NamedTuple
 import sympy
 from flint import fmpq
 
-from boundcalc._formula import Formula, substitute, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, substitute, to_text
 from boundcalc._model import Condition, Statement
 from boundcalc._numeric import Real, evaluate, holds
 from boundcalc._numeric.certified import exact_value

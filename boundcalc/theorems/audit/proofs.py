@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 import sympy
 
-from boundcalc._formula import Formula, parse, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse, substitute
 from boundcalc._model import Catalog, Statement
 from boundcalc.theorems.audit.checks import Claim, claim_in
 from boundcalc.theorems.sharpenings import with_growth

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from boundcalc._formula import Formula, parse, substitute, to_text
+from boundcalc._formula.old import Formula, parse, substitute, to_text
 from boundcalc._model import Statement
 from boundcalc._words import listed
 from boundcalc.theorems.audit.checks import Setting

@@ -14,7 +14,7 @@ from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.orders import Orders
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.substitution import specialise, substitute
-from boundcalc._formula import tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._model import Condition
 from boundcalc._words import listed
 from boundcalc.theorems.derivations.shelf import Script, Shelf, only

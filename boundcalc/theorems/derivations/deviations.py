@@ -11,7 +11,8 @@ from boundcalc._derive.implication import argue, discharge, weaken
 from boundcalc._derive.optimum import optimise
 from boundcalc._derive.rearranging import at_confidence, sample_size
 from boundcalc._derive.substitution import specialise, substitute
-from boundcalc._formula import parse, to_text, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import parse, to_text
 from boundcalc.errors import InputError
 from boundcalc.theorems.derivations.shelf import Script, Shelf, only
 from boundcalc.theorems.notation import relative_gap

@@ -13,7 +13,8 @@ from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.rearranging import linearise, sample_size
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse
 from boundcalc._model import Variable
 from boundcalc.errors import InputError
 from boundcalc.theorems.derivations.deviations import absolute

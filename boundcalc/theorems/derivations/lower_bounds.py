@@ -15,7 +15,8 @@ from boundcalc._derive.optimum import optimise
 from boundcalc._derive.rearranging import sample_size
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._derive.tidying import tidy
-from boundcalc._formula import Formula, parse, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse
 from boundcalc.theorems.derivations.shelf import Script, Shelf, only
 
 _SLACK = 7

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from boundcalc._derive.bound import Bound
 from boundcalc._derive.comparison import Derivation, compare
 from boundcalc._derive.premises import as_bound, premise
-from boundcalc._formula import Formula
+from boundcalc._formula.old import Formula
 from boundcalc._model import Catalog, Statement
 from boundcalc.errors import InputError
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from boundcalc._formula import FormulaLike, parse, to_latex
+from boundcalc._formula.old import FormulaLike, parse, to_latex
 from boundcalc._model import Catalog, Family
 from boundcalc._model.binding import Given
 from boundcalc._report.plot import Curve, Label, Maths, label_text

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from boundcalc._formula import FormulaLike
+from boundcalc._formula.old import FormulaLike
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.binding import Given, read_values, shown
 from boundcalc._numeric import Real

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
-from boundcalc._formula import Formula, parse, substitute, tree
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old import Formula, parse, substitute
 from boundcalc._model import Catalog, Condition, Definition, Family, Statement
 from boundcalc._model.expansion import Expansion
 from boundcalc._report.table_words import is_typed

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import sympy
 from sympy import Eq, Ge, Gt, Le, Lt, Ne, S
 
-from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, call
+from boundcalc._formula import old_tree as tree
+from boundcalc._formula.old_tree import Formula, call
 
 
 class Need(NamedTuple):

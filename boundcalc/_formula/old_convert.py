@@ -9,11 +9,11 @@ from typing import Any, TypeAlias
 import sympy
 from sympy import Rational, S
 
-from boundcalc._formula import tree
+from boundcalc._formula import old_tree as tree
 from boundcalc._formula.language import NUMBER
 from boundcalc._formula.names import NAME, canonical_name
+from boundcalc._formula.old_tree import Formula
 from boundcalc._formula.parser import CONSTANTS, check_depth, exact_number, parse
-from boundcalc._formula.tree import Formula
 from boundcalc._words import clipped
 from boundcalc.errors import FormulaError, LimitError
 
