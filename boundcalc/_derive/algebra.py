@@ -66,7 +66,7 @@ def _times(left: Any, right: Any) -> Any:
 
 def whole_power(formula: Formula) -> tuple[Formula, int] | None:
     """The base and exponent of a small whole power, e^2 included."""
-    if not (formula.is_Pow or isinstance(formula, sympy.exp)):
+    if not (formula.is_Pow or formula.func is sympy.exp):
         return None
     base, exponent = formula.args if formula.is_Pow else (S.Exp1, formula.args[0])
     is_root = base.is_Pow and base.base.is_Rational and base.base.p > 0 and base.exp.is_Rational

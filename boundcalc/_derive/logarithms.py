@@ -29,7 +29,7 @@ class Expander:
         )
 
     def log(self, argument: Formula) -> Formula:
-        if isinstance(argument, sympy.exp):
+        if argument.func is sympy.exp:
             return argument.args[0]
         is_product = powers(argument) != [(argument, 1)]
         is_power = argument.is_Pow and not is_product
@@ -69,7 +69,7 @@ def is_small(known: Setting, name: str) -> bool:
 
 def is_variable_power(base: Formula) -> bool:
     """Such as (e*m/d)^d, or exp(x)."""
-    exponent = base.exp if base.is_Pow else base.args[0] if isinstance(base, sympy.exp) else S.One
+    exponent = base.exp if base.is_Pow else base.args[0] if base.func is sympy.exp else S.One
     return not is_constant(exponent)
 
 

@@ -166,7 +166,7 @@ class Limits:
             if (power or not logs) and self._is_positive(inner.scale):
                 slope = _Growth(sympy.Rational(power), (Fraction(0), Fraction(1)))
                 return slope if power else _Growth(tree.log(inner.scale), _LEVEL)
-        elif isinstance(formula, sympy.exp):
+        elif formula.func is sympy.exp:
             if inner.rate <= _LEVEL:
                 scale = tree.call(sympy.exp, inner.scale) if inner.rate == _LEVEL else S.One
                 return _Growth(scale, _LEVEL)

@@ -93,7 +93,7 @@ class _Isolator:
 
         def rank(part: Formula) -> tuple[bool, bool]:
             inner = [p for p in tree.walk(part) if self._symbol.name in tree.variables(p)]
-            in_exp = any(isinstance(p, sympy.exp) for p in inner)
+            in_exp = any(p.func is sympy.exp for p in inner)
             return in_exp, not any(p.is_Function for p in inner)
 
         return max((p for p in parts if self._symbol.name in tree.variables(p)), key=rank)
@@ -113,7 +113,7 @@ class _Isolator:
                 return inner, tree.div(other, scale), True
             self._need(positive(scale), "both sides are divided by it")
             return inner, tree.div(other, scale), False
-        if isinstance(side, sympy.exp):
+        if side.func is sympy.exp:
             self._need(positive(other), "its logarithm is taken")
             exponent = tidy(side.args[0])
             if tree.is_negated(exponent):

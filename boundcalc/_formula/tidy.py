@@ -25,10 +25,10 @@ def _tidy_part(part: Formula) -> Formula:
         return _sum(part)
     if part.is_Mul or part.is_Pow:
         return _product(part)
-    if isinstance(part, sympy.log | sympy.exp):
+    if part.func in (sympy.log, sympy.exp):
         (argument,) = part.args
         is_log = isinstance(part, sympy.log)
-        if isinstance(argument, sympy.exp if is_log else sympy.log):
+        if argument.func is (sympy.exp if is_log else sympy.log):
             return argument.args[0]
         known = {S.One: S.Zero, S.Exp1: S.One} if is_log else {S.Zero: S.One, S.One: S.Exp1}
         return known.get(argument, part)
@@ -72,7 +72,8 @@ def _product(formula: Formula) -> Formula:
     sums = [base for base, exponent in exponents.items() if base.is_Add and exponent is S.One]
     if number.p < 0 and sums and all(map(tree.is_negated, sums[0].args)):
         del exponents[sums[0]]
-        exponents[tree.sub(S.Zero, sums[0])] = S.One
+        turned = tree.sub(S.Zero, sums[0])
+        exponents[turned] = exponents.get(turned, S.Zero) + 1
         number = -number
     top = [tree.power(base, exponent) for base, exponent in exponents.items() if exponent.p > 0]
     bottom = [tree.power(base, -exponent) for base, exponent in exponents.items() if exponent.p < 0]
