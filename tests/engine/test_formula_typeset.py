@@ -301,7 +301,7 @@ def test_plain_text_is_untouched_and_loads_no_reader():
     assert plain_text(text) is text
     assert [is_typeset(t) for t in (text, "$x$", r"\log x", "ε")] == [False, True, True, True]
     script = (
-        "import sys; from boundcalc._formula import parse; parse('epsilon_1 > 0');"
+        "import sys; from boundcalc._formula.old import parse; parse('epsilon_1 > 0');"
         "sys.exit(any('_formula.tex_' in name for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
