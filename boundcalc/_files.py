@@ -1,9 +1,11 @@
 """Reading users' text files, and writing files whole or not at all."""
 
-import codecs
+import glob
+import math
 import os
-import secrets
 import shutil
+import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from boundcalc.errors import FileError, LimitError
@@ -12,13 +14,10 @@ PathLike = str | os.PathLike[str]
 
 MAX_FILE_BYTES = 64 * 2**20
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+# People write these by hand, so one is replaced only if its last line shows that it is ours.
+_COMMENTS = {".tex": "% {}\n", ".bib": "% {}\n", ".md": "\n<!-- {} -->\n"}
+_BUILT = "Written by boundcalc build. Edit the project file, not this one."
 
 
 def read_text(path: PathLike) -> str:
@@ -30,42 +29,83 @@ def read_text(path: PathLike) -> str:
         raise FileError(f"cannot read {path}: {error.strerror}.") from error
     if len(data) > MAX_FILE_BYTES:
         raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
-    for encoding in _likely_encodings(data):
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
-    raise FileError(f"{path} is not a text file. Save it as UTF-8 text.")
+    return decoded(data, path)
 
 
-def _likely_encodings(data: bytes) -> list[str]:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return [encoding]
-    head = data[:200]
-    for zeros, encoding in ((head[1::2], "utf-16-le"), (head[0::2], "utf-16-be")):
-        if zeros.count(0) > len(head) // 4:
-            return [encoding]
-    return ["utf-8-sig", "cp1252"]
+def decoded(data: bytes, name: PathLike) -> str:
+    from charset_normalizer import from_bytes
+
+    # Formulas look like noise to the library's scores, so the first encoding that fits is taken.
+    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    if best is None or "\0" in str(best):
+        raise FileError(f"{name} is not a text file. Save it as UTF-8 text.")
+    return str(best).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
 
 
-def write_file(path: PathLike, content: str | bytes) -> None:
-    """Replace the file in one step, so that a failure leaves the old one as it was."""
-    data = content.encode() if isinstance(content, str) else content
+def write_file(path: PathLike, content: str | bytes, *, force: bool = False) -> None:
+    """Replace the file in one step, so that a failure leaves the old one as it was.
+
+    A .tex, .bib or .md file that is someone's own work is replaced only with `force`. Text for
+    such a file gains a last line by which it is known again; bytes are written as they are.
+    """
+    data = _signed(path, content).encode() if isinstance(content, str) else content
     try:
         if Path(path).exists() and not Path(path).is_file():
             # A device or a pipe, such as /dev/stdout, must not be replaced.
             Path(path).write_bytes(data)
-        else:
-            _replace(Path(path).resolve(), data)
+            return
+        if not force:
+            require_replaceable(path)
+        _replace(Path(path).resolve(), data)
     except OSError as error:
         raise FileError(f"cannot write {path}: {error.strerror}.") from error
 
 
+def require_replaceable(path: PathLike) -> None:
+    """Call it before a long run, to fail early."""
+    if is_own_work(path):
+        raise FileError(
+            f"{path} was not written by boundcalc, or was edited since, so nothing was written. "
+            "Name another file, or replace it with --force (in Python, force=True)."
+        )
+
+
+def is_own_work(path: PathLike) -> bool:
+    """Whether a .tex, .bib or .md file holds anything that boundcalc did not write."""
+    if not (_comment(path, "") and os.path.isfile(path)):
+        return False
+    try:
+        text = read_text(path)
+    except (FileError, LimitError):
+        return True
+    body, _, _ = text.rpartition(
+        _comment(path, "Written by boundcalc").partition(" -->")[0].rstrip()
+    )
+    is_built = text.startswith(built(path, "").strip())
+    return bool(text.strip()) and not is_built and text != _signed(path, body)
+
+
+def built(path: PathLike, content: str) -> str:
+    """With a first line that tells readers, and later builds, that the file is generated."""
+    comment = _comment(path, _BUILT)
+    return comment[1:] + "\n" + content if comment.startswith("\n") else comment + content
+
+
+def _comment(path: PathLike, text: str) -> str:
+    suffixes = (Path(name).suffix.lower() for name in (path, os.path.realpath(path)))
+    return next(filter(None, map(_COMMENTS.get, suffixes)), "").format(text)
+
+
+def _signed(path: PathLike, text: str) -> str:
+    if not _comment(path, ""):
+        return text
+    text = text.removesuffix("\n") + "\n"
+    return text + _comment(path, f"Written by boundcalc, checksum {zlib.crc32(text.encode()):08x}")
+
+
 def _replace(target: Path, data: bytes) -> None:
-    draft = target.with_name(f".{target.name}.{secrets.token_hex(4)}.tmp")
+    draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.tmp")
     try:
         with open(draft, "xb") as file:
             file.write(data)
@@ -74,5 +114,17 @@ def _replace(target: Path, data: bytes) -> None:
         if target.exists():
             shutil.copymode(target, draft)
         os.replace(draft, target)
+    except FileNotFoundError:
+        # Another writer of this file finished first, and swept our draft away.
+        if not target.exists():
+            raise
     finally:
         draft.unlink(missing_ok=True)
+    sweep_drafts(target)
+
+
+def sweep_drafts(target: Path) -> None:
+    """Remove what a writer of this file left behind when it was killed."""
+    for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
+        with suppress(OSError):
+            draft.unlink()

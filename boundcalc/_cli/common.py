@@ -7,7 +7,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from enum import IntEnum
-from typing import NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from boundcalc._progress import Progress
 from boundcalc._words import clipped, nearest
@@ -55,6 +55,7 @@ class Parser(argparse.ArgumentParser):
             allow_abbrev=False,
         )
         self.add_argument("--json", action="store_true", help="print JSON alone")
+        self.files: list[str] = []
 
     def add_values(self, help: str = "a value, such as eps=0.1") -> None:
         """Accept NAME=VALUE words, which `assignments(args.values)` reads."""
@@ -63,6 +64,13 @@ class Parser(argparse.ArgumentParser):
     def add_timeout(self, seconds: float, purpose: str) -> None:
         help = f"the time {purpose} ({seconds:g})"
         self.add_argument("--timeout", type=float, default=seconds, metavar="SECONDS", help=help)
+
+    def add_file(self, *flags: str, **details: Any) -> None:
+        """An option that names a file to write. It is guarded before the command starts."""
+        self.files.append(self.add_argument(*flags, metavar="FILE", **details).dest)
+        if not self.has("--force"):
+            help = "replace a .tex, .bib or .md file that boundcalc did not write"
+            self.add_argument("--force", action="store_true", help=help)
 
     def has(self, flag: str) -> bool:
         return flag in self._option_string_actions

@@ -15,7 +15,7 @@ from collections.abc import Sequence
 
 from boundcalc import __version__
 from boundcalc._cli.common import Outcome, Parser, Status
-from boundcalc._cli.output import refuse_overwriting_inputs
+from boundcalc._cli.output import guard_files
 from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
@@ -112,7 +112,7 @@ def _dispatch(words: list[str]) -> Outcome:
     parser = Parser(name, COMMANDS[name])
     command.configure(parser)
     args = parser.read(rest)
-    refuse_overwriting_inputs(args)
+    guard_files(parser, args)
     try:
         outcome: Outcome = command.run(args)
     except UnknownNameError as error:

@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 
 from boundcalc._cli.common import Outcome, Parser
-from boundcalc._files import write_file
+from boundcalc._files import require_replaceable, write_file
 from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError
@@ -29,7 +29,7 @@ def add_output(parser: Parser, *endings: str) -> None:
         return name
 
     help = f"write to a {listed(known, 'or')} file"
-    parser.add_argument("-o", "--output", type=file, metavar="FILE", help=help)
+    parser.add_file("-o", "--output", type=file, help=help)
 
 
 def add_latex_output(parser: Parser, help: str = "write LaTeX", standalone: bool = True) -> None:
@@ -39,15 +39,18 @@ def add_latex_output(parser: Parser, help: str = "write LaTeX", standalone: bool
     add_output(parser, ".tex")
 
 
-def refuse_overwriting_inputs(args: argparse.Namespace) -> None:
-    """A project or a model is written by hand, and cannot be made again."""
+def guard_files(parser: Parser, args: argparse.Namespace) -> None:
+    """What is written by hand cannot be made again. An input is kept even under --force."""
     given = vars(args)
     inputs = filter(None, [given.get("project"), *given.get("models", ())])
-    outputs = filter(None, [given.get("output"), given.get("certificate")])
+    outputs = [given[name] for name in parser.files if given[name]]
     for source, output in product(inputs, outputs):
         read = os.path.join(source, DEFAULT_NAME) if os.path.isdir(source) else source
         if os.path.exists(output) and os.path.exists(read) and os.path.samefile(read, output):
             raise InputError(f"{clipped(output)} is an input, and would be lost. Use another name.")
+    for output in outputs:
+        if not args.force:
+            require_replaceable(output)
 
 
 def _ending(name: str | None) -> str:
@@ -76,7 +79,7 @@ def delivered(
             content = json.dumps(outcome.data)
         else:
             content = outcome.text
-        write_file(args.output, content.rstrip("\n") + "\n")
+        write_file(args.output, content.rstrip("\n") + "\n", force=args.force)
         outcome = outcome._replace(text=f"Wrote {args.output}.")
     return echoed(args, outcome, targets)
 

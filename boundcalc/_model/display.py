@@ -5,8 +5,8 @@ from typing import Any
 
 import sympy
 
+from boundcalc._document.latex_words import latex_text
 from boundcalc._formula import old_tree as tree
-from boundcalc._formula.latex_words import latex_text
 from boundcalc._formula.old import Formula, to_latex, to_text
 from boundcalc._model.statement import Condition, Family, Statement
 from boundcalc._words import listed, markdown_text

@@ -4,13 +4,10 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 
-from boundcalc._files import read_text, write_file
+from boundcalc._files import read_text, require_replaceable, write_file
 from boundcalc._project.document import Entry
 from boundcalc._words import clipped, listed
 from boundcalc.errors import FileError
-
-_SIGNATURE = "Written by boundcalc build"
-_COMMENTS = {".tex": "% {}\n", ".bib": "% {}\n", ".md": "<!-- {} -->\n\n"}
 
 
 def output_path(entry: Entry, key: str, suffixes: Collection[str], taken: set[str]) -> Path:
@@ -36,12 +33,6 @@ def output_path(entry: Entry, key: str, suffixes: Collection[str], taken: set[st
     return path
 
 
-def signed(path: Path, content: str) -> str:
-    """With a first line that tells readers, and later builds, that the file is generated."""
-    comment = _COMMENTS.get(path.suffix.lower(), "")
-    return comment.format(f"{_SIGNATURE}. Edit the project file, not this one.") + content
-
-
 def is_current(path: Path, content: str) -> bool:
     """Line ends do not count: Git changes them on Windows."""
     return path.is_file() and read_text(path) == content
@@ -56,14 +47,14 @@ def write_all(files: Mapping[Path, str]) -> None:
         for path, content in files.items():
             _make_folder(path.parent)
             touched.append(path)
-            write_file(path, content)
+            write_file(path, content.encode(), force=True)
     except BaseException:
         for path in touched:
             with suppress(OSError, FileError):
                 if (old := before[path]) is None:
                     path.unlink()
                 else:
-                    write_file(path, old)
+                    write_file(path, old, force=True)
         for folder in sorted(folders, reverse=True):
             with suppress(OSError):
                 folder.rmdir()
@@ -76,12 +67,7 @@ def _replaceable(path: Path) -> bytes | None:
         return None
     if not path.is_file():
         raise FileError(f"cannot write {path}: it is not a file. Name another output.")
-    text = read_text(path)
-    if path.suffix.lower() in _COMMENTS and text.strip() and _SIGNATURE not in text[:100]:
-        raise FileError(
-            f"{path} was not written by boundcalc build, so nothing was written. "
-            "Name another output, or delete that file."
-        )
+    require_replaceable(path)
     return path.read_bytes()
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from boundcalc._api.check import Verdict, check_claim
-from boundcalc._files import PathLike
+from boundcalc._files import PathLike, built
 from boundcalc._formula.old import canonical_name
 from boundcalc._model import Catalog
 from boundcalc._model.binding import read_values
@@ -165,4 +165,4 @@ class Project:
                     files[path] = tables[name].render(
                         format, standalone and format == "latex", width
                     )
-        return {path: outputs.signed(path, content) for path, content in files.items()}
+        return {path: built(path, content) for path, content in files.items()}

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from boundcalc._formula.latex_words import latex_text
+from boundcalc._document.latex_words import latex_text
 from boundcalc._model import Paper, Statement
 
 

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
+from boundcalc._document.latex_words import latex_text
 from boundcalc._formula.latex import name_to_latex
-from boundcalc._formula.latex_words import latex_text
 from boundcalc._formula.old import Formula, to_latex
 from boundcalc._model import Statement, Variable
 from boundcalc._solve import wording

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 import boundcalc as bc
-from boundcalc._formula.latex_words import latex_text
+from boundcalc._document.latex_words import latex_text
 from boundcalc._report.bibtex import bibtex
 from boundcalc.theorems import CATALOG
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from boundcalc._formula.latex_words import latex_text
+from boundcalc._document.latex_words import latex_text
 from boundcalc._model import Statement
 from boundcalc._model.display import statement_latex
 from boundcalc.theorems.audit.findings import COLUMNS, PROVENANCE, Audit, Entry

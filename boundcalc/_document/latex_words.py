@@ -49,8 +49,10 @@ _SPELLED = {
     **dict.fromkeys("‘`", "{`}"),  # ?` and !` are ligatures
     "[": "{[}",
     "]": "{]}",
-    "–": "--",
-    "—": "---",
+    "–": "{--}",
+    "—": "{---}",
+    '"': r"\texttt{\char34}",
+    "\u200c": "{}",
     "⁄": "/",
     "−": r"\ensuremath{-}",
     "′": r"\ensuremath{'}",
@@ -67,6 +69,7 @@ _ACCENTS = dict(
 _MATH_ACCENTS = {"^": "hat", "~": "tilde", "=": "bar", "'": "acute", ".": "dot"}
 _SCRIPTS = {"<super>": "superscript", "<sub>": "subscript"}
 _LETTER_WITH_MARKS = re.compile(".[\u0300-\u036f]*")
+_LIGATURE = re.compile(r"(?<=-)(?=-)|(?<=['’])(?=['’])|(?<=,)(?=,)")
 _EMOJI_STYLES = "\ufe0e\ufe0f"
 
 
@@ -77,7 +80,8 @@ def latex_text(text: str) -> str:
 
 def spelled_in_latex(text: str) -> str:
     """A character that TeX's own fonts lack, such as an emoji, is shown by its code point."""
-    return "".join(map(_marked_letter, _LETTER_WITH_MARKS.findall(text)))
+    apart = _LIGATURE.sub("\u200c", text)
+    return "".join(map(_marked_letter, _LETTER_WITH_MARKS.findall(apart)))
 
 
 @lru_cache(maxsize=4096)

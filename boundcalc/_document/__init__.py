@@ -1,0 +1,44 @@
+"""What a result says, as one value, from which text, Markdown, LaTeX and notebooks are made."""
+
+from boundcalc._document.blocks import BLANK, Block, Display, Document, Rows, Section, Verbatim
+from boundcalc._document.latex import as_latex, latex_page
+from boundcalc._document.markdown import as_markdown
+from boundcalc._document.phrases import (
+    Phrase,
+    Text,
+    joined,
+    letter,
+    maths,
+    pretty,
+    prose,
+    typeset,
+    unicode_signs,
+    words,
+)
+from boundcalc._document.result import Result
+from boundcalc._document.text import as_text
+
+__all__ = [
+    "BLANK",
+    "Block",
+    "Display",
+    "Document",
+    "Phrase",
+    "Result",
+    "Rows",
+    "Section",
+    "Text",
+    "Verbatim",
+    "as_latex",
+    "as_markdown",
+    "as_text",
+    "joined",
+    "latex_page",
+    "letter",
+    "maths",
+    "pretty",
+    "prose",
+    "typeset",
+    "unicode_signs",
+    "words",
+]

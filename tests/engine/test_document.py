@@ -1,0 +1,60 @@
+"""One document value in every format. Expected texts are written out by hand."""
+
+import subprocess
+
+from markdown_it import MarkdownIt
+
+from boundcalc._document import Display, Document, Result, Rows, Section, Verbatim, prose, typeset
+from boundcalc._document.latex import phrase_latex
+
+TYPED = r'1. <b>$x$</b> *a* \input{f} 5% & #_ --force "q" | `c` [l](u)'
+FORMULA = typeset("|x| < 1", r"\left|x\right| < 1")
+
+
+class Shown(Result):
+    def __init__(self, *parts):
+        self.parts = parts
+
+    def document(self):
+        return Document(*self.parts)
+
+
+def test_text_keeps_lines_and_aligns_rows():
+    rows = Rows([["a", "1"], ["long", "200"]], ["name", "m"], "lr")
+    body = [None, "", Section("If:", [Display(FORMULA, tag="(3)"), rows])]
+    assert str(Shown("Proved: " + FORMULA, body, [prose("eps <= 1")])).splitlines() == [
+        "Proved: |x| < 1",
+        "If:",
+        "  |x| < 1    (3)",
+        "  name    m",
+        "  a       1",
+        "  long  200",
+        "ε ≤ 1",
+    ]
+
+
+def test_users_text_stays_text_in_markdown():
+    shown = Shown("", [TYPED, Rows([[TYPED, FORMULA]], ["a", "b"])])
+    html = MarkdownIt().enable("table").render(shown.to_markdown())
+    escaped = TYPED.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    assert html.count(escaped.replace('"', "&quot;")) == 2
+    assert "<code>|x| &lt; 1</code>" in html
+    assert r"$\left\vert x\right\vert \lt 1$" in shown._repr_markdown_()
+
+
+def test_users_text_stays_text_in_latex(pdflatex):
+    long = typeset("", "+".join(["x^2"] * 80))
+    body = [TYPED, Display(long, "then", "(1)"), Display(long, tag="(2)"), Verbatim("a  --b")]
+    body.append(Rows([[TYPED, FORMULA, "*"]] * 70, ["[a]", "b"]))
+    pdf = pdflatex(Shown(TYPED, body, [TYPED]).to_latex(standalone=True))
+    text = subprocess.run(["pdftotext", pdf, "-"], capture_output=True, text=True).stdout
+    assert '--force "q"' in text
+    assert r"\input{f} 5% &" in text
+
+
+def test_prose_sets_letters_as_mathematics():
+    latex = phrase_latex(prose("a chance of 1 - delta if d_H >= 2*n; use --for, e.g. k-fold"))
+    assert latex == (
+        r"a chance of 1 $-$ $\delta$ if $d_{H}$ \ensuremath{\ge} 2$\cdot n$; "
+        "use -{}-for, e.g. k-fold"
+    )
