@@ -16,9 +16,9 @@ from boundcalc._formula.old import canonical_name
 from boundcalc._model import Variable
 from boundcalc._report.plot import Curve, Label
 from boundcalc._report.plot_curves import Drawn, Sweep
+from boundcalc._tabular import read_table
 from boundcalc._words import clipped, listed
 from boundcalc.errors import FileError, LimitError
-from boundcalc.sim import _csv
 
 MAX_ROWS = 10_000
 _NEWEST_VERSION = 1
@@ -112,12 +112,16 @@ def _read(source: Points, where: str, x: str, y: str, wanted: set[str]) -> tuple
     def chosen(titles: Collection[str]) -> dict[str, str]:
         return _columns(titles, x, y, wanted)
 
+    table = None if re.match(r"\s*(\{|\[\s*\{)", text) else read_table(text, where, (x, y))
     try:
-        if re.match(r"\s*(\{|\[\s*\{)", text):
+        if table is None:
             return _json_rows(text, chosen)
-        return _csv_rows(text, x, chosen), False
+        places = {name: table.header.index(title) for name, title in chosen(table.header).items()}
     except FileError as error:
         raise FileError(f"{where}: {error}") from None
+    _check_size(range(len(table)))
+    columns = [table.exact(place, missing=True) for place in places.values()]
+    return [dict(zip(places, row, strict=True)) for row in zip(*columns, strict=True)], False
 
 
 def _columns(titles: Collection[str], x: str, y: str, wanted: set[str]) -> dict[str, str]:
@@ -182,27 +186,3 @@ def _json_number(value: object, row: int, key: str) -> Fraction | None:
     if not _NUMBER.fullmatch(text):
         raise FileError(f"row {row}, {clipped(key)}: '{clipped(text, 40)}' is not a number.")
     return Fraction(text)
-
-
-def _csv_rows(text: str, x: str, chosen: Callable[[Collection[str]], dict[str, str]]) -> list[Row]:
-    delimiter, lines = _csv._split(text.translate(_csv._PLAIN))
-    _check_size(lines[100:])
-    if not any(map(_csv._numbers_in, lines)):
-        raise FileError("there are no rows of numbers. Expected a header, and one point a row.")
-    header, body = _csv._header_and_body(lines, x)
-    _check_size(body)
-    places = {name: header.index(title) for name, title in chosen(header).items()}
-    for line in body:
-        if len(line.cells) > len(header):
-            raise FileError(f"row {line.number} has {len(line.cells)} cells, not {len(header)}.")
-        line.cells.extend([""] * (len(header) - len(line.cells)))
-    marks = _csv._decimal_marks(
-        [line.cells[i] for line in body for i in places.values()], delimiter
-    )
-    return [
-        {
-            name: None if _MISSING.fullmatch(line.cells[i]) else _csv._value(line, i, name, marks)
-            for name, i in places.items()
-        }
-        for line in body
-    ]

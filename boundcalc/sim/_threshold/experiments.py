@@ -11,8 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress
-from boundcalc.errors import FileError, InputError, LimitError, RangeError
-from boundcalc.sim._csv import read_tasks
+from boundcalc.errors import InputError, LimitError, RangeError
+from boundcalc.sim._task_table import read_tasks
 from boundcalc.sim._threshold.layers import Layers
 from boundcalc.sim._threshold.network import ThresholdNetwork
 from boundcalc.sim._threshold.patterns import exact_patterns
@@ -107,28 +107,23 @@ class Distributions:
     @classmethod
     def read(cls, path: PathLike, task_column: str | int | None = None) -> "Distributions":
         """From a CSV file of points, in which columns titled weight and p are optional."""
-        table = read_tasks(path, task_column)
-        check_size(
-            len(table.tasks), size := max(map(len, table.tasks.values())), len(table.columns)
-        )
-        # A task with fewer points is filled up with copies of its first, of weight 0.
-        cells = np.array([_filled(row, size) for row in table.tasks.values()], dtype=object)
-        rows = np.array([_filled(row, size) for row in table.row_numbers.values()])
-        real = np.arange(size) < np.array([[len(row)] for row in table.tasks.values()])
-        titles = [title.lower() for title in table.columns]
-        extras = {name: cells[..., titles.index(name)] for name in _LIMITS if name in titles}
+        read = read_tasks(path, task_column, _LIMITS)
+        table, sizes = read.table, [len(rows) for rows in read.tasks.values()]
+        check_size(len(sizes), max(sizes), len(read.columns))
+        # A task with fewer points is filled up with copies, of weight 0.
+        rows = np.array([np.resize(rows, max(sizes)) for rows in read.tasks.values()])
+        columns = {name: table.find(name) for name in _LIMITS if table.titled([name])}
+        extras = {name: np.array(table.exact(i), dtype=object) for name, i in columns.items()}
         for name, values in extras.items():
             if (outside := _outside(name, values)).any():
-                raise FileError(f"{path}: row {rows[outside].min()}: {_LIMITS[name]}")
-        coordinates = [title not in _LIMITS for title in titles]
-        if not any(coordinates):
-            raise FileError(f"{path} has no column of coordinates beside weight and p.")
-        extras["weight"] = np.where(real, extras.get("weight", 1), 0)
-        return cls(cells[..., coordinates], **extras)
-
-
-def _filled(row: list[Any], size: int) -> list[Any]:
-    return row + row[:1] * (size - len(row))
+                raise table.error(_LIMITS[name], int(outside.argmax()))
+        coordinates = [i for i in read.columns if i not in columns.values()]
+        if not coordinates:
+            raise table.error("there is no column of coordinates beside weight and p.")
+        extras = {name: values[rows] for name, values in extras.items()}
+        is_real = np.arange(max(sizes)) < np.array(sizes)[:, None]
+        extras["weight"] = np.where(is_real, extras.get("weight", 1), 0)
+        return cls(read._replace(columns=coordinates).exact()[rows], **extras)
 
 
 _LIMITS = {"weight": "weight must be 0 or more.", "p": "p must lie in [0, 1]."}

@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike
 
 from boundcalc._files import PathLike
 from boundcalc._words import clipped
-from boundcalc.errors import FileError, InputError, LimitError
-from boundcalc.sim._csv import read_tasks
+from boundcalc.errors import InputError, LimitError
+from boundcalc.sim._task_table import read_tasks
 from boundcalc.sim._threshold.values import exact
 
 Point = tuple[Fraction, ...]
@@ -53,16 +53,17 @@ def check_size(n: int, m: int, d: int) -> None:
 
 def read_points(path: PathLike, task_column: str | int | None = None) -> Points:
     """The n x m x d points of a CSV file that has a task column and one column a coordinate."""
-    table = read_tasks(path, task_column)
-    (first, expected), *_ = table.tasks.items()
-    for task, row in table.tasks.items():
-        if len(row) != len(expected):
-            raise FileError(
-                f"{path}: task '{clipped(task)}' (from row {table.row_numbers[task][0]}) has "
-                f"{len(row)} points, but task '{clipped(first)}' has {len(expected)}. "
+    read = read_tasks(path, task_column)
+    (first, expected), *_ = read.tasks.items()
+    for task, rows in read.tasks.items():
+        if len(rows) != len(expected):
+            raise read.table.error(
+                f"task '{clipped(task)}' (from row {read.table.rows[rows[0]]}) has {len(rows)} "
+                f"points, but task '{clipped(first)}' has {len(expected)}. "
                 "Give every task the same number."
             )
-    return tuple(map(tuple, table.tasks.values()))
+    check_size(len(read.tasks), len(expected), len(read.columns))
+    return as_points(read.exact()[[*read.tasks.values()]], len(read.columns))
 
 
 def random_points(n: int, m: int, d: int, rng: np.random.Generator) -> Points:

@@ -9,9 +9,9 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from boundcalc._files import PathLike
-from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import FileError, InputError, RangeError
-from boundcalc.sim._csv import read_tasks
+from boundcalc._words import clipped, listed
+from boundcalc.errors import InputError, RangeError
+from boundcalc.sim._task_table import TaskTable, read_tasks
 from boundcalc.sim.training._checks import MAX_EXAMPLES, MAX_SEED, real, whole
 from boundcalc.sim.training._environments import JUDGING_TASKS, Environment
 from boundcalc.sim.training._examples import Examples, common_dimension, read_pair
@@ -95,19 +95,14 @@ class OwnTasks(Environment):
         columns of numbers; by default it is the one titled y, target, label or output, else the
         last.
         """
-        table = read_tasks(path, task)
-        if len(table.columns) < 2:
-            raise FileError(f"{path} needs at least one input column and a target column.")
-        column = _target_column(table.columns, target)
-        tasks = {}
-        for name, rows in table.tasks.items():
-            try:
-                numbers = np.array(rows, dtype=np.float64)
-            except OverflowError:
-                raise FileError(f"{path}: task {clipped(name)} holds a huge number.") from None
-            tasks[name] = np.delete(numbers, column, axis=1), numbers[:, column]
+        read = read_tasks(path, task, _TARGET_TITLES if target is None else [str(target)])
+        table, column = read.table, _target_column(read, target)
+        if not (others := [i for i in read.columns if i != column]):
+            raise table.error("it needs at least one input column and a target column.")
+        inputs, targets = np.column_stack([*map(table.floats, others)]), table.floats(column)
+        tasks = {name: (inputs[rows], targets[rows]) for name, rows in read.tasks.items()}
         environment = cls(tasks, held_out=held_out, seed=seed)
-        environment._description["target"] = clipped(table.columns[column], 40)
+        environment._description["target"] = clipped(table.titles[column], 40)
         return environment
 
     def describe(self) -> dict[str, Any]:
@@ -174,20 +169,12 @@ def _spaced(most: int, count: int) -> list[int]:
     return sorted({round(value) for value in np.linspace(1, most, count).tolist()})
 
 
-def _target_column(titles: Sequence[str], wanted: str | int | None) -> int:
-    lowered = [title.lower() for title in titles]
-    if wanted is None:
-        titled = [i for i, title in enumerate(lowered) if title in _TARGET_TITLES]
-        if len(titled) > 1:
-            names = clipped(listed([titles[i] for i in titled], "or"))
-            raise FileError(f"the target may be {names}. Name the target column.")
-        return titled[0] if titled else len(titles) - 1
-    name = str(wanted).strip()
-    positions = [str(i + 1) for i in range(len(titles))]
-    for known, key in ((titles, name), (lowered, name.lower()), (positions, name)):
-        if known.count(key) > 1:
-            raise FileError(f"several columns are titled '{clipped(name)}'. Rename all but one.")
-        if key in known:
-            return known.index(key)
-    hint = did_you_mean(name, titles) or f" The columns of numbers are {clipped(listed(titles))}."
-    raise FileError(f"there is no target column '{clipped(name)}'.{hint}")
+def _target_column(read: TaskTable, wanted: str | int | None) -> int:
+    table = read.table
+    if wanted is not None:
+        return table.find(wanted, read.columns)
+    titled = [i for i in table.titled(_TARGET_TITLES) if i in read.columns]
+    if len(titled) > 1:
+        names = clipped(listed([table.titles[i] for i in titled], "or"))
+        raise table.error(f"the target may be {names}. Name the target column.")
+    return titled[0] if titled else read.columns[-1]
