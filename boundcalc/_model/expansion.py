@@ -46,6 +46,8 @@ class Expansion:
     """Every name met on the way, whether given, filled in or missing."""
     needed_by: dict[str, str]
     """For a name that only a definition brings in, the name that the definition is for."""
+    as_typed: dict[Formula, Formula]
+    """Each condition and side condition before any rewriting, for the second check."""
 
     @property
     def notation(self) -> dict[str, str]:
@@ -81,6 +83,7 @@ def expand(
         tuple(dict.fromkeys([*statement.errata, *expander.errata])),
         frozenset(expander.seen),
         expander.needed_by,
+        expander.as_typed,
     )
 
 
@@ -119,6 +122,7 @@ class _Expander:
         self.errata: list[Erratum] = []
         self.seen: set[str] = set()
         self.needed_by: dict[str, str] = {}
+        self.as_typed: dict[Formula, Formula] = {}
         self._active: list[str] = []
         self._parts = 0
 
@@ -134,16 +138,22 @@ class _Expander:
 
     def relation(self, formula: Formula, bounds_only: bool) -> Formula:
         if not bounds_only:
-            return self.filled(formula)
+            return self._rewritten(self.filled(formula))
         last = tree.relations(formula)[-1]
-        return tree.rebuild(last, [last.lhs, self.filled(last.rhs)])
+        return self._rewritten(tree.rebuild(last, [last.lhs, self.filled(last.rhs)]))
+
+    def _rewritten(self, formula: Formula) -> Formula:
+        short = tree.cancel_log_exp(formula)
+        self.as_typed[short] = formula
+        return short
 
     def filled(self, formula: Formula) -> Formula:
-        return tree.cancel_log_exp(tree.transform(formula, self._fill_name))
+        return tree.transform(formula, self._fill_name)
 
     def assume(self, condition: Formula, owner: str) -> None:
         for relation in tree.relations(condition):
-            self.side_conditions.append(SideCondition(self.filled(relation), relation, owner))
+            filled = self._rewritten(self.filled(relation))
+            self.side_conditions.append(SideCondition(filled, relation, owner))
 
     def assume_identities(self) -> None:
         given = self.kept | self.formulas.keys()
@@ -191,7 +201,11 @@ class _Expander:
             is_exempt = tree.variables(value) or _is_plainly_whole(value)
             written = [c for c in variable._conditions() if c.rel_op != "==" or not is_exempt]
             self.side_conditions += [
-                SideCondition(substitute(relation, {name: value}), relation, f"the range of {name}")
+                SideCondition(
+                    self._rewritten(substitute(relation, {name: value})),
+                    relation,
+                    f"the range of {name}",
+                )
                 for relation in written
             ]
         return value

@@ -120,9 +120,10 @@ def evaluate_statement(
     digits = int(digits)
     require_subjects(statement)
     binding = bind(statement, given, family, bounds_only=True)
+    typed = binding.expansion.as_typed
     try:
         numbers = tuple(
-            evaluate(c.formula.rhs, binding.numbers, _safe_side(statement, c), digits)
+            evaluate(typed[c.formula].rhs, binding.numbers, _safe_side(statement, c), digits)
             for c in binding.parts.conditions
         )
     except UndefinedError as error:
