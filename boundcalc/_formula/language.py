@@ -2,7 +2,7 @@
 
 import re
 
-from boundcalc._formula import old_tree as tree
+from boundcalc._formula.functions import NAMES
 from boundcalc.errors import LimitError
 
 MAX_LENGTH = 20_000
@@ -12,7 +12,7 @@ MAX_DEPTH = 120
 NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 SYNONYMS = {"ln": "log", "ceiling": "ceil", "Max": "max", "Min": "min", "Abs": "abs"}
 ARGUMENT_COUNTS = {
-    **dict.fromkeys([*tree.FUNCTIONS, "sqrt", "log2", "log10"], range(1, 2)),
+    **dict.fromkeys(NAMES, range(1, 2)),
     **dict.fromkeys(["log", "lambertw"], range(1, 3)),
     **dict.fromkeys(["binomial", "kl", "binomial_sum"], range(2, 3)),
     **dict.fromkeys(["min", "max"], range(2, MAX_LENGTH)),

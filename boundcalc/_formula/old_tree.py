@@ -9,48 +9,14 @@ from sympy import Add, Integer, Mul, Pow, Rational, S
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from boundcalc._formula.sympy_view import CLASSES
+
 # SymPy ships no types; the alias still says what a value is.
 Formula: TypeAlias = Any
 
 
-class kl(sympy.Function):  # type: ignore[misc]
-    """kl(p, q): the relative entropy of a coin with bias p from one with bias q."""
-
-    nargs = 2
-
-
-class binomial_sum(sympy.Function):  # type: ignore[misc]
-    """binomial_sum(m, d): the number of subsets of at most d among m things."""
-
-    nargs = 2
-
-
-class binomial_cdf(sympy.Function):  # type: ignore[misc]
-    """binomial_cdf(k, m, p): the chance of at most k heads in m tosses with bias p."""
-
-    nargs = 3
-
-
-FUNCTIONS: dict[str, Any] = {
-    "log": sympy.log,
-    "exp": sympy.exp,
-    "abs": sympy.Abs,
-    "min": sympy.Min,
-    "max": sympy.Max,
-    "floor": sympy.floor,
-    "ceil": sympy.ceiling,
-    "binomial": sympy.binomial,
-    "factorial": sympy.factorial,
-    "erf": sympy.erf,
-    "erfc": sympy.erfc,
-    "cosh": sympy.cosh,
-    "sinh": sympy.sinh,
-    "tanh": sympy.tanh,
-    "kl": kl,
-    "binomial_sum": binomial_sum,
-    "binomial_cdf": binomial_cdf,
-    "lambertw": sympy.LambertW,
-}
+FUNCTIONS: dict[str, Any] = CLASSES
+kl, binomial_sum, binomial_cdf = (CLASSES[n] for n in ("kl", "binomial_sum", "binomial_cdf"))
 FUNCTION_NAMES = {function: name for name, function in FUNCTIONS.items()}
 _OPPOSITE = {
     "<": sympy.Ge,
@@ -221,8 +187,8 @@ def cancel_log_exp(formula: Formula) -> Formula:
         if not isinstance(part, sympy.log):
             return part
         factors = factors_of(part.args[0])
-        exponents = [factor.args[0] for factor in factors if isinstance(factor, sympy.exp)]
-        rest = [factor for factor in factors if not isinstance(factor, sympy.exp)]
+        exponents = [factor.args[0] for factor in factors if factor.func is sympy.exp]
+        rest = [factor for factor in factors if factor.func is not sympy.exp]
         return add(*([log(mul(*rest))] if rest else []), *exponents) if exponents else part
 
     return transform(formula, rule)
@@ -232,7 +198,7 @@ def expanded_log(formula: Formula) -> Formula:
     """log(formula) as a sum over its factors. Wherever the sum is defined, the two are equal."""
     if formula is S.Exp1:
         return S.One
-    if isinstance(formula, sympy.exp):
+    if formula.func is sympy.exp:
         return formula.args[0]
     if formula.is_Mul:
         return add(*map(expanded_log, arguments_of(formula)))

@@ -2,12 +2,11 @@
 
 from enum import IntEnum
 
-import sympy
-from sympy import S
-
-from boundcalc._formula import layout
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old_tree import Formula
+from boundcalc._formula import layout, tree
+from boundcalc._formula.decimals import decimal_form, digits
+from boundcalc._formula.functions import FUNCTIONS, written
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import Formula, Number, Relation
 
 
 class Strength(IntEnum):
@@ -21,7 +20,7 @@ _SUM, _PRODUCT, _POWER, _ATOM = Strength
 
 def to_text(formula: Formula, *, decimals: bool = False) -> str:
     """With `decimals`, 1/20 is written 0.05."""
-    return _Printer(decimals).show(formula)
+    return _Printer(decimals).show(read(formula))
 
 
 class _Printer:
@@ -34,52 +33,55 @@ class _Printer:
         return text if strength >= least else f"({text})"
 
     def _with_strength(self, formula: Formula) -> tuple[str, int]:
-        if isinstance(formula, layout.BasedLog):
-            return f"log{formula.base}({self.show(formula.argument)})", _ATOM
-        arguments = tree.arguments_of(formula)
-        if isinstance(formula, sympy.Or):
-            return " or ".join(map(self.show, arguments)), _SUM
-        if tree.is_condition(formula):
-            return " and ".join(map(self._chain, layout.chains(formula))), _SUM
         if tree.is_negated(formula):
-            return "-" + self.show(tree.neg(formula), _PRODUCT), _SUM
-        if formula.is_Rational:
-            return self._number(formula)
-        if formula.is_Add:
-            return self.show(arguments[0]) + "".join(map(self._later_term, arguments[1:])), _SUM
-        if formula.is_Mul or tree.is_reciprocal(formula):
+            return "-" + self.show(-formula, _PRODUCT), _SUM
+        if formula.op == "mul" or tree.is_reciprocal(formula):
             return self._product(layout.factors_with_logs(formula))
-        if formula.is_Pow:
-            base, exponent = arguments
-            if exponent is S.Half:
+        match formula:
+            case tree.AnyOf(cases):
+                return " or ".join(map(self.show, cases)), _SUM
+            case tree.All() | Relation():
+                return " and ".join(map(self._chain, layout.chains(formula))), _SUM
+            case Number():
+                return self._number(formula)
+            case tree.Add((first, *later)):
+                return self.show(first) + "".join(map(self._later_term, later)), _SUM
+            case tree.Power(base, tree.HALF):
                 return f"sqrt({self.show(base)})", _ATOM
-            return f"{self.show(base, _ATOM)}^{self.show(exponent, _ATOM)}", _POWER
-        if not arguments:
-            return tree.name_of(formula) or {S.Exp1: "e", S.Pi: "pi"}[formula], _ATOM
-        name = tree.name_of(formula) or tree.FUNCTION_NAMES[formula.func]
-        return f"{name}({', '.join(map(self.show, arguments))})", _ATOM
+            case tree.Power(base, exponent):
+                return f"{self.show(base, _ATOM)}^{self.show(exponent, _ATOM)}", _POWER
+            case tree.Opaque(text, parts):
+                return layout.filled(text, [self.show(part) for part in parts]), _ATOM
+        name, arguments = tree.name_of(formula) or formula.op, formula.args
+        if isinstance(formula, tree.Binder):
+            arguments = formula.body, tree.Variable(formula.index), formula.low, formula.high
+        elif isinstance(formula, tree.Call) and name in FUNCTIONS:
+            name, arguments = written(formula)
+        return f"{name}({', '.join(map(self.show, arguments))})" if arguments else name, _ATOM
 
-    def _chain(self, links: list[Formula]) -> str:
-        rest = (f" {link.rel_op.replace('==', '=')} {self.show(link.rhs)}" for link in links)
+    def _chain(self, links: list[Relation] | Formula) -> str:
+        if isinstance(links, Formula):
+            return self.show(links, _ATOM)
+        rest = (f" {link.op.replace('==', '=')} {self.show(link.rhs)}" for link in links)
         return self.show(links[0].lhs) + "".join(rest)
 
     def _later_term(self, term: Formula) -> str:
         if tree.is_negated(term):
-            return " - " + self.show(tree.neg(term), _PRODUCT)
+            return " - " + self.show(-term, _PRODUCT)
         return " + " + self.show(term)
 
-    def _number(self, number: Formula) -> tuple[str, int]:
-        if decimal := layout.decimal_form(number, self.decimals):
+    def _number(self, number: Number) -> tuple[str, int]:
+        if decimal := decimal_form(number, self.decimals):
             return decimal, _ATOM
-        if number.is_Integer:
-            return layout.digits(number.p), _ATOM
-        return f"{layout.digits(number.p)}/{layout.digits(number.q)}", _PRODUCT
+        if number.q == 1:
+            return digits(number.p), _ATOM
+        return f"{digits(number.p)}/{digits(number.q)}", _PRODUCT
 
     def _product(self, factors: list[Formula]) -> tuple[str, int]:
         text = ""
         for factor in factors:
-            if not isinstance(factor, layout.BasedLog) and tree.is_reciprocal(factor):
-                text = f"{text or 1}/{self.show(factor.base, _POWER)}"
+            if divisor := tree.divisor_of(factor):
+                text = f"{text or 1}/{self.show(divisor, _POWER)}"
             elif text:
                 text += "*" + self.show(factor, _POWER)
             else:

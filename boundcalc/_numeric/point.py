@@ -10,8 +10,8 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-from boundcalc._numeric import binomial
-from boundcalc._numeric.binomial import EXACT_BITS
+from boundcalc._formula.functions import binomial_values as binomial
+from boundcalc._formula.functions.record import EXACT_BITS
 from boundcalc._numeric.node import Env, Node, Number
 from boundcalc._numeric.precision import Imprecise
 from boundcalc._numeric.ties import Ties

@@ -6,7 +6,8 @@ from itertools import product
 
 from flint import arb, fmpq
 
-from boundcalc._numeric import binomial, point
+from boundcalc._formula.functions import binomial_values as binomial
+from boundcalc._numeric import point
 from boundcalc._numeric.interval import (
     EVERYTHING,
     INFINITY,

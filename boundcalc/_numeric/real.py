@@ -10,7 +10,7 @@ import mpmath
 from flint import arb, ctx, fmpq, fmpz
 
 from boundcalc._formula import old_tree as tree
-from boundcalc._formula.layout import digits, place_point
+from boundcalc._formula.decimals import digits, place_point
 from boundcalc._formula.old import Formula
 from boundcalc._formula.parser import exact_number
 from boundcalc._numeric.node import Number

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from boundcalc._formula.layout import digits
+from boundcalc._formula.decimals import digits
 from boundcalc._formula.old import to_latex, to_text
 from boundcalc._model import Paper
 from boundcalc._model.variable import End

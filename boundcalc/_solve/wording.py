@@ -7,7 +7,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from boundcalc._formula import old_tree as tree
-from boundcalc._formula.layout import digits
+from boundcalc._formula.decimals import digits
 from boundcalc._formula.names import GREEK
 from boundcalc._formula.old import Formula, to_latex, to_text
 from boundcalc._model.binding import Binding, shown

@@ -2,17 +2,14 @@
 
 from flint import arb, ctx, fmpq, fmpz
 
-from boundcalc._numeric.node import Number
+from boundcalc._formula.functions.record import EXACT_BITS, Value
 from boundcalc.errors import LimitError
-
-EXACT_BITS = 2**17
-"""Rationals are kept exact up to about this size."""
 
 _MAX_TERMS = 200_000
 _MAX_EXACT_TERMS = 2_000
 
 
-def choose(n: Number, k: Number) -> Number:
+def choose(n: Value, k: Value) -> Value:
     """The binomial coefficient of n, k >= 0, by the gamma function."""
     if type(n) is fmpq and type(k) is fmpq:
         if n.q == 1 and k.q == 1:
@@ -31,7 +28,7 @@ def choose(n: Number, k: Number) -> Number:
     return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def partial_sum(total: fmpz, most: fmpz) -> Number:
+def partial_sum(total: fmpz, most: fmpz) -> Value:
     """The sum of binomial(total, i) over i <= most."""
     most = min(most, total)
     if most <= _MAX_EXACT_TERMS and most * total.bit_length() <= EXACT_BITS:
@@ -44,7 +41,7 @@ def partial_sum(total: fmpz, most: fmpz) -> Number:
     return everything * tail(most, total, fmpq(1, 2))
 
 
-def tail(most: fmpz, total: fmpz, bias: Number) -> Number:
+def tail(most: fmpz, total: fmpz, bias: Value) -> Value:
     """The chance of at most `most` heads in `total` tosses."""
     if most >= total or bias == 0:
         return fmpq(1)
@@ -61,7 +58,7 @@ def tail(most: fmpz, total: fmpz, bias: Number) -> Number:
     return _sum_downwards(most, total, bias, 1 - bias)
 
 
-def _sum_downwards(most: fmpz, total: fmpz, bias: Number, against: Number) -> Number:
+def _sum_downwards(most: fmpz, total: fmpz, bias: Value, against: Value) -> Value:
     """Terms from `most` down. Their ratios fall, so a geometric series bounds what is left."""
     odds = against / bias
     first = choose(fmpq(total), fmpq(most)) * bias**most * against ** (total - most)

@@ -1,0 +1,154 @@
+"""Factorials, binomial coefficients and tails, and the relative entropy of two coins."""
+
+from collections.abc import Callable
+
+from flint import arb, fmpq, fmpz
+
+from boundcalc._formula.functions import binomial_values
+from boundcalc._formula.functions.elementary import FLOOR
+from boundcalc._formula.functions.record import (
+    Estimate,
+    Function,
+    Identity,
+    Value,
+    Values,
+    c,
+    falls,
+    rises,
+    u,
+)
+from boundcalc._formula.tree import (
+    HALF,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Number,
+    Variable,
+    call,
+    equal,
+    exp,
+    log,
+    sqrt,
+    whole,
+)
+
+n, k, p, q = map(Variable, "nkpq")
+_MAX_EXACT_FACTORIAL = 10_000
+
+
+def _factorial(x: Value) -> Value:
+    if isinstance(x, fmpq) and x.q == 1 and x <= _MAX_EXACT_FACTORIAL:
+        return fmpq(fmpz.fac_ui(int(x.p)))
+    return arb(x + 1).lgamma().exp()
+
+
+def _on_counts(function: Callable[..., Value]) -> Callable[..., Value]:
+    """A function whose first two arguments are whole numbers, or balls too wide to tell."""
+
+    def ball(first: Value, second: Value, *rest: Value) -> Value:
+        a, b = (FLOOR.ball(count) for count in (first, second))
+        if isinstance(a, fmpq) and isinstance(b, fmpq):
+            return function(a.p, b.p, *rest)
+        return arb.nan()
+
+    return ball
+
+
+def relative_entropy(p: Value, q: Value) -> Value:
+    if p == q:
+        return fmpq(0)
+    return sum((a * arb(a / b).log() for a, b in ((p, q), (1 - p, 1 - q)) if not a == 0), arb(0))  # noqa: SIM201
+
+
+FACTORIAL = Function(
+    name="factorial",
+    domain=(u >= 0,),
+    ball=_factorial,
+    # It falls to 0.8856 at 0.4616, and rises from there.
+    trends=(
+        rises(u, u >= Number(47, 100), strict=True),
+        falls(u, u <= Number(46, 100), strict=True),
+    ),
+    values=(Values(Number(88, 100)),),
+    convex=True,
+    identities=(
+        Identity(sqrt(PI) / 2, (equal(u, HALF),)),
+        Identity(u * call("factorial", u - 1), (u >= 1, u <= 30)),
+    ),
+    # Stirling's formula.
+    estimates=(
+        Estimate(exp((u + HALF) * log(u) - u + c), Number(91, 100), Number(101, 100), (u >= 1,)),
+    ),
+    latex="#^!",
+    sympy="factorial",
+)
+_BOTH_WHOLE = (whole(n), whole(k))
+BINOMIAL = Function(
+    name="binomial",
+    parameters=(n, k),
+    domain=(n >= 0, k >= 0),
+    ball=binomial_values.choose,
+    trends=(
+        rises(n, n >= k),
+        rises(n, *_BOTH_WHOLE),
+        rises(k, 2 * k <= n),
+        falls(k, 2 * k >= n, n >= k),
+        falls(k, 2 * k >= n, *_BOTH_WHOLE),
+    ),
+    values=(
+        Values(ZERO, when=(n >= k,)),
+        Values(ZERO, when=_BOTH_WHOLE),
+        Values(ZERO, ZERO, when=(n < k, *_BOTH_WHOLE)),
+    ),
+    # n!/(n - k)! is (n + c)^k, as log(x - 1) < digamma(x) < log(x).
+    estimates=(Estimate((n + c) ** k / FACTORIAL(k), -k, ONE, (n > k,)),),
+    latex=r"\binom{#1}{#2}",
+    sympy="binomial",
+)
+BINOMIAL_SUM = Function(
+    name="binomial_sum",
+    parameters=(n, k),
+    domain=(n >= 0, whole(n), k >= 0),
+    ball=_on_counts(binomial_values.partial_sum),
+    trends=(rises(n), rises(k)),
+    values=(Values(ONE),),
+    # With j = floor(k), it lies between (n/j)^j and 2 n^j.
+    estimates=(Estimate(c * n ** FLOOR(k), (1 + FLOOR(k)) ** -FLOOR(k), TWO, (n > k,)),),
+    whole=True,
+    steps=(k,),
+    latex=r"\sum_{#i \le #2} \binom{#1}{#i}",
+)
+_HOEFFDING = exp(-2 * n * (k / n - p) ** 2)
+BINOMIAL_CDF = Function(
+    name="binomial_cdf",
+    parameters=(k, n, p),
+    domain=(n >= 0, whole(n), k >= 0, p >= 0, p <= 1),
+    ball=_on_counts(binomial_values.tail),
+    trends=(rises(k), falls(n), falls(p)),
+    values=(Values(ZERO, ONE),),
+    estimates=(
+        Estimate(c, ZERO, _HOEFFDING, (n > 0, k / n < p)),
+        Estimate(1 - c, ZERO, _HOEFFDING, (n > 0, k / n > p)),
+    ),
+    steps=(k,),
+    latex=r"\Pr\left\{\mathrm{Bin}(#2, #3) \le #1\right\}",
+)
+KL = Function(
+    name="kl",
+    parameters=(p, q),
+    domain=(p >= 0, p <= 1, q > 0, q < 1),
+    ball=relative_entropy,
+    derivatives=(log(p / q) - log((1 - p) / (1 - q)), (q - p) / (q * (1 - q))),
+    trends=(
+        *(rises(q, q >= p, strict=True), falls(q, q <= p, strict=True)),
+        *(rises(p, p >= q, strict=True), falls(p, p <= q, strict=True)),
+    ),
+    values=(Values(ZERO),),
+    convex=True,
+    identities=(
+        Identity(p * log(p / q) + (1 - p) * log((1 - p) / (1 - q)), (p > 0, p < 1)),
+        Identity(-log(1 - q), (equal(p, 0),)),
+        Identity(-log(q), (equal(p, 1),)),
+    ),
+)
