@@ -49,9 +49,7 @@ def configure(parser: Parser) -> None:
     parser.set_defaults(timeout=None)
     add_repaired(parser)
     add_explain(parser)
-    parser.add_argument(
-        "--certificate", metavar="FILE", help="save the proof, for boundcalc verify"
-    )
+    parser.add_file("--certificate", help="save the proof, for boundcalc verify")
     parser.add_argument("--file", metavar="CLAIMS.jsonl", help="check one claim a line")
 
 
@@ -74,7 +72,7 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.certificate is not None:
         if verdict.verdict != "proved":
             return outcome._replace(text=f"{outcome.text}\nThere is no proof to save.")
-        verdict.save_certificate(args.certificate)
+        verdict.save_certificate(args.certificate, args.force)
     return outcome
 
 

@@ -3,10 +3,14 @@
 import faulthandler
 import gc
 import json
+import os
+import pickle
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
+from queue import SimpleQueue
 from typing import Any
 
 from boundcalc._formula.old import canonical_name, parse, to_text
@@ -73,6 +77,7 @@ def _tighten(request: Request, deadline: float) -> object:
 
 
 _JOBS: dict[str, Callable[[Request, float], object]] = {
+    "start": lambda request, deadline: None,
     "decide": _decide,
     "verify": _verify,
     "explain": _explain,
@@ -112,20 +117,31 @@ def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
         return {"error": "Overrun", "message": f"the prover met an internal error: {error!r}."}
 
 
+def _listen(requests: "SimpleQueue[tuple[bytes, str, Request, float]]") -> None:
+    """The pipe closes when the caller ends, however it ends, and that stops a job under way."""
+    try:
+        while True:
+            requests.put(pickle.load(sys.stdin.buffer))
+    finally:
+        os._exit(0)
+
+
 def serve() -> None:
-    parse("x > 0")  # builds the parser's tables before any claim is timed
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
     sys.set_int_max_str_digits(0)
     sys.setrecursionlimit(5000)
+    requests: SimpleQueue[tuple[bytes, str, Request, float]] = SimpleQueue()
+    threading.Thread(target=_listen, args=(requests,), daemon=True).start()
+    parse("x > 0")  # builds the parser's tables before any claim is timed
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
-    sys.stdout.write("ready\n")
-    sys.stdout.flush()
-    for line in sys.stdin:
-        message = json.loads(line)
-        # If the caller is gone, nobody else would end a call that hangs.
-        faulthandler.dump_traceback_later(message["seconds"] + _SECONDS_BEFORE_GIVING_UP, exit=True)
+    while True:
+        mark, job, request, seconds = requests.get()
+        # A call into C that hangs would keep the listener from running.
+        faulthandler.dump_traceback_later(seconds + _SECONDS_BEFORE_GIVING_UP, exit=True)
         with precision(BITS):
-            answer = _answer(**message)
+            answer = _answer(job, request, seconds)
         faulthandler.cancel_dump_traceback_later()
-        sys.stdout.write(json.dumps(answer) + "\n")
-        sys.stdout.flush()
+        replies.write(b"\n" + mark + json.dumps(answer).encode() + b"\n")
+        replies.flush()

@@ -1,11 +1,11 @@
 """What the prover answers."""
 
-import json
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from boundcalc._files import PathLike, write_file
+from boundcalc._files import PathLike
 from boundcalc._prove import worker
+from boundcalc._stored import write_json
 from boundcalc._words import listed
 from boundcalc.errors import NoSolutionError
 
@@ -90,9 +90,9 @@ class Verdict:
         request = {"certificate": self._proof(), "format": format}
         return str(worker.call("explain", request, _SECONDS_TO_EXPLAIN))
 
-    def save_certificate(self, path: PathLike) -> None:
+    def save_certificate(self, path: PathLike, force: bool = False) -> None:
         """Write the proof to a file that `verify` replays."""
-        write_file(path, json.dumps(self._proof(), separators=(",", ":")) + "\n")
+        write_json(path, self._proof(), force=force, separators=(",", ":"))
 
     def _proof(self) -> dict[str, Any]:
         if self.certificate is None:

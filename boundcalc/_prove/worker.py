@@ -1,12 +1,15 @@
 """Runs the prover in a process that is reused, and killed if it outlasts its time.
 
 A signal cannot stop a call into C, and works only in the main thread; multiprocessing would import
-the user's script again. So this is a plain subprocess that exchanges lines of JSON.
+the user's script again. So this is a plain subprocess. A request is a pickle with an id, and its
+reply is the line of JSON that starts with that id: whatever else the process prints is skipped.
 """
 
 import atexit
 import json
 import os
+import pickle
+import secrets
 import subprocess
 import sys
 import threading
@@ -38,21 +41,23 @@ class _Worker:
             env={**os.environ, "PYTHONPATH": path},
             start_new_session=True,  # Ctrl-C is for the caller to handle
         )
-        if not self.exchange(b"", _SECONDS_TO_START):
+        if not self.exchange("start", {}, _SECONDS_TO_START):
             self.stop()
             raise errors.BoundcalcError(f"the prover could not start under {sys.executable}.")
 
-    def exchange(self, line: bytes, seconds: float) -> bytes:
-        """Send a line and read one. The result is empty if the worker died or ran out of time."""
+    def exchange(self, job: str, request: dict[str, Any], seconds: float) -> bytes:
+        """The reply to this request. It is empty if the worker died or ran out of time."""
+        mark = secrets.token_hex(8).encode()
+        message = pickle.dumps((mark, job, request, seconds))
         assert self.process.stdin
         assert self.process.stdout
-        watchdog = threading.Timer(seconds, self.process.kill)
+        watchdog = threading.Timer(seconds + GRACE_SECONDS, self.process.kill)
         watchdog.daemon = True
         watchdog.start()
         try:
-            self.process.stdin.write(line)
+            self.process.stdin.write(message)
             self.process.stdin.flush()
-            reply = self.process.stdout.readline()
+            reply = next((line for line in self.process.stdout if line.startswith(mark)), b"")
         except OSError:
             reply = b""
         except BaseException:
@@ -60,7 +65,7 @@ class _Worker:
             raise
         finally:
             watchdog.cancel()
-        return reply if reply.endswith(b"\n") else b""
+        return reply[len(mark) :] if reply.endswith(b"\n") else b""
 
     def stop(self) -> None:
         self.process.kill()
@@ -81,9 +86,8 @@ def _available() -> _Worker:
 
 def call(job: str, request: dict[str, Any], seconds: float) -> Any:
     """Run a function of jobs.py, and raise its errors here. The start of a worker is not timed."""
-    line = json.dumps({"job": job, "request": request, "seconds": seconds}).encode() + b"\n"
     chosen = _available()
-    reply = chosen.exchange(line, seconds + GRACE_SECONDS)
+    reply = chosen.exchange(job, request, seconds)
     if reply and len(_idle) < _MOST_IDLE:
         _idle.append(chosen)
     else:
