@@ -115,7 +115,9 @@ def binding_terms(binding: Binding, finding: Finding) -> Iterator[str]:
     if finding.beyond is None or finding.beyond.truth is not Truth.FAILS:
         return
     pairs = zip(binding.expansion.conditions, binding.statement.conditions, strict=True)
-    written = {filled.formula: original.formula for filled, original in pairs}
+    written = {
+        binding.expansion.as_typed[filled.formula]: original.formula for filled, original in pairs
+    }
     for condition in problem.failing_at(x):
         parts = [*_outer_extremes(condition.relation)]
         # Quoted as the statement writes them, before a family's formulas are put in.

@@ -13,6 +13,7 @@ from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Inequality, Truth
 from boundcalc._solve.partition import Segment, is_sliver
 from boundcalc._solve.problem import Problem
+from boundcalc._solve.second_check import check_again
 
 Value = int | Real
 Kind = Literal["least", "greatest", "only", "set", "none", "undecided"]
@@ -52,6 +53,7 @@ def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
 
 
 def read_off(problem: Problem, segments: list[Segment]) -> Finding:
+    check_again(problem, segments)
     spans = [_span(problem, segments, i) for i, s in enumerate(segments) if s.truth is Truth.HOLDS]
     solid = [s for i, s in enumerate(segments) if not _is_mere_edge(problem, segments, i)]
     kind, index = _classify(problem, solid)
@@ -94,11 +96,7 @@ def _is_mere_edge(problem: Problem, segments: list[Segment], index: int) -> bool
         return False
     if Truth.HOLDS in beside:
         return True
-    number = _decimal_in(problem, sliver)
-    return number is None or any(
-        each.at_number(number, _BITS) not in (Truth.HOLDS, Truth.UNKNOWN)
-        for each in problem.everything
-    )
+    return any(each.never_holds(sliver.lo, sliver.hi) for each in problem.everything)
 
 
 def _decimal_in(problem: Problem, sliver: Segment) -> fmpq | None:

@@ -72,7 +72,7 @@ def _margins(relation: Formula, unknown: str) -> tuple[Node, ...]:
 
     The first is tried first on ranges. Wherever it is defined, it has the sign of the last.
     """
-    larger, smaller = tree.ordered_sides(relation)
+    larger, smaller = tree.ordered_sides(tree.cancel_log_exp(relation))
     margins = [tree.sub(larger, smaller)]
     if any(_is_exponential(side, unknown) for side in (larger, smaller)):
         margins.insert(0, tree.sub(tree.expanded_log(larger), tree.expanded_log(smaller)))

@@ -38,7 +38,7 @@ class Problem:
         numbers: dict[str, fmpq],
     ) -> None:
         self.variable = variable
-        self._formulas = conditions, side_conditions
+        self.formulas = conditions, side_conditions
         bounds, others = variable._bounds, []
         for condition in side_conditions:
             limit = _plain_limit(condition, variable.name, numbers)
@@ -50,7 +50,7 @@ class Problem:
         self.side_conditions = inequalities(others, self.setting)
 
     def with_number(self, name: str, number: fmpq) -> "Problem":
-        return Problem(self.variable, *self._formulas, self.setting.numbers | {name: number})
+        return Problem(self.variable, *self.formulas, self.setting.numbers | {name: number})
 
     @cached_property
     def everything(self) -> list[Inequality]:
@@ -122,7 +122,7 @@ class Problem:
         if not self.axis.is_whole or self.axis.hi is not None:
             return False
         # Real positions need no more precision for being large.
-        real = Problem(replace(self.variable, whole=False), *self._formulas, self.setting.numbers)
+        real = Problem(replace(self.variable, whole=False), *self.formulas, self.setting.numbers)
 
         def truth(a: Position, b: Position) -> Truth:
             truths = {each.over(a, b).truth for each in real.everything}
@@ -133,7 +133,7 @@ class Problem:
 
     def up_to(self, x: Position) -> "Problem":
         """The same problem on an axis that ends at x."""
-        shorter = Problem(self.variable, *self._formulas, self.setting.numbers)
+        shorter = Problem(self.variable, *self.formulas, self.setting.numbers)
         shorter.axis.hi = x
         return shorter
 

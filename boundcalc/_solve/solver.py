@@ -88,7 +88,9 @@ def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> 
     """The conditions in which everything but `variable` has a number."""
     known = frozenset((*numbers, variable.name))
     conditions, side_conditions = (
-        _usable(tuple(each.formula for each in group), known, variable.whole)
+        _usable(
+            tuple(binding.expansion.as_typed[each.formula] for each in group), known, variable.whole
+        )
         for group in (binding.parts.conditions, binding.parts.on_unknowns)
     )
     return Problem(variable, conditions, side_conditions, numbers)

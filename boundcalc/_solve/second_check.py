@@ -1,0 +1,45 @@
+"""The search works on rewritten formulas. What it finds is checked again on those as typed."""
+
+from boundcalc._numeric import point
+from boundcalc._numeric.certified import SIGNS_THAT_SATISFY, _difference
+from boundcalc._numeric.node import node_of
+from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._solve.axis import Position
+from boundcalc._solve.inequality import Truth
+from boundcalc._solve.partition import Segment
+from boundcalc._solve.problem import Problem
+from boundcalc.errors import LimitError, UndecidedError, UndefinedError
+
+
+def check_again(problem: Problem, segments: list[Segment]) -> None:
+    """Raises `UndecidedError` unless each settled segment has its truth at both of its ends."""
+    for lo, hi, truth in segments:
+        for x in (lo,) if hi is None or hi == lo else (lo, hi):
+            if truth is Truth.UNKNOWN or not (problem.axis.is_whole or _is_inside(problem, x)):
+                continue
+            if _holds(problem, x) is not (truth is Truth.HOLDS):
+                raise UndecidedError(
+                    "not settled: the formula as typed did not confirm what the search found."
+                )
+
+
+def _is_inside(problem: Problem, x: Position) -> bool:
+    return bool(x > problem.axis.lo and (problem.axis.hi is None or x < problem.axis.hi))
+
+
+def _holds(problem: Problem, x: Position) -> bool | None:
+    env = problem.setting.numbers | {problem.variable.name: problem.axis.number(x)}
+
+    def attempt() -> bool:
+        return all(
+            point.sign(node_of(_difference(link)), env) in SIGNS_THAT_SATISFY[link.rel_op]
+            for group in problem.formulas
+            for link in group
+        )
+
+    try:
+        return with_enough_precision(attempt, problem.axis.bits(x))
+    except UndefinedError:
+        return False
+    except (LimitError, UndecidedError):
+        return None
