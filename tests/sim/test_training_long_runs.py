@@ -5,8 +5,9 @@ import sys
 import pytest
 import threadpoolctl
 
+from boundcalc import _processes
 from boundcalc.errors import FileError, InputError
-from boundcalc.sim.training import OwnTasks, Recipe, _store, _study, _workers, surface, transfer
+from boundcalc.sim.training import OwnTasks, Recipe, _store, _study, surface, transfer
 
 QUICK = Recipe(evaluations=30, starts=1)
 GRID = {"n": [1, 2, 5], "m": [6, 31], "seeds": 2, "recipe": QUICK}
@@ -40,7 +41,7 @@ def test_an_interrupted_run_resumes_and_repeats_nothing(
     def counted(work, todo, *where):
         todo = [*todo]
         trained.extend(trial for job in todo for trial in job)
-        return _workers.results(work, todo, *where)
+        return _processes.results(work, todo, *where)
 
     monkeypatch.setattr(_store, "results", counted)
     resumed = experiment(**GRID, **more, checkpoint=path, progress=lambda *it: reports.append(it))
@@ -123,18 +124,28 @@ def test_joblib_gives_the_same_numbers(whole):
     assert surface(**GRID, jobs=2).runs == whole.runs
 
 
-def test_work_in_this_process_has_one_blas_thread_as_on_a_worker():
+def thread_counter():
+    """A function that is sent whole to a worker, which cannot import this file."""
+
     def most_threads(job):
         pools = threadpoolctl.threadpool_info()
         return max((it["num_threads"] for it in pools if it["user_api"] == "blas"), default=1)
 
+    return most_threads
+
+
+def test_work_in_this_process_has_one_blas_thread_as_on_a_worker():
     with threadpoolctl.threadpool_limits(2):
-        assert [*_workers.results(most_threads, [0], 1, None)] == [1]
+        assert [*_processes.results(thread_counter(), [0], 1, None)] == [1]
 
 
 @pytest.fixture
-def cluster():
+def cluster(monkeypatch):
     distributed = pytest.importorskip("distributed")
+    # As on a worker without a nanny, BLAS starts with several threads.
+    nanny = distributed.config.dask.config.config["distributed"]["nanny"]
+    monkeypatch.setitem(nanny, "pre-spawn-environ", {})
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
     with distributed.LocalCluster(
         n_workers=1,
@@ -153,18 +164,19 @@ def test_a_dask_cluster_gives_the_same_numbers(whole, cluster, tmp_path, monkeyp
     assert surface(**GRID, **where).runs == whole.runs
     assert cluster.scheduler.n_tasks >= 3
 
+    assert {*_processes.results(thread_counter(), range(4), 1, cluster.scheduler_address)} == {1}
     with pytest.raises(InputError, match=r"failed \(ValueError"):
-        [*_workers.results(int, ["one"], 1, cluster.scheduler_address)]
+        [*_processes.results(int, ["one"], 1, cluster.scheduler_address)]
     cluster.scale(0)
     cluster.sync(cluster._correct_state)
-    monkeypatch.setattr(_workers, "WORKER_SECONDS", 0.1)
+    monkeypatch.setattr(_processes, "WORKER_SECONDS", 0.1)
     with pytest.raises(InputError, match="no workers"):
         surface(**GRID, scheduler=cluster.scheduler_address)
 
 
 def test_an_unreachable_scheduler_is_reported(monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(_workers, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(_processes, "CONNECT_SECONDS", 0.2)
     # Bound but not listening: the port is ours, and refuses connections.
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))

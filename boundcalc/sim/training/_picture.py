@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from boundcalc._processes import one_blas_thread
 from boundcalc.sim.training._environments import SymmetricBoolean, symmetric_inputs
 from boundcalc.sim.training._runs import TransferRun, train_shared
 from boundcalc.sim.training._study import Study, Trial
-from boundcalc.sim.training._workers import one_thread
 
 PICTURED_CELLS = ((1, 131), (5, 31), (13, 31))
 
@@ -29,7 +29,7 @@ def picture(study: Study, runs: Sequence[TransferRun]) -> Picture:
     run = min(runs, key=lambda run: max(run.true_error, study.goal))
     trial = Trial(run.n, run.m, run.seed)
     # Training again gives the same network, and spares storing every run's weights.
-    with one_thread():
+    with one_blas_thread():
         ((_, network),) = train_shared(SymmetricBoolean(), study, [trial])
     inputs, ones, _ = symmetric_inputs()
     features = network.features(inputs)

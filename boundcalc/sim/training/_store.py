@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
 from boundcalc._files import PathLike, read_text, write_file
+from boundcalc._processes import check_workers, results
 from boundcalc._progress import Progress
 from boundcalc._report.cells import records_as_csv
 from boundcalc._words import clipped, listed
@@ -15,7 +16,6 @@ from boundcalc.errors import FileError
 from boundcalc.sim.training._environments import Environment
 from boundcalc.sim.training._runs import SurfaceRun, TransferRun
 from boundcalc.sim.training._study import Study, Trial
-from boundcalc.sim.training._workers import check_workers, results
 
 Run = TypeVar("Run", SurfaceRun, TransferRun)
 Record = TypeVar("Record", bound=NamedTuple)
