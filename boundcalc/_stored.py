@@ -42,10 +42,11 @@ class Format:
         return self.checked(read_json(path), path)
 
 
-def read_json(path: PathLike) -> Any:
+def read_json(path: PathLike, **options: Any) -> Any:
+    """`options` are passed to `json.loads`."""
     text = read_text(path)
     try:
-        return json.loads(text)
+        return json.loads(text, **options)
     except json.JSONDecodeError as error:
         raise FileError(f"{path} is not whole JSON: {error.msg}, line {error.lineno}.") from None
     except (ValueError, RecursionError):

@@ -7,20 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
 from typing import Literal
 
+from boundcalc._values import items, positive
 from boundcalc.errors import InputError
 from boundcalc.finite._balls import Cuts, as_fmpq
 from boundcalc.finite._family import Family, mean, tuples
 from boundcalc.finite._inputs import (
     MAX_STEPS,
-    MAX_TASKS,
     Budget,
     Number,
     Numbers,
     Vector,
     distributions,
-    items,
-    positive,
-    whole,
+    task_count,
 )
 from boundcalc.finite._search import Bracket, Group, fewest_groups, greedy_groups
 
@@ -75,7 +73,7 @@ def capacity(
     uniform tasks, point masses and a few seeded ones). The upper end is one cover that serves
     for every measure at once.
     """
-    n, radius = whole(n, "n", MAX_TASKS), positive(eps, "eps")
+    n, radius = task_count(n), positive(eps, "eps")
     members = tuples(family, n)
     Budget("bounding the capacity").spend(len(members) ** 2 * n * family.points)
     upper = greedy_groups(

@@ -1,18 +1,19 @@
 """A finite family of hypothesis spaces, and its file format."""
 
 import itertools
-import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
 
-from boundcalc._files import PathLike, read_text, write_file
+from boundcalc._files import PathLike
+from boundcalc._stored import Format, read_json, write_json
+from boundcalc._values import items
 from boundcalc.errors import FileError, InputError, RangeError
-from boundcalc.finite._inputs import Budget, Numbers, Vector, distributions, items, vector
+from boundcalc.finite._inputs import Budget, Numbers, Vector, distributions, vector
 
-FORMAT = "boundcalc-finite-family"
-VERSION = 1
+FORMAT = Format("boundcalc-finite-family", 1, 'It needs "format", "version" and "spaces".')
 
 
 @dataclass(frozen=True, init=False)
@@ -68,29 +69,19 @@ class Family:
 
     def to_json(self) -> dict[str, object]:
         spaces = [[[str(value) for value in h] for h in space] for space in self.spaces]
-        return {"format": FORMAT, "version": VERSION, "spaces": spaces}
+        return FORMAT.stamped({"spaces": spaces})
 
-    def save(self, path: PathLike) -> None:
-        write_file(path, json.dumps(self.to_json()) + "\n")
+    def save(self, path: PathLike, force: bool = False) -> None:
+        write_json(path, self.to_json(), force=force)
 
     @classmethod
     def load(cls, path: PathLike) -> "Family":
         """Read a file that `save` wrote, or a bare JSON list of spaces."""
-        text = read_text(path)
-        try:
-            data = json.loads(text, parse_float=str)
-        except json.JSONDecodeError as error:
-            raise FileError(f"{path} is not JSON: {error.msg}, line {error.lineno}.") from error
-        except (RecursionError, ValueError) as error:
-            raise FileError(f"{path} nests too deeply or holds too long a number.") from error
+        data = read_json(path, parse_float=Decimal)
         if isinstance(data, dict):
-            if data.get("format") != FORMAT or "spaces" not in data:
-                raise FileError(f'{path} needs "format": "{FORMAT}", "version" and "spaces".')
-            if str(data.get("version")).removesuffix(".0") != str(VERSION):
-                raise FileError(
-                    f'{path} must have "version": {VERSION}. For a later one, upgrade boundcalc.'
-                )
-            data = data["spaces"]
+            if str(data.get("version")) in ("1", "1.0"):  # People write these files too.
+                data["version"] = 1
+            data = FORMAT.checked(data, path).get("spaces")
         try:
             return cls(data)
         except InputError as error:

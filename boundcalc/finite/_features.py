@@ -5,10 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
+from boundcalc._values import items, positive
 from boundcalc.errors import InputError, RangeError
 from boundcalc.finite._covering import trial_measures
 from boundcalc.finite._family import Family, mean
-from boundcalc.finite._inputs import Budget, Number, Numbers, distribution, items, positive, vector
+from boundcalc.finite._inputs import Budget, Number, Numbers, distribution, vector
 from boundcalc.finite._search import Bracket, Group, fewest_groups
 
 

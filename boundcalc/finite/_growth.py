@@ -7,9 +7,10 @@ import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
 
+from boundcalc._values import exact, items, whole
 from boundcalc.errors import InputError, RangeError
 from boundcalc.finite._family import Family
-from boundcalc.finite._inputs import MAX_TASKS, Budget, exact, items, whole
+from boundcalc.finite._inputs import Budget, task_count
 
 
 def count_patterns(family: Family, rows: Iterable[Iterable[int]]) -> int:
@@ -25,7 +26,7 @@ def count_patterns(family: Family, rows: Iterable[Iterable[int]]) -> int:
 
 def growth(family: Family, n: int, m: int) -> int:
     """The most patterns on any n rows of m points."""
-    n, m = whole(n, "n", MAX_TASKS), min(whole(m, "m"), family.points)
+    n, m = task_count(n), min(whole(m, "m"), family.points)
     counter = _Counter(family)
     ceiling = min(2 ** (n * m), sum(len(space) ** n for space in family.spaces))
     most = 0
@@ -42,7 +43,7 @@ def dimension(family: Family, n: int = 1) -> int:
 
     At n = 1 this is the VC dimension of the union of the spaces.
     """
-    n, counter = whole(n, "n", MAX_TASKS), _Counter(family)
+    n, counter = task_count(n), _Counter(family)
     for m in range(1, family.points + 1):
         rows = [row for row in counter.rows(m) if counter.shatters([row])]
         if not any(map(counter.shatters, itertools.combinations_with_replacement(rows, n))):
@@ -53,7 +54,7 @@ def dimension(family: Family, n: int = 1) -> int:
 def joint_dimension(family: Family, n: int) -> int:
     """The most points in n shattered rows, which may differ in length."""
     counter = _Counter(family)
-    level = {(0,) * whole(n, "n", MAX_TASKS)}
+    level = {(0,) * task_count(n)}
     size = -1
     while level:
         size += 1

@@ -11,20 +11,17 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
 
+from boundcalc._values import exact, items, positive, whole
 from boundcalc.errors import InputError
 from boundcalc.finite._family import Family, mean
 from boundcalc.finite._inputs import (
-    MAX_TASKS,
     Budget,
     Number,
     Numbers,
     Vector,
     distribution,
     distributions,
-    exact,
-    items,
-    positive,
-    whole,
+    task_count,
 )
 
 Outcomes = list[tuple[Vector, Fraction]]
@@ -100,7 +97,7 @@ def environment_gap(
             for errors, mass in _best_sampled(family, task, m)
         ]
     truth = tuple(mean(errors, odds) for errors in zip(*best, strict=True))
-    return _against(truth, [one_draw] * whole(n, "n", MAX_TASKS), nu)
+    return _against(truth, [one_draw] * task_count(n), nu)
 
 
 def swap_gap(tables: Iterable[Iterable[Numbers]], nu: Number | None = None) -> Law:

@@ -251,7 +251,7 @@ def test_a_family_survives_a_file(tmp_path):
     INDICATORS.save(path)
     assert Family.load(path) == INDICATORS
     path.write_text(json.dumps({**INDICATORS.to_json(), "version": 2}))
-    with pytest.raises(errors.FileError, match="upgrade"):
+    with pytest.raises(errors.FileError, match="Upgrade"):
         Family.load(path)
     path.write_text("[[[0.1, 1]]]", encoding="utf-16")
     assert Family.load(path).hypotheses == ((F(1, 10), 1),)
