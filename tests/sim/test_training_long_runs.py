@@ -143,7 +143,7 @@ def test_work_in_this_process_has_one_blas_thread_as_on_a_worker():
 def cluster(monkeypatch):
     distributed = pytest.importorskip("distributed")
     # As on a worker without a nanny, BLAS starts with several threads.
-    nanny = distributed.config.dask.config.config["distributed"]["nanny"]
+    nanny = pytest.importorskip("dask.config").config["distributed"]["nanny"]
     monkeypatch.setitem(nanny, "pre-spawn-environ", {})
     monkeypatch.setenv("OPENBLAS_NUM_THREADS", "2")
     options = {"host": "127.0.0.1", "dashboard_address": None, "protocol": "tcp://"}
