@@ -1,31 +1,21 @@
 """Certified values, signs and truth of formulas at exact points."""
 
 from collections.abc import Mapping
-from functools import lru_cache
 
-import sympy
 from flint import arb, fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, substitute
+from boundcalc._formula import tree
+from boundcalc._formula.functions import Value
+from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula
 from boundcalc._numeric import point
-from boundcalc._numeric.node import Env, Node, Number, node_of
+from boundcalc._numeric.node import Env, difference, node_of, quoted
 from boundcalc._numeric.precision import START_BITS, Imprecise, with_enough_precision
 from boundcalc._numeric.real import DIGITS, Real, Rounding, rounded
 from boundcalc._words import listed
-from boundcalc.errors import MissingValueError
+from boundcalc.errors import FormulaError, MissingValueError
 
 Values = Mapping[str, Formula | fmpq | int]
 """Exact values by name: rationals, or formulas without variables."""
-
-SIGNS_THAT_SATISFY = {
-    ">=": (0, 1),
-    ">": (1,),
-    "<=": (-1, 0),
-    "<": (-1,),
-    "==": (0,),
-    "!=": (-1, 1),
-}
 
 
 def evaluate(
@@ -62,25 +52,23 @@ def sign_of(formula: Formula, values: Values | None = None) -> int:
 
 def holds(condition: Formula, values: Values | None = None) -> bool:
     """Whether a relation, or a chain of them, is true. Raises `UndefinedError`."""
-    if isinstance(condition, sympy.And | sympy.Or):
-        parts = (holds(part, values) for part in tree.arguments_of(condition))
-        return all(parts) if isinstance(condition, sympy.And) else any(parts)
-    return sign_of(_difference(condition), values) in SIGNS_THAT_SATISFY[condition.rel_op]
+    condition = node_of(condition)
+    if isinstance(condition, tree.All | tree.AnyOf):
+        parts = (holds(part, values) for part in condition.args)
+        return all(parts) if isinstance(condition, tree.All) else any(parts)
+    if not isinstance(condition, tree.Relation) or condition.op not in SIGNS_THAT_SATISFY:
+        raise FormulaError(f"'{quoted(condition)}' is neither true nor false at a point.")
+    return sign_of(difference(condition), values) in SIGNS_THAT_SATISFY[condition.op]
 
 
-@lru_cache(maxsize=4096)
-def _difference(relation: Formula) -> Formula:
-    return tree.sub(relation.lhs, relation.rhs)
-
-
-def _may_be_short(ball: Number, figures: int) -> bool:
+def _may_be_short(ball: Value, figures: int) -> bool:
     """Whether the ball may hide a whole number or a short decimal, as log2(8) does."""
     if ball.rel_accuracy_bits() < 3.4 * figures + 16:
         raise Imprecise
     return bool((ball * 10 ** (figures // 2)).contains_integer())
 
 
-def _prepared(formula: Formula, values: Values | None) -> tuple[Node, Env]:
+def _prepared(formula: Formula, values: Values | None) -> tuple[Formula, Env]:
     env: Env = {}
     others = {}
     for name, value in values.items() if values else ():
@@ -88,11 +76,11 @@ def _prepared(formula: Formula, values: Values | None) -> tuple[Node, Env]:
             env[name] = value
         elif isinstance(value, int):
             env[name] = fmpq(value)
-        elif value.is_Rational:
+        elif isinstance(value := node_of(value), tree.Number):
             env[name] = fmpq(value.p, value.q)
         else:
             others[name] = value
-    node = node_of(substitute(formula, others) if others else formula)
+    node = tree.substitute(node_of(formula), others)
     if not node.names <= env.keys():
         raise MissingValueError(f"no value for {listed(sorted(node.names - env.keys()))}.")
     return node, env

@@ -8,7 +8,7 @@ from collections.abc import Callable
 
 from flint import arb, fmpq
 
-from boundcalc._numeric.node import Number
+from boundcalc._formula.functions import Value
 
 INFINITY = arb.pos_inf()
 MINUS_INFINITY = arb.neg_inf()
@@ -28,12 +28,12 @@ class Interval:
         self.nonzero: bool = nonzero or lo > _ZERO or hi < _ZERO
 
     @classmethod
-    def around(cls, number: Number) -> "Interval":
+    def around(cls, number: Value) -> "Interval":
         ball = arb(number)
         return cls(below(ball), above(ball))
 
     @classmethod
-    def between(cls, lo: Number, hi: Number, nonzero: bool = False) -> "Interval":
+    def between(cls, lo: Value, hi: Value, nonzero: bool = False) -> "Interval":
         return cls(below(arb(lo)), above(arb(hi)), nonzero)
 
     def __repr__(self) -> str:

@@ -1,6 +1,7 @@
 """Real results: decimals of any magnitude that know which way they were rounded."""
 
 import math
+import numbers
 import operator
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_EVEN, Decimal, localcontext
 from fractions import Fraction
@@ -9,12 +10,12 @@ from typing import Any, Literal, Self
 import mpmath
 from flint import arb, ctx, fmpq, fmpz
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.decimals import digits, place_point
-from boundcalc._formula.old import Formula
-from boundcalc._formula.parser import exact_number
-from boundcalc._numeric.node import Number
+from boundcalc._formula.decimals import decimal_number, digits, place_point
+from boundcalc._formula.functions import Value
+from boundcalc._formula.reading import to_sympy
+from boundcalc._formula.tree import Formula
 from boundcalc._numeric.precision import Imprecise, precision
+from boundcalc.errors import LimitError
 
 Rounding = Literal["up", "down", "nearest"]
 
@@ -24,6 +25,7 @@ _MAX_EXPANDED_EXPONENT = 100_000
 _MAX_WHOLE_POWER = 100
 _LOG10_2 = math.log10(2)
 _DECIMAL_ROUNDINGS = {"up": ROUND_CEILING, "down": ROUND_FLOOR, "nearest": ROUND_HALF_EVEN}
+_SIDES = {"up": "c", "down": "f", "nearest": "n"}
 _HALF = arb(0.5)
 # A ball this narrow that still straddles a half is taken to be that half.
 _HAIR = arb(2) ** -512
@@ -57,10 +59,40 @@ class Real(mpmath.mpf):  # type: ignore[misc]
     @property
     def _mpf_(self) -> Any:
         # Made on demand: most results are only printed.
+        if (exact := self._fraction()) is not None:
+            bits = _MPF_BITS + self.mantissa.bit_length() + 3 * max(self.exponent, 0)
+            return mpmath.libmp.from_rational(*exact.as_integer_ratio(), bits, _SIDES[self._side])
         with precision(_MPF_BITS + self.exponent.bit_length()):
             ball = self.mantissa * arb(10) ** self.exponent
-            end = {"up": ball.upper, "down": ball.lower}.get(self.rounding, ball.mid)()
+            end = {"up": ball.upper, "down": ball.lower}.get(self._side, ball.mid)()
         return mpmath.libmp.from_man_exp(*map(int, end.man_exp()))
+
+    def _fraction(self) -> Fraction | None:
+        """The decimal itself, unless it is too long to write out."""
+        is_short = abs(self.exponent) <= _MAX_EXPANDED_EXPONENT
+        return self.mantissa * Fraction(10) ** self.exponent if is_short else None
+
+    def _to_round(self) -> Fraction:
+        """A fraction that goes to the same whole number, however it is rounded."""
+        if (exact := self._fraction()) is not None:
+            return exact
+        if self.exponent > 0:
+            raise LimitError(f"{self} has too many digits to write out as a whole number.")
+        return Fraction((self.mantissa > 0) - (self.mantissa < 0), 10)
+
+    def __int__(self) -> int:
+        return int(self._to_round())
+
+    __trunc__ = __int__
+
+    def __floor__(self) -> int:
+        return math.floor(self._to_round())
+
+    def __ceil__(self) -> int:
+        return math.ceil(self._to_round())
+
+    def __round__(self, places: int | None = None) -> int | float:
+        return round(self._to_round()) if places is None else float(round(self._to_round(), places))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Real, (self.mantissa, self.exponent, self.rounding, self._side)
@@ -105,11 +137,13 @@ class Real(mpmath.mpf):  # type: ignore[misc]
             if abs(shift) <= _MAX_EXPANDED_EXPONENT:
                 return self.mantissa, other.mantissa * Fraction(10) ** shift
             other = mpmath.mp.make_mpf(other._mpf_)
-        if isinstance(other, float) and math.isfinite(other):
-            other = Decimal(repr(float(other)))
-        if isinstance(other, Fraction | Decimal | int):
-            if abs(self.exponent) <= _MAX_EXPANDED_EXPONENT:
-                return self.mantissa * Fraction(10) ** self.exponent, other
+        if isinstance(other, numbers.Rational):
+            other = Fraction(int(other.numerator), int(other.denominator))
+        elif isinstance(other, numbers.Real) and not hasattr(other, "_mpf_"):
+            other = Decimal(str(other)) if math.isfinite(other) else float(other)
+        if isinstance(other, Fraction | Decimal):
+            if (exact := self._fraction()) is not None:
+                return exact, other
             other = mpmath.mpmathify(other)
         return mpmath.mp.make_mpf(self._mpf_), other
 
@@ -132,7 +166,8 @@ class Real(mpmath.mpf):  # type: ignore[misc]
         return operator.ge(*self._beside(other))
 
     def __hash__(self) -> int:
-        return hash(float(str(self)))
+        exact = self._fraction()
+        return hash(exact if exact and exact.denominator == 1 else float(str(self)))
 
     def shortened(self, figures: int, rounding: Rounding | None = None) -> "Real":
         """With at most that many figures, rounded the same way unless told otherwise."""
@@ -143,12 +178,14 @@ class Real(mpmath.mpf):  # type: ignore[misc]
             return self
         return Real(short.mantissa, short.exponent + self.exponent, label, self._side)
 
-    def as_formula(self) -> Formula:
-        size = exact_number(f"{digits(abs(self.mantissa))}e{digits(self.exponent)}")
-        return tree.neg(size) if self.mantissa < 0 else size
+    def as_formula(self) -> Any:
+        return to_sympy(self.tree())
+
+    def tree(self) -> Formula:
+        return decimal_number(f"{digits(self.mantissa)}e{digits(self.exponent)}")
 
 
-def rounded(number: Number, rounding: Rounding, figures: int = DIGITS) -> Real:
+def rounded(number: Value, rounding: Rounding, figures: int = DIGITS) -> Real:
     """A rational, or a ball that is narrow enough, to so many significant figures."""
     if number == 0:
         return Real(0, 0, "exact")
@@ -173,7 +210,7 @@ def _leading_exponent(ball: arb) -> int:
         return int((size * arb.const_log2() / arb.const_log10()).lower().floor().unique_fmpz())
 
 
-def _scaled(number: Number, exponent: int, rounding: Rounding) -> tuple[int, bool]:
+def _scaled(number: Value, exponent: int, rounding: Rounding) -> tuple[int, bool]:
     """number / 10^exponent as a whole number, and whether nothing was lost."""
     if type(number) is fmpq:
         exact = number / fmpq(10) ** exponent

@@ -5,15 +5,21 @@ elasticity x f'/f stays within a narrow interval even when x runs to infinity.
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import reduce
 
 from flint import fmpq
 
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import Call, Formula
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.interval import EVERYTHING, NOT_NEGATIVE, ONE, ZERO, Interval
-from boundcalc._numeric.node import Env, Node
+from boundcalc._numeric.node import Env, fact_for
+from boundcalc._numeric.precision import Imprecise
+from boundcalc.errors import LimitError, UndefinedError
 
 _SLOPE_OF_DIRECTION = {1: NOT_NEGATIVE, -1: -NOT_NEGATIVE, 0: EVERYTHING}
+NO_ENCLOSURE = (ranges.Unsure, Imprecise, LimitError, UndefinedError)
 
 
 class Jet:
@@ -63,13 +69,18 @@ class Slopes:
         self._env = env
         self._x = x
         self._is_whole = is_whole
+        self._arguments: dict[Formula, Jet] = {}
 
-    def jet(self, node: Node) -> Jet:
+    def jet(self, node: Formula) -> Jet:
         op = node.op
-        if op == "fixed":
+        if not node.names:
             return Jet(Interval.around(point.value(node, self._env)), ZERO, ZERO)
         if op == "name":
             return Jet(self._x, self._x, ONE)
+        if self._arguments and node in self._arguments:
+            return self._arguments[node]
+        if op not in ("add", "mul", "pow") and not isinstance(node, Call):
+            raise ranges.Unsure
         jets = [self.jet(argument) for argument in node.args]
         if op == "add":
             return sum_of(jets)
@@ -87,21 +98,36 @@ class Slopes:
             slope = jets[0].slope
             signed = {1: slope, -1: -slope}.get(ways[0], slope.hull(-slope))
             return Jet(value, signed, lambda: jets[0].elasticity)
-        parts = (_SLOPE_OF_DIRECTION[way] * jet.slope for way, jet in zip(ways, jets, strict=True))
-        return Jet(value, reduce(Interval.__add__, parts))
+        # The record's formulas name each argument many times.
+        self._arguments.update(zip(node.args, jets, strict=True))
+        return Jet(value, lambda: self._slope(node, jets, ways))
 
-    def rational(self, node: Node) -> fmpq | None:
+    def _slope(self, call: Formula, jets: list[Jet], ways: ranges.Directions) -> Interval:
+        record = FUNCTIONS[call.op]
+        rates = [_SLOPE_OF_DIRECTION[way] for way in ways]
+        for position, derivative in enumerate(record.derivatives or ()):
+            if not jets[position].is_constant:
+                with suppress(*NO_ENCLOSURE):
+                    rates[position] = rates[position].meet(
+                        self.jet(fact_for(call, derivative)).value
+                    )
+        slope = reduce(Interval.__add__, (r * j.slope for r, j in zip(rates, jets, strict=True)))
+        if record.definition and not record.derivatives:
+            with suppress(*NO_ENCLOSURE):
+                return slope.meet(self.jet(fact_for(call, record.definition)).slope)
+        return slope
+
+    def rational(self, node: Formula) -> fmpq | None:
         """The node's value, if it is a rational constant."""
-        number = point.value(node, self._env) if node.op == "fixed" else None
-        return number if type(number) is fmpq else None
+        number = None if node.names else point.value(node, self._env)
+        return number if isinstance(number, fmpq) else None
 
-    def takes_whole_values(self, node: Node) -> bool:
-        if node.op in ("add", "mul", "min", "max"):
-            return all(map(self.takes_whole_values, node.args))
-        if node.op == "name":
-            return self._is_whole
-        number = self.rational(node)
-        return node.op in ("floor", "ceil") or (number is not None and number.q == 1)
+    def takes_whole_values(self, node: Formula) -> bool:
+        def is_whole(part: Formula) -> bool:
+            number = self.rational(part)
+            return self._is_whole if part.op == "name" else number is not None and number.q == 1
+
+        return ranges.takes_whole_values(node, is_whole)
 
 
 def sum_of(jets: list[Jet]) -> Jet:

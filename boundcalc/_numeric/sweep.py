@@ -1,31 +1,24 @@
 """Fast floating-point evaluation over NumPy arrays. Nothing here is certified."""
 
+import importlib
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import reduce
 from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 from numpy.typing import ArrayLike, NDArray
-from sympy import Symbol
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Relation
 from boundcalc._numeric import point
-from boundcalc._numeric.certified import SIGNS_THAT_SATISFY
-from boundcalc._numeric.node import Node, node_of
+from boundcalc._numeric.node import difference, node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc.errors import BoundcalcError
 
 Floats = NDArray[np.float64]
-
-_UFUNCS: dict[str, Callable[..., Any]] = {
-    **{op: getattr(np, op) for op in ("exp", "abs", "floor", "ceil", "cosh", "sinh", "tanh")},
-    "erf": np.vectorize(math.erf, otypes=[float]),
-    "erfc": np.vectorize(math.erfc, otypes=[float]),
-}
-_FOLDS = {"add": np.add, "mul": np.multiply, "min": np.minimum, "max": np.maximum}
 
 
 def approximate(formula: Formula, arrays: Mapping[str, ArrayLike]) -> Floats:
@@ -36,36 +29,48 @@ def approximate(formula: Formula, arrays: Mapping[str, ArrayLike]) -> Floats:
         return np.array(np.broadcast_to(_value(node_of(formula), floats), shape))
 
 
-def satisfied(relation: Formula, arrays: Mapping[str, ArrayLike]) -> NDArray[np.bool_]:
-    signs = np.sign(approximate(tree.sub(relation.lhs, relation.rhs), arrays))
-    return np.isin(signs, SIGNS_THAT_SATISFY[relation.rel_op])
+def satisfied(relation: Relation, arrays: Mapping[str, ArrayLike]) -> NDArray[np.bool_]:
+    relation = node_of(relation)
+    signs = np.sign(approximate(difference(relation), arrays))
+    return np.isin(signs, SIGNS_THAT_SATISFY[relation.op])
 
 
-def _value(node: Node, arrays: Mapping[str, Floats]) -> Any:
-    if not node.names:
-        return np.float64(_by_balls(node, {}))
-    if node.op == "name":
-        return arrays[node.value]
-    if node.op == "log":
+def _value(node: Formula, arrays: Mapping[str, Floats]) -> Any:
+    if isinstance(node, tree.Variable):
+        return arrays[node.name]
+    if node.op == "log" and node.names:
         return _log(node.args[0], arrays)
+    if not _has_floats(node):
+        return _by_balls(node, arrays)
     parts = [_value(argument, arrays) for argument in node.args]
-    if node.op in _FOLDS:
-        return reduce(_FOLDS[node.op], parts)
+    if node.op in ("add", "mul"):
+        return reduce(np.add if node.op == "add" else np.multiply, parts)
     if node.op == "pow":
-        return np.where((parts[0] == 0) & (parts[1] < 0), np.nan, np.power(*parts))
-    if node.op in _UFUNCS:
-        return _UFUNCS[node.op](*parts)
-    return _elementwise(node, parts, lambda formula: formula)
+        # NumPy takes NaN^0 and 1^NaN to be 1.
+        has_none = np.isnan(parts[0]) | np.isnan(parts[1]) | ((parts[0] == 0) & (parts[1] < 0))
+        return np.where(has_none, np.nan, np.power(*parts))
+    record = FUNCTIONS[node.op]
+    name = str(record.floats)
+    ufunc = getattr(np if hasattr(np, name) else importlib.import_module("scipy.special"), name)
+    values = reduce(ufunc, parts) if record.variadic else ufunc(*parts)
+    given = {parameter.name: parts[at] for at, parameter in enumerate(record.parameters)}
+    for condition in record.domain:
+        values = np.where(satisfied(condition, given), values, np.nan)
+    return values
 
 
-def _log(node: Node, arrays: Mapping[str, Floats]) -> Any:
+def _has_floats(node: Formula) -> bool:
+    if isinstance(node, tree.Call):
+        return bool(node.names and FUNCTIONS[node.op].floats)
+    return bool(node.names) and node.op in ("add", "mul", "pow")
+
+
+def _log(node: Formula, arrays: Mapping[str, Floats]) -> Any:
     """Taken factor by factor where it can be, since growth functions overflow a float."""
-    if not node.names:
-        return np.float64(_by_balls(node_of(tree.log(node.formula)), {}))
-    if node.op in ("factorial", "binomial", "binomial_sum", "binomial_cdf"):
-        return _elementwise(node, [_value(argument, arrays) for argument in node.args], tree.log)
     if node.op == "exp":
         return _value(node.args[0], arrays)
+    if node.op != "name" and not _has_floats(node):
+        return _by_balls(tree.log(node), arrays)
     whole = _value(node, arrays)
     direct = np.where(whole > 0, np.log(whole), np.nan)
     if np.isfinite(direct).all() or node.op not in ("mul", "pow"):
@@ -77,22 +82,25 @@ def _log(node: Node, arrays: Mapping[str, Floats]) -> Any:
     return np.where(np.isfinite(direct), direct, by_parts)
 
 
-def _elementwise(node: Node, parts: list[Any], outer: Callable[[Formula], Formula]) -> Any:
-    """For the functions that NumPy lacks."""
-    names = [f"x{index}" for index in range(len(parts))]
-    generic = node_of(outer(tree.rebuild(node.formula, [Symbol(name) for name in names])))
+def _by_balls(node: Formula, arrays: Mapping[str, Floats]) -> Any:
+    """One point at a time, for what NumPy lacks."""
+    names = sorted(node.names)
 
     def one(*numbers: float) -> float:
         if not all(map(math.isfinite, numbers)):
             return math.nan
-        exact = (fmpq(*float(number).as_integer_ratio()) for number in numbers)
-        return _by_balls(generic, dict(zip(names, exact, strict=True)))
+        exact = [fmpq(*float(number).as_integer_ratio()) for number in numbers]
 
-    return np.vectorize(one, otypes=[float])(*parts)
+        def attempt() -> float:
+            return float(arb(point.value(node, dict(zip(names, exact, strict=True)))).mid())
 
+        try:
+            return with_enough_precision(attempt)
+        except BoundcalcError:
+            return math.nan
 
-def _by_balls(node: Node, env: dict[Any, Any]) -> float:
-    try:
-        return with_enough_precision(lambda: float(arb(point.value(node, env)).mid()))
-    except BoundcalcError:
-        return math.nan
+    return (
+        np.vectorize(one, otypes=[float])(*(arrays[n] for n in names))
+        if names
+        else np.float64(one())
+    )

@@ -4,21 +4,24 @@ Plain intervals give n/(n + 87) the range [0, inf) on any tail. Here it is t^0 t
 just under 1, because the powers of t are carried along exactly and cancel.
 """
 
+from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.functions.record import Estimate, c
+from boundcalc._formula.tree import Call, Formula, Variable, substitute
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.interval import INFINITY, ONE, ZERO, Interval
-from boundcalc._numeric.node import Env, Node
-from boundcalc._numeric.slopes import Slopes
+from boundcalc._numeric.node import Env, difference, fact_for
+from boundcalc._numeric.slopes import NO_ENCLOSURE, Slopes
 
 _Powers = tuple[fmpq, ...]
 _FLAT: _Powers = (fmpq(0),) * 3
 _SCALES: list[_Powers] = [tuple(fmpq(int(i == j)) for j in range(3)) for i in range(3)]
 _POSITIVE = Interval(arb(0), INFINITY, True)
-_UNIT = Interval(arb(0), arb(1))
 
 LEAST_START = 16
 """From here on t, log t and log log t all exceed 1."""
@@ -43,14 +46,19 @@ class Tail:
         first = Interval(start, start)
         self._starts = [first, first.log(), first.log().log()]
         self._facts = Slopes(env, t, is_whole)
+        self._known: dict[Formula, Growth] = {}
 
-    def growth(self, node: Node) -> Growth:
+    def growth(self, node: Formula) -> Growth:
         """Raises `Unsure` or `Nowhere` if the node may be undefined on the tail."""
         op = node.op
-        if op == "fixed":
+        if node in self._known:
+            return self._known[node]
+        if not node.names:
             return Growth(Interval.around(point.value(node, self._env)))
         if op == "name":
             return self._x
+        if op not in ("add", "mul", "pow") and not isinstance(node, Call):
+            raise ranges.Unsure
         parts = [self.growth(argument) for argument in node.args]
         if op in ("add", "mul"):
             return reduce(self.add if op == "add" else self.multiply, parts)
@@ -61,8 +69,17 @@ class Tail:
         if op == "abs":
             return parts[0]._replace(factor=abs(parts[0].factor))
         whole = [self._facts.takes_whole_values(argument) for argument in node.args]
-        plain, _ = ranges.image(op, [self.range(part) for part in parts], whole)
-        return self._sharper(op, parts) or Growth(plain)
+        sizes = [self.range(part) for part in parts]
+        plain, _ = ranges.image(op, sizes, whole)
+        if op in ("min", "max"):
+            return self._extreme(op, parts)
+        if not all(size.is_bounded for size in sizes):
+            # The record's formulas name each argument many times.
+            self._known.update(zip(node.args, parts, strict=True))
+            for estimate in FUNCTIONS[op].estimates:
+                with suppress(*NO_ENCLOSURE):
+                    return self._estimated(node, estimate)
+        return Growth(plain)
 
     def range(self, growth: Growth) -> Interval:
         if growth.exponent is None:
@@ -127,60 +144,18 @@ class Tail:
         size = self.range(argument)
         return Growth(size.exp()) if size.is_bounded else Growth(ONE, _FLAT, argument)
 
-    def _sharper(self, op: str, parts: list[Growth]) -> Growth | None:
-        """Growth rates for the functions whose plain range would lose them."""
-        first = parts[0]
-        size = self.range(first)
-        if op in ("min", "max"):
-            return self._extreme(op, parts)
-        if op == "binomial_cdf":
-            return self._binomial_tail(*parts)
-        if size.is_bounded:
-            return None
-        if op in ("floor", "ceil"):
-            return self.add(first, Growth(_UNIT if op == "ceil" else -_UNIT))
-        if size.lo < 1:
-            return None
-        if op in ("cosh", "sinh"):
-            # Both lie between 0.43 and 0.57 times exp(u) once u >= 1.
-            return Growth(_hundredths(43, 57), _FLAT, first)
-        if op == "erfc":
-            # u exp(u^2) erfc(u) rises from 0.427 at u = 1 to 1/sqrt(pi).
-            decay = Growth(_hundredths(42, 57), _FLAT, _negated(self.multiply(first, first)))
-            return self.multiply(decay, self._power(first, Growth(-ONE), fmpq(-1)))
-        if op == "factorial":
-            # Stirling: log u! = (u + 1/2) log u - u + c, with c in [0.91, 1.01] once u >= 1.
-            leading = self.multiply(self.add(first, Growth(_hundredths(50, 50))), self._log(first))
-            return self._exp(
-                reduce(self.add, [leading, _negated(first), Growth(_hundredths(91, 101))])
-            )
-        if op == "binomial" and (k := self.range(parts[1])).is_bounded and size.lo > k.hi:
-            # n!/(n - k)! is (n + s)^k for some s in [-k, 1], as log(x - 1) < digamma(x) < log x.
-            shifted = self.add(first, Growth(Interval((-k).lo, arb(1))))
-            exact = ranges.as_rational(k)
-            divisor = ranges.image("factorial", [k], [False])[0].inverse()
-            return self.multiply(self._power(shifted, parts[1], exact), Growth(divisor))
-        if op == "binomial_sum" and (k := self.range(parts[1])).is_bounded and size.lo > k.hi:
-            # With j = floor(k), it lies between (n/j)^j and 2 n^j.
-            j = k.rising(arb.floor)
-            if (exact := ranges.as_rational(j)) is not None:
-                spread = Interval((ONE + j).power(-exact).lo, arb(2), True)
-                return self.multiply(self._power(first, Growth(j), exact), Growth(spread))
-        return None
+    def _estimated(self, call: Formula, estimate: Estimate) -> Growth:
+        for condition in estimate.when:
+            gap = self.growth(fact_for(call, difference(condition))).factor
+            if not ranges.meets(gap, condition.op):
+                raise ranges.Unsure
+        low, high = (self.range(self.growth(fact_for(call, end))) for end in estimate[1:3])
+        # No formula can hold this name, so it is told apart from the unknown.
+        spread = Variable(f"#{len(self._known)}")
+        self._known[spread] = Growth(Interval(low.lo, high.hi, low.is_positive))
+        return self.growth(fact_for(call, substitute(estimate.form, {c.name: spread})))
 
-    def _binomial_tail(self, most: Growth, total: Growth, bias: Growth) -> Growth | None:
-        """By Hoeffding's inequality, where the share most/total keeps away from the bias."""
-        if not total.factor.is_positive:
-            return None
-        share = self.multiply(most, self._power(total, Growth(-ONE), fmpq(-1)))
-        gap = self.range(share) - self.range(bias)
-        if not (gap.lo > 0 or gap.hi < 0):
-            return None
-        decay = (-self.range(total) * gap.power(fmpq(2)) * (ONE + ONE)).exp()
-        tail = Interval(arb(0), decay.hi)
-        return Growth(tail if gap.hi < 0 else ONE - tail)
-
-    def _extreme(self, op: str, parts: list[Growth]) -> Growth | None:
+    def _extreme(self, op: str, parts: list[Growth]) -> Growth:
         for best in parts:
             gaps = [self.add(best, _negated(part)).factor for part in parts if part is not best]
             if all(gap.lo >= 0 if op == "max" else gap.hi <= 0 for gap in gaps):
@@ -196,7 +171,3 @@ def _scaled(powers: _Powers, by: fmpq) -> _Powers:
 
 def _negated(growth: Growth) -> Growth:
     return growth._replace(factor=-growth.factor)
-
-
-def _hundredths(lo: int, hi: int) -> Interval:
-    return Interval.between(fmpq(lo, 100), fmpq(hi, 100))

@@ -6,13 +6,12 @@ from functools import reduce
 from typing import NamedTuple
 
 from flint import arb, fmpq
-from sympy import S
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._formula.functions import FUNCTIONS, Value
+from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Relation
 from boundcalc._numeric import forms
 from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
-from boundcalc._numeric.node import Env, Node, Number, node_of
+from boundcalc._numeric.node import Env, difference, fact_for
 
 _MAX_CONSTANT_BITS = 2**17
 
@@ -51,39 +50,49 @@ def _quotient(top: Form, bottom: Form) -> _Quotient:
     return _Quotient(ratio) if multiply(ratio, bottom) == top else _Quotient(top, bottom)
 
 
+def _constant(number: fmpq) -> _Quotient:
+    if number.height_bits() > _MAX_CONSTANT_BITS:
+        raise TooLarge
+    return _Quotient(forms.constant(Fraction(int(number.p), int(number.q))))
+
+
 def _other(*description: object) -> _Quotient:
     return _Quotient(forms.atom("other", description))
-
-
-def _written_out_kl(node: Node, bias: Number) -> Formula:
-    """kl(p, q) in logarithms, where `bias` is the value of p."""
-    if type(bias) is arb and not (bias > 0 and 1 - bias > 0):
-        raise TooLarge
-    heads = tree.arguments_of(node.formula)
-    tails = tuple(tree.sub(S.One, each) for each in heads)
-    sides = [side for side, weight in ((heads, bias), (tails, 1 - bias)) if weight > 0]
-    return tree.add(*(tree.mul(p, tree.log(tree.div(p, q))) for p, q in sides))
 
 
 class Ties:
     """Normal forms at one point. Ask only about a node whose ball has been computed, which shows
     that every part of it is defined. `value` gives the balls that choose between branches."""
 
-    def __init__(self, env: Env, value: Callable[[Node, Env], Number]) -> None:
+    def __init__(self, env: Env, value: Callable[[Formula, Env], Value]) -> None:
         self._env = env
         self._value = value
 
-    def rational(self, node: Node) -> fmpq | None:
+    def rational(self, node: Formula) -> fmpq | None:
         try:
             number = self._form(node).rational()
         except TooLarge:
             return None
         return None if number is None else fmpq(number.numerator, number.denominator)
 
-    def _ball(self, node: Node) -> Number:
+    def identity(self, call: Formula) -> Formula | None:
+        """What the first identity that is known to apply turns the call into."""
+        for equal, conditions in FUNCTIONS[call.op].identities:
+            if all(self._is_sure(call, condition) for condition in conditions):
+                return fact_for(call, equal)
+        return None
+
+    def _is_sure(self, call: Formula, condition: Relation) -> bool:
+        gap = fact_for(call, difference(condition))
+        size = self._ball(gap)
+        if not (size > 0 or size < 0):
+            size = self.rational(gap)
+        return size is not None and (size > 0) - (size < 0) in SIGNS_THAT_SATISFY[condition.op]
+
+    def _ball(self, node: Formula) -> Value:
         return self._value(node, self._env)
 
-    def _form(self, node: Node) -> _Quotient:
+    def _form(self, node: Formula) -> _Quotient:
         # Kept in the environment, or nested floors would cost twice as much with each level.
         key = ("form", node, *(id(self._env[name]) for name in sorted(node.names)))
         if key not in self._env:
@@ -92,7 +101,7 @@ class Ties:
         form: _Quotient = self._env[key][0]
         return form
 
-    def _build(self, node: Node) -> _Quotient:
+    def _build(self, node: Formula) -> _Quotient:
         op = node.op
         if op in ("add", "mul"):
             combine = _Quotient.plus if op == "add" else _Quotient.times
@@ -103,9 +112,7 @@ class Ties:
             return _Quotient(forms.exp(ONE) if op == "e" else forms.atom("pi"))
         ball = self._ball(node)
         if type(ball) is fmpq:
-            if ball.height_bits() > _MAX_CONSTANT_BITS:
-                raise TooLarge
-            return _Quotient(forms.constant(Fraction(int(ball.p), int(ball.q))))
+            return _constant(ball)
         if op == "name":
             return self._dyadic(ball)
         if op == "log" and node.args[0].op == "pow" and self._ball(node.args[0].args[0]) > 0:
@@ -117,18 +124,22 @@ class Ties:
             return self._power(node, *arguments)
         if op == "log":
             return self._log(arguments[0])
-        if op in ("exp", "cosh", "sinh", "tanh"):
-            return self._exponential(op, arguments[0])
-        if op in ("erf", "erfc"):
-            is_negative = self._ball(node.args[0]) < 0
-            erf = _other("erf", arguments[0].negated()).negated() if is_negative else None
-            erf = erf or _other("erf", *arguments)
-            return erf if op == "erf" else _Quotient(ONE).plus(erf.negated())
-        if op == "kl":
-            return self._form(node_of(_written_out_kl(node, self._ball(node.args[0]))))
+        if op == "exp":
+            return self._exp(arguments[0])
         if op in ("abs", "min", "max"):
             return self._branch(node, arguments) or _other(op, *arguments)
-        return _other(op, *arguments)
+        return self._function(node, arguments)
+
+    def _function(self, call: Formula, arguments: list[_Quotient]) -> _Quotient:
+        record = FUNCTIONS[call.op]
+        numbers = [self.rational(argument) for argument in call.args]
+        if record.ball and None not in numbers and isinstance(exact := record.ball(*numbers), fmpq):
+            return _constant(exact)
+        if equal := self.identity(call):
+            return self._form(equal)
+        if record.definition and not record.whole:
+            return self._form(fact_for(call, record.definition))
+        return _other(call.op, *arguments)
 
     def _dyadic(self, ball: arb) -> _Quotient:
         if not ball.is_exact():
@@ -137,7 +148,7 @@ class Ties:
         scale = forms.whole_power(forms.constant(2), exponent)
         return _Quotient(multiply(forms.constant(mantissa), scale))
 
-    def _power(self, node: Node, base: _Quotient, exponent: _Quotient) -> _Quotient:
+    def _power(self, node: Formula, base: _Quotient, exponent: _Quotient) -> _Quotient:
         number = exponent.rational()
         if number is not None and number.denominator == 1:
             top, bottom = base if number > 0 else reversed(base)
@@ -157,17 +168,7 @@ class Ties:
         is_plain = argument.bottom == ONE
         return _Quotient(forms.exp(argument.top)) if is_plain else _other("exp", argument)
 
-    def _exponential(self, op: str, argument: _Quotient) -> _Quotient:
-        rising = self._exp(argument)
-        if op == "exp":
-            return rising
-        falling = _quotient(rising.bottom, rising.top)
-        even, odd = rising.plus(falling), rising.plus(falling.negated())
-        if op == "tanh":
-            return odd.times(_quotient(even.bottom, even.top))
-        return (even if op == "cosh" else odd).times(_Quotient(forms.constant(Fraction(1, 2))))
-
-    def _branch(self, node: Node, arguments: list[_Quotient]) -> _Quotient | None:
+    def _branch(self, node: Formula, arguments: list[_Quotient]) -> _Quotient | None:
         """The argument that abs, min or max picks, where that is certain."""
         options = [(form, self._ball(arg)) for form, arg in zip(arguments, node.args, strict=True)]
         if node.op == "abs":

@@ -11,8 +11,9 @@ from flint import arb
 
 from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import Formula, domain, substitute, to_text
+from boundcalc._formula.tree import SIGNS_THAT_SATISFY
 from boundcalc._numeric import evaluate, holds, sign_of
-from boundcalc._numeric.certified import SIGNS_THAT_SATISFY, exact_value
+from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import Imprecise

@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
+from boundcalc._formula.functions import Value
 from boundcalc._model.variable import Range
 from boundcalc._numeric.interval import INFINITY, Interval, above, below
-from boundcalc._numeric.node import Number
 from boundcalc._numeric.precision import precision
 
 Position: TypeAlias = Any
@@ -40,7 +40,7 @@ class WholeAxis:
         if high:
             self.hi = int(high.value.ceil() - 1 if high.is_open else high.value.floor())
 
-    def number(self, x: Position) -> Number:
+    def number(self, x: Position) -> Value:
         return fmpq(x)
 
     def bits(self, x: Position) -> int:
@@ -85,7 +85,7 @@ class RealAxis:
             self.lo: Position = below(arb(max(low.value, fmpq(0)))) if low else arb(0)
             self.hi: Position = above(arb(high.value)) if high else None
 
-    def number(self, x: Position) -> Number:
+    def number(self, x: Position) -> Value:
         return x.fmpq() if abs(_exponent(x)) < _MAX_RATIONAL_EXPONENT else x
 
     def bits(self, x: Position) -> int:

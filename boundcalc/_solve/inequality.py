@@ -10,10 +10,11 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from boundcalc._formula import old_tree as tree
+from boundcalc._formula.functions import Value
 from boundcalc._formula.old import Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.node import Env, Node, Number, node_in, node_of
+from boundcalc._numeric.node import Env, Node, node_in, unfixed
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
 from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
 from boundcalc._numeric.slopes import Jet, Slopes, sum_of
@@ -55,7 +56,7 @@ class Setting:
             env = self._envs[ctx.prec] = dict(self.numbers)
         return env
 
-    def env_at(self, number: Number) -> Env:
+    def env_at(self, number: Value) -> Env:
         env = self.env()
         env[self.unknown] = number
         return env
@@ -103,7 +104,7 @@ class Inequality:
         axis = self.setting.axis
         return self.at_number(axis.number(x), axis.bits(x))
 
-    def at_number(self, number: Number, bits: int) -> Truth:
+    def at_number(self, number: Value, bits: int) -> Truth:
         # Nearly always one ball settles it, in the form whose constant parts are already known.
         with precision(bits), suppress(UndefinedError, LimitError, Imprecise):
             size = point.value(self._margins[0], self.setting.env_at(number))
@@ -119,7 +120,7 @@ class Inequality:
             return Truth.HOLDS if sign > 0 or (sign == 0 and not self._is_strict) else Truth.FAILS
         return Truth.UNKNOWN
 
-    def _sign(self, margin: Node, number: Number, bits: int) -> int:
+    def _sign(self, margin: Node, number: Value, bits: int) -> int:
         return with_enough_precision(lambda: point.sign(margin, self.setting.env_at(number)), bits)
 
     def imbalance(self, x: Position) -> arb | None:
@@ -171,7 +172,7 @@ class Inequality:
             ranges = {name: Interval.around(number) for name, number in setting.numbers.items()}
             ranges[setting.unknown] = setting.axis.interval(a, b)
             try:
-                margin = enclose(node_of(self._margins[-1].formula), ranges, where_defined=True)
+                margin = enclose(unfixed(self._margins[-1]), ranges, where_defined=True)
             except (Unsure, Imprecise, LimitError, UndefinedError):
                 return False
             return self._truth_of(margin) is Truth.FAILS

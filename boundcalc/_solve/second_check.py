@@ -1,7 +1,6 @@
 """The search works on rewritten formulas. What it finds is checked again on those as typed."""
 
 from boundcalc._numeric import point
-from boundcalc._numeric.certified import SIGNS_THAT_SATISFY, _difference
 from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve.axis import Position
@@ -32,9 +31,7 @@ def _holds(problem: Problem, x: Position) -> bool | None:
 
     def attempt() -> bool:
         return all(
-            point.sign(node_of(_difference(link)), env) in SIGNS_THAT_SATISFY[link.rel_op]
-            for group in problem.formulas
-            for link in group
+            point.satisfies(node_of(link), env) for group in problem.formulas for link in group
         )
 
     try:

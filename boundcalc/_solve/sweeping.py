@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, ClassVar
 
 import numpy as np
@@ -34,7 +35,8 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
         swept = {name: value for name, value in given.items() if np.ndim(value)}
         if any(map(np.iscomplexobj, swept.values())):
             raise TypeError("one is complex")
-        arrays = {canonical_name(name): np.asarray(v, dtype=float) for name, v in swept.items()}
+        masked = {canonical_name(name): np.ma.asarray(v, dtype=float) for name, v in swept.items()}
+        arrays = {name: array.filled(np.nan) for name, array in masked.items()}
         np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the arrays must hold floats, in shapes that fit: {error}") from None
@@ -48,4 +50,7 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
     values = approximate(substitute(binding.parts.conditions[0].bound, exact), arrays)
     for limit in limits:
         values = np.where(satisfied(limit, arrays), values, np.nan)
+    if any(map(np.ma.isMaskedArray, swept.values())):
+        hidden = reduce(np.logical_or, map(np.ma.getmaskarray, masked.values()))
+        values = np.ma.masked_where(hidden, np.where(hidden, np.nan, values))
     return Sweep(values)

@@ -58,7 +58,8 @@ def _on_counts(function: Callable[..., Value]) -> Callable[..., Value]:
 def relative_entropy(p: Value, q: Value) -> Value:
     if p == q:
         return fmpq(0)
-    return sum((a * arb(a / b).log() for a, b in ((p, q), (1 - p, 1 - q)) if not a == 0), arb(0))  # noqa: SIM201
+    sides = ((p, q), (1 - p, 1 - q))
+    return sum((arb(0) if a == 0 else a * arb(a / b).log() for a, b in sides), arb(0))
 
 
 FACTORIAL = Function(
