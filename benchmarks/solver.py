@@ -33,7 +33,7 @@ def seconds(job: Callable[[int], object], calls: int) -> float:
 
 
 def our_solve(tasks: int) -> int:
-    return int(bc.solve("eq49", "m", n=tasks, d_H=66, eps=0.05, delta=1e-6)["m"])
+    return int(bc.solve("eq49", "m", printed=True, n=tasks, d_H=66, eps=0.05, delta=1e-6)["m"])
 
 
 def sympy_solve(tasks: int) -> int:
@@ -56,7 +56,7 @@ FIRST_POINT = point(1)
 
 
 def our_value(values: dict[str, int | Fraction]) -> Any:
-    return bc.evaluate("eq49", values).value
+    return bc.evaluate("eq49", values, printed=True).value
 
 
 def sympy_value(values: dict[str, int | Fraction]) -> Any:
@@ -89,8 +89,10 @@ def main() -> None:
 
     for exponent in (2, 10, 50, 250, 1250):
         values = {"d_H": 66, "eps": f"1e-{exponent}", "delta": 1e-6}
-        size = bc.solve("eq49", "m", values, n=1)["m"]
-        taken = seconds(lambda tasks, values=values: bc.solve("eq49", "m", values, n=tasks), 5)
+        size = bc.solve("eq49", "m", values, printed=True, n=1)["m"]
+        taken = seconds(
+            lambda tasks, values=values: bc.solve("eq49", "m", values, printed=True, n=tasks), 5
+        )
         print(f"an answer of {len(str(size)):,} digits: {taken * 1e3:.3f} ms")
 
 

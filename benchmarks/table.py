@@ -40,7 +40,7 @@ CASES = {
     ),
     "(49) repaired, d_H = 20": (
         "eq49",
-        {"repaired": True, "d_H": 20},
+        {"repaired": True, "d_H": "20 + 0*n"},
         m - 64 / eps**2 * (41 * sympy.log(2 * sympy.E * m / 41) + CONFIDENCE / n),
     ),
 }

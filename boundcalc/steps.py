@@ -4,7 +4,7 @@ Each step takes a `Bound` and returns a new one. It raises its side conditions a
 the prover; one that is not proved stays on the record, and shows in `Bound.status`.
 """
 
-from boundcalc._api.targets import statement_of
+from boundcalc._api.targets import form_of, statement_of
 from boundcalc._derive import comparison, premises
 from boundcalc._derive.bound import Bound, Step
 from boundcalc._derive.combining import bound_term, either, union_bound, union_over
@@ -49,13 +49,14 @@ def start(
     *,
     part: str | None = None,
     repaired: bool = False,
+    printed: bool = False,
     catalog: Catalog | None = None,
 ) -> Bound:
     """Take a result as a premise. `part` is the label of the one conclusion to keep.
 
     An inequality in place of a result becomes the requirement of a bound that concludes nothing.
     """
-    return premises.premise(statement_of(result, repaired, catalog), part)
+    return premises.premise(statement_of(result, form_of(repaired, printed), catalog), part)
 
 
 def compare(
@@ -64,7 +65,10 @@ def compare(
     *,
     part: str | None = None,
     repaired: bool = False,
+    printed: bool = False,
     catalog: Catalog | None = None,
 ) -> Derivation:
     """Prove that a result follows from the bound, and pair the constants of the two."""
-    return comparison.compare(bound, statement_of(result, repaired, catalog), part)
+    return comparison.compare(
+        bound, statement_of(result, form_of(repaired, printed), catalog), part
+    )

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 
-from boundcalc._api.targets import catalog_or_default
+from boundcalc._api.targets import catalog_or_default, form_of
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
@@ -48,20 +48,20 @@ def audit(
 
 
 def check_result(
-    printed: Statement, repaired: bool, timeout: float | None, catalog: Catalog | None
+    result: Statement, repaired: bool, printed: bool, timeout: float | None, catalog: Catalog | None
 ) -> ResultVerdict:
     """Whether a result is true. One that is only tested, argued, derived or cited is `unknown`."""
-    statement = (printed.repaired or printed) if repaired else printed
+    statement = result.taken(form_of(repaired, printed or not repaired))
     limit = Setting.seconds if timeout is None else seconds(timeout)
     setting = Setting(catalog_or_default(catalog), seconds=limit)
-    notes = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in printed.errata]
-    if printed.repaired and not repaired:
-        notes.append(f"For the repaired statement, run boundcalc check {printed.id} --repaired.")
+    notes = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in result.errata]
+    if result.repaired and not repaired:
+        notes.append(f"For the repaired statement, run boundcalc check {result.id} --repaired.")
     # A statement of the caller's own is not the catalog's, whatever it is called.
-    is_listed = any(printed in (each, each.repaired) for each in setting.catalog)
-    finding = examine(statement, PLANS.get(printed.id) if is_listed else None, setting)
+    is_listed = any(result in (each, each.repaired) for each in setting.catalog)
+    finding = examine(statement, PLANS.get(result.id) if is_listed else None, setting)
     return ResultVerdict(
-        printed.id, statement.name, finding, () if statement.is_repair else (*notes,)
+        result.id, statement.name, finding, () if statement.is_repair else (*notes,)
     )
 
 

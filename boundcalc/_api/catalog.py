@@ -1,6 +1,6 @@
 """`results` and `show`."""
 
-from boundcalc._api.targets import catalog_or_default
+from boundcalc._api.targets import catalog_or_default, form_of
 from boundcalc._model import Catalog, Statement
 
 
@@ -9,7 +9,8 @@ def results(*, catalog: Catalog | None = None) -> list[Statement]:
     return list(catalog_or_default(catalog))
 
 
-def show(name: str, *, repaired: bool = False, catalog: Catalog | None = None) -> Statement:
+def show(
+    name: str, *, repaired: bool = False, printed: bool = False, catalog: Catalog | None = None
+) -> Statement:
     """The statement of that name. It prints in full, and displays as mathematics in Jupyter."""
-    statement = catalog_or_default(catalog)[name]
-    return (statement.repaired or statement) if repaired else statement
+    return catalog_or_default(catalog)[name].taken(form_of(repaired, printed or not repaired))

@@ -38,6 +38,7 @@ def check(
     timeout: float | None = None,
     *,
     repaired: bool = False,
+    printed: bool = False,
     catalog: Catalog | None = None,
 ) -> Verdict | ResultVerdict:
     """Prove the claim for all values that satisfy `where`, or find one at which it fails.
@@ -48,14 +49,14 @@ def check(
     """
     statement = _named_result(claim, catalog)
     if statement is None:
-        if repaired:
-            raise InputError("only a result of the catalog has a repaired form.")
+        if repaired or printed:
+            raise InputError("only a result of the catalog has a repaired form, or a printed one.")
         return check_claim(claim, where, integers, DEFAULT_SECONDS if timeout is None else timeout)
     if where or integers:
         raise InputError(f"{statement.id} has its own hypotheses. Leave out --where and --integer.")
     from boundcalc._api.audit import check_result
 
-    return check_result(statement, repaired, timeout, catalog)
+    return check_result(statement, repaired, printed, timeout, catalog)
 
 
 def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | None:

@@ -4,7 +4,14 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
-from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, named_result
+from boundcalc._api.targets import (
+    Target,
+    catalog_or_default,
+    family_of,
+    form_of,
+    joined,
+    named_result,
+)
 from boundcalc._derive.comparison import Derivation, compare
 from boundcalc._derive.premises import premise
 from boundcalc._formula.old import FormulaLike
@@ -29,6 +36,7 @@ def derive(
     *,
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     start: str | Statement | None = None,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
@@ -39,19 +47,20 @@ def derive(
     replayed: the prover tests whether the target follows directly from that result.
     """
     catalog = catalog_or_default(catalog)
-    printed = _result(target, catalog)
+    form_of(repaired, printed)
+    result = _result(target, catalog)
 
     def form(statement: Statement) -> Statement:
         return (statement.repaired or statement) if repaired else statement
 
     if start is not None:
-        direct = compare(premise(form(_result(start, catalog))), form(printed))
+        direct = compare(premise(form(_result(start, catalog))), form(result))
         found = replace(direct, remarks=(_FORMULAS_ONLY,))
-    elif printed.id in IDS and printed.id in catalog:
-        catalog = catalog.replacing(printed)
-        found = replay(printed.id, catalog, repaired)
+    elif result.id in IDS and result.id in catalog:
+        catalog = catalog.replacing(result)
+        found = replay(result.id, catalog, repaired)
     else:
-        raise InputError(_why_none(printed))
+        raise InputError(_why_none(result))
     given = joined(values, keywords)
     if given or family:
         found = replace(found, figures=(*_figures(found, given, family_of(family, catalog)),))

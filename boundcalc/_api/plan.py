@@ -109,6 +109,6 @@ def question_of(
     guarantee: str | None,
     free: Sequence[str] = ("n", "m"),
 ) -> Question:
-    statement = None if target is None else statement_of(target, True, catalog)
+    statement = None if target is None else statement_of(target, "repaired", catalog)
     chosen = family_of(family, catalog)
     return pose(statement, given, chosen, catalog_or_default(catalog), guarantee, free)

@@ -14,6 +14,7 @@ from boundcalc._api.targets import (
     Target,
     catalog_or_default,
     family_of,
+    form_of,
     joined,
     statement_of,
 )
@@ -71,6 +72,7 @@ def plot(
     points: Points | Sequence[Points] = (),
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     integers: str | Sequence[str] = (),
     task_cost: FormulaLike | None = None,
     example_cost: FormulaLike | None = None,
@@ -109,7 +111,12 @@ def plot(
         _Entry(
             None
             if _is_plan(t)
-            else statement_of(t, repaired or frontier, catalog, bare=not sought),
+            else statement_of(
+                t,
+                form_of(repaired or (frontier and not printed), printed),
+                catalog,
+                bare=not sought,
+            ),
             name,
         )
         for t, name in zip(targets, names, strict=False)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from boundcalc._api.names import names_of
-from boundcalc._api.targets import Target, family_of, joined, statement_of
+from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
 from boundcalc._derive.bound import Bound, Formulas, read_relations
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
@@ -24,6 +24,7 @@ def simplify(
     integers: str | Sequence[str] = (),
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     timeout: float = DEFAULT_SECONDS,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
@@ -36,7 +37,7 @@ def simplify(
     """
     signs, whole = assumed(target)
     return simplify_statement(
-        statement_of(target, repaired, catalog, bare=True),
+        statement_of(target, form_of(repaired, printed), catalog, bare=True),
         joined(values, keywords),
         family_of(family, catalog),
         [*read_relations(Bound({}), where), *signs],

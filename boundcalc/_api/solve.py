@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from boundcalc._api.names import names_of
-from boundcalc._api.targets import Target, family_of, joined, statement_of
+from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
 from boundcalc._formula.old import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
 from boundcalc._numeric.real import DIGITS
@@ -26,6 +26,7 @@ def solve(
     *,
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     integers: str | Sequence[str] = (),
     timeout: float = DEFAULT_SECONDS,
     catalog: Catalog | None = None,
@@ -38,7 +39,7 @@ def solve(
     Raises `InputError` for bad input, and `UndecidedError` if no answer can be certified.
     """
     return solve_statement(
-        statement_of(target, repaired, catalog),
+        statement_of(target, form_of(repaired, printed), catalog),
         names_of(unknowns),
         joined(values, keywords),
         family_of(family, catalog),
@@ -54,13 +55,14 @@ def evaluate(
     *,
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     digits: int = DIGITS,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
 ) -> Evaluation:
     """The certified value of a formula, or of the right-hand sides of a result's bounds."""
     return evaluate_statement(
-        statement_of(target, repaired, catalog, bare=True),
+        statement_of(target, form_of(repaired, printed), catalog, bare=True),
         joined(values, keywords),
         family_of(family, catalog),
         digits,
@@ -75,6 +77,7 @@ def solve_symbolic(
     *,
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
 ) -> "ClosedForm":
@@ -85,7 +88,7 @@ def solve_symbolic(
     from boundcalc._solve.closed_form import closed_form
 
     return closed_form(
-        statement_of(target, repaired, catalog),
+        statement_of(target, form_of(repaired, printed), catalog),
         names_of(unknowns),
         joined(values, keywords),
         family_of(family, catalog),
@@ -99,6 +102,7 @@ def sweep(
     *,
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     catalog: Catalog | None = None,
     **keywords: "ArrayLike",
 ) -> "Sweep":
@@ -106,7 +110,7 @@ def sweep(
     from boundcalc._solve.sweeping import sweep_statement
 
     return sweep_statement(
-        statement_of(target, repaired, catalog, bare=True),
+        statement_of(target, form_of(repaired, printed), catalog, bare=True),
         joined(values, keywords),
         family_of(family, catalog),
     )

@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping, Sequence
 
 from boundcalc._api.names import names_of
-from boundcalc._api.targets import Target, family_of, joined, statement_of
+from boundcalc._api.targets import Form, Target, family_of, form_of, joined, statement_of
 from boundcalc._formula.old import FormulaLike, canonical_name
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.binding import read_values
@@ -35,6 +35,7 @@ def table(
     vary: Vary = (),
     family: str | Family | None = None,
     repaired: bool = False,
+    printed: bool = False,
     integers: str | Sequence[str] = (),
     digits: int | None = None,
     formulas: bool = False,
@@ -54,7 +55,7 @@ def table(
     shortens every figure to the safe side. `headings` names the targets; `timeout` is per cell.
     """
     sought = tuple(map(canonical_name, names_of(unknowns)))
-    statements = statements_of(target, repaired, catalog, bare=not sought)
+    statements = statements_of(target, form_of(repaired, printed), catalog, bare=not sought)
     own_family = family_of(family, catalog)
     fixed = read_values(joined(values, keywords))
     titles = [headings] if isinstance(headings, str) else list(headings)
@@ -79,7 +80,7 @@ def table(
 
 
 def statements_of(
-    target: Target | Sequence[Target], repaired: bool, catalog: Catalog | None, *, bare: bool
+    target: Target | Sequence[Target], form: Form, catalog: Catalog | None, *, bare: bool
 ) -> list[Statement]:
     targets = (
         target
@@ -88,7 +89,7 @@ def statements_of(
     )
     if not targets:
         raise InputError("a table needs a result or a formula. Name one, such as thm4.")
-    return [statement_of(each, repaired, catalog, bare=bare) for each in targets]
+    return [statement_of(each, form, catalog, bare=bare) for each in targets]
 
 
 def _check_words(caption: str, headings: Sequence[str], targets: int) -> None:

@@ -10,6 +10,7 @@ import sympy
 from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import Formula, FormulaLike, as_formula, to_text
 from boundcalc._model import Catalog, Condition, Family, Statement
+from boundcalc._model.statement import Form as Form
 from boundcalc._solve.evaluation import BARE
 from boundcalc._words import clipped
 from boundcalc.errors import FormulaError, InputError
@@ -43,13 +44,19 @@ def named_result(target: Target, catalog: Catalog | None = None) -> Statement | 
     return catalog[name] if name in catalog or _NAME_OF_A_RESULT.fullmatch(name) else None
 
 
+def form_of(repaired: bool, printed: bool) -> Form:
+    if repaired and printed:
+        raise InputError("a result is taken as printed or as repaired, not both. Leave one out.")
+    return "repaired" if repaired else "printed" if printed else "sound"
+
+
 def statement_of(
-    target: Target, repaired: bool = False, catalog: Catalog | None = None, *, bare: bool = False
+    target: Target, form: Form = "sound", catalog: Catalog | None = None, *, bare: bool = False
 ) -> Statement:
     """With `bare`, a formula that is no inequality is allowed too."""
     statement = named_result(target, catalog)
     if statement is not None:
-        return (statement.repaired or statement) if repaired else statement
+        return statement.taken(form)
     formula = as_formula(target)
     if not bare and not tree.is_condition(formula):
         if formula.is_Symbol:

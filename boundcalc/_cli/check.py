@@ -81,11 +81,16 @@ def _verdict(args: argparse.Namespace) -> "Verdict | ResultVerdict":
 
     project = project_of(args)
     if project and args.claim in project.claims:
-        if hypotheses(args) or args.integer or args.repaired:
+        if hypotheses(args) or args.integer or args.repaired or args.printed:
             raise InputError(f"{args.claim} has its hypotheses in {project.path}. Edit them there.")
         return project.check(args.claim, args.timeout)
     question = args.claim, hypotheses(args), args.integer, args.timeout
-    return check(*question, repaired=args.repaired, catalog=project.catalog if project else None)
+    return check(
+        *question,
+        repaired=args.repaired,
+        printed=args.printed,
+        catalog=project.catalog if project else None,
+    )
 
 
 def reported(verdict: "Verdict", args: argparse.Namespace) -> Outcome:
@@ -100,7 +105,17 @@ def _run_file(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.check import checked_lines
     from boundcalc._prove.decide import DEFAULT_SECONDS
 
-    others = ("claim", "where", "integer", "explain", "latex", "certificate", "repaired", "project")
+    others = (
+        "claim",
+        "where",
+        "integer",
+        "explain",
+        "latex",
+        "certificate",
+        "repaired",
+        "printed",
+        "project",
+    )
     if any(getattr(args, name) for name in others):
         raise InputError("--file takes only --timeout and --json. Put each claim in the file.")
     counts: Counter[str] = Counter()

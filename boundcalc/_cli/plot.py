@@ -16,7 +16,7 @@ from boundcalc.errors import InputError
 def configure(parser: Parser) -> None:
     parser.epilog = (
         "examples:\n"
-        "  boundcalc plot cor13 thm14 --for m --vary n=1..100 d_H=20 eps=0.01 delta=0.01 -o m.pdf\n"
+        "  boundcalc plot thm14 --for m --vary n=1..100 d_H=4+80/n eps=0.01 delta=0.01 -o m.pdf\n"
         "  boundcalc plot plan --family threshold d=10 l=6 k=3 eps=0.1 delta=0.05 \\\n"
         "      --vary n=1..1000 --points samples.json -o plan.svg\n"
         "  boundcalc plot 'm >= 25 + 56/n' --frontier -o frontier.png"

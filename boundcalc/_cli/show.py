@@ -15,6 +15,8 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     import boundcalc as bc
 
-    statement = bc.show(args.result, repaired=args.repaired, catalog=catalog_of(args))
+    statement = bc.show(
+        args.result, repaired=args.repaired, printed=args.printed, catalog=catalog_of(args)
+    )
     text = statement.to_latex() if wants_latex(args) else str(statement)
     return delivered(args, Outcome(text, statement.to_json()))

@@ -25,6 +25,7 @@ _QUESTION = (
     "vary",
     "family",
     "repaired",
+    "printed",
     "integer",
     "formulas",
     "long",
@@ -38,8 +39,8 @@ _QUESTION = (
 def configure(parser: Parser) -> None:
     parser.epilog = (
         "examples:\n"
-        "  boundcalc table cor13 --for m --vary n=1,5,21 --vary eps=0.1,0.05 d_H=20 delta=0.05\n"
-        "  boundcalc table cor13 thm14 --for m --vary n=1..1000:log=4 d_H=20 eps=0.01 delta=0.01\n"
+        "  boundcalc table cor13 --for m --vary n=1,21 --vary eps=0.1,0.05 d_H=4+80/n delta=0.05\n"
+        "  boundcalc table cor13 thm14 --for m --vary n=1..80:log=4 d_H=80/n eps=0.01 delta=0.01\n"
         "  boundcalc table thm1 --vary m=1e4..1e8:log=5 d=10 delta=0.05 -o bounds.tex\n"
         "  boundcalc table thm2 thm4 --formulas --standalone"
     )

@@ -32,6 +32,7 @@ def add_family(parser: Parser) -> None:
 
 def add_repaired(parser: Parser) -> None:
     parser.add_argument("--repaired", action="store_true", help="use the repaired statement")
+    parser.add_argument("--printed", action="store_true", help="use the paper's, even if refuted")
 
 
 def add_project(parser: Parser) -> None:
@@ -59,7 +60,12 @@ def catalog_of(args: argparse.Namespace) -> "Catalog | None":
 
 def target_options(args: argparse.Namespace) -> dict[str, Any]:
     """The keywords that the library's calls take for the arguments of `add_target`."""
-    return {"family": args.family, "repaired": args.repaired, "catalog": catalog_of(args)}
+    return {
+        "family": args.family,
+        "repaired": args.repaired,
+        "printed": args.printed,
+        "catalog": catalog_of(args),
+    }
 
 
 def add_integer(parser: Parser) -> None:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
@@ -94,6 +94,30 @@ def bind(
     for side_condition in parts.checked:
         _check_side_condition(side_condition, binding)
     return binding
+
+
+def check_held(
+    statement: Statement,
+    family: Family | None,
+    given: Given,
+    varied: Collection[str],
+    unknowns: Collection[str] = (),
+) -> None:
+    """Refuses a value that stays fixed while one of its own arguments is `varied`."""
+    values = {name: value for name, value in read_values(given).items() if name not in varied}
+    formulas = tuple((name, value) for name, value in values.items() if type(value) is not fmpq)
+    kept = frozenset({*values, *varied, *unknowns} - dict(formulas).keys())
+    expansion = expand(statement, family or statement.family, kept, formulas, not unknowns)
+    for name, value in values.items():
+        if moving := sorted(expansion.ignores.get(name, frozenset()).intersection(varied)):
+            variable = expansion.declared.get(name) or Variable(name)
+            own = (*variable.parameters, *variable.varies_with)
+            letter = moving[0] if moving[0] in own or not own else own[0]
+            raise InputError(
+                f"{name} changes with {moving[0]}, so {name}={shown(value)} holds at one "
+                f"{moving[0]} only. Write it as a formula in {letter}; if it is the same for "
+                f"all, write '{name}={shown(value)} + 0*{letter}'."
+            )
 
 
 def read_values(given: Given) -> dict[str, fmpq | Formula]:
@@ -228,6 +252,12 @@ def _check_names(
             raise UnknownNameError(
                 f"cannot solve for '{clipped(name)}': {statement.name} does not depend on it."
                 + (hint if in_conditions else "")
+            )
+    for name, ignored in expansion.ignores.items():
+        if name not in expansion.declared and (sought := sorted(ignored.intersection(unknowns))):
+            raise InputError(
+                f"cannot solve for {sought[0]}: it is an argument of {name}, whose formula is not "
+                "known. Write the formula out."
             )
     for name in given:
         if name in expansion.seen:

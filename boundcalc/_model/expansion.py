@@ -4,7 +4,7 @@ The outcome depends on which names are given, not on their numbers, so it is wor
 whole table.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,7 +15,7 @@ from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import Formula, substitute, to_text
 from boundcalc._model.statement import Condition, Definition, Erratum, Family, Statement
 from boundcalc._model.variable import Variable
-from boundcalc.errors import InputError, LimitError
+from boundcalc.errors import AmbiguousFormulaError, InputError, LimitError
 
 _MAX_PARTS = 50_000
 _MAX_CHAIN = 12
@@ -48,6 +48,9 @@ class Expansion:
     """For a name that only a definition brings in, the name that the definition is for."""
     as_typed: dict[Formula, Formula]
     """Each condition and side condition before any rewriting, for the second check."""
+    ignores: dict[str, frozenset[str]]
+    """For a function that is given or left open, the variables in its arguments that its value
+    does not follow."""
 
     @property
     def notation(self) -> dict[str, str]:
@@ -84,6 +87,7 @@ def expand(
         frozenset(expander.seen),
         expander.needed_by,
         expander.as_typed,
+        expander.ignores,
     )
 
 
@@ -123,6 +127,8 @@ class _Expander:
         self.seen: set[str] = set()
         self.needed_by: dict[str, str] = {}
         self.as_typed: dict[Formula, Formula] = {}
+        self.ignores: dict[str, frozenset[str]] = {}
+        self._applied: dict[str, Formula] = {}
         self._active: list[str] = []
         self._parts = 0
 
@@ -177,15 +183,78 @@ class _Expander:
         if name not in self.seen and self._active:
             self.needed_by[name] = self._active[-1]
         self.seen.add(name)
+        self._check_arguments(name, part)
         if name in self.formulas:
             if name in self._active:
                 raise InputError(f"{name} is given in terms of itself. Give it another value.")
-            return self._given(name, part.args)
+            return self._noting_arguments(name, part.args, self._given(name, part.args))
         if name in self.definitions and name not in self.kept:
             definition, owner = self.definitions[name]
             if name not in self._active and not self._is_backwards(definition):
                 return self._apply(definition, part.args, owner)
-        return sympy.Symbol(name)
+        return self._noting_arguments(name, part.args, sympy.Symbol(name))
+
+    def _check_arguments(self, name: str, part: Formula) -> None:
+        """Without declared parameters, a value can stand for the function at one place only."""
+        parameters = self.declared[name].parameters if name in self.declared else ()
+        if len(part.args) <= len(parameters):
+            return
+        value = self.formulas.get(name)
+        is_function = value is not None and tree.variables(value)
+        if parameters or is_function or self._applied.setdefault(name, part) != part:
+            raise InputError(
+                f"{to_text(part)} cannot be filled in: nothing says where its arguments go in "
+                f"{name}. Write the formula out, or declare the parameters of {name}."
+            )
+
+    def _noting_arguments(self, name: str, arguments: Sequence[Formula], value: Formula) -> Formula:
+        variable = self.declared.get(name)
+        hidden = (*variable.parameters[len(arguments) :], *variable.varies_with) if variable else ()
+        moving = {n for argument in arguments for n in tree.variables(argument)}
+        moving |= self._reached(hidden)
+        if ignored := moving.difference(tree.variables(value)):
+            self.ignores[name] = self.ignores.get(name, frozenset()) | ignored
+        return value
+
+    def _reached(self, names: Iterable[str]) -> set[str]:
+        """The names that are left once the user's formulas for plain variables are put in."""
+        found, left = set(), list(names)
+        while left:
+            name = left.pop()
+            if name not in found:
+                found.add(name)
+                left += tree.variables(self.formulas[name]) if name in self.formulas else ()
+        return found - self.formulas.keys()
+
+    def _check_parameter(self, variable: Variable, formula: Formula, argument: Formula) -> None:
+        """A formula in eps for a function taken at eps/16 may mean either of the two."""
+        name, parameter = variable.name, variable.parameters[0]
+        written = set(tree.variables(formula))
+        taken_at = f"{name} is taken at {parameter} = {to_text(argument)} here"
+        is_given = parameter in self.kept or parameter in self.formulas
+        is_shared = parameter in self.declared or parameter in tree.variables(argument)
+        if name in self.formulas and parameter in written and is_given and not is_shared:
+            raise AmbiguousFormulaError(
+                f"in {name}, {parameter} is the function's own argument ({taken_at}), but "
+                f"{parameter} has a value too. Give your {parameter} another name."
+            )
+        letters = {variable.written_in, *(() if parameter in written else tree.variables(argument))}
+        functions = {other for other, v in self.declared.items() if v.parameters}
+        used = written | self._reached(written - {*variable.parameters} - functions)
+        for letter in sorted((letters & used) - {*variable.parameters}):
+            meant = sympy.Symbol(letter)
+            if argument not in (meant, self.formulas.get(letter)):
+                other = (
+                    f" If your {parameter} is something else, rename it."
+                    if parameter in written
+                    else ""
+                )
+                fixed = substitute(formula, {letter: sympy.Symbol(parameter)})
+                example = "" if other or fixed == formula else f", as in {name}={to_text(fixed)}"
+                raise AmbiguousFormulaError(
+                    f"{taken_at}, so {letter} in its formula is in doubt. For the function's own "
+                    f"argument write {parameter}{example}; for {letter} itself, its value.{other}"
+                )
 
     def _is_backwards(self, definition: Definition) -> bool:
         """An identity may be declared in both directions; the later needs the earlier given."""
@@ -213,6 +282,8 @@ class _Expander:
     def _apply(self, definition: Definition, arguments: Iterable[Formula], owner: str) -> Formula:
         variable = self.declared.get(definition.name)
         bound = dict(zip(variable.parameters if variable else (), arguments, strict=False))
+        if variable and bound:
+            self._check_parameter(variable, definition.formula, next(iter(bound.values())))
         self._active.append(definition.name)
         value = self.filled(substitute(definition.formula, bound))
         self._active.pop()

@@ -16,6 +16,8 @@ from boundcalc._model.variable import Variable
 from boundcalc._words import clipped
 from boundcalc.errors import FormulaError
 
+Form = Literal["sound", "printed", "repaired"]
+
 
 @dataclass(frozen=True)
 class Erratum:
@@ -110,6 +112,7 @@ class Statement:
     errata: Sequence[Erratum] = ()
     repaired: "Statement | None" = None
     is_repair: bool = False
+    _mends: tuple[Condition, ...] | None = None
 
     def __post_init__(self) -> None:
         functions = _function_names(self.notation)
@@ -147,7 +150,17 @@ class Statement:
     def with_repair(self, **changes: Any) -> "Statement":
         """This statement, with a repaired form beside it that differs by `changes`."""
         mended = replace(self, **{"status": "holds", "is_repair": True, **changes})
-        return replace(self, repaired=mended)
+        return replace(self, repaired=replace(mended, _mends=(*self.requires, *self.concludes)))
+
+    def taken(self, form: Form) -> "Statement":
+        """As printed, as repaired, or "sound": repaired only if print is false."""
+        if self.repaired is None or form == "printed":
+            return self
+        # After `replace` has changed the formulas, the repair is that of another statement.
+        is_mended = self.repaired._mends in (None, (*self.requires, *self.concludes))
+        return (
+            self.repaired if form == "repaired" or (self.status == "fails" and is_mended) else self
+        )
 
     def __repr__(self) -> str:
         return f"<Statement {self.id}{' (repaired)' * self.is_repair}: {self.title}>"

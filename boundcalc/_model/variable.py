@@ -71,6 +71,8 @@ class Variable:
     the radius r, and `latex` may then hold #1, #2 for its arguments. `counts` is the plural noun
     for what it counts; `per` names the variable that multiplies it into a total. From
     `vacuous_from` on, a value is allowed but guarantees nothing. `hint` says how to supply it.
+    `varies_with` names the arguments that its notation hides, as d_H hides n. `written_in` is the
+    letter that papers write for its first parameter, where statements use that for something else.
     """
 
     name: str
@@ -83,6 +85,8 @@ class Variable:
     per: str = ""
     vacuous_from: int | None = None
     hint: str = ""
+    varies_with: tuple[str, ...] = ()
+    written_in: str = ""
     _bounds: Range = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 
 from boundcalc._api.names import names_of
 from boundcalc._api.table import statements_of, table
-from boundcalc._api.targets import family_of
+from boundcalc._api.targets import family_of, form_of
 from boundcalc._formula.names import GREEK_NAMES, SPELLINGS
 from boundcalc._formula.old import canonical_name
 from boundcalc._model import Catalog
@@ -21,7 +21,17 @@ from boundcalc._solve.solver import DEFAULT_SECONDS
 from boundcalc._words import clipped, listed
 from boundcalc.errors import NoSolutionError, UndecidedError
 
-_QUESTION = ("target", "for", "values", "family", "repaired", "integers", "digits", "timeout")
+_QUESTION = (
+    "target",
+    "for",
+    "values",
+    "family",
+    "repaired",
+    "printed",
+    "integers",
+    "digits",
+    "timeout",
+)
 _LOOK = (
     "vary",
     "formulas",
@@ -57,9 +67,11 @@ class Number:
     latex: str
     repaired: str | None
     errata: tuple[str, ...]
+    refuted: bool
 
     def __str__(self) -> str:
-        remarks = [f"erratum {listed(self.errata)}"] if self.errata else []
+        remarks = ["refuted as printed"] if self.refuted else []
+        remarks += [f"erratum {listed(self.errata)}"] if self.errata else []
         remarks += [f"repaired: {grouped(self.repaired)}"] if self.repaired else []
         return grouped(self.text) + f"   ({'; '.join(remarks)})" * bool(remarks)
 
@@ -101,18 +113,15 @@ def _request(
 ) -> Request:
     targets = [item.value("target") for item in entry.items("target")]
     unknowns = list(map(canonical_name, names_of(entry.texts("for"))))
-    values, family_name, repaired = (
-        entry.values("values"),
-        entry.text("family"),
-        entry.flag("repaired"),
-    )
+    values, family_name = entry.values("values"), entry.text("family")
+    repaired, printed = entry.flag("repaired"), entry.flag("printed")
     options = {
         "integers": entry.texts("integers"),
         "digits": entry.whole("digits"),
         "timeout": entry.real("timeout", DEFAULT_SECONDS),
     }
     with entry.blamed():
-        statements = statements_of(targets, repaired, catalog, bare=not unknowns)
+        statements = statements_of(targets, form_of(repaired, printed), catalog, bare=not unknowns)
         family = family_of(family_name or None, catalog)
         varied = dict.fromkeys(map(canonical_name, look.get("vary", ())), 1)
         own = {*read_values(values), *unknowns, *varied}
@@ -121,7 +130,10 @@ def _request(
         used = frozenset().union(*(names_used(s, family, unknowns, given) for s in statements))
     values = {name: value for name, value in offered.items() if name in used} | values
     return Request(
-        entry, (statements, unknowns, values), {"family": family, **options, **look}, used
+        entry,
+        (statements, unknowns, values),
+        {"family": family, "printed": printed, **options, **look},
+        used,
     )
 
 
@@ -148,4 +160,5 @@ def quoted_number(request: Request) -> Number:
     )
     (target,) = result.to_json()["targets"]
     errata = () if target["is_repair"] else tuple(target["errata"])
-    return Number(text, number_latex(text), next((m for m in mended if m != text), None), errata)
+    other = next((m for m in mended if m != text), None)
+    return Number(text, number_latex(text), other, errata, target["refuted"])

@@ -13,7 +13,7 @@ from boundcalc._report.phrases import notation_of, words
 from boundcalc._report.plot import Curve, Label, Maths, Number, label_text
 from boundcalc._report.plot_labels import symbol
 from boundcalc._report.table_cells import Gap, given
-from boundcalc._report.table_series import Question, Series, names_used, run_series
+from boundcalc._report.table_series import Question, Series, check_points, names_used, run_series
 from boundcalc._report.vary import Varied
 from boundcalc._solve.solver import has_other_formulas
 from boundcalc._solve.wording import pretty
@@ -104,6 +104,7 @@ def statement_curves(
     """One curve a sweep, and the repaired curve beside the printed one wherever they differ."""
     values = {**question.fixed, **sweeps[0].points[0]}
     unused = values.keys() - names_used(statement, question.family, question.unknowns, values)
+    check_points(statement, question, [point for sweep in sweeps for point in sweep.points])
     drawn, everything = Drawn([], []), []
     for sweep in sweeps:
         series = run_series(statement, question, sweep.points, unused, step)

@@ -74,6 +74,8 @@ def _lines(
         errata = bind(statement, values, family, partial=True).expansion.errata
     for erratum in errata:
         summary = "repaired here" if statement.is_repair else erratum.summary
+        if statement.status == "fails":
+            summary += " (the printed statement is refuted)"
         yield "erratum", _words(prose(f"{erratum.id}: {summary}"))
     if statement.repaired and has_other_formulas(statement):
         printed = {label.text for _, label in formulas}

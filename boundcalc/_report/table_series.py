@@ -8,7 +8,7 @@ from typing import Any
 from flint import fmpq
 
 from boundcalc._model import Family, Statement
-from boundcalc._model.binding import Binding, bind, read_values
+from boundcalc._model.binding import Binding, bind, check_held, read_values
 from boundcalc._model.expansion import expand
 from boundcalc._numeric.real import DIGITS, as_rational
 from boundcalc._report.table_cells import Figure, Gap, given
@@ -64,6 +64,12 @@ def names_used(
     return expand(statement, family, kept, tuple(formulas.items()), not unknowns).seen
 
 
+def check_points(statement: Statement, question: Question, points: Sequence[Point]) -> None:
+    first = points[0]
+    varied = [name for name in first if any(point[name] != first[name] for point in points)]
+    check_held(statement, question.family, {**question.fixed, **first}, varied, question.unknowns)
+
+
 def run_series(
     statement: Statement,
     question: Question,
@@ -74,6 +80,7 @@ def run_series(
     series = Series(statement)
     fixed = {name: value for name, value in question.fixed.items() if name not in unused}
     integers = question.integers.difference(unused)
+    check_points(statement, question, points)
     unsolved: list[tuple[int, Solution | None]] = []
     undecided = 0
     for index, point in enumerate(points):

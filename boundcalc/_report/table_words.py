@@ -35,6 +35,7 @@ def target_json(statement: Statement, errata: Iterable[Erratum]) -> dict[str, An
     return {
         "target": statement.title if is_typed(statement) else statement.id,
         "is_repair": statement.is_repair,
+        "refuted": statement.status == "fails",
         "errata": list(dict.fromkeys(erratum.id for erratum in errata)),
     }
 

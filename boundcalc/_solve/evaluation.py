@@ -49,6 +49,8 @@ class Evaluation:
     @cached_property
     def repaired(self) -> "Evaluation | None":
         """The repaired statement's bounds, if it has other formulas."""
+        if self._binding.statement.is_repair:
+            return self
         return self._evaluate_repaired() if self._evaluate_repaired else None
 
     def __float__(self) -> float:

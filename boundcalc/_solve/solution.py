@@ -120,6 +120,8 @@ class Solution:
     @cached_property
     def repaired(self) -> "Solution | None":
         """The same question put to the repaired statement, if that has other formulas."""
+        if self._binding.statement.is_repair:
+            return self
         return self._solve_repaired() if self._solve_repaired else None
 
     @property

@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from boundcalc._formula.old import canonical_name, substitute
-from boundcalc._model.binding import bind
+from boundcalc._model.binding import bind, check_held
 from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric.sweep import Floats, approximate, satisfied
 from boundcalc._solve.evaluation import require_subjects
@@ -41,6 +41,7 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the arrays must hold floats, in shapes that fit: {error}") from None
     fixed = {name: value for name, value in given.items() if name not in swept}
+    check_held(statement, family, fixed, list(arrays))
     binding = bind(statement, fixed, family, list(arrays), bounds_only=True)
     # Put in exactly, so that log(4/delta) survives a delta that no float can hold.
     exact = {name: binding.values[name] for name in binding.numbers}

@@ -186,7 +186,12 @@ def errata_line(binding: Binding) -> str:
         ids = listed(dict.fromkeys(erratum.id for erratum in errata))
         return f"This is the repaired statement (see erratum {ids})." if ids else ""
     entries = "; ".join(f"{erratum.id}: {prose(erratum.summary)}" for erratum in errata)
-    return f"Erratum {entries}." if errata else ""
+    refuted = (
+        "This is the printed statement, which is refuted. "
+        if binding.statement.status == "fails"
+        else ""
+    )
+    return (refuted + (f"Erratum {entries}." if errata else "")).strip()
 
 
 def provenance(binding: Binding) -> dict[str, Any]:
@@ -195,6 +200,7 @@ def provenance(binding: Binding) -> dict[str, Any]:
     return {
         "target": statement.id if statement.source else statement.title or statement.id,
         "is_repair": statement.is_repair,
+        "refuted": statement.status == "fails",
         "family": family.name if family else None,
         "values": {name: to_text(value, decimals=True) for name, value in binding.values.items()},
         "errata": list(dict.fromkeys(erratum.id for erratum in binding.expansion.errata)),

@@ -14,7 +14,7 @@ from boundcalc.theorems.notation import NOT_NEGATIVE
 
 
 def _capacity(name: str, meaning: str, latex: str) -> Variable:
-    return Variable(name, meaning, "[1, inf)", parameters=("r",), latex=latex)
+    return Variable(name, meaning, "[1, inf)", parameters=("r",), latex=latex, written_in="eps")
 
 
 _RADIUS = Variable("eps", "radius")

@@ -13,7 +13,14 @@ def _capacity(
     """A capacity at radius r, and its logarithm, which is how it is usually given."""
     parameters = ("r", *more)
     return (
-        Variable(f"C{suffix}", f"capacity of {of}", "[1, inf)", parameters=parameters, latex=latex),
+        Variable(
+            f"C{suffix}",
+            f"capacity of {of}",
+            "[1, inf)",
+            parameters=parameters,
+            latex=latex,
+            written_in="eps",
+        ),
         Variable(
             f"logC{suffix}",
             f"log capacity of {of}, a number or a formula in the radius r",
@@ -21,6 +28,7 @@ def _capacity(
             parameters=parameters,
             latex=rf"\log {latex}",
             hint=hint,
+            written_in="eps",
         ),
     )
 
@@ -44,6 +52,7 @@ NOTATION = (
         NOT_NEGATIVE,
         whole=True,
         latex=r"d_{\mathbb{H}}(n)",
+        varies_with=("n",),
         hint=_BY_BOOLEAN_FAMILY,
     ),
     *_capacity("", "one hypothesis space", r"\mathcal{C}(#1, \mathcal{H}_l)"),

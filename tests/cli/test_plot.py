@@ -26,7 +26,9 @@ def test_formats(cli, tmp_path, kind, start):
 
 
 def test_upper_and_lower_together_say_what_they_guarantee():
-    plot = bc.plot(["cor13", "thm14"], "m", vary="n=1,10", d_H=20, eps=0.01, delta=0.01)
+    plot = bc.plot(
+        ["cor13", "thm14"], "m", vary="n=1,10", d_H="20 + 0*n", printed=True, eps=0.01, delta=0.01
+    )
     upper, printed, repaired = plot.curves
     assert upper.y[1] == math.ceil(88e4 * (40 * math.log(2200) + math.log(400) / 10))
     assert repaired.y[1] == math.floor(2e5 / 308)
@@ -156,7 +158,7 @@ def test_bad_points(tmp_path, text, message):
         f"{LAW} --frontier -o a.png",
         "'m >= a/n' --for m --vary n=1,2 --vary a=1..99 -o a.png",
         "thm4 --for m -o a.png",
-        "cor13 --for m --vary n=1,2 d_H=3 eps=0.1 delta=5 -o a.png",
+        "cor13 --for m --vary n=1,2 d_H=6/n eps=0.1 delta=5 -o a.png",
     ],
 )
 def test_bad_input_is_one_line_and_writes_nothing(cli, tmp_path, monkeypatch, words):

@@ -90,8 +90,9 @@ def test_the_exit_status_is_fit_for_ci(cli, entry, status, words):
 
 def test_a_quoted_number_keeps_its_erratum(cli):
     values = "values = { n = 1, d_H = 20, eps = 0.01, delta = 0.01 }"
-    write(f"[numbers.Few]\ntarget = 'thm14'\nfor = 'm'\n{values}\n[output]\nmacros = 'n.tex'")
-    remark = "25,781   (erratum E4; repaired: 6,362)"
+    entry = "[numbers.Few]\ntarget = 'thm14'\nfor = 'm'\nprinted = true"
+    write(f"{entry}\n{values}\n[output]\nmacros = 'n.tex'")
+    remark = "25,781   (refuted as printed; erratum E4; repaired: 6,362)"
     assert remark in cli("build").out
     assert remark in Path("n.tex").read_text()
 

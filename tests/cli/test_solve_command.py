@@ -18,7 +18,7 @@ NETWORK = "--family threshold d=10 l=6 k=3 eps=0.1 delta=0.05"
 
 @pytest.mark.parametrize("case", CASES, ids=lambda case: " ".join(case["args"][1:4]))
 def test_reference_cases(cli, case):
-    run = cli([*case["args"], "--json"])
+    run = cli([*case["args"], "--printed", "--json"])
     if "value" in case:
         assert abs(Fraction(run.json["value"]) / Fraction(case["value"]) - 1) < 1e-19
     elif case["answer"] is None:
@@ -51,7 +51,7 @@ def test_no_solution_says_what_would_work(cli):
 def test_an_erratum_is_named_with_the_repaired_figure(cli):
     # Repaired, the first term binds: 66/308/0.01^2 = 2142.86.
     values = "--for m d_H=66 n=62 eps=0.01 delta=0.01"
-    assert "Erratum E4" in (out := cli(f"solve thm14 {values}").out)
+    assert "Erratum E4" in (out := cli(f"solve thm14 {values} --printed").out)
     assert "Repaired: m = 2,142" in out
     assert cli(f"solve thm14 {values} --repaired --json").json["answer"] == {"m": "2142"}
 

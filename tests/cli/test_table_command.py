@@ -7,7 +7,7 @@ import pytest
 
 from boundcalc._cli import common
 
-SIZES = "table cor13 --for m --vary n=1,21 d_H=20 eps=0.1 delta=0.05"
+SIZES = "table cor13 --for m --vary n=1,21 d_H=20+0*n eps=0.1 delta=0.05"
 ROWS = [["1", "1937119"], ["21", "1900394"]]
 
 
@@ -19,12 +19,12 @@ def test_json_alone_is_printed_under_either_option(cli):
 def test_csv_is_alone_on_standard_output_and_its_notes_go_beside_it(cli):
     run = cli(f"{SIZES} --format csv")
     assert (run.status, run.out) == (0, "n,m\n1,1937119\n21,1900394\n")
-    assert "Erratum E3" in run.err
+    assert "erratum E3" in run.err
 
 
 @pytest.mark.parametrize("targets", ["cor13 thm14", "cor13,thm14", "'Corollary 13' 'Theorem 14'"])
 def test_several_results(cli, targets):
-    run = cli(f"table {targets} --for m n=1 d_H=20 eps=0.01 delta=0.01 --json")
+    run = cli(f"table {targets} --for m n=1 d_H=20 eps=0.01 delta=0.01 --printed --json")
     assert run.json["columns"] == ["m (cor13)", "m (thm14)", "m (thm14 repaired)"]
 
 

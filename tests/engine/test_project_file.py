@@ -30,9 +30,8 @@ def test_version_1_is_read_and_built(load, tmp_path):
     assert {name: number.text for name, number in report.numbers.items()} == {
         "Examples": str(EXAMPLES),
         "Tasks": "190000",  # 25600 log(1600) = 188,870.6
-        "TooFew": "25781",
+        "TooFew": "6362",
     }
-    assert report.numbers["TooFew"].repaired == "6362"
     # 2/(T eps^2) (50 log(2/eps) + log 20) upwards, and 50/(32 eps) downwards.
     assert (tmp_path / "out" / "sizes.csv").read_text().splitlines() == [
         "T,eps,Upper,Lower",

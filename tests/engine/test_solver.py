@@ -35,7 +35,7 @@ def satisfies_49(m, n, d, eps, delta):
 
 @given(TASKS, DIMENSION, EPS, DELTA)
 def test_answers_are_minimal(n, d, eps, delta):
-    m = bc.solve("eq49", "m", n=n, d_H=d, eps=eps, delta=delta)["m"]
+    m = bc.solve("eq49", "m", n=n, d_H=d, eps=eps, delta=delta, printed=True)["m"]
     assert not satisfies_49(m - 1, n, d, eps, delta)
     assert all(satisfies_49(larger, n, d, eps, delta) for larger in (m, m + 1, 1000 * m))
 

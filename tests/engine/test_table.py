@@ -23,7 +23,7 @@ from boundcalc.errors import (
 )
 
 FINITE = {"family": "finite", "spaces": 10, "size": 100, "eps": 0.1, "delta": 0.05}
-SMALL = {"d_H": 20, "eps": 0.01, "delta": 0.01}
+SMALL = {"d_H": "20 + 0*n", "eps": 0.01, "delta": 0.01}
 
 
 @pytest.fixture(autouse=True)
@@ -48,21 +48,27 @@ def theorem_14(n, repaired=False):
 
 
 def test_the_first_varied_name_runs_down_and_the_second_across():
-    table = bc.table("cor13", "m", vary={"n": [1, 21], "ε": [0.1, 0.05]}, d_H=20, delta=0.05)
+    table = bc.table(
+        "cor13", "m", vary={"n": [1, 21], "ε": [0.1, 0.05]}, d_H="20 + 0*n", delta=0.05
+    )
     assert table.columns == ["n", "m (eps=0.1)", "m (eps=0.05)"]
     assert table.rows == [[n, corollary_13(n, "0.1"), corollary_13(n, "0.05")] for n in (1, 21)]
-    assert table.caption.endswith("Corollary 13 of Baxter 2000. Here d_H = 20, δ = 0.05.")
+    assert table.caption.endswith(
+        "Corollary 13 of Baxter 2000 (repaired). Here d_H = 20 + 0*n, δ = 0.05."
+    )
 
 
 def test_a_long_table_has_a_row_for_each_pair():
-    table = bc.table("cor13", "m", vary=["n=1,2", "eps=0.5,0.25"], long=True, d_H=20, delta=0.05)
+    table = bc.table(
+        "cor13", "m", vary=["n=1,2", "eps=0.5,0.25"], long=True, d_H="20 + 0*n", delta=0.05
+    )
     pairs = [(n, eps) for n in (1, 2) for eps in ("0.5", "0.25")]
     lines = [f"{n},{eps},{corollary_13(n, eps)}" for n, eps in pairs]
     assert table.to_csv().splitlines() == ["n,eps,m", *lines]
 
 
 def test_results_side_by_side_keep_their_guarantees_errata_and_repairs():
-    table = bc.table(["cor13", "thm14"], "m", vary="n=1,100", **SMALL)
+    table = bc.table(["cor13", "thm14"], "m", vary="n=1,100", **SMALL, printed=True)
     assert table.columns == ["n", "m (cor13)", "m (thm14)", "m (thm14 repaired)"]
     assert table.rows == [
         [n, corollary_13(n, "0.01", "0.01"), theorem_14(n), theorem_14(n, repaired=True)]
@@ -91,7 +97,7 @@ def test_each_result_takes_the_values_that_it_uses():
 def test_a_name_with_two_meanings_is_pointed_out():
     network = {"family": "threshold", "d": 10, "l": 6, "k": 3}
     table = bc.table(["thm1", "thm12"], "m", n=1, eps=0.1, delta=0.05, **network)
-    assert "VC dimension in Theorem 1 and inputs in Theorem 12" in table.notes[-1]
+    assert "VC dimension in Theorem 1 (repaired) and inputs in Theorem 12" in table.notes[-1]
 
 
 def test_results_of_different_papers_are_headed_with_the_paper():
@@ -111,7 +117,7 @@ def test_without_unknowns_the_bounds_are_evaluated():
 
 
 def test_a_sample_size_is_shortened_upwards_and_a_lower_bound_downwards():
-    table = bc.table(["cor13", "thm14"], "m", n=1, digits=2, **SMALL)
+    table = bc.table(["cor13", "thm14"], "m", n=1, digits=2, printed=True, **SMALL)
     assert (corollary_13(1, "0.01", "0.01"), theorem_14(1)) == (276_179_174, 25_781)
     assert table.rows == [[280_000_000, 25_000, 6_300]]
 
@@ -164,7 +170,7 @@ def test_two_unknowns_of_a_result():
 
 
 def test_a_cell_without_a_solution_has_a_mark_and_a_note():
-    table = bc.table("thm4", "n", vary="m=1000,100000", **FINITE)
+    table = bc.table("thm4", "n", vary="m=1000,100000", printed=True, **FINITE)
     floor = int(6400 * mpmath.log(100)) + 1
     assert table.rows == [[1000, None], [100000, 1]]
     assert table.notes[0] == f"(a) Theorem 4 has no solution for n: m must be at least {floor:,}."
@@ -226,7 +232,7 @@ def test_a_heading_is_no_formula_in_a_spreadsheet_and_no_markup_in_markdown():
 
 
 def test_a_table_of_formulas_has_conditions_errata_and_repairs():
-    parts = {part: text for _, part, text in bc.table("thm14", formulas=True).rows}
+    parts = {part: text for _, part, text in bc.table("thm14", formulas=True, printed=True).rows}
     assert list(parts) == ["given", "for", "if", "then", "erratum", "repaired"]
     assert "ε ∈ (0, 1/64)" in parts["for"]
     assert "d_H/616" in parts["if"]
@@ -264,4 +270,4 @@ def test_progress_counts_every_case():
 )
 def test_bad_input_is_an_error_and_not_a_table_of_marks(options, error, message):
     with pytest.raises(error, match=message):
-        bc.table("cor13", "m", d_H=20, eps=0.1, **options)
+        bc.table("cor13", "m", d_H="20 + 0*n", eps=0.1, **options)

@@ -57,7 +57,7 @@ def test_wide_long_and_awkward_tables_fit_the_page(tables, width, pdflatex):
 
 def test_tables_of_every_length_fit_the_page(pdflatex):
     tables = (
-        bc.table("thm14", "m", vary=f"n=1..{rows}", d_H=20, eps=0.01, delta=0.01)
+        bc.table("thm14", "m", vary=f"n=1..{rows}", d_H="20 + 0*n", eps=0.01, delta=0.01)
         for rows in range(24, 44, 2)
     )
     pdf = pdflatex(in_document("\\clearpage\n".join(table.to_latex() for table in tables)))
@@ -76,7 +76,9 @@ def test_a_standalone_table_loads_what_it_needs(tables, index, width, pdflatex):
 
 
 def test_an_ordinary_table_needs_only_booktabs_and_takes_a_label(pdflatex):
-    table = bc.table("cor13", "m", vary="n=1,5", d_H=20, eps=0.1, delta=0.05, label="tab:my_sizes")
+    table = bc.table(
+        "cor13", "m", vary="n=1,5", d_H="20 + 0*n", eps=0.1, delta=0.05, label="tab:my_sizes"
+    )
     pdf = pdflatex(in_document(table.to_latex(), "booktabs"))
     assert r"\newlabel{tab:my_sizes}{{1}" in pdf.with_suffix(".aux").read_text()
 

@@ -90,13 +90,27 @@ REPAIRED = [
     ids=lambda value: value if isinstance(value, str) and " " not in value else "",
 )
 def test_bounds_match_the_paper(result, names, expected, repaired):
-    found = bc.evaluate(result, {name: VALUES[name] for name in names.split()}, repaired=repaired)
+    found = bc.evaluate(
+        result,
+        {name: VALUES[name] for name in names.split()},
+        repaired=repaired,
+        printed=not repaired,
+    )
     assert [float(value) for value in found.values.values()] == pytest.approx(expected, rel=1e-11)
 
 
 def test_the_repair_of_corollary_13_acts_only_at_dimension_zero():
     def m(d_H, repaired):
-        return bc.solve("cor13", "m", n=732, eps=0.5, delta=0.5, d_H=d_H, repaired=repaired)["m"]
+        return bc.solve(
+            "cor13",
+            "m",
+            n=732,
+            eps=0.5,
+            delta=0.5,
+            d_H=d_H,
+            repaired=repaired,
+            printed=not repaired,
+        )["m"]
 
     # 352 log 8 = 731.96, so the printed form is content with one example.
     assert m(0, False) == 1
