@@ -86,8 +86,8 @@ def delivered(
 
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
     """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
+    from boundcalc._formula.language import is_typeset
     from boundcalc._formula.old import parse, to_text
-    from boundcalc._formula.typeset import is_typeset
     from boundcalc._solve.wording import prose
 
     typeset = [target for target in targets if is_typeset(target)]

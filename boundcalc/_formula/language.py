@@ -1,25 +1,43 @@
-"""The functions and the limits of the formula language, however a formula is written."""
+"""What the plain and the typeset reader share: words, limits, and the doubts about a letter."""
 
-import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from boundcalc._formula.functions import NAMES
-from boundcalc.errors import LimitError
+from boundcalc._formula import functions, tree
+from boundcalc._formula.letters import is_letter
+from boundcalc._formula.tree import Formula, Position
+from boundcalc._words import clipped, did_you_mean
+from boundcalc.errors import AmbiguousFormulaError, FormulaError, LimitError
 
 MAX_LENGTH = 20_000
 MAX_BRACKETS = 50
 MAX_DEPTH = 120
 
-NUMBER = re.compile(r"(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+CONSTANTS = {"e": tree.E, "pi": tree.PI}
 SYNONYMS = {"ln": "log", "ceiling": "ceil", "Max": "max", "Min": "min", "Abs": "abs"}
-ARGUMENT_COUNTS = {
-    **dict.fromkeys(NAMES, range(1, 2)),
-    **dict.fromkeys(["log", "lambertw"], range(1, 3)),
-    **dict.fromkeys(["binomial", "kl", "binomial_sum"], range(2, 3)),
-    **dict.fromkeys(["min", "max"], range(2, MAX_LENGTH)),
-    "binomial_cdf": range(3, 4),
+RESERVED = frozenset(
+    {"log", "ln", "log2", "log10", "exp", "sqrt", "abs", "floor", "ceil", "min", "max"}
+    | {"erf", "erfc", "cosh", "sinh", "tanh", "factorial", "binomial"}
+)
+"""These cannot name a variable. Any other function's name is special only before a bracket."""
+
+# Names whose nearest spelling is another function altogether.
+_FALSE_FRIENDS = {
+    **dict.fromkeys(("lg", "lb", "ld"), " Write log2 or log10; log is the natural logarithm."),
+    "log1p": " Write log(1 + x).",
+    "expm1": " Write exp(x) - 1.",
 }
-# "Every other name is a variable": only these cannot stand without an argument.
-RESERVED = {*ARGUMENT_COUNTS, "ln"} - {"kl", "binomial_sum", "binomial_cdf", "lambertw"}
+
+
+def is_latex(text: str) -> bool:
+    return "\\" in text or "$" in text
+
+
+def is_typeset(text: str) -> bool:
+    """Whether the text is far enough from the plain language that its reading is worth showing."""
+    return is_latex(text) or not text.isascii()
 
 
 def too_long() -> LimitError:
@@ -31,4 +49,110 @@ def too_long() -> LimitError:
 def too_deep() -> LimitError:
     return LimitError(
         f"the formula is nested past the limit of {MAX_BRACKETS} brackets or {MAX_DEPTH} levels."
+    )
+
+
+def check_size(formula: Formula) -> None:
+    """A part that is shared counts each time it is used, but is visited once a level."""
+    level, leaves = Counter({formula: 1}), 0
+    for _ in range(MAX_DEPTH):
+        below: Counter[Formula] = Counter()
+        for part, uses in level.items():
+            leaves += 0 if part.args else uses
+            for argument in part.args:
+                below[argument] += uses
+        if leaves > MAX_LENGTH:
+            raise too_long()
+        if not below:
+            return
+        level = below
+    raise too_deep()
+
+
+class Doubt(NamedTuple):
+    """A reading that is right only if `letter` is a number."""
+
+    letter: str
+    message: str
+    yields_to_value: bool = True
+    """If not, it must stand alone in this very formula: C=100 may well be the value of C(r)."""
+
+
+@dataclass
+class Scope:
+    """The functions that a text may call, and what its letters have shown of themselves."""
+
+    symbolic: Collection[str] = ()
+    alone: set[str] = field(default_factory=set)
+    doubts: list[Doubt] = field(default_factory=list)
+    glyphs: dict[str, str] = field(default_factory=dict)
+
+    def is_function(self, name: str) -> bool:
+        return name in self.symbolic or name in functions.NAMES or name in SYNONYMS
+
+    def call(self, name: str, arguments: Sequence[Formula]) -> Formula:
+        if name in self.symbolic and name not in RESERVED:
+            return tree.Applied(name, *arguments)
+        if not self.is_function(name):
+            raise FormulaError(self.no_function(name))
+        return functions.apply(SYNONYMS.get(name, name), arguments)
+
+    def no_function(self, name: str) -> str:
+        hint = "" if is_letter(name) else did_you_mean(name, [*functions.NAMES, *self.symbolic])
+        fix = _FALSE_FRIENDS.get(name, hint) or f" For a product, write {clipped(name)}*(...)."
+        return f"there is no function {clipped(name)}.{fix}"
+
+    def variable(self, name: str, glyph: str, position: Position) -> Formula:
+        """`glyph` is the font and the form of its letters, which the name does not keep."""
+        if self.glyphs.setdefault(name, glyph) != glyph:
+            raise two_forms(name)
+        return CONSTANTS.get(name) or tree.Variable(name).at(position)
+
+    def chain(self, sides: Sequence[Formula], signs: Sequence[tuple[str, Position]]) -> Formula:
+        links = zip(sides, signs, sides[1:], strict=False)
+        return tree.all_of(
+            tree.Relation(left, "==" if sign == "=" else sign, right).at(position)
+            for left, (sign, position), right in links
+        )
+
+
+def two_forms(name: str) -> AmbiguousFormulaError:
+    shown = clipped(name)
+    return AmbiguousFormulaError(
+        f"{shown} stands in two fonts or forms, which is ambiguous: write {shown} both times for "
+        f"one variable, or {shown} and {shown}_2 for two."
+    )
+
+
+TRANSPOSE = Doubt(
+    "T",
+    "'^T' is ambiguous: give T a value or a hypothesis for a power, "
+    "or give the product with a transpose a name of its own.",
+)
+
+
+def equation_number(label: str) -> AmbiguousFormulaError:
+    return AmbiguousFormulaError(
+        f"the last '{clipped(label)}' is ambiguous: put * before a factor, "
+        "or leave out an equation's number."
+    )
+
+
+def missing_operator(beside: str) -> FormulaError:
+    is_condition = beside in ("for", "if", "when", "whenever", "where", "with", "provided")
+    fix = (
+        "Give the conditions separately, as with --where"
+        if is_condition
+        else "Write * for a product"
+    )
+    return FormulaError(f"an operator is missing beside '{clipped(beside)}'. {fix}.")
+
+
+def unmatched(text: str, bracket: str, offset: int, closer: str = "") -> FormulaError:
+    """An opening bracket without its `closer`, or else a closing one too many."""
+    fault = f"is never closed, so '{closer}' is missing" if closer else "closes nothing"
+    near = text[offset:] if closer else text[max(offset - 20, 0) : offset + len(bracket)]
+    return FormulaError(
+        f"the brackets do not match: '{bracket}' at character {offset + 1} {fault}, "
+        f"in '{clipped(near, 30)}'."
     )

@@ -7,7 +7,7 @@ from boundcalc._formula import layout, tree
 from boundcalc._formula.decimals import decimal_form, digits
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.language import RESERVED
-from boundcalc._formula.names import GREEK_NAMES, NAME, looks_like_function, split_name
+from boundcalc._formula.letters import GREEK_NAMES, NAME, looks_like_function, split_name
 from boundcalc._formula.old_view import either
 from boundcalc._formula.tree import Binder, Formula, Number, Relation
 

@@ -4,13 +4,16 @@ from typing import Any, TypeAlias
 
 from boundcalc._formula import reading
 from boundcalc._formula.old_tree import Formula
-from boundcalc._formula.parser import parse
 
 FormulaLike: TypeAlias = Any
 
 
 def as_formula(source: FormulaLike) -> Formula:
-    return parse(source) if isinstance(source, str) else reading.to_sympy(reading.read(source))
+    return reading.to_sympy(reading.read(source))
+
+
+def parse(text: str, functions: Any = ()) -> Formula:
+    return reading.to_sympy(reading.read(text, functions))
 
 
 def assumed(source: FormulaLike) -> tuple[list[Formula], list[str]]:

@@ -1,9 +1,9 @@
 """Formulas from whatever a caller passes: text, numbers, SymPy expressions or trees."""
 
-import numbers
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Rational, Real
 from typing import Any, Protocol, TypeAlias
 
 from boundcalc._formula.decimals import decimal_number
@@ -20,21 +20,36 @@ class SymPyExpression(Protocol):
 FormulaLike: TypeAlias = str | int | float | Fraction | Decimal | Formula | SymPyExpression
 
 
-def read(source: FormulaLike, functions: Collection[str] = ()) -> Formula:
-    """A formula with exact numbers: the float 0.1 is 1/10. `functions` are symbolic, as C(r) is."""
+def read(
+    source: FormulaLike, functions: Collection[str] = (), numbers: Collection[str] = ()
+) -> Formula:
+    """A formula with exact numbers: the float 0.1 is 1/10.
+
+    `functions` are symbolic, as C(r) is. `numbers` have a value, so that n(k + 1) is a product.
+    """
     if isinstance(source, Formula):
         return source
     if isinstance(source, str):
-        from boundcalc._formula.parser import parse
-
-        return read(parse(source, functions))
-    if isinstance(source, numbers.Rational) and not isinstance(source, bool):
+        return read_together([source], functions, numbers)[0]
+    if isinstance(source, Rational) and not isinstance(source, bool):
         return Number(int(source.numerator), int(source.denominator))
-    if isinstance(source, numbers.Real | Decimal) and not isinstance(source, bool):
+    if isinstance(source, Real | Decimal) and not isinstance(source, bool):
         return decimal_number(str(source))
     from boundcalc._formula.sympy_view import from_sympy
 
     return from_sympy(source)
+
+
+def read_together(
+    sources: Sequence[FormulaLike], functions: Collection[str] = (), numbers: Collection[str] = ()
+) -> list[Formula]:
+    """Formulas that speak of the same letters, such as a claim and its hypotheses."""
+    from boundcalc._formula.parser import parse_together
+
+    ready = {at: read(source) for at, source in enumerate(sources) if not isinstance(source, str)}
+    known = set(numbers).union(*(formula.names for formula in ready.values()))
+    texts = iter(parse_together([s for s in sources if isinstance(s, str)], functions, known))
+    return [ready[at] if at in ready else next(texts) for at in range(len(sources))]
 
 
 def assumed(source: FormulaLike) -> tuple[list[Formula], list[str]]:

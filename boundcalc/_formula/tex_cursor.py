@@ -1,19 +1,28 @@
-"""A place in a list of tokens, and what can be seen from it."""
+"""A place in a list of atoms, and what can be seen from it."""
+
+from collections.abc import Iterator, Sequence
 
 from boundcalc._formula import tex_vocabulary as vocabulary
-from boundcalc._formula.tex_tokens import Token, tokens_of
+from boundcalc._formula.language import unmatched
+from boundcalc._formula.source import Source
+from boundcalc._formula.tex_lexer import Atom
+from boundcalc._formula.tex_vocabulary import PAIRS
+from boundcalc._formula.tree import Position
 from boundcalc._words import clipped
 from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
+_CLOSERS = frozenset(PAIRS.values())
+_END = Atom("end", "")
 
-def partners(tokens: list[Token]) -> dict[int, int]:
-    """For the position of each opening bracket, that of the bracket which closes it."""
+
+def partners(atoms: Sequence[Atom]) -> dict[int, int]:
+    """For the place of each opening bracket, that of the bracket which closes it."""
     closing, opened = {}, []
-    for position, token in enumerate(tokens):
-        if token.kind in vocabulary.BRACKETS:
-            opened.append(position)
-        elif opened and token.kind in vocabulary.BRACKETS.values():
-            closing[opened.pop()] = position
+    for at, atom in enumerate(atoms):
+        if atom.kind in PAIRS:
+            opened.append(at)
+        elif opened and atom.kind in _CLOSERS:
+            closing[opened.pop()] = at
     return closing
 
 
@@ -22,78 +31,93 @@ def comma_in_number() -> FormulaError:
 
 
 class Cursor:
-    """The tokens that are still to be read."""
+    """The atoms from `place` up to `end` are still to be read."""
 
-    def __init__(self, tokens: list[Token], source: str, is_latex: bool) -> None:
-        self._stack = [Token("end", ""), *reversed(tokens)]
-        # Counted from the end, so that splitting a number at the front moves no bracket.
-        last = len(tokens)
-        self._partners = {last - start: last - end for start, end in partners(tokens).items()}
-        self._source = source
-        self.is_latex = is_latex
+    def __init__(self, atoms: Sequence[Atom], source: Source, is_latex: bool) -> None:
+        self.atoms, self.source, self.is_latex = atoms, source, is_latex
+        self.partners = partners(atoms)
+        self.place, self.end = 0, len(atoms)
 
-    def peek(self, ahead: int = 0) -> Token:
-        return self._stack[max(len(self._stack) - 1 - ahead, 0)]
+    def peek(self, ahead: int = 0) -> Atom:
+        return self.atoms[self.place + ahead] if 0 <= self.place + ahead < self.end else _END
 
     def at(self, *kinds: str) -> bool:
-        return self._stack[-1].kind in kinds
+        return self.peek().kind in kinds
 
     def sees(self, *kinds: str) -> bool:
-        """Whether the next tokens are of these kinds, in this order."""
+        """Whether the next atoms are of these kinds, in this order."""
         return all(self.peek(ahead).kind == kind for ahead, kind in enumerate(kinds))
 
-    def bracket(self, ahead: int = 0) -> tuple[list[str], str]:
-        """The kinds of token directly inside the bracket that opens there, and the kind after."""
-        place = len(self._stack) - 1 - ahead
-        end = self._partners.get(place, 1)
-        inside = []
-        place -= 1
-        while place > end:
-            inside.append(self._stack[place].kind)
-            place = self._partners.get(place, place) - 1
-        return inside, self._stack[end - 1].kind
+    def position(self) -> Position:
+        return self.source.position(self.peek().start)
 
-    def take(self) -> Token:
+    def outermost(self, start: int, end: int) -> Iterator[int]:
+        """The places of the atoms in a range, without what their brackets hold."""
+        while start < end:
+            yield start
+            start = self.partners.get(start, start) + 1
+
+    def bracket(self, ahead: int = 0) -> tuple[list[str], str]:
+        """The kinds of atom directly inside the bracket that opens there, and the kind after."""
+        start = self.place + ahead
+        end = self.partners.get(start, self.end)
+        inside = [self.atoms[at].kind for at in self.outermost(start + 1, end)]
+        return inside, self.peek(end + 1 - self.place).kind
+
+    def take(self) -> Atom:
         if self.at("end"):
             raise self.unexpected()
-        return self._stack.pop()
+        self.place += 1
+        return self.atoms[self.place - 1]
 
     def skip(self, *kinds: str) -> bool:
-        """Pass over the next tokens if they are of these kinds, in this order."""
+        """Pass over the next atoms if they are of these kinds, in this order."""
         if not self.sees(*kinds):
             return False
-        del self._stack[-len(kinds) :]
+        self.place += len(kinds)
         return True
 
-    def expect(self, kind: str) -> Token:
+    def expect(self, kind: str, opener: Atom | None = None) -> Atom:
+        if opener and self.at("end"):
+            raise unmatched(self.source.text, opener.text, opener.start, kind)
         if not self.at(kind):
             raise self.unexpected(kind)
         return self.take()
 
-    def take_digit(self, command: str, is_last: bool = True) -> str:
+    def take_digit(self, command: str) -> str:
         r"""An argument without braces is one digit in TeX, as in \frac12."""
-        number = self.take().text
-        if not self.is_latex:
-            return number
-        digit, rest = number[0], number[1:].removesuffix(".")
-        if digit == "." or (is_last and rest and rest[0] not in "eE"):
+        number = self.take().text.removesuffix(".")
+        if self.is_latex and number[1:]:
             whole = clipped(number, 20)
             raise AmbiguousFormulaError(
                 f"'{command}{whole}' is ambiguous, as TeX takes one digit: "
-                f"write {command}{{{whole}}} or {command}{{{digit}}} \\cdot {whole[1:]}."
+                f"write {command}{{{whole}}} or {command}{{{number[0]}}} \\cdot {whole[1:]}."
             )
-        self._stack += reversed(list(tokens_of(rest, is_latex=True)))
-        return digit
+        return number
 
     def unexpected(self, wanted: str = "") -> FormulaError:
-        token, source = self.peek(), clipped(self._source)
-        if token.kind in (r"\|", r"\infty"):
-            return vocabulary.unsupported(token.kind)
-        if token.kind == "end":
+        atom, source = self.peek(), clipped(self.source.text)
+        found = clipped(atom.text, 30)
+        if atom.kind == "end":
             missing = f"'{wanted}'" if wanted else "something"
             return FormulaError(f"'{source}' ends too early: {missing} is missing.")
-        if token.kind == "," and self.peek(1).kind == "}":
+        if atom.kind == "text":
+            return not_a_name(f"\\{atom.font}{{{found}}}")
+        if atom.kind == "environment":
+            name = found.partition("{")[2].rstrip("*}")
+            return FormulaError(f"the {name} environment is not supported: give one formula.")
+        if atom.kind == "," and self.peek(1).kind == "}":
             return comma_in_number()
+        if atom.kind in _CLOSERS and self.place not in self.partners.values():
+            return unmatched(self.source.text, atom.text, atom.start)
         instead = f" where '{wanted}' should be" if wanted else ""
-        found = clipped(token.text, 20)
-        return FormulaError(f"cannot read '{source}': unexpected '{found}'{instead}.")
+        return vocabulary.unsupported(atom.kind) or FormulaError(
+            f"cannot read '{source}': unexpected '{found}'{instead}, at character {atom.start + 1}."
+        )
+
+
+def not_a_name(words: str) -> FormulaError:
+    return FormulaError(
+        f"cannot read {words}: it is not the name of a variable. "
+        "Give the formula alone, and its conditions separately."
+    )

@@ -1,26 +1,48 @@
 """Reads a typeset name: a letter or word with its subscript, accents, primes and stars."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 
-from boundcalc._formula.language import MAX_BRACKETS, too_deep
-from boundcalc._formula.names import canonical_name
+from boundcalc._formula.language import MAX_BRACKETS, is_latex, too_deep
+from boundcalc._formula.letters import respelled, variants_in
+from boundcalc._formula.source import Source
 from boundcalc._formula.tex_cursor import Cursor
-from boundcalc._formula.tex_tokens import Gap
-from boundcalc.errors import FormulaError
+from boundcalc._formula.tex_lexer import Gap, atoms_of
+from boundcalc._formula.tex_vocabulary import ACCENTS, LETTER_FONTS
+from boundcalc._formula.tree import Position
+from boundcalc.errors import FormulaError, InputError
 
-ACCENTS = (r"\hat", r"\bar", r"\tilde")
-_PARTS = ("letter", "word", "number", "function")
+_PARTS = ("letter", "word", "number", "function", "text")
+_SIGNS = {"*": "star", r"\infty": "infty"}
 
 
 @dataclass
 class Name:
     stem: str
     font: str
+    position: Position
     subscript: str = ""
     marks: list[str] = field(default_factory=list)
 
     def __str__(self) -> str:
-        return canonical_name("_".join(filter(None, [self.stem, self.subscript, *self.marks])))
+        return respelled("_".join(filter(None, [self.stem, self.subscript, *self.marks])))
+
+    @property
+    def glyph(self) -> str:
+        font = self.font if self.font in LETTER_FONTS else ""
+        return font + variants_in(f"{self.stem}_{self.subscript}")
+
+
+def lone_name(text: str) -> str | None:
+    """The name as a formula would read it, so that the two cannot disagree."""
+    with suppress(InputError):
+        source = Source.of(text.strip("$"))
+        cursor = Cursor(atoms_of(source.text, is_latex(text)), source, is_latex(text))
+        name = read_name(cursor)
+        read_marks(cursor, name)
+        if cursor.at("end"):
+            return str(name)
+    return None
 
 
 def at_name(cursor: Cursor) -> bool:
@@ -49,8 +71,8 @@ def read_name(cursor: Cursor, depth: int = 0) -> Name:
         if cursor.skip("}"):
             return name
     elif cursor.at("letter", "word"):
-        token = cursor.take()
-        return Name(token.text, token.font)
+        position, atom = cursor.position(), cursor.take()
+        return Name(atom.text, atom.font, position)
     raise FormulaError(r"an accent must stand on one name, as in \hat{x} or \bar{x}_1.")
 
 
@@ -92,15 +114,14 @@ def _subscript(cursor: Cursor) -> str:
 
 
 def _part(cursor: Cursor) -> str:
-    if cursor.at("end"):
-        raise cursor.unexpected()
-    if cursor.at("*", r"\infty"):
-        return "star" if cursor.take().kind == "*" else "infty"
-    return cursor.take().text if cursor.at(*_PARTS) else _checked("")
+    atom = cursor.take()
+    if atom.kind == "letter" and not variants_in(atom.text):
+        return respelled(atom.text)
+    return atom.text if atom.kind in _PARTS else _SIGNS.get(atom.kind) or _checked("")
 
 
 def _checked(subscript: str) -> str:
-    if not subscript.replace("_", "").isalnum():
+    if not (subscript.isascii() and subscript.replace("_", "").isalnum()):
         raise FormulaError(
             "a subscript is part of a name, and may hold only letters, digits and commas. "
             "Give the variable a simpler name."

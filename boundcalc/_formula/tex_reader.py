@@ -1,278 +1,216 @@
-"""Reads a typeset expression by recursive descent, and writes it in the plain language."""
+"""Reads a typeset expression: its atoms, their scripts, and what a bracket makes of a name."""
 
-from collections.abc import Collection
-
-from boundcalc._formula import tex_functions, tex_pieces
-from boundcalc._formula.language import ARGUMENT_COUNTS, MAX_BRACKETS, SYNONYMS, too_deep
-from boundcalc._formula.names import ASYMPTOTIC, NAME, is_letter, looks_like_function, split_name
-from boundcalc._formula.tex_cursor import Cursor
-from boundcalc._formula.tex_functions import ROOT_SIGNS
-from boundcalc._formula.tex_names import ACCENTS, Name, at_name, read_marks, read_name
-from boundcalc._formula.tex_pieces import Piece, ambiguous, call, power, product, quotient
-from boundcalc._formula.tex_tokens import Token
-from boundcalc._formula.tex_vocabulary import BRACKETS, LETTER_FONTS, asymptotic
-from boundcalc._formula.text import Strength
+from boundcalc._formula import language, tree
+from boundcalc._formula.decimals import decimal_number
+from boundcalc._formula.language import Doubt
+from boundcalc._formula.letters import ASYMPTOTIC, is_letter, looks_like_function
+from boundcalc._formula.tex_arithmetic import Arithmetic, Piece
+from boundcalc._formula.tex_functions import READERS, SEPARATORS, lambert_branch
+from boundcalc._formula.tex_lexer import Atom
+from boundcalc._formula.tex_names import Name, at_name, read_marks, read_name
+from boundcalc._formula.tex_vocabulary import ACCENTS, BRACKETS, asymptotic
+from boundcalc._formula.tree import Formula
 from boundcalc._words import clipped
 from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
-_FENCES = {
-    "|": ("|", "abs"),
-    r"\lvert": (r"\rvert", "abs"),
-    r"\lceil": (r"\rceil", "ceil"),
-    r"\lfloor": (r"\rfloor", "floor"),
-}
+_FENCES = {"|": "abs", r"\lvert": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
 _FENCE_MACROS = (r"\abs", r"\ceil", r"\floor")
-_OPENERS = {
-    *("number", "letter", "word", "function", r"\frac", r"\binom", r"\sqrt", r"\sum", r"\Pr"),
-    *(*BRACKETS, *_FENCES, *_FENCE_MACROS, *ROOT_SIGNS, *ACCENTS),
-}
+_STACKS = (r"\frac", r"\binom", r"\sqrt")
+_OPENERS = {"number", "letter", "word", *_STACKS, *READERS, *BRACKETS, *_FENCES, *_FENCE_MACROS}
+_OPENERS.update(ACCENTS)
 
 
-class Reader:
-    def __init__(self, cursor: Cursor, functions: Collection[str]) -> None:
-        self.cursor = cursor
-        self._functions = {*functions, *ARGUMENT_COUNTS, *SYNONYMS}
-        self._depth = 0
-        self._closer = ""
-        self._fonts: dict[str, str] = {}
+class Reader(Arithmetic):
+    def opens_factor(self, atom: Atom) -> bool:
+        return atom.kind in _OPENERS
 
-    def sum(self) -> Piece:
-        first = self._term()
-        texts = [first.text]
-        while self.cursor.at("+", "-"):
-            texts += [self.cursor.take().kind, self._term().within(Strength.PRODUCT)]
-        return Piece(" ".join(texts), Strength.SUM, "sum") if texts[1:] else first
+    def atom(self) -> Piece:
+        cursor = self.cursor
+        kind = cursor.peek().kind
+        if at_name(cursor):
+            return self.named()
+        if kind in BRACKETS:
+            return self.group() if kind == "{" else Piece(self.group().formula, "bracket")
+        if kind in READERS:
+            return READERS[kind](self)
+        if kind in _FENCES:
+            return Piece(tree.call(_FENCES[kind], self.group().formula), "bars")
+        if kind not in _OPENERS:
+            raise cursor.unexpected()
+        if kind == "number":
+            return Piece(decimal_number(cursor.take().text), "number")
+        cursor.take()
+        if kind in _FENCE_MACROS:
+            cursor.skip("*")
+            return Piece(tree.call(kind[1:], self.argument(kind).formula), "bars")
+        if kind == r"\sqrt":
+            index = self.group().formula if cursor.at("[") else tree.TWO
+            return Piece(self.argument(kind).formula ** (1 / index))
+        start = cursor.place
+        top = self.argument(kind).formula
+        if kind == r"\frac":
+            self._refuse_derivative(start)
+        bottom = self.argument(f"{kind}{{...}}").formula
+        if kind == r"\frac":
+            return Piece(top / bottom, "fraction")
+        return Piece(tree.call("binomial", top, bottom), "binomial")
 
-    def _term(self) -> Piece:
-        is_negative = self._signs()
-        term = product(self._run())
-        while self.cursor.at("*", "/"):
-            operator = self.cursor.take().kind
-            is_negative ^= self._signs()
-            run = self._run()
-            if operator == "/" and run[1:]:
-                beside = product([quotient(term, run[0]), *run[1:]])
-                raise ambiguous("a product after /", quotient(term, product(run)), beside)
-            term = quotient(term, run[0]) if operator == "/" else product([term, *run])
-        return tex_pieces.negative(term) if is_negative else term
-
-    def _signs(self) -> bool:
-        """Whether the signs in front make a minus."""
-        is_negative = False
-        while self.cursor.at("+", "-"):
-            is_negative ^= self.cursor.take().kind == "-"
-        return is_negative
-
-    def _run(self) -> list[Piece]:
-        """The factors of an implied product."""
-        run = [self.factor()]
-        while self.at_factor():
-            opener = self.cursor.peek()
-            is_label = opener.gap and self.cursor.sees("(", "number", ")", "end")
-            run.append(self.factor())
-            if is_label:
-                raise AmbiguousFormulaError(
-                    f"the last '({clipped(run[-1].text)})' is ambiguous: put * before a factor, "
-                    "or leave out an equation's number."
-                )
-            self._check_neighbours(run[-2], opener, run[-1])
-        return run
-
-    def _check_neighbours(self, left: Piece, opener: Token, right: Piece) -> None:
-        if left.text.isdigit() and left.shape == "number" and right.shape == "fraction":
-            if right.text.replace("/", "", 1).isdigit():
-                mixed = Piece(f"{left.text} + {right.text}")
-                raise ambiguous("a number before a fraction", mixed, product([left, right]))
+    def _refuse_derivative(self, start: int) -> None:
+        """Nobody writes a factor d above and below a bar."""
+        cursor = self.cursor
+        top = [atom for atom in cursor.atoms[start : cursor.place][:5] if atom.kind != "{"]
+        bottom = [atom for atom in map(cursor.peek, range(5)) if atom.kind not in ("{", "}")]
+        letter = top[0].text
+        if letter not in ("d", "Delta") or not cursor.at("{") or bottom[0].text != letter:
             return
-        is_latex = self.cursor.is_latex
-        # A script that was flattened in copying, unlike the power in n2^n.
-        is_flat = left.strength is right.strength is Strength.ATOM
-        if is_flat and left.shape == "name" and opener.kind == "number":
-            raised, lowered = power(left, right), Piece(f"{left.text}_{opener.text}")
-            raise ambiguous("a number after a letter", raised, lowered)
-        is_prose = not is_latex and opener.gap and "word" in (left.shape, right.shape)
-        is_split = left.shape == "number" and left.strength is Strength.ATOM
-        if is_prose or (opener.kind == "number" and (is_split or not is_latex)):
-            stray = clipped((left if left.shape == "word" else right).text)
-            raise FormulaError(f"an operator is missing beside '{stray}'. Write * for a product.")
+        is_sum = any(atom.kind in ("+", "-", "*", "_") for atom in top[1:2])
+        is_closed = cursor.bracket()[0] in (["letter"], ["{"])
+        if not (is_sum or is_closed) and bottom[1].kind in ("letter", "function", "(", *ACCENTS):
+            raise AmbiguousFormulaError(
+                rf"a fraction with {letter} above and below is ambiguous: write {letter} \cdot x "
+                "for a product, or write a derivative out."
+            )
 
-    def at_factor(self) -> bool:
-        """A bar after a factor closes the bar that is open, if one is."""
-        kind = self.cursor.peek().kind
-        return kind in _OPENERS and kind != self._closer
+    def argument(self, command: str) -> Piece:
+        cursor = self.cursor
+        if cursor.at("{", "("):
+            return self.group()
+        if cursor.at("number"):
+            return Piece(decimal_number(cursor.take_digit(command)), "number")
+        if cursor.at("letter", "word", *ACCENTS):
+            return self.lone_letter()
+        if cursor.at(*_STACKS):
+            return self.nested(self.atom)
+        if cursor.at("-", "+"):
+            raise FormulaError(f"put what follows {command} in braces, as in {command}{{-1}}.")
+        raise cursor.unexpected()
 
-    def factor(self) -> Piece:
-        self._descend()
-        factor = self.postfix(self._atom())
-        self._depth -= 1
-        return factor
-
-    def _descend(self) -> None:
-        if self._depth > MAX_BRACKETS:
-            raise too_deep()
-        self._depth += 1
+    def lone_letter(self) -> Piece:
+        """A letter that is a whole argument, so that no script is its own."""
+        name = read_name(self.cursor)
+        self.scope.alone.add(str(name))
+        return self._variable(name)
 
     def postfix(self, base: Piece) -> Piece:
         cursor = self.cursor
         if cursor.skip("_", "+") or cursor.skip("_", "{", "+", "}"):
-            base = call("max", base, Piece("0"), shape="")
+            base = Piece(tree.call("max", base.formula, 0))
         if cursor.skip("!"):
-            base = call("factorial", base, shape=base.shape)
-        return power(base, self._exponent()) if cursor.skip("^") else base
+            base = base._replace(formula=tree.call("factorial", base.formula))
+        if not cursor.skip("^"):
+            return base
+        exponent = self._power_of(bool(base.formula.names))
+        return Piece(base.formula**exponent, base.shape, is_raised=True)
 
-    def _exponent(self) -> Piece:
+    def _power_of(self, may_be_matrix: bool) -> Formula:
+        was_alone = "T" in self.scope.alone
+        font = self.cursor.peek(self.cursor.at("{")).font
+        exponent = self._exponent()
+        if may_be_matrix and tree.Variable("T") in (exponent, -exponent):
+            if font not in ("", "mathnormal"):
+                raise AmbiguousFormulaError(language.TRANSPOSE.message)
+            if not was_alone:
+                self.scope.alone.discard("T")
+                self.scope.doubts.append(language.TRANSPOSE)
+        return exponent
+
+    def _exponent(self) -> Formula:
         cursor = self.cursor
-        if cursor.sees("{", "(") and (cursor.peek(3).kind, cursor.peek(4).kind) == (")", "}"):
-            index = clipped(cursor.peek(2).text)
+        if cursor.sees("{", "(") and cursor.bracket()[0] == ["("] and self._is_index():
+            index = clipped("".join(atom.text for atom in self._ahead(2, -2)))
             raise AmbiguousFormulaError(
                 f"'^{{({index})}}' is ambiguous: write ^{{{index}}} for a power "
                 f"or _{{{index}}} for an index."
             )
         if cursor.is_latex or cursor.at("{"):
-            return self.argument("^")
-        is_negative = self._signs()
+            return self.argument("^").formula
+        sign = "-" if self.signs() else ""
         exponent = self.factor()
-        signed = tex_pieces.negative(exponent) if is_negative else exponent
         if exponent.shape == "number" and cursor.at("letter", "word") and not cursor.peek().gap:
-            name = Piece(cursor.peek().text)
-            inside = Piece(f"^({product([signed, name]).text})")
-            raise ambiguous("the exponent", inside, Piece(f"^{signed.text}*{name.text}"))
-        return signed
+            number, name = f"{sign}{exponent}", clipped(cursor.peek().text)
+            raise AmbiguousFormulaError(
+                f"the exponent is ambiguous: write ^({number}*{name}) or ^{number}*{name}."
+            )
+        return -exponent.formula if sign else exponent.formula
 
-    def argument(self, command: str, is_last: bool = True) -> Piece:
-        """What TeX gives to a command or a script: a group, or else one token."""
+    def _ahead(self, first: int, last: int) -> list[Atom]:
+        """The atoms of the bracket that opens here, cut as a slice is."""
         cursor = self.cursor
-        if cursor.at("{", "("):
-            return self.group()
-        if cursor.at("number"):
-            return Piece(cursor.take_digit(command, is_last), shape="number")
-        if cursor.at("letter", "word", *ACCENTS):
-            return self._variable(read_name(cursor))
-        if cursor.at(r"\frac", r"\sqrt", r"\binom"):
-            self._descend()
-            atom = self._atom()
-            self._depth -= 1
-            return atom
-        if cursor.at("-", "+"):
-            raise FormulaError(f"put what follows {command} in braces, as in {command}{{-1}}.")
-        raise cursor.unexpected()
+        end = cursor.partners.get(cursor.place, cursor.end)
+        return list(cursor.atoms[cursor.place : end + 1][first:last])
 
-    def group(self) -> Piece:
-        return self._enclosed(BRACKETS[self.cursor.take().kind])[0]
+    def _is_index(self) -> bool:
+        """x^{(t)} and x^{(t+1)} may be iterates, where 2^{(t+1)} is a power."""
+        kinds = [atom.kind for atom in self._ahead(2, -2)]
+        is_shift = kinds in (["letter", "+", "number"], ["letter", "-", "number"])
+        base = self.cursor.peek(-2)
+        return len(kinds) == 1 or (is_shift and base.kind == "letter" and base.text != "e")
 
-    def arguments(self, separators: tuple[str, ...] = (",",)) -> list[Piece]:
-        return self._enclosed(BRACKETS[self.cursor.take().kind], separators)
-
-    def _enclosed(self, closer: str, separators: tuple[str, ...] = ()) -> list[Piece]:
-        cursor = self.cursor
-        outer, self._closer = self._closer, closer
-        pieces = [self.stacked()]
-        while cursor.at(*separators):
-            cursor.take()
-            pieces.append(self.sum())
-        cursor.expect(closer)
-        self._closer = outer
-        return pieces
-
-    def stacked(self) -> Piece:
-        r"""A sum, or two with \over or \choose between them."""
-        top = self.sum()
-        if self.cursor.skip(r"\over"):
-            return quotient(top, self.sum(), "fraction")
-        if self.cursor.skip(r"\choose"):
-            return call("binomial", top, self.sum(), shape="binomial")
-        return top
-
-    def _atom(self) -> Piece:
-        cursor = self.cursor
-        kind = cursor.peek().kind
-        if at_name(cursor):
-            return self._named()
-        if kind in BRACKETS:
-            return self.group() if kind == "{" else self.group()._replace(shape="bracket")
-        if kind in ROOT_SIGNS:
-            return tex_functions.read_root_sign(self)
-        if kind in tex_functions.READERS:
-            return tex_functions.READERS[kind](self)
-        if kind not in _OPENERS:
-            raise cursor.unexpected()
-        token = cursor.take()
-        if kind == "number":
-            return Piece(token.text, shape="number")
-        if kind in _FENCES:
-            closer, function = _FENCES[kind]
-            return call(function, *self._enclosed(closer), shape="bars")
-        if kind in _FENCE_MACROS:
-            cursor.skip("*")
-            return call(kind[1:], self.argument(kind), shape="bars")
-        if kind == r"\sqrt":
-            index = self.group() if cursor.at("[") else Piece("2")
-            return tex_pieces.root(self.argument(kind), index)
-        top = self.argument(kind, is_last=False)
-        bottom = self.argument(f"{kind}{{...}}")
-        if kind == r"\frac":
-            return quotient(top, bottom, "fraction")
-        return call("binomial", top, bottom, shape="binomial")
-
-    def _named(self) -> Piece:
+    def named(self) -> Piece:
         """A variable, with what a bracket after it may make of it."""
-        cursor = self.cursor
-        if branch := tex_functions.lambert_branch(cursor):
-            return call("lambertw", *self.arguments(), Piece(branch))
+        cursor, scope = self.cursor, self.scope
+        if branch := lambert_branch(cursor):
+            return Piece(scope.call("lambertw", [*self._arguments(), branch]), "call")
         name = read_name(cursor)
         read_marks(cursor, name)
-        exponent = self._exponent() if cursor.skip("^") else None
-        read_marks(cursor, name)
-        variable = self._variable(name)
         if name.font == "mathbb" and name.stem in ("E", "P"):
             raise FormulaError(
                 rf"\mathbb{{{name.stem}}} is not supported: give the quantity a name of its own."
             )
-        raised = power(variable, exponent) if exponent else variable
+        is_word = not is_letter(str(name))
+        is_operator = is_word and name.font == "operatorname"
+        if self._at_bracket() and (
+            scope.is_function(str(name)) or is_operator or (is_word and not cursor.is_latex)
+        ):
+            return Piece(scope.call(str(name), self._arguments()), "call")
+        exponent = self._power_of(str(name) != "e") if cursor.skip("^") else None
+        read_marks(cursor, name)
         if exponent and cursor.at("^"):
             raise cursor.unexpected()
-        is_operator = name.font == "operatorname" and variable.shape == "word"
-        if is_operator and self.at_factor() and not cursor.at(*BRACKETS):
-            raise FormulaError(f"there is no function {clipped(variable.text)}.")
-        if not cursor.at("(", "[", r"\{") or variable.text in ("e", "pi"):
-            return raised
-        is_word = is_operator or (variable.shape == "word" and not cursor.is_latex)
-        if not exponent and (variable.text in self._functions or is_word):
-            return call(variable.text, *self.arguments((",", ";", r"\|")))
-        if split_name(name.stem)[0] in ASYMPTOTIC and not name.subscript:
-            raise asymptotic(name.stem)
-        is_suspect = looks_like_function(variable.text) or name.font in LETTER_FONTS
-        if is_suspect or not (exponent or self._bracket_is_factor()):
-            raise self._call_or_product(raised)
-        return raised
+        if is_operator and self.at_factor():
+            raise FormulaError(f"there is no function {clipped(str(name))}.")
+        piece = self._variable(name)
+        if exponent:
+            piece = Piece(piece.formula**exponent, piece.shape, is_raised=True)
+        if self._at_bracket() and str(name) != "e":
+            self._doubt_product(name, piece)
+        else:
+            scope.alone.add(str(name))
+        return piece
 
-    def _bracket_is_factor(self) -> bool:
+    def _at_bracket(self) -> bool:
+        r"""SymPy prints f{\left(x\right)}, with braces that TeX does not show."""
+        cursor = self.cursor
+        is_wrapped = cursor.sees("{", "(") and cursor.bracket()[0] == ["("]
+        return is_wrapped or cursor.at("(", "[", r"\{")
+
+    def _arguments(self) -> list[Formula]:
+        is_wrapped = self.cursor.skip("{")
+        arguments = [piece.formula for piece in self.enclosed(SEPARATORS)]
+        if is_wrapped:
+            self.cursor.expect("}")
+        return arguments
+
+    def _doubt_product(self, name: Name, piece: Piece) -> None:
         """A product needs brackets round a sum or under a power; f(x) and C(r/16) need none."""
-        inside, after = self.cursor.bracket()
-        if "," in inside or ";" in inside:
-            return False
+        cursor, text = self.cursor, clipped(str(name))
+        if name.stem in ASYMPTOTIC and not name.subscript:
+            raise asymptotic(name.stem)
+        inside, after = cursor.bracket(cursor.at("{"))
+        if any(kind in SEPARATORS for kind in inside):
+            raise FormulaError(f"there is no function {text}: give its value a name of its own.")
         is_sum = "+" in inside[1:] or "-" in inside[1:]
         is_raised = after in ("^", "!") and inside != ["letter"]
-        return is_sum or is_raised or "function" in inside or r"\sum" in inside
-
-    def _call_or_product(self, variable: Piece) -> FormulaError:
-        arguments = self.arguments((",", ";", r"\|"))
-        written = clipped(call(variable.text, *arguments).text)
-        name = clipped(NAME.findall(variable.text)[0])
-        if arguments[1:]:
-            return FormulaError(f"there is no function {name}: give {written} a name of its own.")
-        return AmbiguousFormulaError(
-            f"{written} is ambiguous: write {clipped(product([variable, *arguments]).text)} for a "
-            f"product, or just {name} for the value of a function."
+        is_needed = is_sum or is_raised or "function" in inside or r"\sum" in inside
+        is_power = piece.is_raised and not tree.is_reciprocal(piece.formula)
+        may_be_number = is_needed or (is_power and not looks_like_function(text))
+        known = f"give {text} a value or a hypothesis, or " if may_be_number else ""
+        message = (
+            f"{piece}(...) is ambiguous: {known}write {piece}*(...) for a product, "
+            f"or just {text} for the value of a function."
         )
+        self.scope.doubts.append(Doubt(str(name), message, may_be_number))
 
     def _variable(self, name: Name) -> Piece:
-        text = str(name)
-        font = name.font if name.font in LETTER_FONTS else ""
-        if self._fonts.setdefault(text, font) != font:
-            shown = clipped(text)
-            raise AmbiguousFormulaError(
-                f"{shown} stands in two fonts, which is ambiguous: write {shown} both times for "
-                f"one variable, or {shown} and {shown}_2 for two."
-            )
-        return Piece(text, shape="name" if is_letter(text) else "word")
+        variable = self.scope.variable(str(name), name.glyph, name.position)
+        return Piece(variable, "name" if is_letter(str(name)) else "word")

@@ -1,58 +1,66 @@
 """The LaTeX commands that are read, and what is said of those that are not."""
 
+import re
 import unicodedata
 
-from boundcalc._formula.names import GREEK_NAMES, SPELLINGS
+from boundcalc._formula.functions import FUNCTIONS, NAMES
+from boundcalc._formula.letters import GREEK_NAMES, SPELLINGS
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import FormulaError
 
 
-def _table(rows: dict[str, str]) -> dict[str, str]:
+def table(rows: dict[str, str]) -> dict[str, str]:
     return {key: value for keys, value in rows.items() for key in keys.split()}
 
 
-LETTERS = {
-    f"\\{name}": SPELLINGS.get(name, name) for name in (*GREEK_NAMES, *SPELLINGS) if name.isascii()
+LETTERS = {f"\\{name}" for name in (*GREEK_NAMES, *SPELLINGS) if name.isascii()}
+OPERATORS = {
+    **{
+        f"\\{name}": name for name in (*NAMES, "ln") if name not in ("sqrt", "abs", "floor", "ceil")
+    },
+    **{
+        command[1]: name
+        for name, record in FUNCTIONS.items()
+        if (command := re.fullmatch(r"(\\[a-z]+)#\*", record.latex or ""))
+    },
 }
-FUNCTIONS = {f"\\{name}" for name in ("log", "ln", "exp", "min", "max", "cosh", "sinh", "tanh")}
-FUNCTIONS |= {r"\erf", r"\erfc"}
+"""The command of each function that is printed as a word."""
+
 # Spellings of one symbol, and the one that the reader knows.
-SYMBOLS = _table(
+SYMBOLS = table(
     {
-        r"<= \le \leq \leqslant \leqq": "<=",
-        r">= \ge \geq \geqslant \geqq": ">=",
-        r"< \lt": "<",
-        r"> \gt": ">",
-        r"= == := \coloneqq \triangleq": "=",
-        r"!= \ne \neq": "!=",
-        r"* \cdot \times \ast \star \cdotp": "*",
-        r"/ \div \slash": "/",
-        "^ **": "^",
-        r"\{ \lbrace": r"\{",
-        r"\} \rbrace": r"\}",
-        r"[ \lbrack": "[",
-        r"] \rbrack": "]",
-        r"| \vert": "|",
-        r"\| \Vert \lVert \rVert \parallel": r"\|",
-        r"\frac \dfrac \tfrac \cfrac \nicefrac \sfrac": r"\frac",
-        r"\binom \dbinom \tbinom": r"\binom",
-        r"\hat \widehat": r"\hat",
-        r"\bar \overline": r"\bar",
-        r"\tilde \widetilde": r"\tilde",
+        r"\le \leq \leqslant \leqq": "<=",
+        r"\ge \geq \geqslant \geqq": ">=",
+        r"\lt": "<",
+        r"\gt": ">",
+        r"== := \coloneqq \triangleq": "=",
+        r"\ne \neq \not=": "!=",
+        r"\cdot \times \ast \star \cdotp": "*",
+        r"\div \slash": "/",
+        "**": "^",
+        r"\lbrace": r"\{",
+        r"\rbrace": r"\}",
+        r"\lbrack": "[",
+        r"\rbrack": "]",
+        r"\vert": "|",
+        r"\Vert \parallel": r"\|",
+        r"\dfrac \tfrac \cfrac \nicefrac \sfrac": r"\frac",
+        r"\dbinom \tbinom": r"\binom",
+        r"\widehat": r"\hat",
+        r"\overline": r"\bar",
+        r"\widetilde": r"\tilde",
+        r"\ldots \cdots \dotsc \dotsb \dotsm …": r"\dots",
         r"\land": "and",
-        r"\\ \cr \newline \quad \qquad \hfill $ \( \) \[ \]": r"\\",
-        **{same: same for same in "+-()_{}!',;.&√∛∜"},
-        **{
-            f"\\{same}": f"\\{same}"
-            for same in (
-                *("lceil", "rceil", "lfloor", "rfloor", "lvert", "rvert", "abs", "ceil", "floor"),
-                *("sqrt", "over", "choose", "prime", "sum", "Pr", "in", "infty"),
-            )
-        },
+        r"\cr \newline $ \( \) \[ \]": r"\\",
+        r"\qquad \hfill": r"\quad",
     }
 )
 BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
+PAIRS = BRACKETS | {
+    f"\\l{name}": f"\\r{name}" for name in ("vert", "Vert", "ceil", "floor", "angle")
+}
 RELATIONS = ("<=", ">=", "<", ">", "=", "!=")
+ACCENTS = (r"\hat", r"\bar", r"\tilde")
 SPACES = {"~", "\\ ", "\\\n", r"\,", r"\;", r"\:", r"\>"}
 SPACES |= {r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"}
 IGNORED = {
@@ -64,48 +72,59 @@ ENVIRONMENTS = {
     *("equation", "align", "aligned", "gather", "gathered", "multline", "split", "eqnarray"),
     *("displaymath", "math", "flalign", "subequations"),
 }
-# Fonts in which several letters make a word, and fonts that make a letter another letter.
-WORD_FONTS = (
-    *("mathrm", "mathit", "mathsf", "mathtt", "mathnormal", "operatorname", "mbox"),
-    *("text", "textrm", "textit", "textsf", "texttt", "textup", "textnormal", "textsc"),
+# Fonts for words, fonts in which several letters make a name, and fonts that make another letter.
+TEXT_FONTS = (
+    "text",
+    "textrm",
+    "textit",
+    "textsf",
+    "texttt",
+    "textup",
+    "textnormal",
+    "textsc",
+    "mbox",
 )
+WORD_FONTS = (*TEXT_FONTS, "mathrm", "mathit", "mathsf", "mathtt", "mathnormal", "operatorname")
 LETTER_FONTS = ("mathcal", "mathscr", "mathbb", "mathfrak", "mathbf", "boldsymbol", "bm")
 PROSE = {"or", "if", "iff", "for", "all", "where", "when", "whenever", "with", "then", "otherwise"}
 PROSE |= {"is", "let", "any", "every", "such", "that", "the", "holds", "provided", "since"}
 
 _NO_CONSTANTS = "it hides a constant. Write the constant out, with <= or >=."
-_ADVICE = _table(
+_ADVICE = table(
     {
-        r"\sum ∑": r"the only sum that is read is \sum_{i=0}^{d} \binom{m}{i}.",
-        r"\prod \int \iint \oint \lim \limsup \liminf \sup \inf \partial \nabla ∏ ∫ ∂ ∇": (
+        r"\sum": r"the only sum that is read is \sum_{i=0}^{d} \binom{m}{i}.",
+        r"\prod \int \iint \oint \lim \limsup \liminf \sup \inf \partial \nabla ∂ ∇": (
             "write its value in closed form."
         ),
-        r"\approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg ≈ ∼ ≃ ∝ ≲ ≳ ≪ ≫": (
+        r"\approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg ≈ ∼ ≃ ∝ ≪ ≫": (
             _NO_CONSTANTS
         ),
         r"\pm \mp ± ∓": "write one formula for each sign.",
         r"\infty": "every value is finite. Leave out a bound at infinity.",
         r"\vee \wedge \lor ∨ ∧": "write max(a, b), min(a, b), or 'and' between inequalities.",
-        r"\dots \ldots \cdots …": "write every term out.",
+        r"\dots": "write every term out.",
         r"\forall \exists \implies \Rightarrow \iff \to \mid ∀ ∃ ⇒ →": (
             "give the inequality alone, and its conditions separately, as with --where."
         ),
-        r"\| \langle \rangle ⟨ ⟩": "give the norm or inner product a name of its own.",
+        r"\| \lVert \langle \rangle \top \intercal ⟨ ⟩": (
+            "give the norm or inner product a name of its own."
+        ),
         r"\Pr": "give the probability a name of its own.",
-        r"\sin \cos \tan \cot \arcsin \arccos \arctan": "there are no circular functions.",
         r"\lg": r"its base varies by author. Write \log_2 or \log_{10}.",
         r"% \%": "write a percentage as a fraction: 5% is 0.05.",
     }
 )
+_KNOWN = {*SYMBOLS.values(), *PAIRS, *PAIRS.values(), r"\over", r"\choose", r"\prime", r"\in"}
 
 
-def unsupported(symbol: str) -> FormulaError:
+def unsupported(symbol: str) -> FormulaError | None:
+    """The reason, if the symbol is not merely out of place."""
     if symbol in _ADVICE:
         return FormulaError(f"{symbol} is not supported: {_ADVICE[symbol]}")
-    if symbol[1:] in (*WORD_FONTS, *LETTER_FONTS):
-        return FormulaError(f"{symbol} is read only round one name, as in {symbol}{{H}}_1.")
+    if symbol in _KNOWN or (symbol.isascii() and symbol.isprintable() and symbol[0] != "\\"):
+        return None
     if symbol[1:].isalpha():
-        fix = did_you_mean(symbol, [*LETTERS, *FUNCTIONS, *SYMBOLS]) if symbol[5:] else ""
+        fix = did_you_mean(symbol, [*LETTERS, *OPERATORS, *SYMBOLS, *_KNOWN]) if symbol[5:] else ""
         return FormulaError(
             f"the LaTeX command {clipped(symbol)} is not supported."
             + (fix or " If it is one of the paper's own macros, write it out.")

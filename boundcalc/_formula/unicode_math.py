@@ -5,12 +5,17 @@ import unicodedata
 from functools import lru_cache
 from itertools import groupby
 
-from boundcalc._formula.names import SPELLINGS
+from boundcalc._formula.letters import SPELLINGS, VARIANTS
 
 _SPELLED = {
     "≤⩽≦": "<=",
     "≥⩾≧": ">=",
     "≠": r"\ne ",
+    "≲": r"\lesssim ",
+    "≳": r"\gtrsim ",
+    "∑": r"\sum ",
+    "∏": r"\prod ",
+    "∫": r"\int ",
     "≔≜≝": "=",
     "−–‐‑‒": "-",
     "·⋅∙•×∗⋆": "*",
@@ -35,7 +40,7 @@ _SPELLED = {
 _SYMBOLS = {
     **{letter: f"\\{name} " for letter, name in SPELLINGS.items() if len(letter) == 1},
     **{symbol: latex for symbols, latex in _SPELLED.items() for symbol in symbols},
-    "ℓ": r"\ell ",
+    **{letter: f"\\{name} " for letter, name in VARIANTS.items()},
 }
 _ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar", "\u0305": "bar"}
 _ACCENTED = re.compile(f"(\\w)([{''.join(_ACCENTS)}])")

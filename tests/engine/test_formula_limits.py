@@ -5,7 +5,12 @@ import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundcalc._formula.old import as_formula, canonical_name, parse, to_latex, to_text, variables
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.parser import parse
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import variables
 from boundcalc.errors import FormulaError, LimitError
 
 NESTINGS = [
@@ -47,7 +52,7 @@ def test_a_deep_sympy_expression_is_refused():
     for _ in range(200):
         deep = sympy.log(deep, evaluate=False)
     with pytest.raises(LimitError, match="nested"):
-        as_formula(deep)
+        read(deep)
 
 
 def test_the_length_limit_is_exact():

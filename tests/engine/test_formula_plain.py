@@ -6,30 +6,24 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
-from sympy import Rational
 
-from boundcalc._formula.old import (
-    as_formula,
-    assumed,
-    canonical_name,
-    domain,
-    parse,
-    relations,
-    substitute,
-    to_text,
-    variables,
-)
+from boundcalc._formula.domain import domain
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.parser import parse
+from boundcalc._formula.reading import assumed, read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Number, relations, substitute, variables
 from boundcalc._numeric import evaluate, sign_of
 from boundcalc.errors import AmbiguousFormulaError, FormulaError, InputError
 
 
 @pytest.mark.parametrize("literal", ["0.1", ".5", "5.", "007", "1e-400", "2.5E+3", "0." + "3" * 60])
 def test_a_literal_is_the_fraction_that_python_reads(literal):
-    assert parse(literal) == Rational(Fraction(literal))
+    assert parse(literal) == Number(Fraction(literal))
 
 
 def test_a_literal_may_be_longer_than_python_converts():
-    assert parse("1" + "0" * 9000) == 10**9000
+    assert parse("1" + "0" * 9000) == Number(10**9000)
     assert sign_of(parse("1e-1000000000")) == 1
 
 
@@ -37,14 +31,14 @@ def test_a_literal_may_be_longer_than_python_converts():
     "number", [0.1, np.float64(0.1), np.float32(0.1), Decimal("0.1"), Fraction(1, 10)]
 )
 def test_a_python_number_is_the_decimal_that_was_typed(number):
-    assert as_formula(number) == Rational(1, 10)
-    assert as_formula(-number) == Rational(-1, 10)
+    assert read(number) == Number(1, 10)
+    assert read(-number) == Number(-1, 10)
 
 
 @pytest.mark.parametrize("value", [float("nan"), float("inf"), True, None, 1j, [1], sympy.oo])
 def test_other_objects_are_refused(value):
     with pytest.raises(FormulaError):
-        as_formula(value)
+        read(value)
 
 
 @pytest.mark.parametrize(
@@ -160,7 +154,7 @@ def test_a_sympy_expression_keeps_its_value_and_its_assumptions():
     m = sympy.Symbol("m", integer=True, positive=True)
     epsilon = sympy.Symbol("epsilon")
     source = sympy.Max(m, 3) * sympy.gamma(m) + 0.1 / epsilon
-    assert evaluate(as_formula(source), {"m": 5, "eps": Rational(1, 20)}) == 5 * 24 + 2
+    assert evaluate(read(source), {"m": 5, "eps": Number(1, 20)}) == 5 * 24 + 2
     conditions, integers = assumed(source)
     assert ([to_text(c) for c in conditions], integers) == (["m > 0"], ["m"])
 
@@ -171,7 +165,7 @@ def test_a_sympy_expression_keeps_its_value_and_its_assumptions():
 )
 def test_sympy_outside_the_language_is_refused(source, cause):
     with pytest.raises(FormulaError, match=cause):
-        as_formula(source)
+        read(source)
 
 
 @pytest.mark.parametrize("assumption", [{"even": True}, {"prime": True}, {"integer": False}])

@@ -8,8 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from boundcalc._formula.old import canonical_name, is_typeset, parse, to_text
-from boundcalc._formula.typeset import plain_text
+from boundcalc._formula.language import is_typeset
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.parser import parse, parse_together
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Position, relations
 from boundcalc._numeric import evaluate, holds
 from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
@@ -93,7 +96,9 @@ POINT = values(a=2.3, b=3.7, c=1.9, d=3, k=5, m=13, n=7, x=4.1, y=5.3, H=17, eps
 @pytest.mark.parametrize(("typeset", "plain"), rows(LATEX) + rows(UNICODE))
 def test_an_expression_has_the_value_that_is_printed(typeset, plain):
     expected = float(evaluate(parse(plain), POINT))
-    assert float(evaluate(parse(typeset), POINT)) == pytest.approx(expected, rel=1e-14)
+    assert float(evaluate(parse(typeset, numbers=POINT), POINT)) == pytest.approx(
+        expected, rel=1e-14
+    )
 
 
 STATEMENTS = r"""
@@ -110,6 +115,14 @@ m \ge n \qquad (2.1)  ->  m >= n
 \begin{aligned} a \le{}& b + {} \\ & c, \\ x &> 0 \\ \end{aligned}  ->  a <= b + c and x > 0
 \begin{eqnarray} a &\le& b \end{eqnarray}  ->  a <= b
 a > 0 \quad\text{and}\quad b > 0  ->  a > 0 and b > 0
+a &\le 2n & (1) \\ &\le n \qquad (2.1) \\ &\le x && (\ast)  ->  a <= 2*n <= n <= x
+a &\le 2n & (\text{Jensen}) \\ &\le n, \quad \text{(by Markov's inequality)}  ->  a <= 2*n <= n
+a &\le 2n \hspace{1cm} (1) \\ &\le n ~~~~ (2)  ->  a <= 2*n <= n
+a \le b \cdot \qquad (2)  ->  a <= b*2
+\sigma(1-x) \le \sigma  ->  sigma*(1 - x) <= sigma
+p(1-p) <= 1/4  ->  p*(1 - p) <= 1/4
+(1-x)^T \le 2^T/T  ->  (1 - x)^T <= 2^T/T
+\frac{d+1}{dn} \le \frac{d}{d+n}  ->  (d + 1)/(d*n) <= d/(d + n)
 a > 0 \quad b > 0  ->  a > 0 and b > 0
 $a > 0$ and $b > 0$  ->  a > 0 and b > 0
 $a > 0$ $b > 0$  ->  a > 0 and b > 0
@@ -178,8 +191,8 @@ a/b\log c  ->  a/(b*log(c))  ->  a/b*log(c)
 \log n(1+x)  ->  log(n*(1 + x))  ->  log(n)*(1 + x)
 \log n\sqrt{m}  ->  log(n*sqrt(m))  ->  log(n)*sqrt(m)
 \log\frac{a}{b}c  ->  log(a/b*c)  ->  log(a/b)*c
-\log(em/d)^d  ->  log((e*m/d)^d)  ->  (log(e*m/d))^d
-\log(n-1)!  ->  log(factorial((n - 1)))  ->  factorial((log(n - 1)))
+\log(em/d)^d  ->  log((e*m/d)^d)  ->  log(e*m/d)^d
+\log(n-1)!  ->  log(factorial(n - 1))  ->  factorial(log(n - 1))
 \log^{-1} x  ->  1/log(x)  ->  inverse
 √2n  ->  sqrt(2*n)  ->  sqrt(2)*n
 √d/n  ->  sqrt(d/n)  ->  sqrt(d)/n
@@ -190,10 +203,33 @@ m ≥ d ln(2em/d)  ->  e*m  ->  variable em
 ε2  ->  eps^2  ->  eps_2
 ε^2m  ->  ^(2*m)  ->  ^2*m
 $x^{(2)}$  ->  ^{2}  ->  _{2}
-d_{\mathcal H}(n)  ->  d_H*n  ->  just d_H
-C(\epsilon/16)  ->  C*eps/16  ->  just C
-\Gamma(n+1)  ->  Gamma*(n + 1)  ->  just Gamma
-\Phi^{-1}(\delta)  ->  Phi^(-1)*delta  ->  just Phi
+d_{\mathcal H}(n)  ->  d_H*(...)  ->  just d_H
+C(\epsilon/16)  ->  C*(...)  ->  just C
+\Gamma(n+1)  ->  Gamma*(...)  ->  just Gamma
+h^{-1}(\delta)  ->  1/h*(...)  ->  just h
+\sigma(1-x) + \sigma(x-1)  ->  sigma*(...)  ->  just sigma
+f{\left(x+y\right)}  ->  f*(...)  ->  just f
+$E[x + y]$  ->  E*(...)  ->  just E
+$u'(1-x)$  ->  u_prime*(...)  ->  just u_prime
+\pi(x)  ->  pi*(...)  ->  just pi
+$w^T x$  ->  for a power  ->  transpose
+w^T x  ->  for a power  ->  transpose
+$(Ax)^{T} y$  ->  for a power  ->  transpose
+T w^{\mathsf T} x  ->  for a power  ->  transpose
+\frac{d}{dx} x^2  ->  d \cdot x  ->  derivative
+\frac{d^2 y}{dx^2}  ->  d \cdot x  ->  derivative
+\frac{\mathrm{d}\mu}{\mathrm{d}\nu}  ->  d \cdot x  ->  derivative
+\theta \ge \vartheta  ->  theta both times  ->  theta_2
+x_\rho \ge x_\varrho  ->  x_rho both times  ->  x_rho_2
+φ ≥ ϕ  ->  phi both times  ->  phi_2
+kappa >= varkappa  ->  kappa both times  ->  kappa_2
+\ell \ge l  ->  l both times  ->  l_2
+$x^{(t+1)}$  ->  ^{t+1}  ->  _{t+1}
+$x {-1}$  ->  x - 1  ->  -x
+a &\le 2n \; (1) \\ &\le n  ->  put *  ->  equation's number
+a &\le 2n & (b) \\ &\le n  ->  leave it out  ->  after the chain
+a &\le b & c &\le d \\ &\le x & &\le y  ->  leave it out  ->  after the chain
+a &\le b, \quad x > 0 \\ &\le c  ->  leave it out  ->  after the chain
 \frac{1}{eps}  ->  \eps  ->  e*p*s
 $ln(k+1)$  ->  \ln  ->  l*n
 $n!=6$  ->  n! =  ->  \ne
@@ -225,7 +261,7 @@ REFUSED = r"""
 \sum_{i=0}^d \binom{m+i}{i}  ->  \sum is not supported
 \int_0^1 x\,dx  ->  \int is not supported
 m \approx n  ->  \approx is not supported
-m ≲ n  ->  ≲ is not supported
+m ≲ n  ->  \lesssim is not supported
 m = O(n \log n)  ->  O(...) is not supported
 \tilde{\mathcal{O}}\left(n + 1\right)  ->  O(...) is not supported
 Ω(n)  ->  Omega(...) is not supported
@@ -242,6 +278,9 @@ x < \infty  ->  \infty is not supported
 \epsilonn  ->  Did you mean \epsilon?
 \begin{cases} 1 \end{cases}  ->  cases environment
 x \le y \text{ if } y > 0  ->  \text{if}
+a \le b \quad \text{(if $a < 0$)}  ->  not the name of a variable
+a \le (b + c  ->  '(' at character 7 is never closed
+a + b) \le c  ->  ')' at character 6 closes nothing
 $x > 0$ for $y > 0$  ->  'for'
 x ≥ 0 for all x  ->  operator is missing
 $x_{n+1}$  ->  subscript
@@ -268,15 +307,49 @@ def test_what_is_not_supported_is_named(typeset, cause):
     assert cause in str(caught.value).replace("{ if }", "{if}")
 
 
-@pytest.mark.parametrize("mangled", ["\frac{1}{2}", "\binom{4}{2}", "2 \times 3"])
+@pytest.mark.parametrize(
+    "mangled",
+    [
+        "\frac{1}{2}",
+        "\binom{4}{2}",
+        "2 \times 3",
+        "$\tau^2$",
+        "\tau",
+        "$\rho$",
+        "$2\nu$",
+        "$\tanh x$",
+    ],
+)
 def test_latex_in_a_python_string_that_is_not_raw_is_noticed(mangled):
     with pytest.raises(FormulaError, match=r"r'\.\.\.'"):
         parse(mangled)
 
 
+def test_rows_may_be_indented_with_tabs():
+    assert to_text(parse("\\[ a \\le\r\n\tb +\n\t\tu \\]")) == "a <= b + u"
+
+
+def test_a_value_or_a_hypothesis_makes_a_letter_a_number():
+    assert to_text(parse("$n(k+1) x^T$", numbers=["n", "T"])) == "n*(k + 1)*x^T"
+    assert to_text(parse_together([r"\sigma(1-x)", "sigma > 0"])[0]) == "sigma*(1 - x)"
+    with pytest.raises(AmbiguousFormulaError, match="just C"):
+        parse(r"C(\epsilon/16)", numbers=["C"])
+
+
+def test_two_forms_of_a_letter_are_not_joined_across_formulas():
+    with pytest.raises(AmbiguousFormulaError, match="two fonts or forms"):
+        parse_together([r"\theta > 0", r"\vartheta > 0"])
+    assert len(set(parse_together(["theta > 0", r"\vartheta > 0"]))) == 1
+
+
+@pytest.mark.parametrize("text", ["a <=\n b  < c", "$a \\le\n b  < c$"])
+def test_a_relation_knows_where_its_sign_stands(text):
+    assert relations(parse(text))[1].position == Position("", 2, 5)
+
+
 def test_a_symbolic_function_is_called_only_where_it_is_declared():
     assert to_text(parse(r"C(1-\epsilon)", functions=["C"])) == "C(1 - eps)"
-    assert to_text(parse(r"C(1-\epsilon)")) == "C*(1 - eps)"
+    assert to_text(parse(r"C(1-\epsilon)", numbers=["C"])) == "C*(1 - eps)"
 
 
 def test_forms_that_other_parsers_misread():
@@ -296,13 +369,12 @@ def test_forms_that_other_parsers_misread():
     assert not holds(bound, {**given, "m": least - 1})
 
 
-def test_plain_text_is_untouched_and_loads_no_reader():
+def test_plain_text_loads_neither_the_latex_reader_nor_sympy():
     text = "em >= 1/2n +  |x|"
-    assert plain_text(text) is text
     assert [is_typeset(t) for t in (text, "$x$", r"\log x", "ε")] == [False, True, True, True]
     script = (
-        "import sys; from boundcalc._formula.old import parse; parse('epsilon_1 > 0');"
-        "sys.exit(any('_formula.tex_' in name for name in sys.modules))"
+        "import sys; from boundcalc._formula.parser import parse; parse('epsilon_1 > 0');"
+        "sys.exit(any('_formula.tex_' in name or name == 'sympy' for name in sys.modules))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
 
