@@ -87,7 +87,8 @@ def delivered(
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
     """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
     from boundcalc._formula.language import is_typeset
-    from boundcalc._formula.old import parse, to_text
+    from boundcalc._formula.parser import as_read
+    from boundcalc._formula.text import to_text
     from boundcalc._solve.wording import prose
 
     typeset = [target for target in targets if is_typeset(target)]
@@ -97,7 +98,7 @@ def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -
     lines = []
     for target in typeset:
         try:
-            reading = to_text(parse(target), decimals=True)
+            reading = to_text(as_read(target), decimals=True)
         except InputError:
             continue  # It names a result.
         if reading not in shown and prose(reading) not in shown:

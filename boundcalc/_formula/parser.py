@@ -46,6 +46,11 @@ def parse_together(
     return [formula for _, formula, _ in readings]
 
 
+def as_read(text: str) -> Formula:
+    """The reading of a text whose doubts have been settled."""
+    return _reading(text, frozenset())[0]
+
+
 @lru_cache(maxsize=2048)
 def _reading(text: str, functions: frozenset[str]) -> tuple[Formula, Scope]:
     if len(text) > MAX_LENGTH:

@@ -11,7 +11,8 @@ import sympy
 from sympy import S
 
 from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse, to_text
+from boundcalc._formula.old import Formula, to_text
+from boundcalc._formula.reading import read_together, to_sympy
 from boundcalc._numeric import holds
 from boundcalc._prove import atoms
 from boundcalc._prove.atoms import Fact
@@ -49,7 +50,7 @@ class Statement:
 
     @classmethod
     def read(cls, claim: str, where: list[str], integers: list[str]) -> Self:
-        formulas = [parse(text) for text in (claim, *where)]
+        formulas = list(map(to_sympy, read_together([claim, *where], numbers=integers)))
         for formula in formulas:
             if not tree.is_condition(formula):
                 raise FormulaError(

@@ -5,6 +5,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from boundcalc._formula.old import parse, to_latex, to_text, variables
+from boundcalc._formula.reading import read, to_sympy
 from boundcalc._numeric import evaluate
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
@@ -48,7 +49,7 @@ def outcome(formula):
 @example(text="x*binomial_sum(i, 2)*lambertw(-1/4, -1)")
 def test_a_printed_expression_reads_back(printer, text):
     formula = parse(text)
-    again = parse(printer(formula))
+    again = to_sympy(read(printer(formula), numbers=NAMES))
     assert set(variables(again)) == set(variables(formula))
     assert outcome(again) == outcome(formula)
 
