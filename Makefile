@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint
+.PHONY: demo test differential lint
 
 demo: .venv/installed
 	$(BIN)/boundcalc solve thm8 --for n,m d=10 l=6 k=3 B=5 eps=0.1 delta=0.05
@@ -10,6 +10,12 @@ demo: .venv/installed
 
 test: .venv/installed-dev
 	$(BIN)/python -m pytest -n auto --maxprocesses 4 --dist worksteal
+
+COUNT ?= 100000
+SEED ?= 0
+JOBS ?= 2
+differential: .venv/installed-dev
+	$(BIN)/python -m tests.differential --count $(COUNT) --seed $(SEED) --jobs $(JOBS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
