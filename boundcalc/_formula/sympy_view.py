@@ -167,8 +167,6 @@ class _Adoption:
             return tree.Applied(self._claim(part, part.func), *arguments)
         if part.func in _FUNCTION_NAMES:
             return apply(_FUNCTION_NAMES[part.func], arguments)
-        if part.func is sympy.gamma:
-            return tree.call("factorial", *arguments) / arguments[0]
         raise FormulaError(f"SymPy's {type(part).__name__} is not in the formula language.")
 
     def _claim(self, named: Any, owner: Any) -> str:

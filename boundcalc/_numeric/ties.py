@@ -7,7 +7,9 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS, Value
+from boundcalc._formula.functions.record import u
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Relation
 from boundcalc._numeric import forms
 from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
@@ -58,6 +60,20 @@ def _constant(number: fmpq) -> _Quotient:
 
 def _other(*description: object) -> _Quotient:
     return _Quotient(forms.atom("other", description))
+
+
+def _undone(call: Formula) -> Formula | None:
+    """x, if the call is f(g(x)) where f is the inverse of g."""
+    *others, inner = call.args
+    inner = inner.args[0] if inner.op == "fixed" else inner
+    record = FUNCTIONS.get(inner.op)
+    if record is None or record.inverse is None or record.inverse.op != call.op:
+        return None
+    names = [*(parameter.name for parameter in record.parameters[:-1]), u.name]
+    inverse = tree.substitute(
+        record.inverse, dict(zip(names, [*inner.args[:-1], inner], strict=True))
+    )
+    return inner.args[-1] if inverse.args == (*others, inner) else None
 
 
 class Ties:
@@ -135,6 +151,8 @@ class Ties:
         numbers = [self.rational(argument) for argument in call.args]
         if record.ball and None not in numbers and isinstance(exact := record.ball(*numbers), fmpq):
             return _constant(exact)
+        if (undone := _undone(call)) is not None:
+            return self._form(undone)
         if equal := self.identity(call):
             return self._form(equal)
         if record.definition and not record.whole:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from boundcalc._formula import tree
-from boundcalc._formula.functions import counting, elementary, normal
+from boundcalc._formula.functions import circular, counting, elementary, entropy, normal
 from boundcalc._formula.functions.record import Function, Value
 from boundcalc._formula.tree import Call, Formula, Number
 from boundcalc.errors import FormulaError
@@ -12,7 +12,7 @@ __all__ = ["FUNCTIONS", "NAMES", "Function", "Value", "apply", "defined", "writt
 
 FUNCTIONS = {
     record.name: record
-    for module in (elementary, counting, normal)
+    for module in (elementary, circular, counting, entropy, normal)
     for record in vars(module).values()
     if isinstance(record, Function)
 }

@@ -1,11 +1,11 @@
-"""Factorials, binomial coefficients and tails, and the relative entropy of two coins."""
+"""Factorials, and binomial coefficients and tails."""
 
 from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
 from boundcalc._formula.functions import binomial_values
-from boundcalc._formula.functions.elementary import FLOOR
+from boundcalc._formula.functions.elementary import FLOOR, floor_of
 from boundcalc._formula.functions.record import (
     Estimate,
     Function,
@@ -33,7 +33,7 @@ from boundcalc._formula.tree import (
     whole,
 )
 
-n, k, p, q = map(Variable, "nkpq")
+n, k, p = map(Variable, "nkp")
 _MAX_EXACT_FACTORIAL = 10_000
 
 
@@ -47,7 +47,7 @@ def _on_counts(function: Callable[..., Value]) -> Callable[..., Value]:
     """A function whose first two arguments are whole numbers, or balls too wide to tell."""
 
     def ball(first: Value, second: Value, *rest: Value) -> Value:
-        a, b = (FLOOR.ball(count) for count in (first, second))
+        a, b = (floor_of(count) for count in (first, second))
         if isinstance(a, fmpq) and isinstance(b, fmpq):
             return function(a.p, b.p, *rest)
         return arb.nan()
@@ -55,17 +55,11 @@ def _on_counts(function: Callable[..., Value]) -> Callable[..., Value]:
     return ball
 
 
-def relative_entropy(p: Value, q: Value) -> Value:
-    if p == q:
-        return fmpq(0)
-    sides = ((p, q), (1 - p, 1 - q))
-    return sum((arb(0) if a == 0 else a * arb(a / b).log() for a, b in sides), arb(0))
-
-
 FACTORIAL = Function(
     name="factorial",
     domain=(u >= 0,),
     ball=_factorial,
+    series=lambda x: (x + 1).lgamma().exp(),
     # It falls to 0.8856 at 0.4616, and rises from there.
     trends=(
         rises(u, u >= Number(47, 100), strict=True),
@@ -84,12 +78,27 @@ FACTORIAL = Function(
     latex="#^!",
     sympy="factorial",
 )
+GAMMA_FN = Function(
+    name="gamma_fn",
+    domain=(u > 0,),
+    definition=FACTORIAL(u) / u,
+    ball=lambda x: _factorial(x) / x,
+    trends=(
+        rises(u, u >= Number(147, 100), strict=True),
+        falls(u, u <= Number(146, 100), strict=True),
+    ),
+    values=(Values(Number(88, 100)),),
+    convex=True,
+    latex=r"\Gamma#*",
+    sympy="gamma",
+)
 _BOTH_WHOLE = (whole(n), whole(k))
 BINOMIAL = Function(
     name="binomial",
     parameters=(n, k),
     domain=(n >= 0, k >= 0),
     ball=binomial_values.choose,
+    series=lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma(),
     trends=(
         rises(n, n >= k),
         rises(n, *_BOTH_WHOLE),
@@ -134,22 +143,4 @@ BINOMIAL_CDF = Function(
     ),
     steps=(k,),
     latex=r"\Pr\left\{\mathrm{Bin}(#2, #3) \le #1\right\}",
-)
-KL = Function(
-    name="kl",
-    parameters=(p, q),
-    domain=(p >= 0, p <= 1, q > 0, q < 1),
-    ball=relative_entropy,
-    derivatives=(log(p / q) - log((1 - p) / (1 - q)), (q - p) / (q * (1 - q))),
-    trends=(
-        *(rises(q, q >= p, strict=True), falls(q, q <= p, strict=True)),
-        *(rises(p, p >= q, strict=True), falls(p, p <= q, strict=True)),
-    ),
-    values=(Values(ZERO),),
-    convex=True,
-    identities=(
-        Identity(p * log(p / q) + (1 - p) * log((1 - p) / (1 - q)), (p > 0, p < 1)),
-        Identity(-log(1 - q), (equal(p, 0),)),
-        Identity(-log(q), (equal(p, 1),)),
-    ),
 )

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import partial, reduce
 
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from boundcalc._formula.functions.record import (
     Estimate,
@@ -61,7 +61,7 @@ def _extreme(name: str, sympy: str, floats: str) -> Function:
     )
 
 
-def _floor(x: Value) -> Value:
+def floor_of(x: Value) -> Value:
     if isinstance(x, fmpq):
         return fmpq(x.floor())
     nearest = x.floor().unique_fmpz() if x.rad() < 1 and x.abs_upper() < _LONGEST_WHOLE else None
@@ -75,6 +75,7 @@ EXP = Function(
     name="exp",
     domain=(),
     ball=exact_at(0, 1, arb.exp),
+    series=arb_series.exp,
     floats="exp",
     derivatives=(exp(u),),
     trends=(rises(strict=True),),
@@ -88,6 +89,7 @@ LOG = Function(
     name="log",
     domain=(u > 0,),
     ball=exact_at(1, 0, arb.log),
+    series=arb_series.log,
     floats="log",
     derivatives=(1 / u,),
     trends=(rises(strict=True),),
@@ -113,7 +115,7 @@ MAX = _extreme("max", "Max", "maximum")
 FLOOR = Function(
     name="floor",
     domain=(),
-    ball=_floor,
+    ball=floor_of,
     floats="floor",
     trends=(rises(),),
     estimates=(Estimate(u + c, MINUS_ONE, ZERO),),
@@ -125,7 +127,7 @@ CEIL = Function(
     name="ceil",
     domain=(),
     definition=-FLOOR(-u),
-    ball=lambda x: -_floor(-x),
+    ball=lambda x: -floor_of(-x),
     floats="ceil",
     trends=(rises(),),
     estimates=(Estimate(u + c, ZERO, ONE),),
@@ -177,6 +179,7 @@ LAMBERTW = Function(
     name="lambertw",
     domain=(u >= -1 / E,),
     ball=exact_at(0, 0, arb.lambertw),
+    series=arb_series.lambertw,
     derivatives=(exp(-_W) / (1 + _W),),
     trends=(rises(strict=True),),
     values=(Values(MINUS_ONE), *KEEPS_SIGN),

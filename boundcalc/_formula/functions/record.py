@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, arb_series, fmpq
 
 from boundcalc._formula.tree import Formula, Relation, Variable, call, substitute
 
@@ -92,6 +92,9 @@ class Function:
     ball: Callable[..., Value] | None = None
     """Its value, for arguments in the domain. A ball that is not finite means "cannot tell"."""
 
+    series: Callable[..., arb_series] | None = None
+    """Its Taylor series, given its arguments'. Without it, `derivatives` give one more slowly."""
+
     floats: str | None = None
     """The name of its ufunc, in `numpy` or `scipy.special`."""
 
@@ -104,7 +107,7 @@ class Function:
     identities: tuple[Identity, ...] = ()
     estimates: tuple[Estimate, ...] = ()
     inverse: Formula | None = None
-    """The argument, with u now standing for the function's value."""
+    """The last argument, wherever this has a value. Here u stands for the function's value."""
 
     whole: bool = False
     """Its values are whole numbers."""
