@@ -1,114 +1,103 @@
-"""The arguments that `sim growth`, `sim shatter` and `sim samples` share."""
+"""What the `sim` commands share: their values, their files, and how they end."""
 
 import argparse
-from collections.abc import Sequence
-from fractions import Fraction
+import os
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
 from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import FileError, InputError, LimitError, MissingValueError, UnknownNameError
+from boundcalc.errors import FileError, InputError, MissingValueError, UnknownNameError
 
 if TYPE_CHECKING:
+    from boundcalc._report.measurement import Measurement
     from boundcalc.sim import ThresholdNetwork
-    from boundcalc.sim._threshold.report import Report
 
-_REAL = ("eps", "delta", "beta")
-_LONGEST_LIST = 1000
-
-
-def add_options(parser: Parser, points: str) -> None:
-    parser.add_argument("--points", metavar="FILE", help=points)
-    parser.add_argument(
-        "--task-column", metavar="NAME", help="its task column: a title, a position, or none"
-    )
-    parser.add_argument("--budget", metavar="STEPS", help="the limit on exact counting (5e9)")
-    parser.add_argument("--seed", type=int, default=0, help="the random seed (0)")
-    parser.add_argument("-o", "--output", metavar="FILE", help="write a .json or .csv file")
-    parser.add_argument("--plot", metavar="FILE", help="draw a .pdf, .svg or .png file")
+_WHOLE = ("n", "m", "new_m", "d_H")
+_INPUTS = ("file", "csv", "points")
+_OUTPUTS = ("output", "plot", "checkpoint", "save_points")
 
 
-class Values:
-    """The NAME=VALUE words of one command."""
-
-    def __init__(self, words: Sequence[str], known: Sequence[str]) -> None:
-        from boundcalc._formula.old import canonical_name
-
-        pairs = assignments(words).items()
-        self.text = assignments(f"{canonical_name(name)}={value}" for name, value in pairs)
-        for name in self.text:
-            if name not in known:
-                hint = did_you_mean(name, known) or f" The names here are {listed(known)}."
-                raise UnknownNameError(f"'{clipped(name)}' is not used here.{hint}")
-
-    def lists(self, *names: str) -> dict[str, Any]:
-        """Those of the names that were given, each with its list of numbers."""
-        return {name: _numbers(name, self.text[name]) for name in names if name in self.text}
-
-    def singles(self, *names: str) -> dict[str, Any]:
-        return {name: number(name, self.text[name]) for name in names if name in self.text}
-
-    def network(self, d: int | None = None) -> "ThresholdNetwork":
-        from boundcalc.sim import ThresholdNetwork
-
-        sizes = ({} if d is None else {"d": d}) | self.singles("d", "l", "k")
-        if missing := [name for name in "dlk" if name not in sizes]:
-            raise MissingValueError(
-                f"the network needs {listed(missing)}, as in d=3 l=2 k=2 "
-                "(inputs, hidden units, features)."
-            )
-        return ThresholdNetwork(**sizes)
+def add_outputs(parser: Parser) -> None:
+    parser.add_file("-o", "--output", help="write a .json, .csv, .tex or .md file")
+    parser.add_file("--plot", help="draw a .pdf, .svg or .png file")
 
 
-def number(name: str, text: str) -> int | Fraction:
-    first, *others = _numbers(name, text)
-    if others:
-        raise InputError(f"{name} must be one number here; got '{clipped(text)}'.")
-    return first
+def add_points(parser: Parser, points: str) -> None:
+    """The options of the commands on threshold networks."""
+    add = parser.add_argument
+    add("--points", metavar="FILE", help=points)
+    add("--task-column", metavar="NAME", help="its task column: a title, a position, or none")
+    add("--budget", metavar="STEPS", help="the limit on exact counting (5e9)")
+    add("--seed", type=int, default=0, help="the random seed (0)")
+    add_outputs(parser)
 
 
-def _numbers(name: str, text: str) -> list[int | Fraction]:
-    """A list or a range, as tables and plots take."""
+def read_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, Any]:
+    """The NAME=VALUE words, each one number or a list. The library checks their ranges."""
+    from boundcalc._formula.names import canonical_name
     from boundcalc._report.vary import read_vary
 
-    values = read_vary({name: text}, lambda name: name not in _REAL)[0].values
-    if len(values) > _LONGEST_LIST:
-        raise LimitError(f"{name} has more than {_LONGEST_LIST:,} values. Give fewer.")
-    if not all(isinstance(value, int | Fraction) for value in values):
-        raise InputError(f"{name} takes numbers such as 3, 0.05 or 1/64; got '{clipped(text)}'.")
-    return list(values)
+    check_files(args)
+    values: dict[str, Any] = {}
+    is_whole = _WHOLE.__contains__
+    for written, text in assignments(args.values).items():
+        name = written.replace("-", "_")
+        name = name if name in known else canonical_name(name)
+        if name not in known:
+            hint = did_you_mean(name, known) or f" The values are {listed(known)}."
+            raise UnknownNameError(f"there is no value named '{clipped(written)}'.{hint}")
+        if name in values:
+            raise InputError(f"{name} is given twice. Keep one value.")
+        found = [text] if name == "labels" else read_vary({name: text}, is_whole)[0].values
+        values[name] = [*found] if len(found) > 1 else found[0]
+    return values
 
 
-def budget(args: argparse.Namespace) -> dict[str, Any]:
-    return {} if args.budget is None else {"budget": number("budget", args.budget)}
+def take_network(values: dict[str, Any], d: int | None = None) -> "ThresholdNetwork":
+    from boundcalc.sim import ThresholdNetwork
+
+    sizes = {"d": d} | {name: values.pop(name) for name in "dlk" if name in values}
+    if missing := [name for name in "dlk" if sizes.get(name) is None]:
+        raise MissingValueError(
+            f"the network needs {listed(missing)}, as in d=3 l=2 k=2 "
+            "(inputs, hidden units, features)."
+        )
+    return ThresholdNetwork(**sizes)
 
 
-def check_files(args: argparse.Namespace, *more_outputs: str | None) -> None:
-    """Refuse before a long run what could not be written after it."""
-    from boundcalc.sim._threshold.report import data_format
+def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these options that were given."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
 
-    if args.task_column is not None and args.points is None:
+
+def check_files(args: argparse.Namespace) -> None:
+    """Find before a long run what would spoil its output, or overwrite its input."""
+    from boundcalc._report.measurement import checked_ending
+
+    names = {option: name for option in _INPUTS + _OUTPUTS if (name := vars(args).get(option))}
+    if "points" in args and args.task_column is not None and args.points is None:
         raise InputError("--task-column needs --points FILE.")
-    if args.output is not None:
-        data_format(args.output)
+    checked_ending(args.output or "")
     if args.plot is not None:
         from boundcalc._report.figure import figure_format
 
         figure_format(args.plot)
-    taken = [Path(args.points).resolve()] if args.points else []
-    for name in filter(None, (args.output, args.plot, *more_outputs)):
+    uses: dict[Path, str] = {}
+    for option, name in names.items():
         path = Path(name).resolve()
-        if path.is_dir() or not path.parent.is_dir():
-            raise FileError(f"cannot write {name}: name a file in a folder that exists.")
-        if path in taken:
+        if uses.setdefault(path, option) != option:
             raise FileError(f"{name} is named twice, and would be overwritten. Use another name.")
-        taken.append(path)
+        if option in _OUTPUTS and path.is_dir():
+            raise FileError(f"cannot write {name}: it is a folder.")
+        if option in _OUTPUTS and not os.path.exists(name) and not os.access(path.parent, os.W_OK):
+            raise FileError(f"cannot write {name}: its folder is missing or read-only.")
 
 
-def finish(args: argparse.Namespace, result: "Report", succeeded: bool) -> Outcome:
+def finish(args: argparse.Namespace, result: "Measurement", succeeded: bool = True) -> Outcome:
     if args.output:
-        result.save(args.output)
+        result.save(args.output, force=args.force)
     if args.plot:
         result.plot(args.plot)
     return Outcome(str(result), result.to_json(), Status.OK if succeeded else Status.NO)

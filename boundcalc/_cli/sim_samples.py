@@ -27,7 +27,7 @@ _EXPERIMENTS = """experiments (the first word; uniform if there is none):
 
 def configure(parser: Parser) -> None:
     parser.add_values("d_H, or a network's d, l and k; n, eps and delta. Lists test the scaling.")
-    sim_options.add_options(parser, "a CSV file of points; columns weight and p are optional")
+    sim_options.add_points(parser, "a CSV file of points; columns weight and p are optional")
     parser.add_argument("--trials", type=int, help="samples at each m (100/delta, at least 2000)")
     parser.epilog = _EXPERIMENTS
 
@@ -35,49 +35,41 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc import sim
 
-    named = args.values and "=" not in args.values[0]
-    experiment, *words = args.values if named else ["uniform", *args.values]
+    is_named = args.values and "=" not in args.values[0]
+    experiment, *args.values = args.values if is_named else ["uniform", *args.values]
     if experiment not in _NAMES:
         hint = did_you_mean(experiment, _NAMES) or f" Choose {listed(_NAMES, 'or')}."
         raise InputError(f"there is no experiment '{clipped(experiment)}'.{hint}")
-    values = sim_options.Values(words, _NAMES[experiment])
-    sim_options.check_files(args)
+    values = sim_options.read_values(args, _NAMES[experiment])
     with progress_bar("sampling") as progress:
-        options = {"trials": args.trials, "seed": args.seed, "progress": progress}
+        values |= {"progress": progress, **sim_options.given(args, "trials", "seed", "budget")}
         if experiment == "network":
-            return _on_network(args, values, options | sim_options.budget(args))
-        if args.points is not None or args.budget is not None:
+            return _on_network(args, values)
+        if sim_options.given(args, "points", "budget"):
             raise InputError("--points and --budget belong to: boundcalc sim samples network.")
-        network = values.network() if values.singles("d", "l", "k") else None
-        options |= values.lists("n", "d_H", "eps", "delta") | values.singles("beta")
-        if experiment == "uniform":
-            study = sim.uniform_samples(network, **options)
-        else:
-            study = sim.majority_vote_samples(network, **options)
+        network = sim_options.take_network(values) if values.keys() & {*"dlk"} else None
+        measure = sim.uniform_samples if experiment == "uniform" else sim.majority_vote_samples
+        study = measure(network, **values)
     return sim_options.finish(args, study, study.consistent)
 
 
-def _on_network(
-    args: argparse.Namespace, values: sim_options.Values, options: dict[str, Any]
-) -> Outcome:
+def _on_network(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
     import numpy as np
 
     from boundcalc import sim
 
     if args.points is None:
-        network = values.network()
-        shape = {"n": 1, "size": _DEFAULT_SIZE} | values.singles("n", "size")
-        tasks = sim.Distributions.random(shape["n"], shape["size"], network.d, seed=args.seed)
-    elif values.singles("n", "size"):
+        network = sim_options.take_network(values)
+        n, size = values.pop("n", 1), values.pop("size", _DEFAULT_SIZE)
+        tasks = sim.Distributions.random(n, size, network.d, seed=args.seed)
+    elif "n" in values or "size" in values:
         raise InputError("n and size come from the file of points. Leave them out.")
     else:
         tasks = sim.Distributions.read(args.points, args.task_column)
-        network = values.network(np.shape(tasks.points)[2])
-    if "m" not in values.text:
-        study = sim.network_samples(network, tasks, **values.lists("eps", "delta"), **options)
-        return sim_options.finish(args, study, study.consistent)
-    if "eps" in values.text:
+        network = sim_options.take_network(values, np.shape(tasks.points)[2])
+    if "m" in values and "eps" in values:
         raise InputError("give eps to measure m, or m to measure eps, but not both.")
-    options |= values.lists("m") | values.singles("delta")
-    deviations = sim.worst_deviations(network, tasks, **options)
-    return sim_options.finish(args, deviations, deviations.consistent)
+    result = (sim.worst_deviations if "m" in values else sim.network_samples)(
+        network, tasks, **values
+    )
+    return sim_options.finish(args, result, result.consistent)

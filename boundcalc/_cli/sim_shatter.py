@@ -2,6 +2,7 @@
 
 import argparse
 import re
+from typing import Any
 
 from boundcalc._cli import sim_options
 from boundcalc._cli.common import Outcome, Parser, progress_bar
@@ -18,48 +19,43 @@ def configure(parser: Parser) -> None:
         "d, l and k (inputs, hidden units, features); n, a list such as 1..4; "
         "labels, a string of + and - for each task"
     )
-    sim_options.add_options(parser, "a CSV file of points with a task column, to decide")
+    sim_options.add_points(parser, "a CSV file of points with a task column, to decide")
     parser.add_argument("--tries", type=int, help="point sets searched at each width (100)")
-    parser.add_argument("--save-points", metavar="FILE", help="write the points found as CSV")
+    parser.add_file("--save-points", help="write the points found as CSV")
     parser.epilog = _EXAMPLES
 
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc.sim import search_shattering
 
-    values = sim_options.Values(args.values, ["d", "l", "k", "n", "labels"])
-    sim_options.check_files(args, args.save_points)
-    if args.points is not None or "labels" in values.text:
+    values = sim_options.read_values(args, ["d", "l", "k", "n", "labels"])
+    if args.points is not None or "labels" in values:
         return _decide(args, values)
-    options = values.lists("n") | sim_options.budget(args)
-    options |= {} if args.tries is None else {"tries": args.tries}
-    if args.save_points and len(options.get("n", [])) > 1:
+    if args.save_points and isinstance(values.get("n"), list):
         raise InputError("--save-points takes one n at a time.")
+    network = sim_options.take_network(values)
+    values |= sim_options.given(args, "budget", "seed", "tries")
     with progress_bar("searching") as progress:
-        search = search_shattering(values.network(), seed=args.seed, progress=progress, **options)
+        search = search_shattering(network, progress=progress, **values)
     if args.save_points:
-        search.save_points(args.save_points)
+        search.save_points(args.save_points, force=args.force)
     return sim_options.finish(args, search, search.consistent)
 
 
-def _decide(args: argparse.Namespace, values: sim_options.Values) -> Outcome:
+def _decide(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
     from boundcalc.sim import decide_shattering, read_points, shattering_witness
 
-    if args.tries is not None or args.save_points:
+    if sim_options.given(args, "tries", "save_points"):
         raise InputError("--tries and --save-points belong to a search, without points or labels.")
-    labels = _labels(values.text["labels"]) if "labels" in values.text else None
-    if args.points is None:
-        network = values.network()
-        points = shattering_witness(network, len(labels or [])).points
-    else:
-        points = read_points(args.points, args.task_column)
-        network = values.network(len(points[0][0]))
-    if values.singles("n").get("n", len(points)) != len(points):
+    labels = _labels(values["labels"]) if "labels" in values else None
+    points = None if args.points is None else read_points(args.points, args.task_column)
+    network = sim_options.take_network(values, len(points[0][0]) if points else None)
+    points = points or shattering_witness(network, len(labels or [])).points
+    if values.get("n", len(points)) != len(points):
         raise InputError(f"n must be {len(points)}, the number of tasks given. Leave n out.")
+    options = sim_options.given(args, "budget", "seed")
     with progress_bar("deciding") as progress:
-        decision = decide_shattering(
-            network, points, labels, seed=args.seed, progress=progress, **sim_options.budget(args)
-        )
+        decision = decide_shattering(network, points, labels, progress=progress, **options)
     return sim_options.finish(args, decision, decision.missed is None)
 
 

@@ -23,5 +23,5 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc.sim.training import surface
 
-    readers = dict.fromkeys(["eps", "delta", "B"], training_options.number)
-    return training_options.run(surface, args, readers, control=args.control)
+    names = ["n", "m", "goal", "eps", "delta", "B"]
+    return training_options.run(surface, args, names, control=args.control)

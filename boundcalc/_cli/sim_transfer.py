@@ -18,4 +18,4 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc.sim.training import transfer
 
-    return training_options.run(transfer, args, {"new_m": training_options.grid})
+    return training_options.run(transfer, args, ["n", "m", "new_m", "goal"])

@@ -1,22 +1,21 @@
 """What `sim surface` and `sim transfer` share: their options, and how they are read."""
 
 import argparse
-import os
 import re
-from collections.abc import Callable, Mapping
+import signal
+import sys
+from collections.abc import Callable, Sequence
 from dataclasses import fields
-from fractions import Fraction
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-from boundcalc._cli.common import Outcome, Parser, assignments, progress_bar
-from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import FileError, InputError, UnknownNameError
+from boundcalc._cli import sim_options
+from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._words import clipped
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
-    from boundcalc.sim.training import Environment, Surface, Transfer
-
-Reader = Callable[[str, str], object]
+    from boundcalc._report.measurement import Measurement
+    from boundcalc.sim.training import Environment
 
 _VALUES = """\
   n=1..21:step=4   numbers of tasks, as a range or a list
@@ -39,85 +38,33 @@ def configure(parser: Parser, own_values: str) -> None:
     add("--task-column", metavar="TITLE", help="the column of --csv that names the task")
     add("--target-column", metavar="TITLE", help="the column of --csv to predict")
     add("--held-out", metavar="SHARE", help="the share of --csv that measures error (default 0.25)")
-    add("--checkpoint", metavar="FILE", help="keep finished runs here, and go on from them")
+    parser.add_file("--checkpoint", help="keep finished runs here, and go on from them")
     add("--jobs", type=int, default=1, help="processes to use; -1 for every core (default 1)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    add("-o", "--output", metavar="FILE", help="write a .json or .csv file")
-    add("--plot", metavar="FILE", help="draw the figures, as .pdf, .svg or .png")
+    sim_options.add_outputs(parser)
 
 
 def run(
-    experiment: "Callable[..., Surface | Transfer]",
+    experiment: "Callable[..., Measurement]",
     args: argparse.Namespace,
-    readers: Mapping[str, Reader],
+    names: Sequence[str],
     **options: object,
 ) -> Outcome:
-    """`readers` reads the values that this experiment alone takes."""
+    """`names` are the values that this experiment takes, beside the recipe's."""
     from boundcalc.sim.training import Recipe
 
-    recipe_readers = {f.name: whole if f.type is int else number for f in fields(Recipe)}
-    values = _read_values(args, {"n": grid, "m": grid, "goal": number, **readers, **recipe_readers})
-    recipe = Recipe(**{name: values.pop(name) for name in recipe_readers if name in values})
-    _check_files(args)
+    settings = [field.name for field in fields(Recipe)]
+    values = sim_options.read_values(args, [*names, *settings])
+    recipe = Recipe(**{name: values.pop(name) for name in settings if name in values})
+    options |= sim_options.given(args, "seeds", "seed", "checkpoint", "jobs", "scheduler")
+    if args.jobs != 1:
+        # An orderly end lets joblib clear up, where it would warn of what was left behind.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     with progress_bar("runs") as progress:
         result = experiment(
-            _environment(args),
-            recipe=recipe,
-            seeds=args.seeds,
-            seed=args.seed,
-            checkpoint=args.checkpoint,
-            jobs=args.jobs,
-            scheduler=args.scheduler,
-            progress=progress,
-            **values,
-            **options,
+            _environment(args), recipe=recipe, progress=progress, **values, **options
         )
-    if args.output:
-        result.save(args.output)
-    if args.plot:
-        result.plot(args.plot)
-    return Outcome(str(result), result.to_json())
-
-
-def _read_values(args: argparse.Namespace, readers: Mapping[str, Reader]) -> dict[str, Any]:
-    from boundcalc._formula.names import canonical_name
-
-    values = {}
-    for written, text in assignments(args.values).items():
-        name = written.replace("-", "_")
-        name = name if name in readers else canonical_name(name)
-        if name not in readers:
-            hint = did_you_mean(name, readers) or f" The values are {listed(readers)}."
-            if name in vars(args):
-                hint = f" Write --{name.replace('_', '-')} {clipped(text)}."
-            raise UnknownNameError(f"there is no value named {clipped(written)}.{hint}")
-        if name in values:
-            raise InputError(f"{name} is given twice. Keep one value.")
-        values[name] = readers[name](name, text)
-    return values
-
-
-def whole(name: str, text: str) -> int:
-    value = number(name, text)
-    if not value.is_integer():
-        raise InputError(f"{name} must be a whole number; got {clipped(text)}.")
-    return int(value)
-
-
-def number(name: str, text: str) -> float:
-    try:
-        return float(Fraction(text) if re.fullmatch(r"\d{1,30}/\d{1,30}", text) else text)
-    except (ValueError, ZeroDivisionError):
-        raise InputError(
-            f"{name} must be a number, such as 5 or 0.01; got '{clipped(text)}'."
-        ) from None
-
-
-def grid(name: str, text: str) -> object:
-    """A list or a range, as tables and plots take."""
-    from boundcalc._report.vary import read_vary
-
-    return read_vary({name: text}, lambda _: True)[0].values
+    return sim_options.finish(args, result)
 
 
 def _environment(args: argparse.Namespace) -> "Environment | None":
@@ -126,13 +73,12 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
     if args.csv is not None:
         if args.teacher is not None:
             raise InputError("--csv and --teacher both say where tasks come from. Give one.")
-        share = {} if args.held_out is None else {"held_out": number("--held-out", args.held_out)}
+        share = sim_options.given(args, "held_out")
         return OwnTasks.from_csv(
-            args.csv, task=args.task_column, target=args.target_column, seed=0, **share
+            args.csv, task=args.task_column, target=args.target_column, **share
         )
-    for name in ("task_column", "target_column", "held_out"):
-        if getattr(args, name) is not None:
-            raise InputError(f"--{name.replace('_', '-')} needs a file. Add --csv FILE.")
+    for name in sim_options.given(args, "task_column", "target_column", "held_out"):
+        raise InputError(f"--{name.replace('_', '-')} needs a file. Add --csv FILE.")
     if args.teacher is None:
         return None
     sizes = re.fullmatch(r"(\d{1,9})[-,](\d{1,9})[-,](\d{1,9})", args.teacher.strip())
@@ -142,29 +88,3 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
             f"got '{clipped(args.teacher)}'."
         )
     return Teacher(d=int(sizes[1]), l=int(sizes[2]), k=int(sizes[3]))
-
-
-def _check_files(args: argparse.Namespace) -> None:
-    """Find before a long run what would spoil its output, or overwrite its input."""
-    if args.output is not None and Path(args.output).suffix:
-        from boundcalc.sim._threshold.report import data_format
-
-        data_format(args.output)
-    if args.plot is not None:
-        from boundcalc._report.figure import figure_format
-
-        figure_format(args.plot)
-    uses: dict[Path, str] = {}
-    given = {"--csv": args.csv, "--checkpoint": args.checkpoint, "-o": args.output}
-    for option, name in {**given, "--plot": args.plot}.items():
-        if name is None:
-            continue
-        path = Path(name).resolve()
-        if uses.setdefault(path, option) != option:
-            raise FileError(f"{uses[path]} and {option} both name {name}. Give each its own file.")
-        if option == "--csv":
-            continue
-        if os.path.isdir(path):
-            raise FileError(f"{option} needs a file, and '{name}' is a folder.")
-        if not os.path.exists(name) and not os.access(path.parent, os.W_OK):
-            raise FileError(f"cannot write {name}: its folder is missing or read-only.")

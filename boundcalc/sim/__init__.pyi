@@ -1,15 +1,15 @@
 from . import training as training
+from ._threshold.deviations import Deviations as Deviations
+from ._threshold.deviations import worst_deviations as worst_deviations
 from ._threshold.experiments import Distributions as Distributions
 from ._threshold.growth import GrowthTable as GrowthTable
 from ._threshold.growth import growth_table as growth_table
 from ._threshold.network import ThresholdNetwork as ThresholdNetwork
 from ._threshold.network import Weights as Weights
 from ._threshold.points import read_points as read_points
-from ._threshold.samples import Deviations as Deviations
 from ._threshold.samples import majority_vote_samples as majority_vote_samples
 from ._threshold.samples import network_samples as network_samples
 from ._threshold.samples import uniform_samples as uniform_samples
-from ._threshold.samples import worst_deviations as worst_deviations
 from ._threshold.search import ShatterSearch as ShatterSearch
 from ._threshold.search import search_shattering as search_shattering
 from ._threshold.shatter import Shattering as Shattering

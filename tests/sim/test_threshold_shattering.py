@@ -7,8 +7,13 @@ import numpy as np
 import pytest
 
 from boundcalc.errors import CertificateError, InputError, UndecidedError
-from boundcalc.sim import ThresholdNetwork, decide_shattering, search_shattering, shattering_witness
-from boundcalc.sim._threshold import bounds
+from boundcalc.sim import (
+    ThresholdNetwork,
+    _bounds,
+    decide_shattering,
+    search_shattering,
+    shattering_witness,
+)
 from boundcalc.sim._threshold import witness as witness_module
 
 SQUARE = [[0, 0], [1, 0], [0, 1], [1, 1]]
@@ -91,7 +96,8 @@ def test_verification_catches_a_witness_with_a_unit_missing(monkeypatch):
 def test_the_witness_lies_between_the_theorems():
     for d, l, k, n in itertools.product((3, 4, 11), (1, 3, 8), (1, 3), (1, 2, 7, 100)):
         network = ThresholdNetwork(d, l, k)
-        lower, upper = bounds.dimension_range(network, n)
+        values = {"n": n, **vars(network)}
+        lower, upper = _bounds.value("thm16", values, "down"), _bounds.value("thm15", values)
         assert (lower is None) == (l < k)
         assert (lower or 0) <= shattering_witness(network, n).m <= upper
 

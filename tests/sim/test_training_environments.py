@@ -160,5 +160,5 @@ def test_a_users_environment_whose_runs_all_fail_has_them_all_counted():
     assert [*result.errors.values()] == pytest.approx([0.25] * 4, abs=1e-4)
     assert [row.unreached for row in result.rows] == [3, 3]
     assert result.fit is None
-    assert "at least 6 at n = 1" in str(result)
+    assert "more than 4 at n = 1" in str(result)
     assert "12 of 12 runs failed to fit" in str(result)

@@ -88,9 +88,17 @@ def test_the_gains_interval_covers_the_true_ratio_95_times_in_100():
 def test_a_row_that_never_succeeds_gives_bounds_and_not_values():
     result = made_up({1: [40, 40], 5: [60, 99]})
     assert (result.m_star[5], result.rows[1].unreached) == (65, 1)
-    assert "≥65.0" in str(result)
-    assert "≤0.62" in str(result)
+    # The second seed may need no more than 61, so the mean is known only to exceed 60.
+    assert "more than 60 at n = 5" in str(result)
+    assert ">60.0" in str(result)
+    assert "<0.67" in str(result)
     assert "the fit is rough" in str(result)
+
+
+def test_seeds_that_agree_give_no_interval():
+    result = made_up({1: [40, 40], 5: [20, 30]})
+    assert result.rows[0].m_star == (40, None, None)
+    assert "no interval" in str(result)
 
 
 def test_bounds_are_theorem_4_and_the_1996_gain():
@@ -187,7 +195,11 @@ def test_other_files_are_refused(name, old, new, message, tmp_path):
 def test_plots_show_the_results(transferred):
     *_, needed, gain = made_up({1: [60, 40], 5: [20, 20], 9: [99, 99]}).plot().axes
     assert needed.lines[0].get_xydata().tolist() == [[1, 50], [5, 20]]
-    assert {line.get_label() for line in needed.lines + gain.lines} >= {"at least", "at most"}
+    assert [it.get_xydata().tolist() for it in needed.lines if it.get_marker() == "^"] == [
+        [[9, 60]]
+    ]
+    assert "more than" in needed.get_legend_handles_labels()[1]
+    assert "less than" in gain.get_legend_handles_labels()[1]
     assert len(made_up({3: [20]}).plot().axes) == 4
     *_, picture = transferred.plot().axes
     assert [len(line.get_xdata()) for line in picture.lines] == [10, 45, 120, 210]

@@ -89,9 +89,9 @@ def test_other_data_and_other_experiments_are_refused(checkpoint, tmp_path):
     ("old", "new", "message"),
     [
         ('"version": 1', '"version": 2', "Upgrade boundcalc"),
-        ('"version": 1', '"version": "1"', "damaged"),
-        ("]}}", "", "not a whole boundcalc.checkpoint"),
-        ("boundcalc.checkpoint", "notes", "not a whole boundcalc.checkpoint"),
+        ('"version": 1', '"version": "1"', "no valid format version"),
+        ("]}}", "", "not whole JSON"),
+        ("boundcalc.checkpoint", "notes", "not a boundcalc.checkpoint"),
         ("[1, 6, 0, ", "[1, 7, 0, ", "damaged"),
         ("[1, 6, 0, ", "[1, 6, 0, -", "damaged"),
         ("false", "null", "damaged"),

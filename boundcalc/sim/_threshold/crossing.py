@@ -2,38 +2,50 @@
 
 import math
 from collections.abc import Callable
-from typing import NamedTuple
+from fractions import Fraction
 
 import numpy as np
+from scipy import special
 
+from boundcalc._values import whole
 from boundcalc.errors import LimitError, RangeError
 
 CONFIDENCE = 0.95
 LARGEST_M = 4**15
+MAX_TRIALS = 10**7
+MAX_CELLS_DRAWN = 10**8
 
+_LEAST_DEFAULT_TRIALS = 2000
+_FAILURES_EXPECTED = 100
 # The most sizes that one search tries: 16 to bracket, and three bisections of 9 to 16.
 _MOST_PROBES = 64
 _RESOLUTION = 1.005
 
 
-class Crossing(NamedTuple):
-    m: int
-    low: int
-    high: int
+def trials_for(given: int | None, delta: Fraction, cells: int) -> int:
+    """How many samples to draw at each m, if one takes so many draws of a cell."""
+    if delta * MAX_TRIALS < _FAILURES_EXPECTED:
+        least = _FAILURES_EXPECTED / MAX_TRIALS
+        raise LimitError(f"delta below {least:g} is too small to simulate.")
+    usual = max(_LEAST_DEFAULT_TRIALS, math.ceil(_FAILURES_EXPECTED / delta))
+    trials = usual if given is None else whole(given, "trials", 2, MAX_TRIALS)
+    if trials * cells > MAX_CELLS_DRAWN:
+        raise LimitError(
+            f"{trials:,} trials of {cells:,} cells are past the limit of {MAX_CELLS_DRAWN:,} draws "
+            "for each m. Use fewer trials, tasks or points."
+        )
+    return trials
 
 
 def binomial_cdf(trials: int, probability: float) -> np.ndarray:
     """Pr{X <= i} for i from 0 to `trials`."""
-    i = np.arange(trials)
-    steps = np.log((trials - i) / (i + 1)) + math.log(probability) - math.log1p(-probability)
-    logs = trials * math.log1p(-probability) + np.concatenate([[0.0], np.cumsum(steps)])
-    return np.cumsum(np.exp(logs))
+    return np.asarray(special.bdtr(np.arange(trials + 1), trials, probability))
 
 
 def find_crossing(
     failures: Callable[[int], int], trials: int, delta: float, rivals: int = 1
-) -> Crossing:
-    """`failures(m)` runs fresh trials, and is the most failures among `rivals` distributions.
+) -> tuple[int, int, int]:
+    """(m, low, high). `failures(m)` runs fresh trials, and is the most among `rivals` laws.
 
     Exact binomial tests show that the rate is above delta at low - 1 and below it at high. Their
     level is shared out over every size that the search could try, so its choices cannot bias them.
@@ -70,4 +82,4 @@ def find_crossing(
     _, estimate = least_passing(probably_passes, 1)
     _, high = least_passing(surely_passes, estimate)
     failing, _ = least_passing(may_pass, 1)
-    return Crossing(estimate, failing + 1, high)
+    return estimate, failing + 1, high

@@ -11,13 +11,14 @@ from numpy.typing import ArrayLike, NDArray
 
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress
+from boundcalc._values import exact, whole
 from boundcalc.errors import InputError, LimitError, RangeError
 from boundcalc.sim._task_table import read_tasks
 from boundcalc.sim._threshold.layers import Layers
 from boundcalc.sim._threshold.network import ThresholdNetwork
 from boundcalc.sim._threshold.patterns import exact_patterns
 from boundcalc.sim._threshold.points import PointsLike, as_points, check_size, random_points
-from boundcalc.sim._threshold.values import exact, generator, shown, whole
+from boundcalc.sim._threshold.values import generator, shown
 
 Floats = NDArray[np.float64]
 

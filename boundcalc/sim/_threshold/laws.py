@@ -1,21 +1,22 @@
-"""Tests how measured sample sizes scale."""
+"""Measured sample sizes, and tests of how they scale."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
 
 from boundcalc.errors import InputError
 
+LOWER_BOUNDS = ("thm14", "thm14_repaired")
 TOLERANCE = 0.15
 """How far a law may lie outside a confidence interval. The laws hold only to leading order."""
 
 
 @dataclass(frozen=True)
-class Measurement:
+class SampleRow:
     """The examples per task at which the failure rate falls to delta."""
 
     n: int
@@ -28,9 +29,33 @@ class Measurement:
     trials: int
     beta: float | None = None
     """The label bias that was hardest for majority vote."""
+    bounds: dict[str, int | None] = field(default_factory=dict)
+
+    def refutes_upper_bound(self, m: float) -> bool:
+        """Whether the claim that m or more examples always suffice is rejected."""
+        return m <= self.low - 1
+
+    def refutes_lower_bound(self, m: float) -> bool:
+        """Whether the claim that these tasks defeat the learner up to m examples is rejected."""
+        return m >= self.high
+
+    @property
+    def rejected(self) -> list[str]:
+        return [
+            name
+            for name, m in self.bounds.items()
+            if m is not None
+            and (self.refutes_lower_bound if name in LOWER_BOUNDS else self.refutes_upper_bound)(m)
+        ]
+
+    def looseness(self, name: str) -> float | None:
+        """The factor by which a bound errs on its safe side."""
+        if not (m := self.bounds[name]):
+            return None
+        return self.m / m if name in LOWER_BOUNDS else m / self.m
 
 
-Term = Callable[[Measurement], float]
+Term = Callable[[SampleRow], float]
 
 
 class LawFit(NamedTuple):
@@ -51,7 +76,7 @@ class Exponent(NamedTuple):
     high: float
 
 
-def fit_law(name: str, terms: Sequence[Term], rows: Sequence[Measurement]) -> LawFit:
+def fit_law(name: str, terms: Sequence[Term], rows: Sequence[SampleRow]) -> LawFit:
     """Fit m = a x term, or a x term + b x term, with constants of 0 or more."""
     values = np.array([[term(row) for row in rows] for term in terms], dtype=float)
     if len(terms) not in (1, 2) or not (np.isfinite(values) & (values > 0)).all():
@@ -72,7 +97,7 @@ def fit_law(name: str, terms: Sequence[Term], rows: Sequence[Measurement]) -> La
     return LawFit(name, tuple(constants.tolist()), float(misses[best]))
 
 
-def standard_laws(rows: Sequence[Measurement], d_H_follows_n: bool) -> list[LawFit]:
+def standard_laws(rows: Sequence[SampleRow], d_H_follows_n: bool) -> list[LawFit]:
     """The theory's law, and each rival that the rows vary enough to tell from it."""
     varies = {name for name in ("n", "d_H", "eps") if len({getattr(r, name) for r in rows}) > 1}
 
@@ -82,10 +107,10 @@ def standard_laws(rows: Sequence[Measurement], d_H_follows_n: bool) -> list[LawF
     def confidence(power: int) -> Term:
         return lambda row: math.log(1 / row.delta) / row.n / row.eps**power
 
-    def constant(row: Measurement) -> float:
+    def constant(row: SampleRow) -> float:
         return row.eps**-2
 
-    def shared(row: Measurement) -> float:
+    def shared(row: SampleRow) -> float:
         return size(2)(row) / row.n
 
     d_H = "" if rows[0].d_H is None else " d_H"
@@ -103,7 +128,7 @@ def standard_laws(rows: Sequence[Measurement], d_H_follows_n: bool) -> list[LawF
     return [fit_law(name, terms, rows) for name, terms in laws.items() if len(rows) > len(terms)]
 
 
-def exponents(rows: Sequence[Measurement], d_H_follows_n: bool) -> list[Exponent]:
+def exponents(rows: Sequence[SampleRow], d_H_follows_n: bool) -> list[Exponent]:
     """The slope of log m in each variable, between its ends, averaged over the other settings."""
     names = ["eps", "n", "delta"] if d_H_follows_n else ["eps", "d_H", "n", "delta"]
     found = []

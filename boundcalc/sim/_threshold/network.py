@@ -8,11 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundcalc._progress import Progress, silent
+from boundcalc._values import exact, whole
 from boundcalc.errors import InputError
 from boundcalc.sim._threshold.layers import BUDGET, Layers
 from boundcalc.sim._threshold.patterns import exact_patterns
 from boundcalc.sim._threshold.points import PointsLike, as_points, vectors_of
-from boundcalc.sim._threshold.values import exact, generator, whole
+from boundcalc.sim._threshold.values import MAX_COUNT, generator
 
 MAX_UNITS = 1000
 
@@ -49,8 +50,9 @@ class ThresholdNetwork:
     def random_weights(self, n: int, batch: int | None = None, *, seed: int = 0) -> Weights:
         """Standard normal weights for n tasks: one network, or `batch` of them."""
         rng = generator(seed)
-        lead = () if batch is None else (whole(batch, "batch"),)
-        return Weights(*(rng.normal(size=(*lead, *s)) for s in self._shapes(whole(n, "n"))))
+        lead = () if batch is None else (whole(batch, "batch", most=MAX_COUNT),)
+        shapes = self._shapes(whole(n, "n", most=MAX_COUNT))
+        return Weights(*(rng.normal(size=(*lead, *shape)) for shape in shapes))
 
     def evaluate(self, weights: Weights, points: PointsLike) -> NDArray[np.int8]:
         """The n x m labels that each network of the batch gives n x m x d points.

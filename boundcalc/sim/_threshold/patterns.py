@@ -7,11 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from boundcalc._progress import Progress, silent
+from boundcalc._values import whole
 from boundcalc.errors import LimitError
 from boundcalc.sim._threshold import masks
 from boundcalc.sim._threshold.layers import BITMAP_BITS, BUDGET, UNAFFORDABLE, Batch, Layers
 from boundcalc.sim._threshold.masks import Masks
-from boundcalc.sim._threshold.values import generator, shown, whole
+from boundcalc.sim._threshold.values import generator, shown
 
 SAMPLING_STEPS = 2 * 10**8
 LONG_SAMPLE = 5 * SAMPLING_STEPS
@@ -115,7 +116,8 @@ def best_patterns(
     layers: Layers, budget: int, seed: int, progress: Progress = silent, steps: int = SAMPLING_STEPS
 ) -> Patterns:
     """All the patterns if the budget allows, and otherwise those of a sample."""
-    if layers.cost(checked_budget(budget)) <= budget:
+    budget = checked_budget(budget)
+    if layers.cost(budget) <= budget:
         return Patterns(layers).collect(layers.every(progress), exhaustive=True)
     sample = layers.sampled(steps, generator(seed, 1), progress)
     return Patterns(layers, layers.sample_marks > 0).collect(sample, exhaustive=False)
@@ -123,7 +125,7 @@ def best_patterns(
 
 def exact_patterns(layers: Layers, budget: int = BUDGET, progress: Progress = silent) -> Patterns:
     """All the patterns. Past the budget, only a sample that meets every labelling will do."""
-    cost = layers.cost(checked_budget(budget))
+    cost = layers.cost(budget := checked_budget(budget))
     may_saturate = budget >= SAMPLING_STEPS and 2**layers.key_bits <= _MOST_KEYS_TO_SATURATE
     if cost <= budget or may_saturate:
         patterns = best_patterns(layers, budget, 0, progress)

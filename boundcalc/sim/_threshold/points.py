@@ -6,18 +6,19 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from boundcalc._files import PathLike
+from boundcalc._values import exact, quoted
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, LimitError
 from boundcalc.sim._task_table import read_tasks
-from boundcalc.sim._threshold.values import exact
 
 Point = tuple[Fraction, ...]
 Points = tuple[tuple[Point, ...], ...]
 PointsLike = ArrayLike | Sequence[Sequence[Any]]
 Vector = tuple[int, ...]
+Labels = NDArray[np.int8]
 
 MAX_POINTS = 10_000
 MAX_COORDINATES = 1_000_000
@@ -43,11 +44,19 @@ def as_points(points: Any, d: int) -> Points:
     )
 
 
+def as_labels(labels: Any, n: int, m: int) -> Labels:
+    """An n x m matrix of -1 and +1."""
+    array = np.array(labels, dtype=object)
+    if array.shape != (n, m) or not all(label in (-1, 1) for label in array.flat):
+        raise InputError(f"labels must be {n} x {m}, a row for each task, and each be +1 or -1.")
+    return array.astype(np.int8)
+
+
 def check_size(n: int, m: int, d: int) -> None:
     if n * m > MAX_POINTS or n * m * d > MAX_COORDINATES:
         raise LimitError(
-            f"{n:,} x {m:,} points in {d:,} dimensions are past the limit of {MAX_POINTS:,} points "
-            f"and {MAX_COORDINATES:,} coordinates."
+            f"{quoted(n)} x {quoted(m)} points in {quoted(d)} dimensions are past the limit of "
+            f"{MAX_POINTS:,} points and {MAX_COORDINATES:,} coordinates."
         )
 
 

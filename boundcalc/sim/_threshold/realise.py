@@ -12,11 +12,9 @@ from boundcalc.sim._threshold import masks
 from boundcalc.sim._threshold.layers import Batch, Layers
 from boundcalc.sim._threshold.masks import Masks
 from boundcalc.sim._threshold.network import ThresholdNetwork, Weights
-from boundcalc.sim._threshold.points import Vector
+from boundcalc.sim._threshold.points import Labels, Vector
 from boundcalc.sim._threshold.separable import separating_weights
 from boundcalc.sim._threshold.witness import zero_weights
-
-Labels = NDArray[np.int8]
 
 
 def from_batches(

@@ -3,21 +3,24 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import ClassVar
 
 import numpy as np
 
+from boundcalc._document import Document, Rows, prose, typeset
 from boundcalc._files import PathLike, write_file
-from boundcalc._progress import Progress, silent
-from boundcalc._report.cells import aligned, as_csv
+from boundcalc._progress import Progress, part_of, silent
+from boundcalc._report.cells import as_csv
+from boundcalc._report.measurement import Measurement
+from boundcalc._report.panels import TASKS, Layout, Panel, series
+from boundcalc._stored import Format, Json
+from boundcalc._values import several, whole
 from boundcalc.errors import InputError
-from boundcalc.sim._threshold import bounds
+from boundcalc.sim import _bounds
 from boundcalc.sim._threshold.layers import BUDGET, Layers
 from boundcalc.sim._threshold.network import ThresholdNetwork
 from boundcalc.sim._threshold.patterns import SAMPLING_STEPS, best_patterns, checked_budget
 from boundcalc.sim._threshold.points import Points, as_points, points_json
-from boundcalc.sim._threshold.report import Record, Report, paragraphs, upper_text
-from boundcalc.sim._threshold.values import generator, several, shown, whole
+from boundcalc.sim._threshold.values import MAX_COUNT, generator, shown, upper_text
 from boundcalc.sim._threshold.witness import shattering_witness
 
 TRIES = 100
@@ -44,9 +47,9 @@ class ShatterRow:
         return (self.thm16 or 0) <= self.witness_m and self.m <= (self.thm15 or self.m)
 
 
-@dataclass(frozen=True)
-class ShatterSearch(Report):
-    _kind: ClassVar[str] = "shatter"
+@dataclass(frozen=True, repr=False)
+class ShatterSearch(Measurement):
+    _format = Format("boundcalc-sim-shatter", 1)
 
     network: ThresholdNetwork
     seed: int
@@ -56,60 +59,61 @@ class ShatterSearch(Report):
     def consistent(self) -> bool:
         return all(row.consistent for row in self.rows)
 
-    def save_points(self, path: PathLike) -> None:
+    def save_points(self, path: PathLike, *, force: bool = False) -> None:
         """Write the shattered points as a CSV file that `read_points` reads."""
         if len(self.rows) > 1:
             raise InputError("points can be saved for one n at a time.")
         header = ["task", *(f"x{j + 1}" for j in range(self.network.d))]
         tasks = enumerate(self.rows[0].points, 1)
-        write_file(path, as_csv(header, [[*map(str, (i, *x))] for i, row in tasks for x in row]))
+        text = as_csv(header, [[*map(str, (i, *x))] for i, row in tasks for x in row])
+        write_file(path, text.encode(), force=force)
 
-    def __str__(self) -> str:
-        header = ["n", "shattered m", "by", "Theorem 16", "Theorem 15", "witness m", "run on"]
+    def document(self) -> Document:
+        titles = ["n", "shattered m", "by", "Theorem 16", "Theorem 15", "witness m", "run on"]
         cells = [
             [
-                *(f"{row.n:,}", f"{row.m:,}", row.method),
-                "-" if row.thm16 is None else shown(row.thm16),
-                "-" if row.thm15 is None else shown(row.thm15, up=True),
-                f"{row.witness_m:,}",
-                f"{row.labellings_run:,} of 2^{row.n * row.witness_m}",
+                *(shown(row.n), shown(row.m), row.method, shown(row.thm16)),
+                *(shown(row.thm15, up=True), shown(row.witness_m)),
+                f"{row.labellings_run:,} of " + typeset(f"2^{size}", f"2^{{{size}}}"),
             ]
-            for row in self.rows
+            for row, size in ((row, row.n * row.witness_m) for row in self.rows)
         ]
-        wrong = ", ".join(str(row.n) for row in self.rows if not row.consistent)
-        notes = paragraphs(
-            f"The theorems and the networks disagree at n = {wrong}." if wrong else "",
+        notes = [
+            *(f"The theorems disagree at n = {row.n}." for row in self.rows if not row.consistent),
             "Each m is a lower bound on d_H(n): a wider shattered matrix may exist.",
-            "Matrices from the search were counted exactly. The witness has weights for every "
-            "labelling by construction; the last column says for how many the network was run.",
-            "A dash: the network is outside Theorem 16's conditions."
-            if any(row.thm16 is None for row in self.rows)
-            else "",
-        )
-        return f"Points per task shattered by the {self.network}\n{aligned(header, cells)}\n{notes}"
+            "Matrices from the search were counted exactly.",
+            "The witness has weights for every labelling; 'run on' says how many were tried.",
+        ]
+        if any(row.thm16 is None for row in self.rows):
+            notes.append("A dash: the network is outside Theorem 16's conditions.")
+        table = Rows(cells, [*map(prose, titles)], "rrlrrrl")
+        return Document(self._title(), [table], [*map(prose, notes)])
 
-    def _facts(self) -> Record:
+    def _title(self) -> str:
+        return f"Points per task shattered by the {self.network}"
+
+    def _fields(self) -> Json:
         return {
             "network": vars(self.network),
             "seed": self.seed,
             "consistent": self.consistent,
             "points": {str(row.n): points_json(row.points) for row in self.rows},
+            "rows": [
+                {key: it for key, it in vars(row).items() if key != "points"}
+                | {"d_H": row.m, "thm16": upper_text(row.thm16), "thm15": upper_text(row.thm15)}
+                for row in self.rows
+            ],
         }
 
-    def _rows(self) -> list[Record]:
-        return [
-            {
-                "n": row.n,
-                "m": row.m,
-                "d_H": row.m,
-                "method": row.method,
-                "witness_m": row.witness_m,
-                "labellings_run": row.labellings_run,
-                "thm16": upper_text(row.thm16),
-                "thm15": upper_text(row.thm15),
-            }
-            for row in self.rows
+    def _figure(self) -> tuple[Layout, str]:
+        rows = [vars(row) for row in sorted(self.rows, key=lambda row: row.n)]
+        drawn = [
+            series("Theorem 15 (upper)", "line", rows, "n", "thm15"),
+            series("Theorem 16 (lower)", "line", rows, "n", "thm16"),
+            series("explicit witness", "measured", rows, "n", "witness_m", style=1),
+            series("shattered", "solid", rows, "n", "m", style=0),
         ]
+        return [[Panel("", TASKS, "points per task", drawn, "xy")]], self._title()
 
 
 def search_shattering(
@@ -125,20 +129,19 @@ def search_shattering(
 
     Each width gets `tries` point sets, and each n `budget` steps.
     """
-    witnesses = [shattering_witness(network, tasks) for tasks in several(n, "n")]
-    tries, budget = whole(tries, "tries", 0), checked_budget(budget)
+    witnesses = [shattering_witness(network, tasks) for tasks in several(n, "n", 1000)]
+    tries, budget = whole(tries, "tries", 0, MAX_COUNT), checked_budget(budget)
     rows = []
     for done, witness in enumerate(witnesses):
-
-        def tick(part: int, total: int, done: int = done) -> None:
-            progress(100 * done + 100 * part // total, 100 * len(witnesses))
-
-        run = witness.verify(seed, lambda *_: tick(0, 1))
+        tick = part_of(progress, done, len(witnesses))
+        tick(0, 1)
+        run = witness.verify(seed)
         climber = _Climber(network, witness.n, budget, generator(seed, 3, witness.n), tick)
         points, method = witness.points, witness.construction
         while wider := climber.shattered_points(len(points[0]) + 1, tries):
             points, method = wider, "search"
-        lower, upper = bounds.dimension_range(network, witness.n)
+        values = {"n": witness.n, **vars(network)}
+        lower, upper = _bounds.value("thm16", values, "down"), _bounds.value("thm15", values)
         rows.append(
             ShatterRow(witness.n, len(points[0]), points, method, witness.m, run, lower, upper)
         )

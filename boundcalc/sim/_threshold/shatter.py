@@ -1,12 +1,16 @@
 """Decides whether a network shatters given points, or gives them one wanted labelling."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from boundcalc._document import Document, Verbatim
 from boundcalc._progress import Progress, silent
+from boundcalc._report.measurement import Measurement
+from boundcalc._report.panels import Layout, Panel, Series
+from boundcalc._stored import Format, Json
+from boundcalc._words import clipped
 from boundcalc.errors import CertificateError, InputError, UndecidedError
 from boundcalc.sim._threshold import realise
 from boundcalc.sim._threshold.layers import BUDGET, LARGEST_PRODUCT, Layers
@@ -18,20 +22,27 @@ from boundcalc.sim._threshold.patterns import (
     exact_patterns,
     over_budget,
 )
-from boundcalc.sim._threshold.points import Points, PointsLike, as_points, points_json
-from boundcalc.sim._threshold.realise import Labels
-from boundcalc.sim._threshold.report import Record, Report, paragraphs
-from boundcalc.sim._threshold.values import as_labels, generator
+from boundcalc.sim._threshold.points import (
+    Labels,
+    Points,
+    PointsLike,
+    as_labels,
+    as_points,
+    points_json,
+)
+from boundcalc.sim._threshold.values import generator
 from boundcalc.sim._threshold.witness import Witness, constructions
 
 _TWINS = "A task has the same point twice, and the two cannot get different labels."
+_FARTHEST_DRAWN = 10**300
+_MOST_TASKS_NAMED = 6
 
 
-@dataclass(frozen=True, eq=False)
-class Shattering(Report):
+@dataclass(frozen=True, eq=False, repr=False)
+class Shattering(Measurement):
     """Either `weights` give the points `labels`, or no weights do; or every labelling is given."""
 
-    _kind: ClassVar[str] = "shattering"
+    _format = Format("boundcalc-sim-shattering", 1)
 
     network: ThresholdNetwork
     points: Points
@@ -46,22 +57,25 @@ class Shattering(Report):
         """A labelling that no weights give."""
         return self.labels if self.weights is None else None
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
+        layers = zip(("hidden", "feature", "output"), self.weights or (), strict=False)
+        units = [
+            f"{name} {j}: {' '.join(map(str, unit))}"
+            for name, layer in layers
+            for j, unit in enumerate(layer, 1)
+        ]
+        return Document(self._verdict(), [self.reason, Verbatim("\n".join(units))])
+
+    def _verdict(self) -> str:
         subject = f"these {len(self.points)} x {len(self.points[0])} points"
         if self.labels is None:
-            return paragraphs(
-                f"Shattered: the {self.network} gives {subject} every labelling.", self.reason
-            )
-        labels = labels_text(self.labels)
+            return f"Shattered: the {self.network} gives {subject} every labelling."
+        labels = ",".join("".join("+" if it > 0 else "-" for it in row) for row in self.labels)
         if self.weights is None:
-            head = f"Not shattered: the {self.network} cannot give {subject} the labels {labels}"
-            return paragraphs(head, self.reason)
-        lines = [f"The {self.network} gives {subject} the labels {labels}", self.reason]
-        for name, layer in zip(("hidden", "feature", "output"), self.weights, strict=True):
-            lines += [f"{name} {j + 1}: {' '.join(map(str, w))}" for j, w in enumerate(layer)]
-        return "\n".join(lines)
+            return f"Not shattered: the {self.network} cannot give {subject} the labels {labels}"
+        return f"The {self.network} gives {subject} the labels {labels}"
 
-    def _facts(self) -> Record:
+    def _fields(self) -> Json:
         layers = self.weights._asdict() if self.weights else {}
         return {
             "network": vars(self.network),
@@ -71,22 +85,26 @@ class Shattering(Report):
             "labels": None if self.labels is None else self.labels.tolist(),
             "missed": None if self.missed is None else self.missed.tolist(),
             "weights": {k: [[*map(str, w)] for w in v] for k, v in layers.items()} or None,
+            "rows": [
+                {"task": i + 1, **{f"x{axis}": str(x) for axis, x in enumerate(point, 1)}}
+                | ({} if self.labels is None else {"label": int(self.labels[i, j])})
+                for i, row in enumerate(self.points)
+                for j, point in enumerate(row)
+            ],
         }
 
-    def _rows(self) -> list[Record]:
-        return [
-            {
-                "task": i + 1,
-                **{f"x{axis + 1}": str(x) for axis, x in enumerate(point)},
-                **({} if self.labels is None else {"label": int(self.labels[i, j])}),
-            }
-            for i, row in enumerate(self.points)
-            for j, point in enumerate(row)
-        ]
-
-
-def labels_text(labels: Labels) -> str:
-    return ",".join("".join("+" if label > 0 else "-" for label in row) for row in labels)
+    def _figure(self) -> tuple[Layout, str]:
+        drawn = []
+        for i, row in enumerate(self.points):
+            places = np.clip([(*x, i + 1)[:2] for x in row], -_FARTHEST_DRAWN, _FARTHEST_DRAWN)
+            signs = np.zeros(len(row), int) if self.labels is None else self.labels[i]
+            for sign in np.unique(signs):
+                name = f"task {i + 1}, label {sign:+}" if sign else f"task {i + 1}"
+                label = name if i < _MOST_TASKS_NAMED else ""
+                points = places[signs == sign].astype(float).tolist()
+                drawn.append(Series(label, "hollow" if sign < 0 else "solid", points, i))
+        panel = Panel("", "$x_1$", "$x_2$" if self.network.d > 1 else "task", drawn)
+        return [[panel]], clipped(self._verdict(), 170)
 
 
 def decide_shattering(

@@ -1,61 +1,36 @@
 """Measured sample sizes, judged against bounds and scaling laws."""
 
-from dataclasses import asdict, dataclass, field
-from typing import ClassVar
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
 
-from boundcalc._report.cells import aligned
+from boundcalc._document import BLANK, Block, Document, Rows, prose
+from boundcalc._report.measurement import Measurement
+from boundcalc._report.panels import EXAMPLES, TASKS, Layout, Panel, series
+from boundcalc._stored import Format, Json
 from boundcalc.sim._threshold import laws
 from boundcalc.sim._threshold.crossing import CONFIDENCE
-from boundcalc.sim._threshold.laws import Exponent, LawFit, Measurement, Term
+from boundcalc.sim._threshold.laws import Exponent, LawFit, SampleRow, Term
 from boundcalc.sim._threshold.network import ThresholdNetwork
-from boundcalc.sim._threshold.report import Record, Report, paragraphs
+from boundcalc.sim._threshold.values import shown
 
-BOUND_TITLES = {
+_TITLES = {
     "thm12": "Theorem 12",
     "cor13": "Corollary 13",
     "thm14": "Theorem 14",
     "thm14_repaired": "repaired",
 }
-_LOWER_BOUNDS = ("thm14", "thm14_repaired")
 _HEADLINES = {
     "uniform": "Examples per task for uniform convergence, on a shattered matrix with fair labels",
     "majority": "Examples per task that majority vote needs on the hard tasks of Theorem 14",
     "network": "Examples per task for uniform convergence over all of the network's patterns",
 }
+_SYMBOLS = {"n": "$n$", "d_H": "$d_H$", "eps": r"$\epsilon$", "delta": r"$\delta$"}
 
 
-@dataclass(frozen=True)
-class SampleRow(Measurement):
-    bounds: dict[str, int | None] = field(default_factory=dict)
-
-    def refutes_upper_bound(self, m: float) -> bool:
-        """Whether the claim that m or more examples always suffice is rejected."""
-        return m <= self.low - 1
-
-    def refutes_lower_bound(self, m: float) -> bool:
-        """Whether the claim that these tasks defeat the learner up to m examples is rejected."""
-        return m >= self.high
-
-    @property
-    def rejected(self) -> list[str]:
-        return [
-            name
-            for name, m in self.bounds.items()
-            if m is not None
-            and (self.refutes_lower_bound if name in _LOWER_BOUNDS else self.refutes_upper_bound)(m)
-        ]
-
-    def looseness(self, name: str) -> float | None:
-        """The factor by which a bound errs on its safe side."""
-        m = self.bounds[name]
-        if not m:
-            return None
-        return self.m / m if name in _LOWER_BOUNDS else m / self.m
-
-
-@dataclass(frozen=True)
-class SampleStudy(Report):
-    _kind: ClassVar[str] = "samples"
+@dataclass(frozen=True, repr=False)
+class SampleStudy(Measurement):
+    _format = Format("boundcalc-sim-samples", 1)
 
     experiment: str
     network: ThresholdNetwork | None
@@ -79,66 +54,48 @@ class SampleStudy(Report):
         """Test m = a x term, or a x term + b x term. A term is a function of a row."""
         return laws.fit_law("your law", terms, self.rows)
 
-    def __str__(self) -> str:
-        parts = [_HEADLINES[self.experiment], self._table(), self._notes()]
-        if self.exponents:
-            powers = [
-                f"{e.variable}^{e.power:.2f} ({e.low:.2f} to {e.high:.2f})" for e in self.exponents
-            ]
-            parts += ["", paragraphs(f"m scales as {', '.join(powers)}.")]
-        if fits := self.laws:
-            cells = [
-                [
-                    *(fit.law, "fits" if fit.fits else "rejected", f"{fit.miss:.0%}"),
-                    ", ".join(f"{x} = {c:.3g}" for x, c in zip("ab", fit.constants, strict=False)),
-                ]
-                for fit in fits
-            ]
-            parts.append(aligned(["law for m", "", "misses by", "best constants"], cells))
-            parts.append(
-                f"A law is rejected if it misses an interval by over {laws.TOLERANCE:.0%}."
-            )
-        return "\n".join(parts)
+    def document(self) -> Document:
+        titles, _ = zip(*_cells(self.rows[0]), strict=True)
+        cells = [[cell for _, cell in _cells(row)] for row in self.rows]
+        table = Rows(cells, [prose(title, signs=False) for title in titles], "r")
+        notes = (prose(note, signs=False) for note in self._notes())
+        return Document(_HEADLINES[self.experiment], [table, *notes, *self._scaling()])
 
-    def _table(self) -> str:
-        columns = []
+    def _notes(self) -> Iterator[str]:
         for row in self.rows:
-            cells = [("n", f"{row.n:,}")]
-            cells += [] if row.d_H is None else [("d_H", f"{row.d_H:,}")]
-            cells += [("eps", f"{row.eps:g}"), ("delta", f"{row.delta:g}"), ("m", f"{row.m:,}")]
-            cells += [("from", f"{row.low:,}"), ("to", f"{row.high:,}")]
-            cells += [] if row.beta is None else [("beta", f"{row.beta:.3g}")]
-            for name, m in row.bounds.items():
-                factor = row.looseness(name)
-                loose = "-" if factor is None else f"{factor:,.{0 if factor >= 100 else 1}f}"
-                cells += [(BOUND_TITLES[name], "-" if m is None else f"{m:,}"), ("loose by", loose)]
-            columns.append(cells)
-        return aligned([title for title, _ in columns[0]], [[c for _, c in r] for r in columns])
-
-    def _notes(self) -> str:
-        rejected = [
-            f"Rejected: {BOUND_TITLES[name]} at n = {row.n}, eps = {row.eps:g}."
-            for row in self.rows
-            for name in row.rejected
-        ]
-        majority = self.experiment == "majority"
-        unstated = any(None in row.bounds.values() for row in self.rows)
-        return paragraphs(
-            *rejected,
+            for name in row.rejected:
+                yield f"Rejected: {_TITLES[name]} at n = {row.n}, eps = {row.eps:g}."
+        yield (
             f"Sampled, with seed {self.seed}; 'from' and 'to' give a {CONFIDENCE:.0%} confidence "
-            "interval." + ("" if rejected else " No bound is rejected."),
-            f"The bounds are those of the {self.network}." if self.network and not majority else "",
-            f"d_H is the width of the explicit witness for the {self.network}."
-            if self.network and self.rows[0].d_H
-            else "",
-            "These tasks do not defeat majority vote where the bound says, though others might."
-            if majority and rejected
-            else "",
-            "Theorem 14 as printed is false for some very small delta (E4)." if majority else "",
-            "A dash: the result says nothing at these values." if unstated else "",
+            f"interval.{' No bound is rejected.' if self.consistent else ''}"
         )
+        if self.experiment == "majority":
+            yield "Theorem 14 as printed is false for some very small delta (E4)."
+            if not self.consistent:
+                yield "These tasks do not defeat majority vote where the bound says. Others might."
+        elif self.network:
+            yield f"The bounds are those of the {self.network}."
+        if self.network and self.rows[0].d_H:
+            yield f"d_H is the width of the explicit witness for the {self.network}."
+        if any(None in row.bounds.values() for row in self.rows):
+            yield "A dash: the result says nothing at these values."
 
-    def _facts(self) -> Record:
+    def _scaling(self) -> Iterator[Block]:
+        if powers := ["{}^{:.2f} ({:.2f} to {:.2f})".format(*it) for it in self.exponents]:
+            yield from (BLANK, f"m scales as {', '.join(powers)}.")
+        cells = [
+            [
+                *(prose(fit.law, signs=False), "fits" if fit.fits else "rejected"),
+                f"{fit.miss:.0%}",
+                ", ".join(f"{x} = {c:.3g}" for x, c in zip("ab", fit.constants, strict=False)),
+            ]
+            for fit in self.laws
+        ]
+        if cells:
+            yield Rows(cells, [prose("law for m"), "", "misses by", "best constants"], "llrl")
+            yield f"A law is rejected if it misses an interval by over {laws.TOLERANCE:.0%}."
+
+    def _fields(self) -> Json:
         return {
             "experiment": self.experiment,
             "network": vars(self.network) if self.network else None,
@@ -147,17 +104,48 @@ class SampleStudy(Report):
             "consistent": self.consistent,
             "exponents": [exponent._asdict() for exponent in self.exponents],
             "laws": [
-                {"law": f.law, "constants": list(f.constants), "miss": f.miss, "fits": f.fits}
-                for f in self.laws
+                fit._asdict() | {"constants": [*fit.constants], "fits": fit.fits}
+                for fit in self.laws
             ],
+            "rows": [*map(_record, self.rows)],
         }
 
-    def _rows(self) -> list[Record]:
-        records = []
-        for row in self.rows:
-            record = {k: v for k, v in asdict(row).items() if v is not None and k != "bounds"}
-            for name, m in row.bounds.items():
-                record[name] = None if m is None else str(m)
-                record[f"{name}_loose_by"] = row.looseness(name)
-            records.append(record)
-        return records
+    def _figure(self) -> tuple[Layout, str]:
+        """Against the variable with the most values, with a line for each value of the others."""
+        rows = [*map(_record, self.rows)]
+        names = [name for name in _SYMBOLS if name != "d_H" or not self.network]
+        counts = {name: len({row[name] for row in rows}) for name in names}
+        across = max(counts, key=counts.__getitem__)
+        others = [name for name in names if name != across and counts[name] > 1]
+        lines, drawn = defaultdict(list), []
+        for row in sorted(rows, key=lambda row: row[across]):
+            lines[", ".join(f"{_SYMBOLS[name]} = {row[name]:g}" for name in others)].append(row)
+        for i, (label, line) in enumerate(lines.items()):
+            for j, name in enumerate(self.rows[0].bounds):
+                drawn.append(
+                    series("" if i else _TITLES[name], "line", line, across, name, style=j)
+                )
+            drawn.append(series(label or "measured", "measured", line, across, "m", "low", "high"))
+        fixed = [f"{name} = {rows[0][name]:g}" for name in names if counts[name] == 1]
+        about = ", ".join([str(self.network), *fixed] if self.network else fixed)
+        panel = Panel("", TASKS if across == "n" else _SYMBOLS[across], EXAMPLES, drawn, "xy")
+        return [[panel]], prose(f"{_HEADLINES[self.experiment]}: {about}").plain
+
+
+def _cells(row: SampleRow) -> Iterator[tuple[str, str]]:
+    given = {"n": row.n, "d_H": row.d_H, "eps": row.eps, "delta": row.delta}
+    found = {"m": row.m, "from": row.low, "to": row.high, "beta": row.beta}
+    for title, value in (given | found).items():
+        if value is not None:
+            yield title, f"{value:,}" if isinstance(value, int) else f"{value:.4g}"
+    for name, m in row.bounds.items():
+        factor = row.looseness(name)
+        yield _TITLES[name], shown(m, up=True)
+        yield "loose by", "-" if factor is None else f"{factor:,.{0 if factor >= 100 else 1}f}"
+
+
+def _record(row: SampleRow) -> Json:
+    record = {key: it for key, it in asdict(row).items() if it is not None and key != "bounds"}
+    for name, m in row.bounds.items():
+        record |= {name: None if m is None else str(m), f"{name}_loose_by": row.looseness(name)}
+    return record

@@ -9,11 +9,12 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc._progress import Progress, silent
+from boundcalc._values import whole
 from boundcalc.errors import CertificateError, LimitError
 from boundcalc.sim._threshold import masks
 from boundcalc.sim._threshold.network import ThresholdNetwork, Weights
-from boundcalc.sim._threshold.points import Points, check_size
-from boundcalc.sim._threshold.values import as_labels, generator, whole
+from boundcalc.sim._threshold.points import Points, as_labels, check_size
+from boundcalc.sim._threshold.values import MAX_COUNT, generator
 
 MOMENT_CURVE = "moment curve"
 CUBE_VERTICES = "cube vertices"
@@ -78,7 +79,7 @@ class Witness:
 
 def shattering_witness(network: ThresholdNetwork, n: int) -> Witness:
     """The wider of two constructions: floor(dl/n) + 1 points a task, or min(d, l, k) + 1."""
-    return max(constructions(network, whole(n, "n")), key=lambda witness: witness.m)
+    return max(constructions(network, whole(n, "n", most=MAX_COUNT)), key=lambda witness: witness.m)
 
 
 def constructions(network: ThresholdNetwork, n: int) -> list[Witness]:

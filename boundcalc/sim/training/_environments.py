@@ -11,9 +11,10 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from boundcalc.sim.training._checks import MAX_SEED, MAX_UNITS, whole
+from boundcalc._values import whole
 from boundcalc.sim.training._examples import Examples, Floats
 from boundcalc.sim.training._network import through
+from boundcalc.sim.training._recipe import MAX_SEED, MAX_UNITS
 
 _BITS = 10
 _MOST_ONES = 4
@@ -78,7 +79,7 @@ class SymmetricBoolean(Environment):
         return Examples(inputs[rows], targets[rows])
 
     def test_set(self, task: int) -> Examples:
-        task = whole("task", task, _SYMMETRIC_TASKS[0], _SYMMETRIC_TASKS[-1])
+        task = whole(task, "task", _SYMMETRIC_TASKS[0], _SYMMETRIC_TASKS[-1])
         inputs, ones, probabilities = symmetric_inputs()
         return Examples(inputs, (task >> (ones - 1) & 1).astype(np.float64), probabilities)
 
@@ -117,8 +118,8 @@ class Teacher(Environment):
 
     def __post_init__(self) -> None:
         for name in ("d", "l", "k"):
-            object.__setattr__(self, name, whole(name, getattr(self, name), 1, MAX_UNITS))
-        object.__setattr__(self, "seed", whole("seed", self.seed, 0, MAX_SEED))
+            object.__setattr__(self, name, whole(getattr(self, name), name, 1, MAX_UNITS))
+        object.__setattr__(self, "seed", whole(self.seed, "seed", 0, MAX_SEED))
 
     def describe(self) -> dict[str, Any]:
         name = f"teacher network {self.d}-{self.l}-{self.k}"

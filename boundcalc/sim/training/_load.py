@@ -1,34 +1,28 @@
 """Opens stored results."""
 
 from boundcalc._files import PathLike
-from boundcalc.sim.training._bounds import check_accuracy
+from boundcalc._stored import damage_reported, read_json
 from boundcalc.sim.training._picture import Picture
 from boundcalc.sim.training._runs import SurfaceRun, TransferRun
-from boundcalc.sim.training._store import (
-    SURFACE,
-    TRANSFER,
-    damage_reported,
-    open_stored,
-    records_from_json,
-    runs_from_json,
-    trial_of,
-)
+from boundcalc.sim.training._store import records_from_json, runs_from_json, trial_of, typed
 from boundcalc.sim.training._study import Study
-from boundcalc.sim.training._surface import Surface
+from boundcalc.sim.training._surface import Surface, checked_accuracy
 from boundcalc.sim.training._transfer import Transfer
 
 
 def load(path: PathLike) -> Surface | Transfer:
     """Open a saved result. Its figures and bounds are worked out again from its runs."""
-    data = open_stored(path, [SURFACE, TRANSFER], "Give a file that was written by save or -o.")
+    data = read_json(path)
+    is_transfer = isinstance(data, dict) and data.get("format") == Transfer._format.name
+    (Transfer if is_transfer else Surface)._format.checked(data, path)
     result: Surface | Transfer
     with damage_reported(path):
         study = Study.from_json(data["settings"])
-        if data["format"] == SURFACE:
-            bound = data["bound"]
-            eps, delta, _ = check_accuracy(bound["eps"], bound["delta"], bound["B"])
+        if not is_transfer:
+            accuracy = [typed(float, data["bound"][name]) for name in ("eps", "delta", "B")]
+            checked_accuracy(*accuracy)
             runs = runs_from_json(SurfaceRun, data["runs"], study)
-            result = Surface(study, tuple(runs), eps, delta, float(bound["B"]))
+            result = Surface(study, tuple(runs), *accuracy)
         else:
             fits = runs_from_json(TransferRun, data["runs"], study)
             pictures = records_from_json(Picture, data["pictures"])

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import ArrayLike
 
+from boundcalc._values import whole
 from boundcalc.errors import InputError, LimitError
-from boundcalc.sim.training._checks import MAX_SEED, whole
 from boundcalc.sim.training._examples import (
     Examples,
     Floats,
@@ -22,7 +22,7 @@ from boundcalc.sim.training._examples import (
 )
 from boundcalc.sim.training._lbfgs import minimise
 from boundcalc.sim.training._loss import BatchLoss, layer_shapes, split
-from boundcalc.sim.training._recipe import Recipe
+from boundcalc.sim.training._recipe import MAX_SEED, Recipe
 
 # Numbers held for one batch, and for one run: 16 MB and 800 MB in single precision.
 BATCH_NUMBERS = 4_000_000
@@ -87,7 +87,7 @@ class Network:
     def fit_task(self, inputs: ArrayLike, targets: ArrayLike, *, seed: int = 0) -> "Network":
         """A network for one new task: these features, frozen, under a new output unit."""
         task = read_task((self._read(inputs), targets))
-        rng = np.random.default_rng(whole("seed", seed, 0, MAX_SEED))
+        rng = np.random.default_rng(whole(seed, "seed", 0, MAX_SEED))
         return fit_outputs([self], [task], [rng], self.recipe)[0]
 
     def _read(self, inputs: ArrayLike) -> Floats:
@@ -123,7 +123,7 @@ def train_many(
     samples: Iterable[Iterable[TaskData]], recipe: Recipe | None = None, *, seed: int = 0
 ) -> list[Network]:
     """Train a network on each sample, in batches. The i-th is `train(sample, seed=seed + i)`."""
-    seed = whole("seed", seed, 0, MAX_SEED)
+    seed = whole(seed, "seed", 0, MAX_SEED)
     read = [[read_task(task) for task in tasks] for tasks in samples]
     for tasks in read:
         common_dimension(tasks)

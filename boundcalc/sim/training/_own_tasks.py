@@ -9,12 +9,13 @@ from numpy.random import Generator
 from numpy.typing import ArrayLike
 
 from boundcalc._files import PathLike
+from boundcalc._values import positive, whole
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, RangeError
 from boundcalc.sim._task_table import TaskTable, read_tasks
-from boundcalc.sim.training._checks import MAX_EXAMPLES, MAX_SEED, real, whole
 from boundcalc.sim.training._environments import JUDGING_TASKS, Environment
 from boundcalc.sim.training._examples import Examples, common_dimension, read_pair
+from boundcalc.sim.training._recipe import MAX_EXAMPLES, MAX_SEED
 
 _Pair = tuple[ArrayLike, ArrayLike]
 
@@ -39,8 +40,8 @@ class OwnTasks(Environment):
         held_out: float = 0.25,
         seed: int = 0,
     ) -> None:
-        held_out = real("held_out", held_out, 1)
-        rng = np.random.default_rng(whole("seed", seed, 0, MAX_SEED))
+        held_out = float(positive(held_out, "held_out", 1))
+        rng = np.random.default_rng(whole(seed, "seed", 0, MAX_SEED))
         named = tasks.items() if isinstance(tasks, Mapping) else enumerate(tasks, 1)
         self._names, training, testing = [], [], []
         for name, pair in named:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from boundcalc._processes import one_blas_thread
+from boundcalc._report.panels import Panel, Series
 from boundcalc.sim.training._environments import SymmetricBoolean, symmetric_inputs
 from boundcalc.sim.training._runs import TransferRun, train_shared
 from boundcalc.sim.training._study import Study, Trial
@@ -22,6 +23,16 @@ class Picture(NamedTuple):
     across: tuple[float, ...]
     up: tuple[float, ...]
     ones: tuple[int, ...]
+
+    def panel(self, reached: int, seeds: int) -> Panel:
+        points = np.column_stack([self.across, self.up])
+        drawn = [
+            Series(f"count {count}", "hollow", points[np.equal(self.ones, count)].tolist())
+            for count in sorted({*self.ones})
+        ]
+        run = f"one of {reached} in {seeds} that reached" if reached else "no seed reached"
+        title = f"Features at ({self.n}, {self.m}), seed {self.seed}:\n{run} the goal"
+        return Panel(title, "first principal axis", "second principal axis", drawn)
 
 
 def picture(study: Study, runs: Sequence[TransferRun]) -> Picture:

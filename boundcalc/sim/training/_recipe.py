@@ -1,8 +1,15 @@
-"""The settings of a training run."""
+"""The settings of a training run, and the limits on its size."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
-from boundcalc.sim.training._checks import MAX_UNITS, real, whole
+from boundcalc._values import positive, whole
+
+MAX_TASKS = MAX_UNITS = 1000
+MAX_EXAMPLES = 100_000
+MAX_SEED = 2**32
+
+_MOST = {"l": MAX_UNITS, "k": MAX_UNITS, "history": 100, "starts": 1000}
+_BELOW = {"spread": 100, "tolerance": 1, "fit_error": 1}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,18 +41,12 @@ class Recipe:
     fit_error: float = 0.002
 
     def __post_init__(self) -> None:
-        checked = {
-            "l": whole("l", self.l, 1, MAX_UNITS),
-            "k": whole("k", self.k, 1, MAX_UNITS),
-            "decay": real("decay", self.decay, zero=True),
-            "spread": real("spread", self.spread, 100),
-            "history": whole("history", self.history, 1, 100),
-            "patience": whole("patience", self.patience, 1, 10**6),
-            "tolerance": real("tolerance", self.tolerance, 1, zero=True),
-            "evaluations": whole("evaluations", self.evaluations, 1, 10**6),
-            "starts": whole("starts", self.starts, 1, 1000),
-            "fit_error": real("fit_error", self.fit_error, 1),
-        }
         # Plain ints and floats, so that NumPy's numbers can be stored as JSON.
-        for name, value in checked.items():
+        for field in fields(self):
+            name, value = field.name, getattr(self, field.name)
+            if field.type is int:
+                value = whole(value, name, most=_MOST.get(name, 10**6))
+            else:
+                zero = name in ("decay", "tolerance")
+                value = float(positive(value, name, _BELOW.get(name, 1e6), zero=zero))
             object.__setattr__(self, name, value)

@@ -2,17 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from functools import cache
 from statistics import fmean, stdev
 from typing import NamedTuple
 
-import mpmath
-
 CONFIDENCE = 0.95
+_ROUNDING = 1e-12
 
 
 class Estimate(NamedTuple):
-    """A value with its 95% confidence interval. One seed gives no interval."""
+    """A value with its 95% confidence interval. Seeds that all agree, or one seed, give none."""
 
     value: float
     low: float | None
@@ -22,43 +20,35 @@ class Estimate(NamedTuple):
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
     def interval(self, digits: int) -> str:
-        if self.low is None:
-            return "-"
-        return (
-            "seeds agree"
-            if self.low == self.high
-            else f"{self.low:.{digits}f} to {self.high:.{digits}f}"
-        )
+        return "-" if self.low is None else f"{self.low:.{digits}f} to {self.high:.{digits}f}"
 
 
-@cache
 def student_quantile(freedom: int) -> float:
     """The t at which Pr{|T| <= t} is the confidence level."""
+    from scipy.special import stdtrit
 
-    def excess(t: float) -> float:
-        tail = mpmath.betainc(freedom / 2, 0.5, 0, freedom / (freedom + t * t), regularized=True)
-        return float(tail) - (1 - CONFIDENCE)
-
-    return float(mpmath.findroot(excess, (1.9, 13), solver="bisect", tol=1e-12, verify=False))
+    return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
 
 
-def _margin(values: Sequence[float]) -> float:
+def _margin(values: Sequence[float]) -> float | None:
+    """Equal values say nothing of the spread, as when a grid is too coarse to show it."""
+    if max(values) - min(values) < _ROUNDING:
+        return None
     return student_quantile(len(values) - 1) * stdev(values) / math.sqrt(len(values))
 
 
 def mean(values: Sequence[float], least: float = -math.inf, most: float = math.inf) -> Estimate:
     """Student's interval, cut to the range that the quantity can have."""
-    centre = fmean(values)
-    if len(values) < 2:
+    centre, margin = fmean(values), _margin(values)
+    if margin is None:
         return Estimate(centre, None, None)
-    margin = _margin(values)
     return Estimate(centre, max(centre - margin, least), min(centre + margin, most))
 
 
 def ratio(above: Sequence[float], below: Sequence[float]) -> Estimate:
     """The ratio of two means over the same seeds, by the delta method on its logarithm."""
     top, bottom = fmean(above), fmean(below)
-    if len(above) < 2:
+    margin = _margin([x / top - y / bottom for x, y in zip(above, below, strict=True)])
+    if margin is None:
         return Estimate(top / bottom, None, None)
-    factor = math.exp(_margin([x / top - y / bottom for x, y in zip(above, below, strict=True)]))
-    return Estimate(top / bottom, top / bottom / factor, top / bottom * factor)
+    return Estimate(top / bottom, top / bottom / math.exp(margin), top / bottom * math.exp(margin))

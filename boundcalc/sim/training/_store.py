@@ -1,17 +1,17 @@
-"""Versioned JSON files, and the loop that keeps a checkpoint while an experiment runs."""
+"""Runs as JSON, and the loop that keeps a checkpoint while an experiment runs."""
 
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from functools import partial
 from typing import Any, NamedTuple, TypeVar, get_args, get_origin
 
-from boundcalc._files import PathLike, read_text, write_file
+from boundcalc._files import PathLike, write_file
 from boundcalc._processes import check_workers, results
 from boundcalc._progress import Progress
-from boundcalc._report.cells import records_as_csv
-from boundcalc._words import clipped, listed
+from boundcalc._stored import Format, damage_reported
+from boundcalc._words import clipped
 from boundcalc.errors import FileError
 from boundcalc.sim.training._environments import Environment
 from boundcalc.sim.training._runs import SurfaceRun, TransferRun
@@ -20,51 +20,8 @@ from boundcalc.sim.training._study import Study, Trial
 Run = TypeVar("Run", SurfaceRun, TransferRun)
 Record = TypeVar("Record", bound=NamedTuple)
 
-SURFACE = "boundcalc.surface"
-TRANSFER = "boundcalc.transfer"
-CHECKPOINT = "boundcalc.checkpoint"
-VERSION = 1
-
+CHECKPOINT = Format("boundcalc.checkpoint", 1, "Name another file as the checkpoint.")
 _LARGEST_STORED = 1e50
-
-
-def write_result(path: PathLike, data: dict[str, Any], rows: str) -> None:
-    """All of the data as JSON, or its list `rows` alone if the file's name ends in .csv."""
-    if os.fspath(path).lower().endswith(".csv"):
-        write_file(path, records_as_csv(data[rows]))
-    else:
-        write_file(path, json.dumps(data) + "\n")
-
-
-def header(kind: str, study: Study) -> dict[str, Any]:
-    return {"format": kind, "version": VERSION, "settings": study.to_json()}
-
-
-def open_stored(path: PathLike, kinds: Sequence[str], fix: str) -> dict[str, Any]:
-    text = read_text(path)
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError):
-        data = None
-    if not isinstance(data, dict) or data.get("format") not in kinds:
-        raise FileError(f"{path} is not a whole {listed(kinds, 'or')} file. {fix}")
-    with damage_reported(path):
-        if _typed(int, data["version"]) < 1:
-            raise ValueError
-    if data["version"] > VERSION:
-        raise FileError(
-            f"{path} has format version {data['version']}, and this boundcalc reads up to "
-            f"{VERSION}. Upgrade boundcalc."
-        )
-    return data
-
-
-@contextmanager
-def damage_reported(path: PathLike) -> Iterator[None]:
-    try:
-        yield
-    except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError) as error:
-        raise FileError(f"{path} is damaged. Restore it, or run the experiment anew.") from error
 
 
 def records_to_json(kind: type[Record], records: Iterable[Record]) -> dict[str, Any]:
@@ -76,9 +33,7 @@ def records_from_json(kind: type[Record], data: dict[str, Any]) -> list[Record]:
     if data["columns"] != [*kind._fields]:
         raise ValueError("other columns")
     types = kind.__annotations__.values()
-    return [
-        kind._make(_typed(*it) for it in zip(types, row, strict=True)) for row in data["values"]
-    ]
+    return [kind._make(typed(*it) for it in zip(types, row, strict=True)) for row in data["values"]]
 
 
 def runs_from_json(kind: type[Run], data: dict[str, Any], study: Study) -> list[Run]:
@@ -91,9 +46,9 @@ def runs_from_json(kind: type[Run], data: dict[str, Any], study: Study) -> list[
     return runs
 
 
-def _typed(wanted: Any, value: Any) -> Any:
+def typed(wanted: Any, value: Any) -> Any:
     if get_origin(wanted) is tuple:
-        return tuple(_typed(get_args(wanted)[0], item) for item in value)
+        return tuple(typed(get_args(wanted)[0], item) for item in value)
     if wanted is float and type(value) is int:
         value = float(value)
     if type(value) is not wanted or not abs(value) < _LARGEST_STORED:
@@ -129,7 +84,8 @@ def carry_out(
     done: dict[Trial, Run] = {}
     # Each run is turned into text once, so that saving stays quick however many there are.
     lines: list[str] = []
-    empty = json.dumps({**header(CHECKPOINT, study), "runs": records_to_json(kind, [])})
+    fields = {"settings": study.to_json(), "runs": records_to_json(kind, [])}
+    opening = json.dumps(CHECKPOINT.stamped(fields)).removesuffix("]}}")
 
     def note(runs: Iterable[Any]) -> None:
         for run in runs:
@@ -139,7 +95,7 @@ def carry_out(
 
     def save() -> None:
         if checkpoint is not None:
-            write_file(checkpoint, empty.removesuffix("]}}") + "\n" + ",\n".join(lines) + "]}}\n")
+            write_file(checkpoint, "\n".join([opening, ",\n".join(lines) + "]}}\n"]).encode())
 
     if checkpoint is not None and os.path.isfile(checkpoint) and os.path.getsize(checkpoint):
         note(_resumed(kind, checkpoint, study, trials))
@@ -158,31 +114,29 @@ def carry_out(
 
 
 def _resumed(kind: type[Run], path: PathLike, study: Study, trials: Sequence[Trial]) -> list[Run]:
-    data = open_stored(path, [CHECKPOINT], "Name another file as the checkpoint.")
+    data = CHECKPOINT.load(path)
     with damage_reported(path):
         saved = Study.from_json(data["settings"])
-    if bool(saved.new_m) != bool(study.new_m):
-        other = "transfer" if saved.new_m else "surface"
-        raise FileError(f"{path} is the checkpoint of a {other} experiment. Name another file.")
-    before, now = saved.to_json(), study.to_json()
-    if before["environment"]["name"] == now["environment"]["name"]:
-        # The first difference is then one of the environment's own settings.
-        before, now = ({**_prefixed(it["environment"]), **it} for it in (before, now))
-    else:
-        before, now = ({"environment": it["environment"]["name"]} for it in (before, now))
-    for name in {**before, **now}:
-        if before.get(name) != now.get(name):
-            was, wanted = (clipped(str(it.get(name)), 50) for it in (before, now))
-            raise FileError(
-                f"{path} was started with {name} = {was}, not {wanted}. "
-                "Use the same settings, or name another file."
-            )
-    with damage_reported(path):
+        if bool(saved.new_m) != bool(study.new_m):
+            other = "transfer" if saved.new_m else "surface"
+            raise FileError(f"{path} is the checkpoint of a {other} experiment. Name another file.")
+        before, now = _settings(saved), _settings(study)
+        for name in before | now:
+            if before.get(name) != now.get(name):
+                was, wanted = (clipped(str(it.get(name)), 50) for it in (before, now))
+                raise FileError(
+                    f"{path} was started with {name} = {was}, not {wanted}. "
+                    "Use the same settings, or name another file."
+                )
         runs: list[Run] = runs_from_json(kind, data["runs"], study)
         if not {*map(trial_of, runs)} <= {*trials}:
             raise ValueError("a run outside the grid")
     return runs
 
 
-def _prefixed(description: dict[str, Any]) -> dict[str, Any]:
-    return {f"the environment's {name}": value for name, value in description.items()}
+def _settings(study: Study) -> dict[str, Any]:
+    """With the environment's first, as they decide the others' defaults."""
+    own = {f"the environment's {name}": value for name, value in study.environment.items()}
+    return (
+        {"environment": None} | own | study.to_json() | {"environment": study.environment["name"]}
+    )

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.random import Generator
 
+from boundcalc._values import positive, several, whole
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, LimitError, UnknownNameError
-from boundcalc.sim.training._checks import MAX_EXAMPLES, MAX_SEED, MAX_TASKS, axis, real, whole
 from boundcalc.sim.training._environments import JUDGING_TASKS, Environment
 from boundcalc.sim.training._examples import read_task
 from boundcalc.sim.training._network import BATCH_NUMBERS, run_size
-from boundcalc.sim.training._recipe import Recipe
+from boundcalc.sim.training._recipe import MAX_EXAMPLES, MAX_SEED, MAX_TASKS, Recipe
 
 CONTROLS = ("unrelated", "unshared")
 # The cell that stands for learning a new task without features.
@@ -23,6 +23,7 @@ SCRATCH = (0, 0)
 MAX_SEEDS = 1000
 # Keeps a stored file well under the size that can be read back.
 MAX_RUNS = 200_000
+MAX_GRID_VALUES = 200
 
 # Enough to spread NumPy's cost per call, and few enough to finish in about a second.
 _RUNS_PER_JOB = 60
@@ -74,12 +75,12 @@ class Study:
             hint = did_you_mean(name, CONTROLS) or f" Use {listed(CONTROLS, 'or')}."
             raise UnknownNameError(f"there is no control '{name}'.{hint}")
         checked = {
-            "d": whole("d", self.d, 1, MAX_EXAMPLES),
+            "d": whole(self.d, "d", 1, MAX_EXAMPLES),
             "n": axis("n", self.n, MAX_TASKS),
             "m": axis("m", self.m, MAX_EXAMPLES),
-            "seeds": whole("seeds", self.seeds, 1, MAX_SEEDS),
-            "seed": whole("seed", self.seed, 0, MAX_SEED),
-            "goal": real("goal", self.goal, 1),
+            "seeds": whole(self.seeds, "seeds", 1, MAX_SEEDS),
+            "seed": whole(self.seed, "seed", 0, MAX_SEED),
+            "goal": float(positive(self.goal, "goal", 1)),
             "new_m": axis("new_m", self.new_m, MAX_EXAMPLES) if self.new_m else (),
         }
         for name, value in checked.items():
@@ -157,7 +158,14 @@ class Study:
         parts.append(f"network {self.d}-{self.recipe.l}-{self.recipe.k}")
         if "error" in about:
             parts.append(f"{about['error']} true error")
-        return f"Sampled over {self.seeds} seed{'s' * (self.seeds > 1)}: {', '.join(parts)}."
+        seeds = "seed" if self.seeds == 1 else "seeds"
+        return f"Sampled over {self.seeds} {seeds}: {', '.join(parts)}."
+
+
+def axis(name: str, values: int | Iterable[int], most: int) -> tuple[int, ...]:
+    """One side of a grid: distinct whole numbers from 1, in rising order."""
+    given = several(values, name, MAX_GRID_VALUES)
+    return tuple(sorted({whole(value, name, most=most) for value in given}))
 
 
 def as_environment(environment: object, default: Environment) -> Environment:

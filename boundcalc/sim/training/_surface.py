@@ -1,31 +1,39 @@
 """The learning surface: true error over a grid of tasks and examples, and what follows from it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import fmean, linear_regression
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
+
+from boundcalc._document import BLANK, Document, Rows, prose, typeset
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
-from boundcalc._report.cells import aligned
-from boundcalc.sim.training._bounds import Theory, check_accuracy, theory
+from boundcalc._report.measurement import Measurement
+from boundcalc._report.panels import EXAMPLES, TASKS, Layout, Map, Panel, Series
+from boundcalc._stored import Format, Json
+from boundcalc._values import positive
 from boundcalc.sim.training._environments import Environment, SymmetricBoolean
 from boundcalc.sim.training._recipe import Recipe
 from boundcalc.sim.training._runs import SurfaceRun, measure_surface
 from boundcalc.sim.training._statistics import Estimate, mean, ratio
-from boundcalc.sim.training._store import (
-    SURFACE,
-    by_cell,
-    carry_out,
-    header,
-    records_to_json,
-    write_result,
-)
+from boundcalc.sim.training._store import by_cell, carry_out, records_to_json
 from boundcalc.sim.training._study import Study, as_environment
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+_M_STAR = typeset("m*", "m^*")
+
+
+class Theory(NamedTuple):
+    """At one n: the gain that Baxter 1996 predicts, and the least m that Theorem 4 accepts.
+
+    Theorem 4 is about one shared network, so unshared networks have no `examples`.
+    """
+
+    gain: float
+    examples: int | None
+    errata: tuple[str, ...]
 
 
 class Fit(NamedTuple):
@@ -39,8 +47,9 @@ class Fit(NamedTuple):
 class Row(NamedTuple):
     """What was found at one n.
 
-    `unreached` counts the seeds that missed the goal at every m. They count as one step past the
-    grid, which makes `m_star` a lower bound.
+    `unreached` counts the seeds that missed the goal at every m. In `m_star` they stand one step
+    past the grid, which is a guess. What is known is that m* exceeds `m_above`, in which they
+    stand at the grid's end.
     """
 
     n: int
@@ -48,11 +57,14 @@ class Row(NamedTuple):
     unreached: int
     gain: Estimate
     unfitted: int
+    m_above: float | None
 
 
 @dataclass(frozen=True, repr=False)
-class Surface:
+class Surface(Measurement):
     """The result of `surface`. Everything but the bounds is sampled, not proved."""
+
+    _format = Format("boundcalc.surface", 1, "Give a file that was written by save or -o.")
 
     _study: Study
     runs: tuple[SurfaceRun, ...]
@@ -86,6 +98,7 @@ class Surface:
                 sum(m > ms[-1] for m in needed),
                 ratio(first, needed),
                 sum(run.n == n and not run.fitted for run in self.runs),
+                fmean(min(m, ms[-1]) for m in needed) if max(needed) > ms[-1] else None,
             )
             for n, needed in self._needed.items()
         )
@@ -104,7 +117,26 @@ class Surface:
     @cached_property
     def theory(self) -> dict[int, Theory]:
         """For each n, the predicted gain and Theorem 4's bound."""
-        return {n: theory(self._study, n, self.eps, self.delta, self.B) for n in self._study.n}
+        # Imported here, so that a worker that only trains does not load the catalog.
+        from boundcalc.sim import _bounds
+
+        study, found = self._study, {}
+        sizes = {"d": study.d, "l": study.recipe.l, "k": study.recipe.k}
+
+        def gain(n: int) -> float:
+            values = {**sizes, "n": n, "W_O": "k + 1", "W_R": "W"}
+            return float(_bounds.value("baxter1996.gain", values, "nearest", "sigmoid") or 0)
+
+        for n in study.n:
+            # The measured gain is against the least n of the grid, which need not be 1.
+            found[n] = Theory(gain(n) / gain(study.n[0]), None, ())
+            if study.control != "unshared":
+                values = {**sizes, "n": n, "eps": self.eps, "delta": self.delta, "B": self.B}
+                errata = tuple(_bounds.errata("thm4", values, "sigmoid"))
+                found[n] = Theory(
+                    found[n].gain, _bounds.examples("thm4", values, "sigmoid"), errata
+                )
+        return found
 
     @cached_property
     def _needed(self) -> dict[int, list[int]]:
@@ -121,11 +153,11 @@ class Surface:
             misses[run.n][run.seed - study.seed] += run.true_error >= study.goal
         return {n: [places[count] for count in counts] for n, counts in misses.items()}
 
-    def to_json(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         fit, goal = self.fit, self._study.goal
         return {
             "m_star": {str(n): m for n, m in self.m_star.items()},
-            **header(SURFACE, self._study),
+            "settings": self._study.to_json(),
             "evidence": "sampled",
             "rows": [
                 {
@@ -134,9 +166,11 @@ class Surface:
                     "unreached": row.unreached,
                     "unfitted": row.unfitted,
                     **row.gain.to_json("gain"),
-                    **self.theory[row.n].to_json(),
+                    "predicted_gain": theory.gain,
+                    "thm4": theory.examples and str(theory.examples),
+                    "m_above": row.m_above,
                 }
-                for row in self.rows
+                for row, theory in zip(self.rows, self.theory.values(), strict=True)
             ],
             "fit": fit and {**fit.a.to_json("a"), **fit.b.to_json("b"), "miss": fit.largest_miss},
             "bound": {
@@ -161,86 +195,104 @@ class Surface:
             "runs": records_to_json(SurfaceRun, self.runs),
         }
 
-    def save(self, path: PathLike) -> None:
-        """Write `to_json()` to a file that `load` opens, or its "rows" to a .csv file."""
-        write_result(path, self.to_json(), "rows")
+    def document(self) -> Document:
+        needs = {
+            f"{row.m_star.value:.0f} at n = {row.n}"
+            if row.m_above is None
+            else f"more than {int(row.m_above)} at n = {row.n}": None
+            for row in (self.rows[0], self.rows[-1])
+        }
+        answer = f"Examples per task for true error < {self._study.goal:g}: {', '.join(needs)}."
+        titles = ["95% interval", "gain", "95% interval", "predicted", "Theorem 4", "unfitted"]
+        table = Rows([*map(self._cells, self.rows)], [prose("n"), _M_STAR, *titles], "r")
+        notes = [*map(prose, self._notes())]
+        return Document(prose(answer), [self._study.summary(), BLANK, table, BLANK], notes)
 
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """The surface, m*(n) and the gain, saved as .pdf, .svg or .png if a path is given."""
-        from boundcalc.sim.training._plots import surface_figure
+    def _gain_known(self, row: Row) -> tuple[str, float | None]:
+        """The gain, after the sign of what is known of it if a seed never reached the goal."""
+        first = self.rows[0]
+        if row is first or not (row.m_above or first.m_above):
+            return "", row.gain.value
+        if row.m_above and first.m_above:
+            return "?", None
+        top, bottom = (it.m_above or it.m_star.value for it in (first, row))
+        return "<" if row.m_above else ">", top / bottom
 
-        return surface_figure(self, self._study, path)
-
-    def __str__(self) -> str:
-        return "\n".join([self._answer(), self._study.summary(), "", self._table(), *self._notes()])
-
-    __repr__ = __str__
-
-    def _answer(self) -> str:
-        ends = {row.n: row for row in (self.rows[0], self.rows[-1])}
-        needs = [
-            f"{'at least ' * bool(row.unreached)}{row.m_star.value:.0f} at n = {n}"
-            for n, row in ends.items()
+    def _cells(self, row: Row) -> list[str]:
+        (sign, gain), theory = self._gain_known(row), self.theory[row.n]
+        needed = [f"{row.m_star.value:.1f}", row.m_star.interval(1)]
+        return [
+            str(row.n),
+            *(needed if row.m_above is None else [f">{row.m_above:.1f}", "-"]),
+            sign if gain is None else f"{sign}{gain:.2f}",
+            "-" if sign else row.gain.interval(2),
+            f"{theory.gain:.2f}",
+            "-" if theory.examples is None else f"{theory.examples:,}",
+            str(row.unfitted),
         ]
-        return f"Examples per task for true error < {self._study.goal:g}: {', '.join(needs)}."
 
-    def _table(self) -> str:
-        titles = ["n", "m*", "95% interval", "gain", "95% interval", "predicted", "Theorem 4"]
-        lines = []
-        for row in self.rows:
-            gain, bounds = f"{row.gain.value:.2f}", self.theory[row.n]
-            if row is self.rows[0]:
-                gains = [gain, "-"]
-            elif row.unreached and self.rows[0].unreached:
-                gains = ["?", "-"]
-            elif row.unreached or self.rows[0].unreached:
-                gains = [("≤" if row.unreached else "≥") + gain, "-"]
-            else:
-                gains = [gain, row.gain.interval(2)]
-            m_star = f"{row.m_star.value:.1f}"
-            lines.append(
-                [
-                    str(row.n),
-                    *(["≥" + m_star, "-"] if row.unreached else [m_star, row.m_star.interval(1)]),
-                    *gains,
-                    f"{bounds.gain:.2f}",
-                    "-" if bounds.examples is None else f"{bounds.examples:,}",
-                    str(row.unfitted),
-                ]
-            )
-        return aligned([*titles, "unfitted"], lines)
-
-    def _notes(self) -> Iterable[str]:
+    def _notes(self) -> Iterator[str]:
         study, fit = self._study, self.fit
-        yield ""
         if fit:
             a, b = fit.a, fit.b
             # Two points always lie on such a curve.
             miss = f", off by at most {fit.largest_miss:.1f}" if len(study.n) > 2 else ""
             spans = "" if a.low is None else f" (a {a.interval(1)}, b {b.interval(1)})"
-            yield (
-                f"Fit: m* = {a.value:.1f} {'-' if b.value < 0 else '+'} {abs(b.value):.1f}/n"
-                f"{spans}{miss}."
-            )
+            sign = "-" if b.value < 0 else "+"
+            yield f"Fit: m* = {a.value:.1f} {sign} {abs(b.value):.1f}/n{spans}{miss}."
         if unreached := sum(row.unreached for row in self.rows):
             yield (
-                f"≥: in {unreached} of {len(study.n) * study.seeds} rows (an n and a seed) no m up "
-                f"to {study.m[-1]} reached the goal, so "
-                f"{'the fit is rough' if fit else 'm* is a lower bound'}. Raise m or goal."
+                f"In {unreached} of {len(study.n) * study.seeds} rows (an n and a seed) no m up "
+                f"to {study.m[-1]} reached the goal{', so the fit is rough' if fit else ''}. "
+                "Raise m or goal."
             )
             (n, m), least = min(self.errors.items(), key=lambda cell: cell[1])
             yield f"The least mean true error is {least:.3g}, at n = {n}, m = {m}."
+        if any(row.m_star.low is None and not row.unreached for row in self.rows):
+            yield "Where no two seeds differ there is no interval. Use a finer grid or more seeds."
         yield (
-            f"{self.unfitted:,} of {len(self.runs):,} runs failed to fit (training error ≥ "
+            f"{self.unfitted:,} of {len(self.runs):,} runs failed to fit (training error >= "
             f"{study.recipe.fit_error:g}). Every run is counted."
         )
         yield f"Gain: m*({study.n[0]})/m*(n), beside Baxter 1996's prediction for shared features."
         if study.control != "unshared":
             yield (
-                f"Theorem 4, as printed: examples per task at ε = {self.eps:g}, "
-                f"δ = {self.delta:g}, weights up to B = {self.B:.15g}."
+                f"Theorem 4: examples per task at eps = {self.eps:g}, delta = {self.delta:g}, "
+                f"weights up to B = {self.B:.15g}."
             )
             yield from self.theory[study.n[-1]].errata
+
+    def _figure(self) -> tuple[Layout, str]:
+        study, errors = self._study, self.errors
+        grid = [[errors[n, m] for m in study.m] for n in study.n]
+        flat = Map("Mean true error", EXAMPLES, TASKS, study.m, study.n, grid, study.goal)
+        maps = [replace(flat, relief=True), flat] if min(np.shape(grid)) > 1 else [flat]
+        needed = [
+            Series("measured", "measured", [(r.n, *r.m_star) for r in self.rows if not r.m_above]),
+            Series("more than", "above", [(row.n, row.m_above) for row in self.rows]),
+        ]
+        if fit := self.fit:
+            a, b = fit.a.value, fit.b.value
+            points = [(n, a + b / n) for n in np.linspace(study.n[0], study.n[-1], 200)]
+            needed.append(Series(f"${a:.1f} {b:+.1f}/n$", "line", points, 1))
+        known = [(row, *self._gain_known(row)) for row in self.rows]
+        gains = [
+            Series("measured", "measured", [(r.n, *r.gain) for r, sign, _ in known if not sign]),
+            Series("more than", "above", [(r.n, gain) for r, sign, gain in known if sign == ">"]),
+            Series("less than", "below", [(r.n, gain) for r, sign, gain in known if sign == "<"]),
+            Series("predicted", "line", [(n, it.gain) for n, it in self.theory.items()], 1),
+        ]
+        title, gain = f"Examples for true error < {study.goal:g}", f"$m^*({study.n[0]})/m^*(n)$"
+        panels = [
+            Panel(title, TASKS, "examples per task $m^*$", needed, from_zero=True),
+            Panel("The $n$-task gain", TASKS, gain, gains, from_zero=True),
+        ]
+        return [maps, panels], f"{study.summary()} Bars are 95% intervals."
+
+
+def checked_accuracy(eps: object, delta: object, B: object) -> tuple[float, float, float | None]:
+    most = None if B is None else float(positive(B, "B", 1e50))
+    return float(positive(eps, "eps", 1)), float(positive(delta, "delta", 1)), most
 
 
 def surface(
@@ -290,7 +342,7 @@ def surface(
         goal=goal,
         control=control,
     )
-    eps, delta, B = check_accuracy(eps, delta, B)
+    eps, delta, B = checked_accuracy(eps, delta, B)
     runs = carry_out(
         SurfaceRun,
         measure_surface,

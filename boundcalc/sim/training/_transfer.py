@@ -4,29 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import NamedTuple
 
+from boundcalc._document import BLANK, Document, Rows, prose
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
-from boundcalc._report.cells import aligned
-from boundcalc.sim.training._checks import MAX_EXAMPLES, axis
+from boundcalc._report.measurement import Measurement
+from boundcalc._report.panels import TASKS, Layout, Panel, Series
+from boundcalc._stored import Format, Json
 from boundcalc.sim.training._environments import Environment, SymmetricBoolean
 from boundcalc.sim.training._picture import PICTURED_CELLS, Picture, picture
-from boundcalc.sim.training._recipe import Recipe
+from boundcalc.sim.training._recipe import MAX_EXAMPLES, Recipe
 from boundcalc.sim.training._runs import TransferRun, measure_transfer
 from boundcalc.sim.training._statistics import Estimate, mean
-from boundcalc.sim.training._store import (
-    TRANSFER,
-    by_cell,
-    carry_out,
-    header,
-    records_to_json,
-    write_result,
-)
-from boundcalc.sim.training._study import SCRATCH, Study, as_environment
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from boundcalc.sim.training._store import by_cell, carry_out, records_to_json
+from boundcalc.sim.training._study import SCRATCH, Study, as_environment, axis
 
 _TRAINING_EXAMPLES = (31, 131)
 _NEW_EXAMPLES = (1, 6, 11, 21, 31, 51, 81, 131)
@@ -61,8 +53,11 @@ class CurvePoint(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Transfer:
+class Transfer(Measurement):
     """The result of `transfer`. Every figure is sampled, not proved."""
+
+    _format = Format("boundcalc.transfer", 1)
+    _rows_key = "curves"
 
     _study: Study
     runs: tuple[TransferRun, ...]
@@ -82,9 +77,9 @@ class Transfer:
             for cell, runs in by_cell(self.runs).items()
         }
 
-    def to_json(self) -> dict[str, Any]:
+    def _fields(self) -> Json:
         return {
-            **header(TRANSFER, self._study),
+            "settings": self._study.to_json(),
             "evidence": "sampled",
             "representations": [
                 {**row._asdict(), **row.error.to_json("error")}
@@ -99,17 +94,7 @@ class Transfer:
             "runs": records_to_json(TransferRun, self.runs),
         }
 
-    def save(self, path: PathLike) -> None:
-        """Write `to_json()` to a file that `load` opens, or its "curves" to a .csv file."""
-        write_result(path, self.to_json(), "curves")
-
-    def plot(self, path: PathLike | None = None) -> "Figure":
-        """Representation error, learning curves and features, saved if a path is given."""
-        from boundcalc.sim.training._plots import transfer_figure
-
-        return transfer_figure(self, self._study, path)
-
-    def __str__(self) -> str:
+    def document(self) -> Document:
         study = self._study
         features = [
             [
@@ -125,7 +110,7 @@ class Transfer:
         ]
         curves = [
             [
-                "none (scratch)" if (n, m) == SCRATCH else f"n = {n}, m = {m}",
+                "none (scratch)" if (n, m) == SCRATCH else prose(f"n = {n}, m = {m}"),
                 *(f"{100 * point.learnt.value:.0f}" for point in curve.values()),
                 str(sum(point.unfitted for point in curve.values())),
             ]
@@ -133,22 +118,48 @@ class Transfer:
         ]
         titles = ["n", "m", "error", "95% interval", "reached goal", "their error", "unfitted"]
         fits = sum(run.new_tasks for run in self.runs) * len(study.new_m)
-        return "\n".join(
-            [
-                self._answer(),
-                study.summary(),
-                "\nRepresentation error: the mean over new tasks, each with its best output unit.",
-                aligned(titles, features),
-                f"\nNew tasks learnt to true error < {study.goal:g}, in percent, by examples.",
-                aligned(["features", *map(str, study.new_m), "unfitted"], curves),
-                f"\n{sum(not run.fitted for run in self.runs):,} of "
-                f"{len(self.representations) * study.seeds:,} runs and "
-                f"{sum(sum(run.new_unfitted) for run in self.runs):,} of {fits:,} new tasks failed "
-                f"to fit (training error ≥ {study.recipe.fit_error:g}). All are counted.",
-            ]
+        body = [
+            study.summary(),
+            BLANK,
+            "Representation error: the mean over new tasks, each with its best output unit.",
+            Rows(features, [*map(prose, titles)], "r"),
+            BLANK,
+            f"New tasks learnt to true error < {study.goal:g}, in percent, by examples.",
+            Rows(curves, ["features", *map(str, study.new_m), "unfitted"], "lr"),
+            BLANK,
+        ]
+        note = (
+            f"{sum(not run.fitted for run in self.runs):,} of "
+            f"{len(self.representations) * study.seeds:,} runs and "
+            f"{sum(sum(run.new_unfitted) for run in self.runs):,} of {fits:,} new tasks failed "
+            f"to fit (training error ≥ {study.recipe.fit_error:g}). All are counted."
         )
+        return Document(prose(self._answer()), body, [note])
 
-    __repr__ = __str__
+    def _figure(self) -> tuple[Layout, str]:
+        study, rows = self._study, self.representations.values()
+        errors = [
+            Series(f"$m = {m}$", "curve", [(row.n, *row.error) for row in rows if row.m == m])
+            for m in study.m
+        ]
+        missed = [(row.n, row.error.value) for row in rows if not row.reached]
+        errors.append(Series("no seed reached the goal", "missed", missed))
+        curves = [
+            Series(
+                "from scratch" if cell == SCRATCH else "features from ({}, {})".format(*cell),
+                "curve",
+                [(m, *point.error) for m, point in self.curves[cell].items()],
+            )
+            for cell in [SCRATCH, *shown_cells(study)]
+        ]
+        top = [
+            Panel("Representation error", TASKS, "with the best output unit", errors, "", True),
+            Panel("A new task", "examples of the new task", "mean true error", curves, "", True),
+        ]
+        pictures = [
+            it.panel(self.representations[it.n, it.m].reached, study.seeds) for it in self.pictures
+        ]
+        return [top, pictures] if pictures else [top], f"{study.summary()} Bars are 95% intervals."
 
     def _answer(self) -> str:
         n, m = self._study.n[-1], self._study.m[0]

@@ -1,0 +1,63 @@
+"""The base of results that come from data: rows of figures, with their files and their plot."""
+
+from abc import abstractmethod
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from boundcalc._document import Result
+from boundcalc._files import PathLike, write_file
+from boundcalc._report.cells import records_as_csv
+from boundcalc._report.panels import Layout, draw_panels
+from boundcalc._stored import Format, Json, write_json
+from boundcalc._words import listed
+from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+ENDINGS = (".json", ".csv", ".tex", ".md")
+
+
+class Measurement(Result):
+    _format: ClassVar[Format]
+    _rows_key: ClassVar[str] = "rows"
+    """Where the JSON holds the flat records that make a .csv file."""
+
+    @abstractmethod
+    def _fields(self) -> Json: ...
+
+    @abstractmethod
+    def _figure(self) -> tuple[Layout, str]:
+        """The panels, and a caption that states the fixed values."""
+
+    def to_json(self) -> Json:
+        return self._format.stamped(self._fields())
+
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write everything as .json, the rows as .csv, or the report as .tex or .md."""
+        match checked_ending(path):
+            case ".csv":
+                write_file(path, records_as_csv(self._fields()[self._rows_key]))
+            case ".tex":
+                write_file(path, self.to_latex(), force=force)
+            case ".md":
+                write_file(path, self.to_markdown(), force=force)
+            case _:
+                write_json(path, self.to_json(), force=force)
+
+    def plot(self, path: PathLike | None = None) -> "Figure":
+        """The result's figure, saved as .pdf, .svg or .png if a path is given."""
+        from boundcalc._report.figure import save_figure
+
+        figure = draw_panels(*self._figure())
+        if path is not None:
+            save_figure(figure, path)
+        return figure
+
+
+def checked_ending(path: PathLike) -> str:
+    """A name without one, such as /dev/stdout, gets JSON."""
+    ending = Path(path).suffix.lower()
+    if ending not in ("", *ENDINGS):
+        raise InputError(f"cannot tell a format from {path}. End it in {listed(ENDINGS, 'or')}.")
+    return ending

@@ -1,0 +1,61 @@
+"""The figures that measurements are set beside. Every formula comes from the catalog."""
+
+from fractions import Fraction
+
+from boundcalc._model import Statement
+from boundcalc._model.binding import Given, bind
+from boundcalc._numeric import Real, Rounding, evaluate
+from boundcalc._solve import solve_statement
+from boundcalc.errors import RangeError
+from boundcalc.theorems import CATALOG
+
+_REPAIRED = "_repaired"
+
+
+def value(
+    name: str, values: Given, rounding: Rounding = "up", family: str | None = None
+) -> Fraction | None:
+    """A result's first bound, or None outside its range. "lem11_repaired" is lem11's repair."""
+    try:
+        binding = bind(
+            _statement(name), values, family and CATALOG.family(family), bounds_only=True
+        )
+    except RangeError:
+        return None
+    return _fraction(evaluate(binding.parts.conditions[0].bound, binding.numbers, rounding))
+
+
+def solved(name: str, unknown: str, values: Given, family: str | None = None) -> Fraction | None:
+    """None where the values break a side condition, or nothing satisfies the result."""
+    try:
+        found = solve_statement(
+            _statement(name), [unknown], values, family and CATALOG.family(family)
+        )
+    except RangeError:
+        return None
+    return None if found.answer is None else _fraction(found.answer[unknown])
+
+
+def examples(name: str, values: Given, family: str | None = None) -> int | None:
+    m = solved(name, "m", values, family)
+    return None if m is None else int(m)
+
+
+def sauer(points: int, dimension: int) -> int:
+    """Lemma 9's sum, which holds at every size, unlike the power beside it."""
+    (total,) = (it.bound for it in CATALOG["lem9"].conditions if it.label == "sum")
+    return int(evaluate(total, {"m": points, "d": dimension}))
+
+
+def errata(name: str, values: Given, family: str) -> list[str]:
+    binding = bind(CATALOG[name], values, CATALOG.family(family), bounds_only=True)
+    return [f"Erratum {it.id}: {it.summary}." for it in binding.expansion.errata]
+
+
+def _statement(name: str) -> Statement:
+    printed = CATALOG[name.removesuffix(_REPAIRED)]
+    return (printed.repaired or printed) if name.endswith(_REPAIRED) else printed
+
+
+def _fraction(number: int | Real) -> Fraction:
+    return Fraction(number if isinstance(number, int) else str(number))
