@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
-import sympy
-
 from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import Formula, FormulaLike, as_formula, to_text
-from boundcalc._model import Catalog, Condition, Family, Statement
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import Variable, equal
+from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.statement import Form as Form
 from boundcalc._solve.evaluation import BARE
 from boundcalc._words import clipped
@@ -70,11 +70,8 @@ def statement_of(
 
 @lru_cache(maxsize=256)
 def _typed(formula: Formula) -> Statement:
-    condition = formula if tree.is_condition(formula) else tree.call(sympy.Eq, BARE, formula)
-    typed = Statement("the formula", to_text(formula, decimals=True))
-    # Set afterwards: the formula is already read, and BARE is no name that a user could write.
-    object.__setattr__(typed, "requires", (Condition(condition),))
-    return typed
+    condition = formula if tree.is_condition(formula) else equal(Variable(BARE.name), read(formula))
+    return Statement("the formula", to_text(formula, decimals=True), requires=[condition])
 
 
 def family_of(family: str | Family | None, catalog: Catalog | None = None) -> Family | None:

@@ -12,7 +12,6 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.targets import catalog_or_default
-    from boundcalc._model.display import family_inputs
     from boundcalc._report.cells import aligned
 
     catalog = catalog_or_default(catalog_of(args))
@@ -27,13 +26,13 @@ def run(args: argparse.Namespace) -> Outcome:
         for statement in catalog
     ]
     families = [
-        {"name": name, "title": family.title, "values": family_inputs(family)}
+        {"name": name, "title": family.title, "values": family.inputs}
         for name, family in catalog.families.items()
     ]
     result_rows = [
         [s.id, s.status, " ".join({e.id: 0 for e in s.errata}), s.title] for s in catalog
     ]
-    family_rows = [[name, " ".join(family_inputs(f))] for name, f in catalog.families.items()]
+    family_rows = [[name, " ".join(f.inputs)] for name, f in catalog.families.items()]
     text = [
         aligned(["result", "as printed", "errata", "what it gives"], result_rows),
         aligned(["family", "values"], family_rows),

@@ -17,6 +17,7 @@ from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.simplification import Finding, Simplification, Simplified
 from boundcalc._derive.tidying import tidy
 from boundcalc._formula import old_tree as tree
+from boundcalc._formula import tree as new
 from boundcalc._formula.old import Formula, domain, substitute, to_text
 from boundcalc._model import Condition, Definition, Family, Statement, Variable
 from boundcalc._model.binding import Binding, Given, bind, read_values
@@ -53,7 +54,8 @@ def simplify_statement(
     binding = _bound_to_values(statement, given, family or statement.family, named)
     numbers = {name: rational(value) for name, value in binding.numbers.items()}
     conditions = [
-        replace(c, formula=substitute(c.formula, numbers)) for c in binding.parts.conditions
+        Condition(new.substitute(c.tree, {k: binding.trees[k] for k in numbers}), c.label)
+        for c in binding.parts.conditions
     ]
     if sum(1 for c in conditions for _ in tree.walk(c.formula)) > _MOST_PARTS:
         raise LimitError(f"the bound is past simplify's limit of {_MOST_PARTS:,} parts.")
@@ -179,7 +181,7 @@ def _printed_orders(binding: Binding, numbers: dict[str, Formula]) -> list[Condi
     found = expand(as_bounds, binding.expansion.family, kept, formulas, True).conditions
     present = {n for c in binding.parts.conditions for n in tree.variables(c.formula)}
     return [
-        replace(c, formula=substitute(c.formula, numbers))
+        Condition(substitute(c.formula, numbers), c.label)
         for c in found
         if present.issuperset(tree.variables(c.formula))
     ]

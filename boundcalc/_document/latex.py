@@ -40,6 +40,9 @@ def as_latex(document: Document) -> str:
     lines += _blocks(document.body)
     if notes := list(_blocks(document.notes)):
         lines += [r"\smallskip{\footnotesize", *notes, "}"]
+    if any(r"\resizebox" in line for line in lines):
+        # In a document without graphicx, a long formula keeps its size.
+        lines.insert(0, r"\providecommand{\resizebox}[3]{\mbox{#3}}")
     return "\n".join([r"\begin{flushleft}", *lines, r"\end{flushleft}"])
 
 

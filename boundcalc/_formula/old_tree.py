@@ -9,6 +9,7 @@ from sympy import Add, Integer, Mul, Pow, Rational, S
 from sympy.core.function import AppliedUndef
 from sympy.core.relational import Relational
 
+from boundcalc._formula import tree as new
 from boundcalc._formula.sympy_view import CLASSES
 
 # SymPy ships no types; the alias still says what a value is.
@@ -154,6 +155,8 @@ def name_of(formula: Formula) -> str | None:
 @lru_cache(maxsize=4096)
 def variables(formula: Formula) -> tuple[str, ...]:
     """The names of variables and symbolic functions, in order of appearance."""
+    if isinstance(formula, new.Formula):
+        return new.variables(formula)
     return tuple(dict.fromkeys(name for name in map(name_of, walk(formula)) if name))
 
 

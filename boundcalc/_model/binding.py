@@ -11,12 +11,15 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.names import is_letter
-from boundcalc._formula.old import Formula, FormulaLike, as_formula, canonical_name, to_text
-from boundcalc._model.expansion import Expansion, SideCondition, expand
-from boundcalc._model.statement import Condition, Family, Statement
-from boundcalc._model.variable import Variable, conventional, rational
+from boundcalc._formula import tree
+from boundcalc._formula.names import canonical_name, is_letter
+from boundcalc._formula.reading import FormulaLike, read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula
+from boundcalc._model.expansion import Expansion, Filled, SideCondition, expansion_for
+from boundcalc._model.family import Family
+from boundcalc._model.statement import Statement
+from boundcalc._model.variable import Variable, as_tree
 from boundcalc._numeric import Real, holds
 from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.real import rounded
@@ -30,7 +33,7 @@ from boundcalc.errors import (
     UnknownNameError,
 )
 
-Given = Mapping[str, FormulaLike]
+Given = Mapping[str, FormulaLike | fmpq | Real]
 
 _canonical = lru_cache(maxsize=1024)(canonical_name)
 _LIST_OR_RANGE = re.compile(r"\[?[\d.e/-]+(,\s*[\d.e/-]+)+\]?|\d[\d.e/-]{0,40}\.\.\d.*")
@@ -40,8 +43,8 @@ _NUMBER_WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?|0,\d+")
 class Sorted(NamedTuple):
     """A statement's conditions, by what can be done with them once some names are known."""
 
-    conditions: tuple[Condition, ...]
-    set_aside: tuple[Condition, ...]
+    conditions: tuple[Filled, ...]
+    set_aside: tuple[Filled, ...]
     checked: tuple[SideCondition, ...]
     on_unknowns: tuple[SideCondition, ...]
     unchecked: tuple[SideCondition, ...]
@@ -62,12 +65,16 @@ class Binding:
         return self.expansion.statement
 
     @cached_property
-    def values(self) -> dict[str, Formula]:
+    def trees(self) -> dict[str, Formula]:
         """Everything that was given, as formulas."""
-        return {k: rational(v) if type(v) is fmpq else v for k, v in self.given.items()}
+        return {name: as_tree(value) for name, value in self.given.items()}
+
+    @cached_property
+    def values(self) -> dict[str, Any]:  # OLD
+        return {name: to_sympy(value) for name, value in self.trees.items()}
 
     def variable(self, name: str) -> Variable:
-        return self.expansion.declared.get(name) or conventional(name)
+        return self.expansion.declared.get(name) or self.statement.letters.variable(name)
 
 
 def bind(
@@ -83,9 +90,7 @@ def bind(
     values = read_values(given)
     unknowns = tuple(map(_canonical, unknowns))
     numbers = {name: value for name, value in values.items() if type(value) is fmpq}
-    formulas = tuple((name, value) for name, value in values.items() if name not in numbers)
-    kept = frozenset((*numbers, *unknowns))
-    expansion = expand(statement, family or statement.family, kept, formulas, bounds_only)
+    expansion = expansion_for(statement, family, values, unknowns, bounds_only)
     parts = _sort(expansion, tuple(values), frozenset(numbers), unknowns, bounds_only, partial)
     for name, number in numbers.items():
         if variable := expansion.declared.get(name):
@@ -105,9 +110,7 @@ def check_held(
 ) -> None:
     """Refuses a value that stays fixed while one of its own arguments is `varied`."""
     values = {name: value for name, value in read_values(given).items() if name not in varied}
-    formulas = tuple((name, value) for name, value in values.items() if type(value) is not fmpq)
-    kept = frozenset({*values, *varied, *unknowns} - dict(formulas).keys())
-    expansion = expand(statement, family or statement.family, kept, formulas, not unknowns)
+    expansion = expansion_for(statement, family, values, (*varied, *unknowns), not unknowns)
     for name, value in values.items():
         if moving := sorted(expansion.ignores.get(name, frozenset()).intersection(varied)):
             variable = expansion.declared.get(name) or Variable(name)
@@ -142,14 +145,14 @@ def _why_not_several(value: object) -> str | None:
         return "give one value. For several, use vary= in table or plot." if is_several else None
     if not _LIST_OR_RANGE.fullmatch(value) or _NUMBER_WITH_COMMAS.fullmatch(value):
         return None
-    decimals = ", with a point for decimals" * bool(re.fullmatch(r"\d+,\d+", value))
+    decimals = ", with a point for decimals" if re.fullmatch(r"\d+,\d+", value) else ""
     return f"give one value{decimals}. For several, put --vary before each list, in table or plot."
 
 
 def _read_value(value: Any) -> fmpq | Formula:
     if getattr(value, "ndim", None) == 0:
         value = value[()]  # The number in a NumPy array of no dimensions.
-    formula = value.as_formula() if isinstance(value, Real) else as_formula(value)
+    formula = value.tree() if isinstance(value, Real) else read(value)
     if tree.is_condition(formula):
         raise FormulaError(f"'{clipped(to_text(formula))}' is a relation, not a value.")
     number = None if tree.variables(formula) else exact_value(formula)
@@ -174,7 +177,7 @@ def shown(value: fmpq | Formula) -> str:
     """A given value as a message quotes it."""
     if type(value) is fmpq and value.q in (2, 4, 8):
         return clipped(str(rounded(value, "nearest", value.height_bits() + 3)))
-    return clipped(to_text(rational(value) if type(value) is fmpq else value, decimals=True))
+    return clipped(to_text(as_tree(value), decimals=True))
 
 
 @lru_cache(maxsize=512)
@@ -191,19 +194,19 @@ def _sort(
         raise InputError(_why_no_number(statement))
     known = numbers | {*unknowns}
 
-    def missing(condition: Condition) -> list[str]:
-        formula = condition.bound if bounds_only else condition.formula
+    def missing(condition: Filled) -> list[str]:
+        formula = condition.right if bounds_only else condition.tree
         return [name for name in tree.variables(formula) if name not in known]
 
-    def is_for_another(condition: Condition) -> bool:
+    def is_for_another(condition: Filled) -> bool:
         """Whether it bounds a variable that nobody asked about, as (22) does when n is sought."""
         if bounds_only:
             return bool(missing(condition))
-        left = tree.relations(condition.formula)[0].lhs
-        return bool(left.is_Symbol and left.name not in known)
+        left = tree.conjuncts(condition.tree)[0].args[0]
+        return isinstance(left, tree.Variable) and left.name not in known
 
     conditions = [c for c in expansion.conditions if partial or not is_for_another(c)]
-    mentioned = {name for c in conditions for name in tree.variables(c.formula)}
+    mentioned = {name for c in conditions for name in tree.variables(c.tree)}
     if not conditions or not mentioned >= {*unknowns}:
         conditions = list(expansion.conditions)
     lacking = list(dict.fromkeys(name for c in conditions for name in missing(c)))
@@ -213,8 +216,8 @@ def _sort(
     if lacking and not partial:
         raise MissingValueError(_why_missing(expansion, lacking))
 
-    def sides(test: Any) -> tuple[SideCondition, ...]:
-        return tuple(s for s in expansion.side_conditions if test({*tree.variables(s.formula)}))
+    def sides(test: Callable[[set[str]], bool]) -> tuple[SideCondition, ...]:
+        return tuple(s for s in expansion.side_conditions if test({*tree.variables(s.tree)}))
 
     return Sorted(
         tuple(conditions),
@@ -243,7 +246,7 @@ def _check_names(
     expansion: Expansion, given: Iterable[str], unknowns: Sequence[str], lacking: list[str]
 ) -> None:
     statement = expansion.statement
-    in_conditions = {name for c in expansion.conditions for name in tree.variables(c.formula)}
+    in_conditions = {name for c in expansion.conditions for name in tree.variables(c.tree)}
     for name in unknowns:
         if name in given or unknowns.count(name) > 1:
             raise InputError(f"{name} is both sought and given, or sought twice. Leave one out.")
@@ -285,13 +288,13 @@ def _why_missing(expansion: Expansion, lacking: list[str]) -> str:
     hints = dict.fromkeys(variable.hint for variable in variables if variable.hint)
     options = [fix, *(f"give {name} itself" for name in instead), *hints]
     advice = ", or ".join(options)
-    return f"no value for {listed(map(str, variables))}. {advice}{'.' * (advice[-1] != '.')}"
+    return f"no value for {listed(map(str, variables))}. {advice.removesuffix('.')}."
 
 
 def _check_range(variable: Variable, number: fmpq) -> None:
     if variable.whole and number.q != 1:
         raise RangeError(f"{variable} must be a whole number; got {shown(number)}.")
-    bounds = variable._bounds
+    bounds = variable.bounds
     if bounds.admits(number):
         return
     if bounds.low and not bounds.high:
@@ -305,10 +308,10 @@ def _check_range(variable: Variable, number: fmpq) -> None:
 
 def _check_side_condition(condition: SideCondition, binding: Binding) -> None:
     try:
-        if holds(condition.formula, binding.numbers):
+        if holds(condition.typed, binding.numbers):
             return
     except UndefinedError as error:
         raise UndefinedError(f"at the values given, {error}") from None
-    names = dict.fromkeys((*tree.variables(condition.written), *tree.variables(condition.formula)))
+    names = dict.fromkeys((*tree.variables(condition.stated), *tree.variables(condition.tree)))
     got = listed(f"{n} = {shown(binding.given[n])}" for n in names if n in binding.given)
     raise RangeError(f"{condition.owner} needs {condition}; got {got}.")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
-from boundcalc._model.statement import Family, Statement
+from boundcalc._model.family import Family
+from boundcalc._model.statement import Statement
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, UnknownNameError
 

@@ -4,16 +4,20 @@ The outcome depends on which names are given, not on their numbers, so it is wor
 whole table.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import Any
 
-import sympy
+from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, substitute, to_text
-from boundcalc._model.statement import Condition, Definition, Erratum, Family, Statement
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Applied, Binder, Formula, Number, Power, Relation
+from boundcalc._model.family import Family
+from boundcalc._model.parts import Definition, Erratum
+from boundcalc._model.statement import Statement
 from boundcalc._model.variable import Variable
 from boundcalc.errors import AmbiguousFormulaError, InputError, LimitError
 
@@ -21,24 +25,57 @@ _MAX_PARTS = 50_000
 _MAX_CHAIN = 12
 
 
-class SideCondition(NamedTuple):
-    """`formula` is `written` with every definition filled in. `owner` says whose it is."""
+@dataclass(frozen=True)
+class _Expanded:
+    typed: Formula
+    """With every name filled in, and nothing else changed. The second check reads this."""
 
-    formula: Formula
-    written: Formula
+    @cached_property
+    def tree(self) -> Formula:
+        return tree.cancel_log_exp(self.typed)
+
+    @property
+    def formula(self) -> Any:  # OLD
+        return to_sympy(self.tree)
+
+
+@dataclass(frozen=True)
+class Filled(_Expanded):
+    """One of a statement's conditions, in plain variables only."""
+
+    label: str = ""
+
+    @property
+    def right(self) -> Formula:
+        return tree.relations(self.tree)[-1].rhs
+
+    @property
+    def bound(self) -> Any:  # OLD
+        return to_sympy(self.right)
+
+
+@dataclass(frozen=True)
+class SideCondition(_Expanded):
+    """`stated` is how its `owner` writes it."""
+
+    stated: Formula
     owner: str
 
+    @property
+    def written(self) -> Any:  # OLD
+        return to_sympy(self.stated)
+
     def __str__(self) -> str:
-        return to_text(self.written, decimals=True)
+        return to_text(self.stated, decimals=True)
 
 
 @dataclass(frozen=True, eq=False)
 class Expansion:
-    """`conditions` match the statement's, in plain variables only."""
+    """`conditions` match the statement's."""
 
     statement: Statement
     family: Family | None
-    conditions: tuple[Condition, ...]
+    conditions: tuple[Filled, ...]
     side_conditions: tuple[SideCondition, ...]
     declared: dict[str, Variable]
     errata: tuple[Erratum, ...]
@@ -46,8 +83,6 @@ class Expansion:
     """Every name met on the way, whether given, filled in or missing."""
     needed_by: dict[str, str]
     """For a name that only a definition brings in, the name that the definition is for."""
-    as_typed: dict[Formula, Formula]
-    """Each condition and side condition before any rewriting, for the second check."""
     ignores: dict[str, frozenset[str]]
     """For a function that is given or left open, the variables in its arguments that its value
     does not follow."""
@@ -56,6 +91,23 @@ class Expansion:
     def notation(self) -> dict[str, str]:
         """LaTeX for the variables that have their own. A function left open is shown by name."""
         return {k: v.latex for k, v in self.declared.items() if v.latex and not v.parameters}
+
+    @cached_property
+    def as_typed(self) -> dict[Any, Any]:  # OLD
+        return {c.formula: to_sympy(c.typed) for c in (*self.conditions, *self.side_conditions)}
+
+
+def expansion_for(
+    statement: Statement,
+    family: Family | None,
+    values: Mapping[str, fmpq | Formula],
+    free: Collection[str] = (),
+    bounds_only: bool = False,
+) -> Expansion:
+    """Numbers and the `free` names stay variables. Without a family, the statement's own serves."""
+    formulas = tuple((k, v) for k, v in values.items() if isinstance(v, Formula) and k not in free)
+    kept = frozenset({*values, *free} - {name for name, _ in formulas})
+    return expand(statement, family or statement.family, kept, formulas, bounds_only)
 
 
 @lru_cache(maxsize=512)
@@ -67,14 +119,14 @@ def expand(
     bounds_only: bool,
 ) -> Expansion:
     """Names in `kept` stay variables. With `bounds_only`, left-hand sides are left as written."""
-    expander = _Expander(statement, family, kept, dict(formulas))
+    expander = _Expander(statement, family, kept, {k: read(v) for k, v in formulas})  # OLD: read
     conditions = tuple(
-        Condition(expander.relation(condition.formula, bounds_only), condition.label)
+        Filled(expander.relation(condition.tree, bounds_only), condition.label)
         for condition in statement.conditions
     )
-    for condition in statement.assumes:
+    for condition in statement.assumed:
         expander.assume(condition, statement.name)
-    for condition in statement.guards:
+    for condition in statement.guarded:
         expander.assume(condition, f"{statement.name}, though print does not say so,")
     expander.assume_identities()
     return Expansion(
@@ -86,18 +138,17 @@ def expand(
         tuple(dict.fromkeys([*statement.errata, *expander.errata])),
         frozenset(expander.seen),
         expander.needed_by,
-        expander.as_typed,
         expander.ignores,
     )
 
 
 def _is_plainly_whole(formula: Formula) -> bool:
     """As 10^(10^9) is, whose floor no precision can find."""
-    if formula.is_Pow and any(part.is_Rational and part.p < 0 for part in tree.walk(formula.exp)):
+    if isinstance(formula, Power) and any(map(tree.is_negated, tree.walk(formula.exponent))):
         return False
-    if isinstance(formula, sympy.Add | sympy.Mul | sympy.Pow | sympy.factorial | sympy.binomial):
-        return all(map(_is_plainly_whole, tree.arguments_of(formula)))
-    return bool(formula.is_Integer)
+    if formula.op in ("add", "mul", "pow", "factorial", "binomial"):
+        return all(map(_is_plainly_whole, formula.args))
+    return isinstance(formula, Number) and formula.q == 1
 
 
 class _Expander:
@@ -126,64 +177,65 @@ class _Expander:
         self.errata: list[Erratum] = []
         self.seen: set[str] = set()
         self.needed_by: dict[str, str] = {}
-        self.as_typed: dict[Formula, Formula] = {}
         self.ignores: dict[str, frozenset[str]] = {}
         self._applied: dict[str, Formula] = {}
         self._active: list[str] = []
+        self._indices: list[str] = []
         self._parts = 0
 
     def _subjects(self, statement: Statement) -> set[str]:
-        sides = (
-            []
-            if statement.requires
-            else [tree.relations(c.formula)[0].lhs for c in statement.conditions]
-        )
-        names = {name for side in sides for name in tree.variables(side)}
-        aliases = (self.definitions[name][0].formula for name in names & self.definitions.keys())
+        conclusions = () if statement.requires else statement.concludes
+        names = {n for c in conclusions for n in tree.variables(tree.relations(c.tree)[0].lhs)}
+        aliases = (self.definitions[name][0].tree for name in names & self.definitions.keys())
         return names.union(*map(tree.variables, aliases))
 
     def relation(self, formula: Formula, bounds_only: bool) -> Formula:
         if not bounds_only:
-            return self._rewritten(self.filled(formula))
+            return self.filled(formula)
         last = tree.relations(formula)[-1]
-        return self._rewritten(tree.rebuild(last, [last.lhs, self.filled(last.rhs)]))
-
-    def _rewritten(self, formula: Formula) -> Formula:
-        short = tree.cancel_log_exp(formula)
-        self.as_typed[short] = formula
-        return short
-
-    def filled(self, formula: Formula) -> Formula:
-        return tree.transform(formula, self._fill_name)
+        return Relation(last.lhs, last.op, self.filled(last.rhs))
 
     def assume(self, condition: Formula, owner: str) -> None:
-        for relation in tree.relations(condition):
-            filled = self._rewritten(self.filled(relation))
-            self.side_conditions.append(SideCondition(filled, relation, owner))
+        for part in tree.conjuncts(condition):
+            self.side_conditions.append(SideCondition(self.filled(part), part, owner))
 
     def assume_identities(self) -> None:
         given = self.kept | self.formulas.keys()
-        for definition, owner in self.definitions.values():
-            if (
-                definition.identity
-                and {definition.name, *tree.variables(definition.formula)} <= given
-            ):
-                self.assume(
-                    tree.call(sympy.Eq, sympy.Symbol(definition.name), definition.formula), owner
-                )
+        for name, (definition, owner) in self.definitions.items():
+            if definition.identity and {name, *tree.variables(definition.tree)} <= given:
+                self.assume(tree.equal(tree.Variable(name), definition.tree), owner)
                 return
 
-    def _fill_name(self, part: Formula) -> Formula:
+    def filled(self, part: Formula) -> Formula:
         self._parts += 1
         if self._parts > _MAX_PARTS or len(self._active) > _MAX_CHAIN:
             raise LimitError("the values expand into a formula that is past the limit on size.")
+        if isinstance(part, Binder):
+            return self._filled_binder(part)
+        arguments = [*map(self.filled, part.args)]
+        if any(old is not new for old, new in zip(part.args, arguments, strict=True)):
+            part = tree.rebuild(part, arguments)
         name = tree.name_of(part)
-        if name is None:
-            return part
+        return part if name is None or name in self._indices else self._filled_name(name, part)
+
+    def _filled_binder(self, binder: Binder) -> Formula:
+        """The index is renamed if anything that may be put in its scope has the same name."""
+        sources = [*self.formulas.values(), *(d.tree for d, _ in self.definitions.values())]
+        taken = {*self.formulas, *self.definitions, *self._indices}
+        taken = taken.union(binder.names, *(source.names for source in sources))
+        index = tree.fresh_name(binder.index, taken)
+        low, high = self.filled(binder.low), self.filled(binder.high)
+        self._indices.append(index)
+        body = self.filled(tree.substitute(binder.body, {binder.index: tree.Variable(index)}))
+        self._indices.pop()
+        return Binder(binder.kind, body, index, low, high)
+
+    def _filled_name(self, name: str, part: Formula) -> Formula:
         if name not in self.seen and self._active:
             self.needed_by[name] = self._active[-1]
         self.seen.add(name)
-        self._check_arguments(name, part)
+        if isinstance(part, Applied):
+            self._check_arguments(part)
         if name in self.formulas:
             if name in self._active:
                 raise InputError(f"{name} is given in terms of itself. Give it another value.")
@@ -192,16 +244,49 @@ class _Expander:
             definition, owner = self.definitions[name]
             if name not in self._active and not self._is_backwards(definition):
                 return self._apply(definition, part.args, owner)
-        return self._noting_arguments(name, part.args, sympy.Symbol(name))
+        return self._noting_arguments(name, part.args, tree.Variable(name))
 
-    def _check_arguments(self, name: str, part: Formula) -> None:
+    def _is_backwards(self, definition: Definition) -> bool:
+        """An identity may be declared in both directions; the later needs the earlier given."""
+        identities = [name for name, (other, _) in self.definitions.items() if other.identity]
+        earlier = identities[: identities.index(definition.name)] if definition.identity else []
+        absent = {*earlier} - self.kept - self.formulas.keys()
+        return not absent.isdisjoint(tree.variables(definition.tree))
+
+    def _given(self, name: str, arguments: Sequence[Formula]) -> Formula:
+        value = self._apply(Definition(name, self.formulas[name]), arguments, name)
+        if (variable := self.declared.get(name)) and value.names.isdisjoint(self._indices):
+            # m = n/2 may stand for a count without being whole at every n.
+            is_exempt = value.names or _is_plainly_whole(value)
+            self.side_conditions += [
+                SideCondition(tree.substitute(rule, {name: value}), rule, f"the range of {name}")
+                for rule in variable.conditions()
+                if rule.op != "==" or not is_exempt
+            ]
+        return value
+
+    def _apply(self, definition: Definition, arguments: Sequence[Formula], owner: str) -> Formula:
+        variable = self.declared.get(definition.name)
+        bound = dict(zip(variable.parameters if variable else (), arguments, strict=False))
+        if variable and bound:
+            self._check_parameter(variable, definition.tree, arguments[0])
+        self._active.append(definition.name)
+        value = self.filled(tree.substitute(definition.tree, bound))
+        self._active.pop()
+        for condition in definition.assumed:
+            self.assume(tree.substitute(condition, bound), owner)
+        self.errata += definition.errata
+        return value
+
+    def _check_arguments(self, part: Applied) -> None:
         """Without declared parameters, a value can stand for the function at one place only."""
+        name = part.name
         parameters = self.declared[name].parameters if name in self.declared else ()
         if len(part.args) <= len(parameters):
             return
-        value = self.formulas.get(name)
-        is_function = value is not None and tree.variables(value)
-        if parameters or is_function or self._applied.setdefault(name, part) != part:
+        is_formula = name in self.formulas and tree.variables(self.formulas[name])
+        varies = is_formula or not part.names.isdisjoint(self._indices)
+        if parameters or varies or self._applied.setdefault(name, part) != part:
             raise InputError(
                 f"{to_text(part)} cannot be filled in: nothing says where its arguments go in "
                 f"{name}. Write the formula out, or declare the parameters of {name}."
@@ -210,9 +295,8 @@ class _Expander:
     def _noting_arguments(self, name: str, arguments: Sequence[Formula], value: Formula) -> Formula:
         variable = self.declared.get(name)
         hidden = (*variable.parameters[len(arguments) :], *variable.varies_with) if variable else ()
-        moving = {n for argument in arguments for n in tree.variables(argument)}
-        moving |= self._reached(hidden)
-        if ignored := moving.difference(tree.variables(value)):
+        moving = self._reached(hidden).union(*(argument.names for argument in arguments))
+        if ignored := moving - value.names:
             self.ignores[name] = self.ignores.get(name, frozenset()) | ignored
         return value
 
@@ -223,71 +307,34 @@ class _Expander:
             name = left.pop()
             if name not in found:
                 found.add(name)
-                left += tree.variables(self.formulas[name]) if name in self.formulas else ()
+                left += self.formulas[name].names if name in self.formulas else ()
         return found - self.formulas.keys()
 
     def _check_parameter(self, variable: Variable, formula: Formula, argument: Formula) -> None:
         """A formula in eps for a function taken at eps/16 may mean either of the two."""
         name, parameter = variable.name, variable.parameters[0]
-        written = set(tree.variables(formula))
-        taken_at = f"{name} is taken at {parameter} = {to_text(argument)} here"
+        has_parameter = parameter in formula.names
+
+        def taken_at() -> str:
+            return f"{name} is taken at {parameter} = {to_text(argument)} here"
+
         is_given = parameter in self.kept or parameter in self.formulas
-        is_shared = parameter in self.declared or parameter in tree.variables(argument)
-        if name in self.formulas and parameter in written and is_given and not is_shared:
+        is_shared = parameter in self.declared or parameter in argument.names
+        if name in self.formulas and has_parameter and is_given and not is_shared:
             raise AmbiguousFormulaError(
-                f"in {name}, {parameter} is the function's own argument ({taken_at}), but "
+                f"in {name}, {parameter} is the function's own argument ({taken_at()}), but "
                 f"{parameter} has a value too. Give your {parameter} another name."
             )
-        letters = {variable.written_in, *(() if parameter in written else tree.variables(argument))}
-        functions = {other for other, v in self.declared.items() if v.parameters}
-        used = written | self._reached(written - {*variable.parameters} - functions)
-        for letter in sorted((letters & used) - {*variable.parameters}):
-            meant = sympy.Symbol(letter)
-            if argument not in (meant, self.formulas.get(letter)):
-                other = (
-                    f" If your {parameter} is something else, rename it."
-                    if parameter in written
-                    else ""
-                )
-                fixed = substitute(formula, {letter: sympy.Symbol(parameter)})
-                example = "" if other or fixed == formula else f", as in {name}={to_text(fixed)}"
-                raise AmbiguousFormulaError(
-                    f"{taken_at}, so {letter} in its formula is in doubt. For the function's own "
-                    f"argument write {parameter}{example}; for {letter} itself, its value.{other}"
-                )
-
-    def _is_backwards(self, definition: Definition) -> bool:
-        """An identity may be declared in both directions; the later needs the earlier given."""
-        identities = [name for name, (other, _) in self.definitions.items() if other.identity]
-        earlier = identities[: identities.index(definition.name)] if definition.identity else []
-        absent = {*earlier} - self.kept - self.formulas.keys()
-        return not absent.isdisjoint(tree.variables(definition.formula))
-
-    def _given(self, name: str, arguments: Iterable[Formula]) -> Formula:
-        value = self._apply(Definition(name, self.formulas[name]), arguments, name)
-        if variable := self.declared.get(name):
-            # m = n/2 may stand for a count without being whole at every n.
-            is_exempt = tree.variables(value) or _is_plainly_whole(value)
-            written = [c for c in variable._conditions() if c.rel_op != "==" or not is_exempt]
-            self.side_conditions += [
-                SideCondition(
-                    self._rewritten(substitute(relation, {name: value})),
-                    relation,
-                    f"the range of {name}",
-                )
-                for relation in written
-            ]
-        return value
-
-    def _apply(self, definition: Definition, arguments: Iterable[Formula], owner: str) -> Formula:
-        variable = self.declared.get(definition.name)
-        bound = dict(zip(variable.parameters if variable else (), arguments, strict=False))
-        if variable and bound:
-            self._check_parameter(variable, definition.formula, next(iter(bound.values())))
-        self._active.append(definition.name)
-        value = self.filled(substitute(definition.formula, bound))
-        self._active.pop()
-        for condition in definition.assumes:
-            self.assume(substitute(condition, bound), owner)
-        self.errata += definition.errata
-        return value
+        others = formula.names - {*variable.parameters}
+        letters = {variable.written_in, *(() if has_parameter else argument.names)}
+        for letter in sorted(letters & (others | self._reached(others)) - {*variable.parameters}):
+            if argument in (tree.Variable(letter), self.formulas.get(letter)):
+                continue
+            mended = tree.substitute(formula, {letter: tree.Variable(parameter)})
+            is_mendable = mended != formula and not has_parameter
+            example = f", as in {name}={to_text(mended)}" if is_mendable else ""
+            other = f" If your {parameter} is something else, rename it." if has_parameter else ""
+            raise AmbiguousFormulaError(
+                f"{taken_at()}, so {letter} in its formula is in doubt. For the function's own "
+                f"argument write {parameter}{example}; for {letter} itself, its value.{other}"
+            )

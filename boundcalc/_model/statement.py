@@ -1,80 +1,51 @@
-"""Results as immutable data. Solving, printing, deriving and auditing all read these objects.
+"""Results as immutable data. Solving, printing, deriving and auditing all read these objects."""
 
-Formulas may be given as text or as SymPy expressions. They are held as SymPy expressions.
-"""
-
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from types import MappingProxyType
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, FormulaLike, as_formula, parse, to_text
+from boundcalc._document import Document, Result, as_latex, as_markdown, latex_page
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula
+from boundcalc._model import display
+from boundcalc._model.family import Family as Family
+from boundcalc._model.letters import LETTERS, Letters
+from boundcalc._model.parts import Condition as Condition
+from boundcalc._model.parts import (
+    Definition,
+    Erratum,
+    Formulas,
+    Hypothesis,
+    Sense,
+    read_conditions,
+    read_definitions,
+    read_relations,
+)
 from boundcalc._model.source import Source
-from boundcalc._model.variable import Variable
+from boundcalc._model.variable import Variable, function_names
+from boundcalc._model.views import View, Viewed, each
 from boundcalc._words import clipped
-from boundcalc.errors import FormulaError
+from boundcalc.errors import InputError
 
 Form = Literal["sound", "printed", "repaired"]
 
 
-@dataclass(frozen=True)
-class Erratum:
-    """A fault in print. `id` is its heading in docs/errata.md."""
+class _Conditions:
+    """A field that takes formulas or conditions, and holds conditions."""
 
-    id: str
-    summary: str
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
 
+    def __get__(self, instance: object, owner: type) -> tuple[Condition, ...]:
+        return () if instance is None else vars(instance)[self.name]
 
-@dataclass(frozen=True)
-class Condition:
-    """A relation, written with the quantity that it bounds on the left, and its printed label."""
-
-    formula: Formula
-    label: str = ""
-
-    @property
-    def bound(self) -> Formula:
-        """The right-hand side."""
-        return tree.relations(self.formula)[-1].rhs
-
-    def __str__(self) -> str:
-        return f"{self.label} {to_text(self.formula, decimals=True)}".strip()
+    def __set__(self, instance: "Statement", value: Formulas | Sequence[object]) -> None:
+        vars(instance)[self.name] = read_conditions(value, function_names(instance.notation))
 
 
-@dataclass(frozen=True)
-class Definition:
-    """What `name` stands for unless a value is given, and the conditions under which it does.
-
-    An `identity` must hold even when `name` is given, as the count of weights must match the
-    layer sizes. Other definitions are defaults. `side` restricts it to upper or to lower bounds.
-    """
-
-    name: str
-    formula: Formula
-    assumes: Sequence[Formula] = ()
-    identity: bool = False
-    side: Literal["upper", "lower", "both"] = "both"
-    errata: Sequence[Erratum] = ()
-
-
-@dataclass(frozen=True, eq=False)
-class Family:
-    """A kind of hypothesis space, which fills in capacities and growth functions."""
-
-    name: str
-    title: str = ""
-    notation: Sequence[Variable] = ()
-    definitions: Sequence[Definition] = ()
-
-    def __post_init__(self) -> None:
-        definitions = _read_definitions(self.definitions, _function_names(self.notation))
-        _freeze(self, notation=tuple(self.notation), definitions=definitions)
-
-
-@dataclass(frozen=True, eq=False)
-class Statement:
+@dataclass(frozen=True, eq=False, repr=False)
+class Statement(Viewed, Result):
     """A result: given `hypotheses` and `assumes`, if `requires` holds then so does `concludes`.
 
     hypotheses    what is assumed, in words
@@ -88,7 +59,8 @@ class Statement:
     status        whether the printed statement holds, fails, or is only cited
     repaired      the statement with its errata mended, where that differs
 
-    Entries of `requires`, `concludes` and `orders` are held as `Condition`s.
+    Formulas are given as text or in SymPy, and held as trees: `assumed`, `guarded` and each
+    `Condition.tree`. `assumes`, `guards` and `Condition.formula` show them in SymPy.
     `solve` and `evaluate` work on `requires`, or on `concludes` where nothing is required.
     """
 
@@ -97,12 +69,12 @@ class Statement:
     source: Source | None = None
     notation: Sequence[Variable] = ()
     hypotheses: Sequence[str] = ()
-    assumes: Sequence[Formula] = ()
-    guards: Sequence[Formula] = ()
-    requires: Sequence[Formula] = ()
+    assumes: View[Formulas] = View("assumed", optional=True)
+    guards: View[Formulas] = View("guarded", optional=True)
+    requires: _Conditions = _Conditions()
     sense: str = ""
-    concludes: Sequence[Formula] = ()
-    orders: Sequence[Formula] = ()
+    concludes: _Conditions = _Conditions()
+    orders: _Conditions = _Conditions()
     definitions: Sequence[Definition] = ()
     family: Family | None = None
     side: Literal["upper", "lower"] = "upper"
@@ -112,122 +84,110 @@ class Statement:
     errata: Sequence[Erratum] = ()
     repaired: "Statement | None" = None
     is_repair: bool = False
+    letters: Letters = LETTERS
     _mends: tuple[Condition, ...] | None = None
 
+    if TYPE_CHECKING:
+
+        @property
+        def assumed(self) -> tuple[Formula, ...]: ...
+
+        @property
+        def guarded(self) -> tuple[Formula, ...]: ...
+
     def __post_init__(self) -> None:
-        functions = _function_names(self.notation)
-        for name in ("assumes", "guards"):
-            formulas = (_read_condition(item, functions) for item in _each(getattr(self, name)))
-            _freeze(self, **{name: tuple(formulas)})
-        for name in ("requires", "concludes", "orders"):
-            _freeze(self, **{name: _read_conditions(getattr(self, name), functions)})
-        for name in ("notation", "hypotheses", "follows_from", "remarks", "errata"):
-            _freeze(self, **{name: _each(getattr(self, name))})
-        _freeze(self, definitions=_read_definitions(self.definitions, functions))
+        listed = ("notation", "hypotheses", "follows_from", "remarks", "errata")
+        self._hold(**{name: each(getattr(self, name)) for name in listed})
+        functions = function_names(self.notation)
+        self._hold(
+            assumed=read_relations(self.assumed, functions),
+            guarded=read_relations(self.guarded, functions),
+            definitions=read_definitions(self.definitions, functions),
+        )
+        if not isinstance(self.sense, Sense):
+            self._hold(sense=Sense.read(self.sense, functions))
 
     @property
     def name(self) -> str:
         """As a reader would call it: "Theorem 4", or "Theorem 4 (repaired)"."""
-        return (self.source.place if self.source else self.id) + " (repaired)" * self.is_repair
+        place = self.source.place if self.source else self.id
+        return f"{place} (repaired)" if self.is_repair else place
 
     @property
     def conditions(self) -> tuple[Condition, ...]:
         """The relations that `solve` and `evaluate` work on."""
-        return tuple(self.requires or self.concludes)
+        return self.requires or self.concludes
+
+    @property
+    def chance(self) -> Formula | None:
+        """The least probability of the conclusion, or None if it always holds."""
+        assert isinstance(self.sense, Sense)
+        if self.sense.is_unread:
+            raise InputError(
+                f"cannot read the probability in '{clipped(self.sense)}'. "
+                "Write it as 'with probability at least 1 - delta, ...'."
+            )
+        return self.sense.chance
+
+    def supposes(self, hypothesis: Hypothesis) -> bool:
+        return any(getattr(own, "key", None) == hypothesis.key for own in self.hypotheses)
+
+    @cached_property
+    def declared(self) -> Mapping[str, Variable]:
+        """Every variable on offer, those of its own family too."""
+        inherited = self.family.notation if self.family else ()
+        return {variable.name: variable for variable in (*inherited, *self.notation)}
 
     @cached_property
     def variables(self) -> Mapping[str, Variable]:
         """The declared variables that occur in the statement, in order of appearance."""
         declared = {variable.name: variable for variable in self.notation}
-        formulas = [c.formula for c in (*self.requires, *self.concludes, *self.orders)]
-        names = [n for f in (*formulas, *self.assumes, *self.guards) for n in tree.variables(f)]
-        defined = {definition.name: definition.formula for definition in self.definitions}
+        formulas = [c.tree for c in (*self.requires, *self.concludes, *self.orders)]
+        names = [n for f in (*formulas, *self.assumed, *self.guarded) for n in tree.variables(f)]
+        defined = {definition.name: definition.tree for definition in self.definitions}
         for name in names:
             if name in defined:
                 names += tree.variables(defined.pop(name))
-        return MappingProxyType({name: declared[name] for name in names if name in declared})
+        return {name: declared[name] for name in names if name in declared}
+
+    @property
+    def defaults(self) -> list[Formula]:
+        """Equations for the plain variables that the statement itself defines."""
+        shown: dict[str, Formula] = {}
+        for definition in self.definitions:
+            variable = self.variables.get(definition.name)
+            is_circular = definition.identity and shown.keys() & definition.tree.names
+            if variable and not variable.parameters and not is_circular:
+                shown[definition.name] = tree.equal(tree.Variable(variable.name), definition.tree)
+        return list(shown.values())
 
     def with_repair(self, **changes: Any) -> "Statement":
         """This statement, with a repaired form beside it that differs by `changes`."""
-        mended = replace(self, **{"status": "holds", "is_repair": True, **changes})
-        return replace(self, repaired=replace(mended, _mends=(*self.requires, *self.concludes)))
+        mended = {"status": "holds", "is_repair": True, "_mends": self.requires + self.concludes}
+        return self.changed(repaired=self.changed(**mended | changes))
 
     def taken(self, form: Form) -> "Statement":
         """As printed, as repaired, or "sound": repaired only if print is false."""
         if self.repaired is None or form == "printed":
             return self
         # After `replace` has changed the formulas, the repair is that of another statement.
-        is_mended = self.repaired._mends in (None, (*self.requires, *self.concludes))
-        return (
-            self.repaired if form == "repaired" or (self.status == "fails" and is_mended) else self
-        )
+        is_mended = self.repaired._mends in (None, self.requires + self.concludes)
+        is_wanted = form == "repaired" or (self.status == "fails" and is_mended)
+        return self.repaired if is_wanted else self
 
-    def __repr__(self) -> str:
-        return f"<Statement {self.id}{' (repaired)' * self.is_repair}: {self.title}>"
+    def document(self) -> Document:
+        return display.in_sections(self)
 
-    def __str__(self) -> str:
-        from boundcalc._model.display import statement_text
-
-        return statement_text(self)
-
-    def to_latex(self) -> str:
+    def to_latex(self, *, standalone: bool = False) -> str:
         """A paragraph for a document that loads amsmath and amssymb."""
-        from boundcalc._model.display import statement_latex
-
-        return statement_latex(self)
+        body = as_latex(display.in_prose(self))
+        return latex_page(body) if standalone else body
 
     def to_json(self) -> dict[str, Any]:
-        from boundcalc._model.display import statement_json
-
-        return statement_json(self)
+        return display.as_json(self)
 
     def _repr_markdown_(self) -> str:
-        from boundcalc._model.display import statement_markdown
+        return as_markdown(display.in_prose(self), notebook=True)
 
-        return statement_markdown(self)
-
-
-def _freeze(instance: object, **fields: object) -> None:
-    for name, value in fields.items():
-        object.__setattr__(instance, name, value)
-
-
-def _each(items: Any) -> tuple[Any, ...]:
-    """A lone item is a list of one, so that a string is never read letter by letter."""
-    return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
-
-
-def _function_names(notation: Iterable[Variable]) -> set[str]:
-    return {variable.name for variable in notation if variable.parameters}
-
-
-def _read(source: FormulaLike, functions: Collection[str]) -> Formula:
-    return parse(source, functions) if isinstance(source, str) else as_formula(source)
-
-
-def _read_condition(source: FormulaLike, functions: Collection[str]) -> Formula:
-    formula = _read(source, functions)
-    if not tree.is_condition(formula):
-        raise FormulaError(
-            f"'{clipped(to_text(formula))}' is not an inequality. Compare it with >= or <=."
-        )
-    return formula
-
-
-def _read_conditions(items: Any, functions: Collection[str]) -> tuple[Condition, ...]:
-    conditions = (item if isinstance(item, Condition) else Condition(item) for item in _each(items))
-    return tuple(replace(c, formula=_read_condition(c.formula, functions)) for c in conditions)
-
-
-def _read_definitions(
-    definitions: Iterable[Definition], functions: Collection[str]
-) -> tuple[Definition, ...]:
-    return tuple(
-        replace(
-            definition,
-            formula=_read(definition.formula, functions),
-            assumes=tuple(_read_condition(a, functions) for a in _each(definition.assumes)),
-            errata=tuple(definition.errata),
-        )
-        for definition in definitions
-    )
+    def __repr__(self) -> str:
+        return f"<Statement {self.id}{' (repaired)' if self.is_repair else ''}: {self.title}>"

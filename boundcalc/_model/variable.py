@@ -1,22 +1,22 @@
 """Variables, with their meaning and range."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-import sympy
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.names import NAME
-from boundcalc._formula.old import Formula, canonical_name, parse
+from boundcalc._formula import tree
+from boundcalc._formula.names import NAME, canonical_name
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._numeric.certified import exact_value
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
 _INTERVAL = re.compile(r"\s*([(\[])([^,]+),([^,]+)([)\]])\s*")
-_WHOLE_BY_CONVENTION = ("n", "m", "W", "d", "l", "k", "d_H")
 
 
 class End(NamedTuple):
@@ -49,17 +49,27 @@ class Range(NamedTuple):
             min(highs, key=lambda end: (end.value, not end.is_open), default=None),
         )
 
-    def conditions(self, subject: Formula) -> list[Formula]:
-        signs = (sympy.Ge, sympy.Gt), (sympy.Le, sympy.Lt)
+    def on(self, subject: Formula) -> list[Relation]:
+        """What it takes for the subject to lie in the interval."""
         return [
-            tree.call(sign[end.is_open], subject, rational(end.value))
-            for end, sign in zip(self, signs, strict=True)
+            Relation(subject, sign if end.is_open else sign + "=", as_tree(end.value))
+            for end, sign in zip(self, "><", strict=True)
             if end
         ]
 
+    def conditions(self, subject: Any) -> list[Any]:  # OLD
+        return [
+            to_sympy(c).func(subject, to_sympy(c.rhs), evaluate=False)
+            for c in self.on(tree.Variable("x"))
+        ]
 
-def rational(value: fmpq) -> Formula:
-    return sympy.Rational(int(value.p), int(value.q))
+
+def as_tree(value: fmpq | Formula) -> Formula:
+    return value if isinstance(value, Formula) else Number(int(value.p), int(value.q))
+
+
+def rational(value: fmpq) -> Any:  # OLD
+    return to_sympy(as_tree(value))
 
 
 @dataclass(frozen=True)
@@ -87,7 +97,7 @@ class Variable:
     hint: str = ""
     varies_with: tuple[str, ...] = ()
     written_in: str = ""
-    _bounds: Range = field(init=False, repr=False, compare=False)
+    bounds: Range = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "name", canonical_name(self.name))
@@ -96,22 +106,32 @@ class Variable:
         text = self.range or ("[1, inf)" if self.whole else "(0, inf)")
         object.__setattr__(self, "range", text)
         object.__setattr__(self, "parameters", tuple(self.parameters))
-        object.__setattr__(self, "_bounds", _read_range(text))
+        object.__setattr__(self, "bounds", _read_range(text))
 
-    def _conditions(self) -> list[Formula]:
+    def conditions(self) -> list[Relation]:
         """What a value must satisfy."""
-        symbol = sympy.Symbol(self.name)
-        is_whole = tree.call(sympy.Eq, symbol, tree.call(sympy.floor, symbol))
-        return self._bounds.conditions(symbol) + [is_whole] * self.whole
+        symbol = tree.Variable(self.name)
+        return self.bounds.on(symbol) + ([tree.whole(symbol)] if self.whole else [])
+
+    def _conditions(self) -> list[Any]:  # OLD
+        return list(map(to_sympy, self.conditions()))
+
+    @property
+    def _bounds(self) -> Range:  # OLD
+        return self.bounds
 
     def __str__(self) -> str:
         return f"{self.name} ({self.meaning})" if self.meaning else self.name
 
 
-def conventional(name: str, whole: bool = False) -> Variable:
-    """An undeclared unknown: n, m, W, d, l and k count from 1, d_H from 0, the rest are reals."""
-    whole = whole or name in _WHOLE_BY_CONVENTION
-    return Variable(name, range="[0, inf)" if name == "d_H" else "", whole=whole)
+def conventional(name: str, whole: bool = False) -> Variable:  # OLD
+    from boundcalc._model.letters import LETTERS
+
+    return LETTERS.variable(name, whole)
+
+
+def function_names(notation: Iterable[Variable]) -> set[str]:
+    return {variable.name for variable in notation if variable.parameters}
 
 
 @cache
@@ -128,7 +148,7 @@ def _read_range(text: str) -> Range:
 def _read_end(text: str, is_open: bool) -> End | None:
     if text.strip().lstrip("+-") in ("inf", "oo", "∞"):
         return None
-    formula = parse(text)
+    formula = read(text)
     value = None if tree.variables(formula) else exact_value(formula)
     if value is None:
         raise InputError(f"an end of a range must be a fraction or inf; got '{clipped(text)}'.")

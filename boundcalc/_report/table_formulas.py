@@ -6,7 +6,6 @@ from typing import Any
 from boundcalc._formula.old import Formula, substitute, to_latex, to_text, variables
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import bind
-from boundcalc._model.display import _defaults
 from boundcalc._report import phrases, table_words
 from boundcalc._report.bibtex import papers_of
 from boundcalc._report.phrases import Phrase, prose, words
@@ -106,7 +105,7 @@ def _formulas(
             yield "is", _maths(table_words.without_blank(formula), notation)
         else:
             yield "if" if statement.requires else "states", _maths(formula, notation)
-    for equation in () if is_filled else _defaults(statement):
+    for equation in () if is_filled else statement.defaults:
         yield "with", _maths(equation, notation)
 
 

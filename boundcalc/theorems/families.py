@@ -45,6 +45,7 @@ FINITE = Family(
 SIGMOID = Family(
     "sigmoid",
     "sigmoid network",
+    shape=("d", "l", "k"),
     notation=[*NOTATION, *NETWORK_CONSTANTS],
     definitions=[
         *SMOOTH_NETWORK,
@@ -58,6 +59,7 @@ SIGMOID = Family(
 THRESHOLD = Family(
     "threshold",
     "threshold network",
+    shape=("d", "l", "k"),
     notation=NOTATION,
     definitions=[
         *SHARED_WEIGHTS,

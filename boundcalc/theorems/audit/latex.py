@@ -5,12 +5,11 @@ from collections.abc import Iterator
 
 from boundcalc._document.latex_words import latex_text
 from boundcalc._model import Statement
-from boundcalc._model.display import statement_latex
 from boundcalc.theorems.audit.findings import COLUMNS, PROVENANCE, Audit, Entry
 
 _PREAMBLE = r"""\documentclass{article}
 \usepackage[margin=2.3cm]{geometry}
-\usepackage{amsmath,amssymb,array,booktabs,longtable}
+\usepackage{amsmath,amssymb,array,booktabs,graphicx,longtable}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{0.5ex}
 \begin{document}
@@ -59,7 +58,7 @@ def _details(entry: Entry) -> Iterator[str]:
     yield rf"\subsubsection*{{{_text(f'{entry.statement.title} ({entry.id})')}}}"
     statements = (entry.statement, entry.statement.repaired)
     for statement, (form, finding) in zip(statements, entry.forms, strict=False):
-        yield statement_latex(statement or entry.statement)
+        yield (statement or entry.statement).to_latex()
         yield from _chances(statement or entry.statement)
         verdict = _text(f"{form}: {finding.status}, {finding.grounds}.")
         yield rf"\emph{{{verdict}}} {_text(' '.join(finding.lines))}" + "\n"
