@@ -427,7 +427,7 @@ def _uncommented(cells: Cells, rows: Cells, width: int, first_is_name: bool) -> 
                     f"row {rows[place]} may be a comment, or belong to a task named "
                     f"'{clipped(first)}'. Delete the row, or the #."
                 )
-    return rows[~marked]
+    return np.compress(~marked, rows)
 
 
 def _lacks_name(cell: str) -> bool:

@@ -58,7 +58,8 @@ def read_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, A
 def take_network(values: dict[str, Any], d: int | None = None) -> "ThresholdNetwork":
     from boundcalc.sim import ThresholdNetwork
 
-    sizes = {"d": d} | {name: values.pop(name) for name in "dlk" if name in values}
+    sizes: dict[str, Any] = {"d": d}
+    sizes |= {name: values.pop(name) for name in "dlk" if name in values}
     if missing := [name for name in "dlk" if sizes.get(name) is None]:
         raise MissingValueError(
             f"the network needs {listed(missing)}, as in d=3 l=2 k=2 "

@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from boundcalc._model import Statement
+from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Given, bind
 from boundcalc._numeric import Real, Rounding, evaluate
 from boundcalc._solve import solve_statement
@@ -17,9 +17,7 @@ def value(
 ) -> Fraction | None:
     """A result's first bound, or None outside its range. "lem11_repaired" is lem11's repair."""
     try:
-        binding = bind(
-            _statement(name), values, family and CATALOG.family(family), bounds_only=True
-        )
+        binding = bind(_statement(name), values, _family(family), bounds_only=True)
     except RangeError:
         return None
     return _fraction(evaluate(binding.parts.conditions[0].bound, binding.numbers, rounding))
@@ -28,9 +26,7 @@ def value(
 def solved(name: str, unknown: str, values: Given, family: str | None = None) -> Fraction | None:
     """None where the values break a side condition, or nothing satisfies the result."""
     try:
-        found = solve_statement(
-            _statement(name), [unknown], values, family and CATALOG.family(family)
-        )
+        found = solve_statement(_statement(name), [unknown], values, _family(family))
     except RangeError:
         return None
     return None if found.answer is None else _fraction(found.answer[unknown])
@@ -55,6 +51,10 @@ def errata(name: str, values: Given, family: str) -> list[str]:
 def _statement(name: str) -> Statement:
     printed = CATALOG[name.removesuffix(_REPAIRED)]
     return (printed.repaired or printed) if name.endswith(_REPAIRED) else printed
+
+
+def _family(name: str | None) -> Family | None:
+    return None if name is None else CATALOG.family(name)
 
 
 def _fraction(number: int | Real) -> Fraction:

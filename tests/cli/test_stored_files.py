@@ -10,7 +10,8 @@ STORED = Path(__file__).parent / "stored"
 
 def test_simulated_sample_sizes():
     points = STORED / "samples-v1.json"
-    plot = bc.plot("cor13", "m", vary="n=1,2", d_H=2, eps=0.2, delta=0.05, points=points)
+    values = {"d_H": "2 + 0*n", "eps": 0.2, "delta": 0.05}
+    plot = bc.plot("cor13", "m", values, vary="n=1,2", points=points)
     measured = plot.curves[-1]
     # As the file has them.
     assert (measured.y, measured.intervals) == ((29, 23), ((26, 29), (23, 24)))

@@ -6,7 +6,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from boundcalc._document import Document, Rows, prose, typeset
+from boundcalc._document import Document, Rows, Text, prose, typeset
 from boundcalc._files import PathLike, write_file
 from boundcalc._progress import Progress, part_of, silent
 from boundcalc._report.cells import as_csv
@@ -70,7 +70,7 @@ class ShatterSearch(Measurement):
 
     def document(self) -> Document:
         titles = ["n", "shattered m", "by", "Theorem 16", "Theorem 15", "witness m", "run on"]
-        cells = [
+        cells: list[list[Text]] = [
             [
                 *(shown(row.n), shown(row.m), row.method, shown(row.thm16)),
                 *(shown(row.thm15, up=True), shown(row.witness_m)),

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from boundcalc._document import BLANK, Document, Rows, prose
+from boundcalc._document import BLANK, Block, Document, Rows, prose
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -118,7 +118,7 @@ class Transfer(Measurement):
         ]
         titles = ["n", "m", "error", "95% interval", "reached goal", "their error", "unfitted"]
         fits = sum(run.new_tasks for run in self.runs) * len(study.new_m)
-        body = [
+        body: list[Block] = [
             study.summary(),
             BLANK,
             "Representation error: the mean over new tasks, each with its best output unit.",
