@@ -1,6 +1,5 @@
 """`plot`."""
 
-import math
 import os
 from collections.abc import Callable, Mapping, Sequence
 from itertools import count
@@ -18,19 +17,25 @@ from boundcalc._api.targets import (
     joined,
     statement_of,
 )
-from boundcalc._formula.old import FormulaLike, canonical_name
+from boundcalc._document import (
+    Phrase,
+    words,
+)
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family, Statement, Variable
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent
 from boundcalc._report import plot_curves, table_words
 from boundcalc._report.figure import COLUMN_WIDTH
-from boundcalc._report.plot import Label, Look, Plot
+from boundcalc._report.plot import Look, Plot
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._report.plot_labels import missing_glyphs
 from boundcalc._report.table_series import Question
 from boundcalc._report.vary import Vary, read_vary, whole_in
 from boundcalc._solve.region import expansion_of, refuse_unused
 from boundcalc._solve.solver import DEFAULT_SECONDS
+from boundcalc._values import seconds
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, LimitError, NoSolutionError, RangeError
 from boundcalc.theorems.notation import NOTATION
@@ -55,9 +60,9 @@ class _Entry(NamedTuple):
     label: str | None
 
     @property
-    def name(self) -> Label:
+    def name(self) -> Phrase:
         if self.label or self.statement is None:
-            return (self.label or "best route",)
+            return words(self.label or "best route")
         return plot_curves.statement_label(self.statement)
 
 
@@ -99,8 +104,6 @@ def plot(
     look = _checked_look(title, linear, width, names, len(targets) + len(sources))
     if not targets or len(sought) > 1:
         raise InputError("a plot needs a result or a formula, and solves for one variable at most.")
-    if not 0 < timeout < math.inf:
-        raise RangeError(f"the timeout must be a positive number of seconds; got {timeout}.")
     names += [None] * (len(targets) + len(sources) - len(names))
     has_plan = any(map(_is_plan, targets))
     if frontier or has_plan:
@@ -126,7 +129,7 @@ def plot(
     statements += [route.statement for route in routes_for(own_family, catalog)] if has_plan else []
     whole = frozenset(map(canonical_name, names_of(integers)))
     question = Question(
-        sought, read_values(joined(values, keywords)), own_family, whole, None, timeout
+        sought, read_values(joined(values, keywords)), own_family, whole, None, seconds(timeout)
     )
 
     def variable(name: str) -> Variable:
@@ -238,7 +241,7 @@ def _curves(
             given, family = question.fixed, question.family
             parts.append(plan_curves(entry.label, given, family, catalog, sweeps, step))
             continue
-        shown = suffix if suffix and len({*suffixes}) > 1 and not entry.label else ()
+        shown = suffix if suffix and len({*suffixes}) > 1 and not entry.label else Phrase()
         drawn, series = plot_curves.statement_curves(
             entry.statement, entry.name, shown, question, sweeps, step
         )

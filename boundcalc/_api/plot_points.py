@@ -11,19 +11,22 @@ from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq
 
+from boundcalc._document import (
+    Phrase,
+)
 from boundcalc._files import PathLike, read_text
-from boundcalc._formula.old import canonical_name
+from boundcalc._formula.names import canonical_name
 from boundcalc._model import Variable
-from boundcalc._report.plot import Curve, Label
+from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
-from boundcalc._tabular import read_table
+from boundcalc._stored import Format
+from boundcalc._tabular import MISSING, read_table
+from boundcalc._values import exact, quoted
 from boundcalc._words import clipped, listed
-from boundcalc.errors import FileError, LimitError
+from boundcalc.errors import FileError, LimitError, RangeError
 
 MAX_ROWS = 10_000
 _NEWEST_VERSION = 1
-_MISSING = re.compile(r"|n/?a|nan|null|none|-|\?|many", re.I)
-_NUMBER = re.compile(r"[-+]?(\d{1,400}\.?\d{0,400}|\.\d{1,400})([eE][-+]?\d{1,3})?", re.ASCII)
 
 Row: TypeAlias = dict[str, Fraction | None]
 
@@ -47,20 +50,21 @@ def sampled_curves(
     if not (hasattr(source, "to_json") or isinstance(source, str | os.PathLike)):
         raise FileError("points are a simulation's result, or the path of a CSV or JSON file.")
     where = "the simulation" if hasattr(source, "to_json") else str(source)
-    settings = [(sweep.setting, sweep.label) for sweep in sweeps] or [({}, ())]
+    settings = [(sweep.setting, sweep.label) for sweep in sweeps] or [({}, Phrase())]
     bars = [(f"{y.name}_low", f"{y.name}_high"), ("low", "high")]
     wanted = {x.name, y.name, *fixed, *settings[0][0], *bars[0], *bars[1], "unreached"}
     rows, is_simulated = _read(source, where, x.name, y.name, wanted)
     complete = [row for row in rows if row.get(x.name) is not None and row.get(y.name) is not None]
     if not settings[0][0].keys() <= rows[0].keys():
-        settings = [({}, ())]
-    title: Label = (name or ("simulated" if is_simulated else Path(where).stem),)
+        settings = [({}, Phrase())]
+    title = name or ("simulated" if is_simulated else Path(where).stem)
     drawn, kept = Drawn([], []), 0
     for setting, label in settings:
         chosen = [row for row in complete if _matches(row, {**fixed, **setting})]
-        if chosen:
-            drawn.curves.append(_curve((*title, *label), chosen, x.name, y.name, bars))
-            kept += len(chosen)
+        kept += len(chosen)
+        for is_low, remark in ((False, ""), (True, ", goal not always reached")):
+            if part := [row for row in chosen if bool(row.get("unreached")) == is_low]:
+                drawn.curves.append(_curve(title + label + remark, part, x.name, y.name, bars))
     if not kept:
         others = listed(name for name in (*fixed, *settings[0][0]) if name in rows[0])
         cause = f"at the plot's {others}" if complete else f"with both {x.name} and {y.name}"
@@ -90,20 +94,26 @@ def _matches(row: Row, values: Mapping[str, Any]) -> bool:
 
 
 def _curve(
-    label: Label, rows: Sequence[Mapping[str, Any]], x: str, y: str, bars: list[tuple[str, str]]
+    label: Phrase, rows: Sequence[Mapping[str, Any]], x: str, y: str, bars: list[tuple[str, str]]
 ) -> Curve:
     rows = sorted(rows, key=lambda row: row[x])
 
     def column(name: str) -> tuple[Any, ...]:
         return tuple(int(row[name]) if row[name].denominator == 1 else row[name] for row in rows)
 
-    def surrounds(low: str, high: str, row: Mapping[str, Any]) -> bool:
-        # A plain low and high may belong to the quantity on the other axis.
-        return None not in (row.get(low), row.get(high)) and row[low] <= row[y] <= row[high]
-
-    ends = next((pair for pair in bars if all(surrounds(*pair, row) for row in rows)), None)
-    intervals = tuple(zip(*map(column, ends), strict=True)) if ends else ()
-    return Curve(label, "sampled", column(x), column(y), intervals)
+    # A plain low and high may belong to the quantity on the other axis.
+    for low, high in bars:
+        barred = [row for row in rows if None not in (row.get(low), row.get(high))]
+        if barred and all(row[low] <= row[y] <= row[high] for row in barred):
+            rows = [
+                row
+                if None not in (row.get(low), row.get(high))
+                else {**row, low: row[y], high: row[y]}
+                for row in rows
+            ]
+            intervals = tuple(zip(column(low), column(high), strict=True))
+            return Curve(label, "sampled", column(x), column(y), intervals)
+    return Curve(label, "sampled", column(x), column(y))
 
 
 def _read(source: Points, where: str, x: str, y: str, wanted: set[str]) -> tuple[list[Row], bool]:
@@ -160,12 +170,9 @@ def _json_rows(
         raise FileError("it is not whole JSON. Write it again.") from None
     document = data if isinstance(data, dict) else {"rows": data}
     is_ours = str(document.get("format")).startswith("boundcalc")
-    version, records = document.get("version"), document.get("rows")
-    if is_ours and isinstance(version, int) and version > _NEWEST_VERSION:
-        raise FileError(
-            f"it has format version {version}, and this boundcalc reads up to {_NEWEST_VERSION}. "
-            "Upgrade boundcalc."
-        )
+    if is_ours:
+        Format(document["format"], _NEWEST_VERSION).checked(document, "it")
+    records = document.get("rows")
     if not (records and isinstance(records, list) and all(isinstance(r, dict) for r in records)):
         raise FileError('it has no list of objects under "rows", as sim samples and surface write.')
     _check_size(records)
@@ -180,9 +187,9 @@ def _json_rows(
 
 
 def _json_number(value: object, row: int, key: str) -> Fraction | None:
-    text = str(value).strip()
-    if _MISSING.fullmatch(text) or value == math.inf:
+    if value in (None, math.inf) or MISSING.fullmatch(str(value).strip()):
         return None
-    if not _NUMBER.fullmatch(text):
-        raise FileError(f"row {row}, {clipped(key)}: '{clipped(text, 40)}' is not a number.")
-    return Fraction(text)
+    try:
+        return exact(str(value), key)
+    except RangeError:
+        raise FileError(f"row {row}, {clipped(key)}: {quoted(value)} is not a number.") from None

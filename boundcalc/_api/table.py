@@ -1,11 +1,12 @@
 """`table`."""
 
-import math
 from collections.abc import Mapping, Sequence
 
+from boundcalc import _values
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Form, Target, family_of, form_of, joined, statement_of
-from boundcalc._formula.old import FormulaLike, canonical_name
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent
@@ -17,8 +18,7 @@ from boundcalc._report.table_words import is_typed
 from boundcalc._report.vary import Vary, read_vary, whole_in
 from boundcalc._solve.evaluation import MAX_DIGITS
 from boundcalc._solve.solver import DEFAULT_SECONDS
-from boundcalc._words import clipped
-from boundcalc.errors import InputError, LimitError, RangeError
+from boundcalc.errors import InputError, LimitError
 
 __all__ = ["Table", "table"]
 
@@ -69,13 +69,10 @@ def table(
                 "a table of formulas neither solves nor varies. Leave out for and vary."
             )
         return Table(formula_sheet(statements, own_family, fixed, look))
-    if digits is not None and not (isinstance(digits, int) and 1 <= digits <= MAX_DIGITS):
-        raise RangeError(f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(str(digits))}.")
-    if not 0 < timeout < math.inf:
-        raise RangeError(f"timeout must be a positive number of seconds; got {timeout}.")
+    digits = None if digits is None else _values.whole(digits, "digits", most=MAX_DIGITS)
     whole = frozenset(map(canonical_name, names_of(integers)))
     varied = read_vary(vary, whole_in(statements, own_family, whole))
-    question = Question(sought, fixed, own_family, whole, digits, timeout)
+    question = Question(sought, fixed, own_family, whole, digits, _values.seconds(timeout))
     return Table(number_sheet(statements, question, varied, look, progress))
 
 

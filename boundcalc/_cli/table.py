@@ -60,7 +60,7 @@ def configure(parser: Parser) -> None:
     add("--standalone", action="store_true", help="a whole LaTeX document")
     add("--width", type=float, default=345, metavar="POINTS", help="of the LaTeX text (345)")
     parser.add_timeout(5, "for each cell")
-    add("-o", "--output", metavar="FILE", help="write the table to this file")
+    parser.add_file("-o", "--output", help="write the table to this file")
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -93,7 +93,7 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.output is None:
         text = result.render(format, args.standalone, args.width)
     else:
-        result.save(args.output, format, args.standalone, args.width)
+        result.save(args.output, format, args.standalone, args.width, force=args.force)
         text = f"Wrote {args.output}."
     if format == "csv" and not args.json:
         # CSV has no place for them, and an erratum must not go unseen.

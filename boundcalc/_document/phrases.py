@@ -1,13 +1,14 @@
 """Words and mathematics within a line. A bare `str` is always words, and is never markup."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from boundcalc._formula.latex import name_to_latex
+from boundcalc._formula.latex import name_to_latex, to_latex
 from boundcalc._formula.names import GREEK
-from boundcalc._formula.old import Formula, to_latex, to_text
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula
 
 _LETTERS = {name: letter for letter, name in GREEK.items()}
 _GREEK_WORD = re.compile(r"\b(eps|delta|alpha|nu)\b")
@@ -39,6 +40,11 @@ class Phrase:
     def plain(self) -> str:
         return "".join(span.plain for span in self.spans)
 
+    @property
+    def formula(self) -> str:
+        """LaTeX for math mode, if the phrase is one formula."""
+        return self.spans[0].latex or "" if len(self.spans) == 1 else ""
+
     def __bool__(self) -> bool:
         return any(span.plain for span in self.spans)
 
@@ -68,6 +74,11 @@ def joined(parts: Iterable[Text], between: str = "") -> Phrase:
             spans.append(Span(between))
         spans += words(part).spans
     return Phrase(tuple(spans))
+
+
+def listed_phrases(parts: Sequence[Text]) -> Phrase:
+    """a, b and c."""
+    return joined([joined(parts[:-1], ", "), *parts[-1:]], " and ")
 
 
 def typeset(plain: str, latex: str) -> Phrase:

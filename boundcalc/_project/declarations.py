@@ -5,11 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import sympy
-
 from boundcalc._api.names import names_of
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, canonical_name, parse, to_text
+from boundcalc._formula import tree
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula
 from boundcalc._model import (
     Catalog,
     Condition,
@@ -21,7 +22,7 @@ from boundcalc._model import (
     Variable,
 )
 from boundcalc._project.document import Entry
-from boundcalc._prove.decide import seconds
+from boundcalc._values import seconds
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import FormulaError
 from boundcalc.theorems import CATALOG
@@ -118,7 +119,7 @@ def read_papers(document: Entry) -> dict[str, Paper]:
 def _formula(entry: Entry, key: str, variables: Sequence[Variable]) -> Formula:
     text = entry.value(key)
     with entry.blamed(key):
-        return parse(text, {variable.name for variable in variables if variable.parameters})
+        return read(text, {variable.name for variable in variables if variable.parameters})
 
 
 def _conditions(entry: Entry, key: str, variables: Sequence[Variable]) -> list[Formula]:

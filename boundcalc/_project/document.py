@@ -8,11 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from boundcalc._files import read_text
+from boundcalc._stored import Format
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import BoundcalcError, FileError, LimitError
 
-FORMAT = "boundcalc-project"
-VERSION = 1
+FORMAT = Format(
+    "boundcalc-project",
+    1,
+    'One starts with the lines format = "boundcalc-project" and version = 1; boundcalc init writes one.',
+)
 MAX_CHARACTERS = 1_000_000
 
 _STRING_OR_COMMENT = re.compile(
@@ -140,19 +144,7 @@ def read_document(path: Path) -> Entry:
         raise FileError(_syntax_message(path, text, str(error))) from None
     except (ValueError, RecursionError):
         raise LimitError(f"{path} holds a number too long, or lists nested too deep.") from None
-    document = Entry(path, "", fields)
-    version = fields.get("version")
-    if fields.get("format") != FORMAT or type(version) is not int or version < 1:
-        raise document.error(
-            f'a project file starts with the lines format = "{FORMAT}" and version = {VERSION}. '
-            "boundcalc init writes one."
-        )
-    if version > VERSION:
-        raise document.error(
-            f"this is version {clipped(str(version))} of the format, and this boundcalc reads up "
-            f"to version {VERSION}. Upgrade boundcalc."
-        )
-    return document
+    return Entry(path, "", FORMAT.checked(fields, path))
 
 
 def _refuse_eaten_backslashes(path: Path, text: str) -> None:

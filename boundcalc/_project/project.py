@@ -6,7 +6,7 @@ from types import MappingProxyType
 
 from boundcalc._api.check import Verdict, check_claim
 from boundcalc._files import PathLike, built
-from boundcalc._formula.old import canonical_name
+from boundcalc._formula.names import canonical_name
 from boundcalc._model import Catalog
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent

@@ -6,6 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from boundcalc._document import (
+    Document,
+    Result,
+    Rows,
+)
 from boundcalc._project.requests import Number
 from boundcalc._prove.verdict import Verdict
 from boundcalc._report.table import Table
@@ -15,7 +20,7 @@ FileState = Literal["written", "current", "stale"]
 
 
 @dataclass(frozen=True, repr=False)
-class BuildReport:
+class BuildReport(Result):
     """True only if every claim is proved, every table is settled and no file is stale."""
 
     claims: Mapping[str, Verdict]
@@ -48,10 +53,8 @@ class BuildReport:
             "files": {path.as_posix(): state for path, state in self.files.items()},
         }
 
-    def __str__(self) -> str:
-        return "\n".join([self._summary(), *self._lines()])
-
-    __repr__ = __str__
+    def document(self) -> Document:
+        return Document(self._summary(), [Rows(list(self._rows()))])
 
     def _summary(self) -> str:
         parts = []
@@ -63,13 +66,13 @@ class BuildReport:
         advice = " Run boundcalc build to renew them." * ("stale" in self.files.values())
         return f"{self.outcome.capitalize()}: {', '.join(parts) or 'nothing to do'}.{advice}"
 
-    def _lines(self) -> Iterator[str]:
+    def _rows(self) -> Iterator[tuple[str, str]]:
         for name, verdict in self.claims.items():
             first, *details = str(verdict).splitlines()
-            yield f"{verdict.verdict:<8} {name}: {first.partition(': ')[2]}"
-            yield from (f"{'':<8} {line}" for line in details if not verdict)
+            yield verdict.verdict, f"{name}: {first.partition(': ')[2]}"
+            yield from (("", line) for line in details if not verdict)
         for name, number in self.numbers.items():
-            yield f"number   \\{name} = {number}"
+            yield "number", f"\\{name} = {number}"
         for name, table in self.tables.items():
             data = table.to_json()
             printed = (target for target in data["targets"] if not target["is_repair"])
@@ -79,6 +82,6 @@ class BuildReport:
                 f"{n} marked {m}" for m, n in Counter(g["mark"] for g in data["gaps"]).items()
             ]
             rows = f"{len(data['rows']):,} row{'s' * (len(data['rows']) > 1)}"
-            yield f"table    {name}: {rows}" + f"   ({'; '.join(remarks)})" * bool(remarks)
+            yield "table", f"{name}: {rows}" + f"   ({'; '.join(remarks)})" * bool(remarks)
         for path, state in self.files.items():
-            yield f"{state:<8} {path.as_posix()}"
+            yield state, path.as_posix()

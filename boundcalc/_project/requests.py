@@ -8,8 +8,7 @@ from typing import Any
 from boundcalc._api.names import names_of
 from boundcalc._api.table import statements_of, table
 from boundcalc._api.targets import family_of, form_of
-from boundcalc._formula.names import GREEK_NAMES, SPELLINGS
-from boundcalc._formula.old import canonical_name
+from boundcalc._formula.names import GREEK_NAMES, SPELLINGS, canonical_name
 from boundcalc._model import Catalog
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent

@@ -1,12 +1,13 @@
 """The look that all plots share, and how they are saved."""
 
 import io
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import matplotlib
+import matplotlib.style
 from cycler import cycler
 from matplotlib.figure import Figure
 
@@ -43,9 +44,18 @@ _STYLE: dict[Any, Any] = {
 
 
 @contextmanager
+def in_style() -> Iterator[None]:
+    """On Matplotlib's own defaults: a user's matplotlibrc must not change or break a plot."""
+    with matplotlib.style.context(_STYLE, after_reset=True), warnings.catch_warnings():
+        # A plot's notes name the missing characters, once.
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        yield
+
+
+@contextmanager
 def styled_figure(width: float = COLUMN_WIDTH, height: float = 2.7) -> Iterator[Figure]:
     """A new figure, sized in inches. What is drawn inside the block takes the shared style."""
-    with matplotlib.rc_context(_STYLE):
+    with in_style():
         yield Figure(figsize=(width, height), layout="constrained")
 
 
@@ -57,9 +67,12 @@ def figure_format(path: PathLike) -> str:
     return suffix
 
 
-def save_figure(figure: Figure, path: PathLike) -> None:
-    kind = figure_format(path)
+def image_of(figure: Figure, kind: str) -> bytes:
     image = io.BytesIO()
-    with matplotlib.rc_context(_STYLE):
+    with in_style():
         figure.savefig(image, format=kind, dpi=200, metadata=_METADATA[kind])
-    write_file(path, image.getvalue())
+    return image.getvalue()
+
+
+def save_figure(figure: Figure, path: PathLike) -> None:
+    write_file(path, image_of(figure, figure_format(path)))

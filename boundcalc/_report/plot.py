@@ -1,10 +1,16 @@
 """A finished plot: its curves as certified numbers, and what the reader should know of them."""
 
-import io
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
+from boundcalc._document import (
+    Document,
+    Phrase,
+    Result,
+    Section,
+    joined,
+)
 from boundcalc._files import PathLike
 from boundcalc._model import Variable
 from boundcalc._numeric import Real
@@ -18,26 +24,11 @@ Number: TypeAlias = int | Fraction | Real
 Kind = Literal["upper", "lower", "staircase", "design", "sampled"]
 
 
-class Maths(NamedTuple):
-    """Mathematics in a label, with the text that stands in where Matplotlib cannot set it."""
-
-    latex: str
-    plain: str
-
-
-Label: TypeAlias = tuple[str | Maths, ...]
-"""A `str` is always shown as it stands."""
-
-
-def label_text(label: Label) -> str:
-    return "".join(part if isinstance(part, str) else part.plain for part in label)
-
-
 @dataclass(frozen=True)
 class Curve:
     """`y` is None where there is no figure. `intervals` are the error bars of sampled points."""
 
-    _label: Label
+    _label: Phrase
     kind: Kind
     x: tuple[Number, ...]
     y: tuple[Number | None, ...]
@@ -45,7 +36,7 @@ class Curve:
 
     @property
     def label(self) -> str:
-        return label_text(self._label)
+        return self._label.plain
 
     def to_json(self) -> dict[str, Any]:
         data = {
@@ -72,7 +63,7 @@ class Look(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Plot:
+class Plot(Result):
     """`save` writes it, and `figure` gives a Matplotlib figure to go on drawing in."""
 
     curves: tuple[Curve, ...]
@@ -89,11 +80,9 @@ class Plot:
     def save(self, path: PathLike) -> None:
         """Write a .pdf, .svg or .png file, whole or not at all."""
         from boundcalc._report.figure import figure_format, save_figure
-        from boundcalc._report.plot_labels import without_glyph_warnings
 
         figure_format(path)
-        with without_glyph_warnings():
-            save_figure(self.figure(), path)
+        save_figure(self.figure(), path)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -103,19 +92,21 @@ class Plot:
             "notes": list(self.notes),
         }
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         from boundcalc._report.plot_labels import axis_label
 
-        lines = [" against ".join(label_text(axis_label(v, False)) for v in (self._y, self._x))]
-        for curve in self.curves:
+        def counted(curve: Curve) -> Phrase:
             count = sum(y is not None for y in curve.y)
             how = "sampled" if curve.kind == "sampled" else "certified"
-            lines.append(f"  {curve.label}   ({count:,} {how} point{'s' * (count != 1)})")
-        return "\n".join([*lines, *self.notes])
+            return curve._label + f"   ({count:,} {how} point{'s' * (count != 1)})"
 
-    __repr__ = __str__
+        axes = joined([axis_label(self._y, False), axis_label(self._x, False)], " against ")
+        return Document(axes, [Section("", list(map(counted, self.curves)))], self.notes)
+
+    def _repr_markdown_(self) -> None:  # type: ignore[override]
+        """A notebook would prefer this to the picture."""
 
     def _repr_png_(self) -> bytes:
-        image = io.BytesIO()
-        self.figure().savefig(image, format="png", dpi=150)
-        return image.getvalue()
+        from boundcalc._report.figure import image_of
+
+        return image_of(self.figure(), "png")

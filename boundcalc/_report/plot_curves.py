@@ -5,18 +5,23 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from boundcalc._formula.old import to_latex
+from boundcalc._document import (
+    Phrase,
+    maths,
+    pretty,
+    words,
+)
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
 from boundcalc._model import Statement, Variable
 from boundcalc._numeric import evaluate
 from boundcalc._report import table_words
-from boundcalc._report.phrases import notation_of, words
-from boundcalc._report.plot import Curve, Label, Maths, Number, label_text
-from boundcalc._report.plot_labels import symbol
-from boundcalc._report.table_cells import Gap, given
+from boundcalc._report.plot import Curve, Number
+from boundcalc._report.table_cells import Gap
 from boundcalc._report.table_series import Question, Series, check_points, names_used, run_series
 from boundcalc._report.vary import Varied
 from boundcalc._solve.solver import has_other_formulas
-from boundcalc._solve.wording import pretty
 from boundcalc._words import clipped
 
 
@@ -25,7 +30,7 @@ class Sweep(NamedTuple):
 
     along: Varied
     setting: Mapping[str, Any]
-    label: Label
+    label: Phrase
 
     @property
     def points(self) -> list[dict[str, Any]]:
@@ -48,9 +53,9 @@ def as_number(value: Any) -> Number:
 def sweeps_of(varied: Sequence[Varied], variable: Callable[[str], Variable]) -> list[Sweep]:
     along = replace(varied[0], values=tuple(sorted(varied[0].values, key=_size)))
     if len(varied) == 1:
-        return [Sweep(along, {}, ())]
+        return [Sweep(along, {}, Phrase())]
     name, values = varied[1].name, varied[1].values
-    return [Sweep(along, {name: v}, (", ", equation(variable(name), v))) for v in values]
+    return [Sweep(along, {name: v}, ", " + table_words.equation(variable(name), v)) for v in values]
 
 
 def _size(value: Any) -> Any:
@@ -58,45 +63,39 @@ def _size(value: Any) -> Any:
     return number if isinstance(number, int | Fraction) else Fraction(str(number))
 
 
-def equation(variable: Variable, value: Any) -> Maths:
-    name, shown = symbol(variable), given(value)
-    return Maths(f"{name.latex} = {shown.latex}", f"{name.plain} = {shown.brief}")
-
-
-def statement_label(statement: Statement) -> Label:
+def statement_label(statement: Statement) -> Phrase:
     if table_words.is_typed(statement):
         formula = table_words.without_blank(statement.conditions[0].formula)
-        return (Maths(to_latex(formula), clipped(pretty(formula), 120)),)
+        return maths(formula, plain=clipped(pretty(formula), 120))
     paper = statement.source.paper if statement.source else None
-    return (f"{statement.name} of {paper}" if paper and "." in statement.id else statement.name,)
+    return words(
+        f"{statement.name} of {paper}" if paper and "." in statement.id else statement.name
+    )
 
 
-def conclusion_label(statement: Statement) -> Label:
+def conclusion_label(statement: Statement) -> Phrase:
     """What a curve guarantees, for a legend whose curves guarantee different things."""
+    lead = words(", lower bound" * (statement.side == "lower"))
     if not (statement.requires and statement.concludes):
-        return (", lower bound",) * (statement.side == "lower")
-    formula = statement.concludes[0].formula
-    lead = ", lower bound: " if statement.side == "lower" else ": "
-    return lead, Maths(to_latex(formula, notation_of(statement)), pretty(formula))
+        return lead
+    return lead + ": " + maths(statement.concludes[0].formula, table_words.notation_of(statement))
 
 
 def evaluated_variable(statements: Sequence[Statement], question: Question) -> Variable:
     """What the bounds are bounds on, if all are on the same thing."""
-    subjects = [statement.conditions[0].formula for statement in statements]
-    sides = {getattr(subject, "lhs", None) for subject in subjects}
-    side = sides.pop()
-    if sides or side is None or table_words.without_blank(subjects[0]) is not subjects[0]:
+    formulas = [read(statement.conditions[0].formula) for statement in statements]
+    side, *others = {table_words.subject(formula) for formula in formulas}
+    if others or table_words.without_blank(formulas[0]) != formulas[0]:
         return Variable("value")
-    if side.is_Symbol:
-        return table_words.variable_named(side.name, statements, question.family)
-    latex = to_latex(side, notation_of(statements[0]))
-    return Variable("bound", latex=latex)
+    if side.op == "name":
+        return table_words.variable_named(to_text(side), statements, question.family)
+    return Variable("bound", latex=to_latex(side, table_words.notation_of(statements[0])))
 
 
 def statement_curves(
     statement: Statement,
-    name: Label,
-    suffix: Label,
+    name: Phrase,
+    suffix: Phrase,
     question: Question,
     sweeps: Sequence[Sweep],
     step: Callable[[], None],
@@ -114,13 +113,12 @@ def statement_curves(
             if mended.differs_from(series):
                 versions = [(series, " (as printed)"), (mended, " (repaired)")]
         for each, mark in versions:
-            label = (*name, mark, *sweep.label)
+            label = name + mark + sweep.label
             figures = tuple(None if isinstance(a, Gap) else a[0].value for a in each.answers)
-            drawn.curves.append(Curve((*label, *suffix), statement.side, sweep.positions, figures))
-            drawn.notes.extend(_gap_notes(each, sweep, label_text(label)))
+            drawn.curves.append(Curve(label + suffix, statement.side, sweep.positions, figures))
+            drawn.notes.extend(_gap_notes(each, sweep, label.plain))
         if series.binding and not table_words.is_typed(statement):
-            title = words(label_text(name))
-            drawn.notes.append(table_words.result_note(series, title, question, False).plain)
+            drawn.notes.append(table_words.result_note(series, name, question, False).plain)
         everything.append(series)
     return drawn, everything
 

@@ -12,9 +12,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
 from boundcalc._model import Variable
-from boundcalc._report.figure import COLUMN_WIDTH, styled_figure
+from boundcalc._report.figure import COLUMN_WIDTH, in_style, styled_figure
 from boundcalc._report.plot import Curve, Look, Number
-from boundcalc._report.plot_labels import axis_label, typeset
+from boundcalc._report.plot_labels import axis_label, fitted
 from boundcalc.errors import LimitError
 
 _DASH_PATTERNS = 6
@@ -58,13 +58,14 @@ def scale_for(numbers: Sequence[Number], is_linear: bool) -> Scale:
     return Scale("log" if is_positive and not is_linear else "linear", is_whole)
 
 
+@in_style()
 def draw(curves: Sequence[Curve], x: Variable, y: Variable, look: Look) -> Figure:
     across = scale_for([value for curve in curves for value in curve.x], "x" in look.linear)
     up = scale_for([v for curve in curves for v in curve.y if v is not None], "y" in look.linear)
     room = look.width * _POINTS_PER_INCH
-    entries = [typeset(curve._label, room - _LEGEND_HANDLE, _LEGEND_SIZE) for curve in curves]
+    entries = [fitted(curve._label, room - _LEGEND_HANDLE, _LEGEND_SIZE) for curve in curves]
     labels = [entry.text for entry in entries]
-    title = typeset((look.title,), room - _MARGIN, _TEXT_SIZE).text
+    title = fitted(look.title, room - _MARGIN, _TEXT_SIZE).text
     columns = max(1, min(3, int(room / (max(entry.width for entry in entries) + _LEGEND_HANDLE))))
     lines = sum(label.count("\n") + 1 for label in labels) / columns + len(title.splitlines())
     panel = _AXES_HEIGHT * math.sqrt(look.width / COLUMN_WIDTH)
@@ -72,7 +73,7 @@ def draw(curves: Sequence[Curve], x: Variable, y: Variable, look: Look) -> Figur
 
     def name(variable: Variable, scale: Scale, length: float) -> str:
         label = axis_label(variable, scale.kind == "exponent")
-        return typeset(label, length - _MARGIN, _TEXT_SIZE).text
+        return fitted(label, length - _MARGIN, _TEXT_SIZE).text
 
     with styled_figure(look.width, height) as figure:
         axes = figure.subplots()

@@ -1,35 +1,37 @@
 """Labels for Matplotlib, in which only our own mathematics is read as mathtext."""
 
 import re
-import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
+from boundcalc._document import (
+    Phrase,
+    Text,
+    joined,
+    typeset,
+    words,
+)
 from boundcalc._model import Variable
-from boundcalc._report.phrases import symbol_latex
-from boundcalc._report.plot import Label, Maths
-from boundcalc._solve.wording import letter
+from boundcalc._report.figure import in_style
+from boundcalc._report.table_words import symbol
 
 _LONGEST_MATHS = 400
 _FONT = FontProperties(family=["serif"], size=1, math_fontfamily="dejavuserif")
 
 
-def symbol(variable: Variable) -> Maths:
-    return Maths(symbol_latex(variable), letter(variable.name))
-
-
-def axis_label(variable: Variable, is_exponent: bool) -> Label:
+def axis_label(variable: Variable, is_exponent: bool) -> Phrase:
     """Examples per task m. With `is_exponent`, the axis holds log10 of the values."""
-    words = variable.counts or variable.meaning
-    logarithm = (Maths(r"\log_{10}", "log10"), " of ") if is_exponent else ()
-    if variable.name == "value":
-        return (*logarithm, words or "value")
-    return (*logarithm, f"{words} " if words else "", symbol(variable))
+    noun = variable.counts or variable.meaning
+    name = (
+        words(noun or "value")
+        if variable.name == "value"
+        else joined([noun, symbol(variable)], " ")
+    )
+    return typeset("log10", r"\log_{10}") + " of " + name if is_exponent else name
 
 
 class Typeset(NamedTuple):
@@ -39,7 +41,7 @@ class Typeset(NamedTuple):
     width: float
 
 
-def typeset(label: Label, room: float, size: float) -> Typeset:
+def fitted(label: Text, room: float, size: float) -> Typeset:
     """In lines at most `room` points wide, at that font size. A `$` in text stays a dollar sign."""
     lines, widths = [""], [0.0]
     for word, width in _words(label, room / size):
@@ -52,15 +54,13 @@ def typeset(label: Label, room: float, size: float) -> Typeset:
     return Typeset(text, max(widths) * size)
 
 
-def _words(label: Label, room: float) -> Iterator[tuple[str, float]]:
+def _words(label: Text, room: float) -> Iterator[tuple[str, float]]:
     """The pieces between which a line may break, with their widths in ems."""
-    for part in label:
-        if isinstance(part, Maths) and (maths := _mathtext(part.latex)) and maths[1] <= room:
-            yield maths
+    for span in words(label).spans:
+        if span.latex and (formula := _mathtext(span.latex)) and formula[1] <= room:
+            yield formula
             continue
-        text = part if isinstance(part, str) else part.plain
-        text = "".join(character if character.isprintable() else " " for character in text)
-        for word in re.findall(r"\S+| ", text):
+        for word in re.findall(r"\S+| ", span.plain):
             for piece in [word] if _ems(word) <= room else word:
                 yield piece.replace("$", r"\$"), _ems(piece)
 
@@ -80,20 +80,12 @@ def _mathtext(latex: str) -> tuple[str, float] | None:
 def _ems(text: str, is_maths: bool = False) -> float:
     if text == " ":
         return _ems("i i") - _ems("ii")
-    with without_glyph_warnings():
-        return float(text_to_path.get_text_width_height_descent(text, _FONT, is_maths)[0])
+    return float(text_to_path.get_text_width_height_descent(text, _FONT, is_maths)[0])
 
 
 def missing_glyphs(texts: Iterable[str]) -> str:
     """The characters that the plots' font cannot show."""
-    font = get_font(findfont(_FONT))
+    with in_style():
+        font = get_font(findfont(_FONT))
     characters = (c for text in texts for c in text if c.isprintable())
     return "".join(dict.fromkeys(c for c in characters if not font.get_char_index(ord(c))))
-
-
-@contextmanager
-def without_glyph_warnings() -> Iterator[None]:
-    """A plot's notes name the missing characters, once."""
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
-        yield

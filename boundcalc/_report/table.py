@@ -1,19 +1,27 @@
 """The result of `table`, in every format."""
 
 import json
-import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from boundcalc._document import (
+    BLANK,
+    Document,
+    Result,
+    Rows,
+    Text,
+    as_markdown,
+    unicode_signs,
+)
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.bibtex import bibtex
-from boundcalc._report.cells import aligned, as_csv
+from boundcalc._report.cells import as_csv
 from boundcalc._report.table_cells import Cell, Gap, Label, Sheet, grouped
 from boundcalc._report.table_latex import ARTICLE_WIDTH, sheet_to_latex
-from boundcalc._solve import wording
-from boundcalc._words import clipped, listed, markdown_text
+from boundcalc._stored import Format
+from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, RangeError
 
 FORMATS = {
@@ -25,11 +33,10 @@ FORMATS = {
     ".txt": "text",
 }
 _WIDTHS = (200, 2000)
-_TERMINAL_WIDTH = 100
 
 
 @dataclass(frozen=True, repr=False)
-class Table:
+class Table(Result):
     """`rows` holds the values under `columns`, with None where a cell has no number.
 
     Markdown, CSV and JSON give the same cells. LaTeX and `str` group digits, and show four figures
@@ -75,7 +82,7 @@ class Table:
         return sheet_to_latex(self._sheet, standalone, width)
 
     def to_markdown(self) -> str:
-        return self._markdown(lambda cell: markdown_text(self._text(cell)))
+        return as_markdown(self._document(self._text, "Table: ")) + "\n"
 
     def to_csv(self) -> str:
         """A last column, `notes`, is added where a cell has no number."""
@@ -89,9 +96,7 @@ class Table:
 
     def to_json(self) -> dict[str, Any]:
         rows = self._sheet.rows
-        return {
-            "format": "boundcalc-table",
-            "version": 1,
+        fields = {
             "caption": self.caption,
             **self._sheet.provenance,
             "columns": self.columns,
@@ -104,6 +109,7 @@ class Table:
             ],
             "notes": self.notes,
         }
+        return Format("boundcalc-table", 1).stamped(fields)
 
     def to_bibtex(self) -> str:
         """Entries for the papers whose results the table uses."""
@@ -126,45 +132,35 @@ class Table:
         format: str | None = None,
         standalone: bool = False,
         width: float = ARTICLE_WIDTH,
+        *,
+        force: bool = False,
     ) -> None:
         """Write the whole file or none of it. By default its name gives the format."""
-        write_file(path, self.render(format_of(format, path, standalone), standalone, width))
+        content = self.render(format_of(format, path, standalone), standalone, width)
+        write_file(path, content, force=force)
 
-    def __str__(self) -> str:
-        grid = aligned(self.columns, ([self._brief(c) for c in row] for row in self._sheet.rows))
-        lines = (
-            textwrap.fill(line, _TERMINAL_WIDTH, subsequent_indent="  ")
-            for line in [self.caption, *self.notes]
-        )
-        return "\n".join([grid, "", *lines])
+    def document(self) -> Document:
+        return self._document(self._brief, "")
 
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        def shown(cell: Cell) -> str:
-            if self._sheet.is_prose and isinstance(cell, Label) and not cell.is_words:
-                return "$" + cell.latex.replace("|", r"\vert ") + "$"
-            return markdown_text(self._brief(cell))
-
-        return self._markdown(shown)
+    def _document(self, shown: Callable[[Cell], Text], lead: str) -> Document:
+        sheet = self._sheet
+        cells = [list(map(shown, row)) for row in sheet.rows]
+        grid = Rows(cells, self.columns, "l" if sheet.is_prose else "r")
+        notes = [*map(self._marked, sheet.marks), *sheet.notes]
+        return Document("", [grid, BLANK, lead + sheet.caption], notes)
 
     def _marked(self, note: str) -> str:
-        return f"({self._sheet.marks[note]}) {wording.prose(note)}"
+        return f"({self._sheet.marks[note]}) {unicode_signs(note)}"
 
     def _text(self, cell: Cell) -> str:
         return (
             f"{cell.text} ({self._sheet.marks[cell.note]})" if isinstance(cell, Gap) else cell.text
         )
 
-    def _brief(self, cell: Cell) -> str:
+    def _brief(self, cell: Cell) -> Text:
+        if isinstance(cell, Label) and self._sheet.is_prose:
+            return cell.phrase
         return self._text(cell) if isinstance(cell, Gap) else grouped(cell.brief)
-
-    def _markdown(self, shown: Callable[[Cell], str]) -> str:
-        rule = ["---" if self._sheet.is_prose else "---:"] * len(self.columns)
-        rows = [map(markdown_text, self.columns), rule, *(map(shown, r) for r in self._sheet.rows)]
-        grid = "\n".join(f"| {' | '.join(row)} |" for row in rows)
-        paragraphs = [f"Table: {self.caption}", *self.notes]
-        return "\n\n".join([grid, *map(markdown_text, paragraphs)]) + "\n"
 
 
 def format_of(format: str | None, path: PathLike | None, standalone: bool = False) -> str:

@@ -8,13 +8,17 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
+from boundcalc._document import (
+    Phrase,
+    maths,
+    typeset,
+)
 from boundcalc._formula.decimals import digits
-from boundcalc._formula.old import to_latex, to_text
+from boundcalc._formula.text import to_text
 from boundcalc._model import Paper
 from boundcalc._model.variable import End
 from boundcalc._numeric import Real, Rounding
 from boundcalc._numeric.real import DIGITS, rounded
-from boundcalc._report.phrases import NOTHING, Phrase
 from boundcalc._solve.finding import Value
 from boundcalc._solve.wording import plain
 
@@ -85,12 +89,11 @@ class Gap(NamedTuple):
 
 
 class Label(NamedTuple):
-    """A value that was given, or words. `latex` is mathematics unless `is_words`."""
+    """A value that was given, or words."""
 
     value: Any
     text: str
-    latex: str
-    is_words: bool = False
+    phrase: Phrase
 
     @property
     def brief(self) -> str:
@@ -105,7 +108,7 @@ class Heading(NamedTuple):
 
     name: str
     title: Phrase
-    group: Phrase = NOTHING
+    group: Phrase = Phrase()
 
 
 @dataclass(frozen=True)
@@ -129,7 +132,7 @@ def given(value: Any) -> Label:
     """An exact value: a decimal where one is exact, since a spreadsheet takes 1/2 for a date."""
     if not isinstance(value, int | Fraction | fmpq):
         text = to_text(value, decimals=True)
-        return Label(text, text, to_latex(value))
+        return Label(text, text, maths(value))
     top, bottom = int(value.numerator), int(value.denominator)
     if bottom == 1:
         text = digits(top)
@@ -137,7 +140,8 @@ def given(value: Any) -> Label:
         text = str(decimal)
     else:
         text = f"{digits(top)}/{digits(bottom)}"
-    return Label(value, text, number_latex(_scientific_if_long(text)))
+    brief = _scientific_if_long(text)
+    return Label(value, text, typeset(brief, number_latex(brief)))
 
 
 def number_parts(text: str) -> tuple[str, str, str] | None:

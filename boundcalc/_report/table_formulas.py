@@ -3,12 +3,21 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._formula.old import Formula, substitute, to_latex, to_text, variables
+from boundcalc._document import (
+    Phrase,
+    joined,
+    maths,
+    prose,
+    typeset,
+    words,
+)
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, relations, substitute, variables
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import bind
-from boundcalc._report import phrases, table_words
+from boundcalc._report import table_words
 from boundcalc._report.bibtex import papers_of
-from boundcalc._report.phrases import Phrase, prose, words
 from boundcalc._report.table_cells import Heading, Label, Sheet, given
 from boundcalc._report.table_numbers import Look
 from boundcalc._report.table_series import names_used
@@ -63,11 +72,10 @@ def _lines(
     elif statement.sense:
         yield "holds", _words(prose(statement.sense))
     for condition in statement.orders:
-        left, right = (
-            _maths(side, phrases.notation_of(statement)) for side in condition.formula.args
-        )
-        text = f"{left.text} = O({right.text})"
-        yield "order", Label(text, text, rf"{left.latex} = O\left({right.latex}\right)")
+        (link,) = relations(read(condition.formula))
+        left, right = (_maths(side, table_words.notation_of(statement)) for side in link.args)
+        latex = rf"{left.phrase.formula} = O\left({right.phrase.formula}\right)"
+        yield "order", _words(typeset(f"{left.text} = O({right.text})", latex))
     errata = statement.errata
     if (family or values) and statement.conditions:
         errata = bind(statement, values, family, partial=True).expansion.errata
@@ -91,13 +99,14 @@ def _formulas(
     is_filled = bool((family or values) and conditions)
     if is_filled:
         binding = bind(statement, values, family, partial=True)
-        sides = [substitute(side.formula, binding.values) for side in binding.parts.unchecked]
-        conditions = [substitute(c.formula, binding.values) for c in binding.expansion.conditions]
-    notation = phrases.notation_of(statement, functions=not is_filled)
+        known = {name: read(value) for name, value in binding.values.items()}
+        sides = [substitute(read(side.formula), known) for side in binding.parts.unchecked]
+        conditions = [substitute(read(c.formula), known) for c in binding.expansion.conditions]
+    notation = table_words.notation_of(statement, functions=not is_filled)
     limited = [v for v in statement.variables.values() if v._bounds.high and v.name not in values]
-    asked = {name for formula in conditions for name in variables(formula)}
+    asked = {name for formula in conditions for name in variables(read(formula))}
     if ranges := [_range(variable) for variable in limited if variable.name in asked]:
-        yield "for", _words(phrases.joined(ranges, ", "))
+        yield "for", _words(joined(ranges, ", "))
     for side in dict.fromkeys(sides):
         yield "where", _maths(side, notation)
     for formula in conditions:
@@ -110,13 +119,12 @@ def _formulas(
 
 
 def _range(variable: Variable) -> Phrase:
-    return phrases.joined([phrases.symbol(variable), words(f" ∈ {variable._bounds}")])
+    return joined([table_words.symbol(variable), words(f" ∈ {variable._bounds}")])
 
 
 def _words(phrase: Phrase) -> Label:
-    return Label(phrase.plain, phrase.plain, phrase.latex, is_words=True)
+    return Label(phrase.plain, phrase.plain, phrase)
 
 
 def _maths(formula: Formula, notation: Mapping[str, str]) -> Label:
-    text = to_text(formula, decimals=True)
-    return Label(text, text, to_latex(formula, notation))
+    return _words(maths(formula, notation, to_text(formula, decimals=True)))

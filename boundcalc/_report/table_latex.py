@@ -9,8 +9,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from boundcalc._document import (
+    Phrase,
+    prose,
+    words,
+)
+from boundcalc._document.latex import latex_page, packages_for, phrase_latex, shrunk
 from boundcalc._report.bibtex import latex_key
-from boundcalc._report.phrases import Phrase, prose, shrunk, words
 from boundcalc._report.table_cells import (
     Cell,
     Gap,
@@ -32,14 +37,6 @@ _DIGIT = 5.0
 _LINES_ON_A_PAGE = 42
 _LETTERS_IN_A_LINE = 70
 _WIDEST_TITLE = 62
-_IS_MATHS = re.compile(r"\$([^$]*)\$")
-_PACKAGES = {
-    "amsmath": r"\\(operatorname|binom|text)\b",
-    "amssymb": r"\\(mathbb|mathfrak)\b",
-    "booktabs": r"\\toprule",
-    "graphicx": r"\\resizebox",
-    "longtable": r"\\begin\{longtable\}",
-}
 
 
 class _Column(NamedTuple):
@@ -59,9 +56,10 @@ class _Panel(NamedTuple):
 def sheet_to_latex(sheet: Sheet, standalone: bool, width: float) -> str:
     panels = [_prose_panel(sheet)] if sheet.is_prose else list(_number_panels(sheet, width))
     notes = [
-        rf"\textsuperscript{{{mark}}}{prose(note).latex}" for note, mark in sheet.marks.items()
+        rf"\textsuperscript{{{mark}}}{phrase_latex(prose(note))}"
+        for note, mark in sheet.marks.items()
     ]
-    notes += [note.latex for note in sheet.notes]
+    notes += map(phrase_latex, sheet.notes)
     letters = sum(map(len, [*sheet.marks, sheet.caption.plain, *(n.plain for n in sheet.notes)]))
     lines = letters / _LETTERS_IN_A_LINE * ARTICLE_WIDTH / width + len(notes) / 2 + 2
     fits = lines + sum(panel.lines for panel in panels) <= _LINES_ON_A_PAGE
@@ -71,31 +69,28 @@ def sheet_to_latex(sheet: Sheet, standalone: bool, width: float) -> str:
         raise LimitError(
             "a number or formula is too long for TeX to set on a line. Use CSV or JSON."
         )
-    needed = [name for name, sign in _PACKAGES.items() if re.search(sign, body)]
     if not standalone:
-        return f"% Needs \\usepackage{{{','.join(needed)}}}\n{body}\n"
-    preamble = [r"\documentclass{article}", rf"\usepackage{{{','.join(needed)}}}"]
-    if width != ARTICLE_WIDTH:
-        preamble.append(rf"\usepackage[paperwidth={width + 144}pt,textwidth={width}pt]{{geometry}}")
-    return "\n".join(
-        [*preamble, r"\pagestyle{empty}", r"\begin{document}", body, "\\end{document}\n"]
-    )
+        return f"% Needs {packages_for(body)}\n{body}\n"
+    page = "" if width == ARTICLE_WIDTH else f"paperwidth={width + 144}pt,textwidth={width}pt"
+    return latex_page("\\pagestyle{empty}\n" + body, page)
 
 
 def _font_fallback(sheet: Sheet, panels: Sequence[_Panel], notes: Sequence[str]) -> Iterator[str]:
     """So that a table of numbers compiles with booktabs alone."""
-    texts = itertools.chain([sheet.caption.latex], notes, *(p.head + p.body for p in panels))
+    texts = itertools.chain(
+        [phrase_latex(sheet.caption)], notes, *(p.head + p.body for p in panels)
+    )
     if any(r"\mathbb" in text for text in texts):
         yield r"\providecommand{\mathbb}{\mathbf}"
 
 
 def _caption(sheet: Sheet) -> str:
     label = rf"\label{{{latex_key(sheet.label)}}}" if sheet.label else ""
-    latex = sheet.caption.latex
+    latex = phrase_latex(sheet.caption)
     if not re.search(r"\\resizebox|\\allowbreak|\{\[\}U\+", latex):
         return rf"\caption{{{latex}}}{label}"
     # Large pieces that cannot be hyphenated need loose lines, and stay out of the list of tables.
-    short = words(clipped(sheet.caption.plain, 24)).latex
+    short = phrase_latex(clipped(sheet.caption.plain, 24))
     return rf"\caption[{{{short}}}]{{\emergencystretch=30em\relax {latex}}}{label}"
 
 
@@ -154,25 +149,26 @@ def _width_of_letter(character: str) -> float:
 
 
 def _width_of(phrase: Phrase) -> float:
-    if found := _IS_MATHS.fullmatch(phrase.latex):
-        return _width_of_maths(found[1])
-    return sum(map(_width_of_letter, phrase.plain)) + 45 * phrase.latex.count("{[}U+")
+    if phrase.formula:
+        return _width_of_maths(phrase.formula)
+    return sum(map(_width_of_letter, phrase.plain)) + 45 * phrase_latex(phrase).count("{[}U+")
 
 
 def _title(phrase: Phrase, room: float, side: str) -> str:
     """Words that are wider than the room are wrapped, and mathematics is scaled."""
-    if _width_of(phrase) <= room and r"\resizebox" not in phrase.latex:
-        return phrase.latex
-    if _IS_MATHS.fullmatch(phrase.latex):
-        return shrunk(phrase.latex, f"{room:.0f}pt")
+    latex = phrase_latex(phrase)
+    if _width_of(phrase) <= room and r"\resizebox" not in latex:
+        return latex
+    if phrase.formula:
+        return shrunk(f"${phrase.formula}$", f"{room:.0f}pt")
     # The empty space lets TeX hyphenate the first word.
-    return rf"\parbox[b]{{{room:.0f}pt}}{{\{side}\hspace{{0pt}}{phrase.latex}\strut}}"
+    return rf"\parbox[b]{{{room:.0f}pt}}{{\{side}\hspace{{0pt}}{latex}\strut}}"
 
 
 def _room_for(title: Phrase) -> float:
     """Words may take a few lines, as long as no word is cut."""
     width = _width_of(title)
-    if _IS_MATHS.fullmatch(title.latex):
+    if title.formula:
         return width
     longest = max((_width_of(words(word)) for word in title.plain.split()), default=0)
     return min(width, max(_WIDEST_TITLE, longest, width / 3))
@@ -192,7 +188,7 @@ def _column(sheet: Sheet, index: int, sharing: int, widest: float) -> _Column:
             texts.append(rf"{cell.text}\textsuperscript{{{sheet.marks[cell.note]}}}")
             width = max(width, 28)
             continue
-        latex = cell.latex if isinstance(cell, Label) else number_latex(brief)
+        latex = cell.phrase.formula if isinstance(cell, Label) else number_latex(brief)
         padding = ("." + "0" * places)[len(part[1]) : places] if part else ""
         size = _width_of_maths(latex) + _DIGIT * len(padding)
         text = f"${latex}" + rf"\phantom{{{padding}}}" * bool(padding) + "$"
@@ -259,7 +255,7 @@ def _prose_panel(sheet: Sheet) -> _Panel:
         for _, part, content in rows:
             text = rf"\raggedright {_prose_cell(content)}"
             body.append(rf"\addlinespace[3pt] {part.text} & {text} \tabularnewline")
-            is_words = isinstance(content, Label) and content.is_words
+            is_words = isinstance(content, Label) and not content.phrase.formula
             lines += 1.3 + len(content.text) // 50 if is_words else 2.6
     columns = r"@{}p{4.5em}@{}p{\dimexpr\linewidth-4.5em\relax}@{}"
     return _Panel(columns, [r"\toprule"], body, lines)
@@ -267,4 +263,7 @@ def _prose_panel(sheet: Sheet) -> _Panel:
 
 def _prose_cell(cell: Cell) -> str:
     assert isinstance(cell, Label)
-    return cell.latex if cell.is_words else shrunk(rf"$\displaystyle {cell.latex}$", r"\hsize")
+    formula = cell.phrase.formula
+    return (
+        shrunk(rf"$\displaystyle {formula}$", r"\hsize") if formula else phrase_latex(cell.phrase)
+    )

@@ -6,12 +6,19 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from boundcalc._formula.old import to_text
+from boundcalc._document import (
+    Phrase,
+    joined,
+    maths,
+    typeset,
+    words,
+)
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
 from boundcalc._model import Statement
 from boundcalc._progress import Progress
-from boundcalc._report import phrases, table_words
+from boundcalc._report import table_words
 from boundcalc._report.bibtex import papers_of
-from boundcalc._report.phrases import NOTHING, Phrase, joined, words
 from boundcalc._report.table_cells import Cell, Gap, Heading, Sheet, given
 from boundcalc._report.table_series import Point, Question, Series, names_used, run_series
 from boundcalc._report.table_words import is_typed, variable_named
@@ -148,16 +155,16 @@ def _quantities(series: Series, question: Question) -> list[Phrase]:
     statement = series.statement
     if question.unknowns:
         variables = (variable_named(n, [statement], question.family) for n in question.unknowns)
-        return [Phrase(variable.name, phrases.symbol(variable).latex) for variable in variables]
+        return [
+            typeset(variable.name, table_words.symbol(variable).formula) for variable in variables
+        ]
     conditions = series.binding.parts.conditions if series.binding else statement.conditions[:1]
-    sides = [condition.formula.lhs for condition in conditions]
+    sides = [table_words.subject(condition.formula) for condition in conditions]
     quantities = []
     for index, (condition, side) in enumerate(zip(conditions, sides, strict=True)):
         quantity = words("value")
-        if side is not BARE:
-            quantity = Phrase(
-                to_text(side), phrases.maths(side, phrases.notation_of(statement)).latex
-            )
+        if side != read(BARE):
+            quantity = maths(side, table_words.notation_of(statement), to_text(side))
         which = (condition.label or str(index + 1)) * (sides.count(side) > 1)
         quantities.append(joined([quantity, which], " "))
     return quantities
@@ -170,18 +177,18 @@ def _lay_out(
     variables = {
         v.name: variable_named(v.name, statements, question.family) for v in (*stubs, *across)
     }
-    headings = [Heading(each.name, phrases.symbol(variables[each.name])) for each in stubs]
+    headings = [Heading(each.name, table_words.symbol(variables[each.name])) for each in stubs]
     labels = itertools.product(*(list(map(given, each.values)) for each in stubs))
     columns: list[list[Cell]] = [list(column) for column in zip(*labels, strict=True)]
     settings = [
         (f"{each.name}={given(value).text}", table_words.equation(variables[each.name], value))
         for each in across
         for value in each.values
-    ] or [("", NOTHING)]
+    ] or [("", Phrase())]
     all_quantities = [_quantities(each.series, question) for each in shown]
     has_one_quantity = len({quantity for each in all_quantities for quantity in each}) == 1
     for each, quantities in zip(shown, all_quantities, strict=True):
-        group = each.title if len(shown) > 1 or each.is_named_by_user else NOTHING
+        group = each.title if len(shown) > 1 or each.is_named_by_user else Phrase()
         for index, quantity in enumerate(quantities):
             lead, tags = quantity.plain, [each.tag]
             if each.is_named_by_user:

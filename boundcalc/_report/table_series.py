@@ -7,12 +7,15 @@ from typing import Any
 
 from flint import fmpq
 
+from boundcalc._document import (
+    letter,
+)
 from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Binding, bind, check_held, read_values
 from boundcalc._model.expansion import expand
 from boundcalc._numeric.real import DIGITS, as_rational
 from boundcalc._report.table_cells import Figure, Gap, given
-from boundcalc._solve import Solution, evaluate_statement, solve_statement, wording
+from boundcalc._solve import Solution, evaluate_statement, solve_statement
 from boundcalc._solve.evaluation import _safe_side
 from boundcalc._solve.finding import Finding
 from boundcalc._words import listed
@@ -174,7 +177,7 @@ def _name(statement: Statement) -> str:
 
 
 def _where(point: Point) -> str:
-    return listed(f"{wording.letter(name)} = {given(value).text}" for name, value in point.items())
+    return listed(f"{letter(name)} = {given(value).text}" for name, value in point.items())
 
 
 def _why_not(statement: Statement, error: BoundcalcError) -> str:
@@ -187,7 +190,7 @@ def _why_not(statement: Statement, error: BoundcalcError) -> str:
 
 
 def _unsolved(statement: Statement, question: Question, solution: Solution) -> Gap:
-    sought = listed(map(wording.letter, question.unknowns))
+    sought = listed(map(letter, question.unknowns))
     if solution.has_solutions:
         return Gap("many", f"{_name(statement)} has no least or greatest solution for {sought}.")
     return Gap("none", f"{_name(statement)} has no solution for {sought}.")

@@ -3,10 +3,21 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._formula.old import Formula
+from boundcalc._document import (
+    Phrase,
+    joined,
+    letter,
+    listed_phrases,
+    maths,
+    prose,
+    typeset,
+    words,
+)
+from boundcalc._formula.latex import name_to_latex
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation, relations
 from boundcalc._model import Erratum, Family, Statement, Variable
-from boundcalc._report import phrases
-from boundcalc._report.phrases import Phrase, joined, prose, sentence, words
 from boundcalc._report.table_cells import Figure, Gap, given
 from boundcalc._report.table_series import Question, Series
 from boundcalc._solve import wording
@@ -21,13 +32,36 @@ def is_typed(statement: Statement) -> bool:
 
 def without_blank(formula: Formula) -> Formula:
     """A bare formula is held as an equation with a blank on the left."""
-    return formula.rhs if getattr(formula, "lhs", None) is BARE else formula
+    formula = read(formula)
+    return formula.rhs if isinstance(formula, Relation) and formula.lhs == read(BARE) else formula
+
+
+def subject(formula: Formula) -> Formula:
+    return relations(read(formula))[0].lhs
+
+
+def sentence(phrase: Phrase) -> Phrase:
+    return phrase if phrase.plain.endswith((".", "!", "?")) or not phrase else phrase + "."
+
+
+def symbol(variable: Variable) -> Phrase:
+    """A function is shown at its own parameters, as in C(r)."""
+    latex = variable.latex or name_to_latex(variable.name)
+    for position, parameter in enumerate(variable.parameters, start=1):
+        latex = latex.replace(f"#{position}", name_to_latex(parameter))
+    return typeset(letter(variable.name), latex)
+
+
+def notation_of(statement: Statement, *, functions: bool = True) -> dict[str, str]:
+    """Leave out `functions` for a formula in which they have lost their arguments."""
+    declared = {variable.name: variable for variable in statement.notation}.items()
+    return {name: v.latex for name, v in declared if v.latex and (functions or not v.parameters)}
 
 
 def cited(statement: Statement) -> Phrase:
     """Theorem 4 of Baxter 2000, or the formula itself."""
     if is_typed(statement):
-        return phrases.maths(without_blank(statement.conditions[0].formula), {})
+        return maths(without_blank(statement.conditions[0].formula), {})
     return words(str(statement.source or statement.id) + " (repaired)" * statement.is_repair)
 
 
@@ -50,9 +84,8 @@ def variable_named(name: str, statements: Iterable[Statement], family: Family | 
 
 
 def equation(variable: Variable, value: Any) -> Phrase:
-    label = given(value)
-    plain = f"{wording.letter(variable.name)} = {wording.prose(label.brief)}"
-    return phrases.inline(plain, f"{phrases.symbol_latex(variable)} = {label.latex}")
+    name, shown = symbol(variable), given(value).phrase
+    return typeset(f"{name.plain} = {shown.plain}", f"{name.formula} = {shown.formula}")
 
 
 def caption(
@@ -72,27 +105,22 @@ def caption(
 def default_lead(series: Sequence[Series], question: Question) -> Phrase:
     """Examples per task m, by Theorem 12 of Baxter 2000."""
     statements = [each.statement for each in series]
-    sources = _listed([cited(statement) for statement in statements])
+    sources = listed_phrases([cited(statement) for statement in statements])
     if not question.unknowns:
         are_typed = all(map(is_typed, statements))
         return joined(["Values of " if are_typed else "The bounds of ", sources])
     variables = [variable_named(name, statements, question.family) for name in question.unknowns]
-    sought = _listed([joined([v.counts or v.meaning, phrases.symbol(v)], " ") for v in variables])
-    if variables[0].counts or variables[0].meaning:
-        sought = Phrase(*(form[0].upper() + form[1:] for form in sought))
-    else:
-        sought = joined(["Values of ", sought])
+    nouns = [variable.counts or variable.meaning for variable in variables]
+    nouns[0] = nouns[0][:1].upper() + nouns[0][1:] or "Values of"
+    pairs = zip(nouns, variables, strict=True)
+    sought = listed_phrases([joined([noun, symbol(variable)], " ") for noun, variable in pairs])
     return joined([sought, " by ", sources])
-
-
-def _listed(items: Sequence[Phrase]) -> Phrase:
-    return Phrase(listed(item.plain for item in items), listed(item.latex for item in items))
 
 
 def conclusion(statement: Statement) -> Phrase:
     """What follows once the conditions hold, with the sense in which it does."""
-    notation = phrases.notation_of(statement)
-    follows = _listed([phrases.maths(c.formula, notation) for c in statement.concludes])
+    notation = notation_of(statement)
+    follows = listed_phrases([maths(c.formula, notation) for c in statement.concludes])
     return joined([prose(statement.sense), follows], ", ")
 
 
@@ -116,35 +144,27 @@ def result_note(series: Series, title: Phrase, question: Question, has_repair: b
     if has_repair:
         about.append(words("The repaired figures stand beside the printed ones."))
     body = joined(about, " ")
-    return joined([Phrase(title.plain, rf"\emph{{{title.latex}}}"), body], ": ") if body else body
+    return joined([title, body], ": ") if body else body
 
 
 def _kind(series: Series, question: Question) -> Phrase:
     ways = {a[-1].rounding for a in series.answers if not isinstance(a, Gap)}
     is_lower = series.statement.side == "lower"
     if not question.unknowns and series.binding and not is_typed(series.statement):
-        notation = phrases.notation_of(series.statement)
-        sides = (
-            joined(
-                [
-                    phrases.maths(c.formula.lhs, notation),
-                    prose(f"{c.formula.rel_op.replace('==', '=')} …"),
-                ],
-                " ",
-            )
-            for c in series.binding.parts.conditions
-        )
-        return joined(["Each figure completes ", _listed(list(dict.fromkeys(sides)))])
+        notation = notation_of(series.statement)
+        links = (relations(read(c.formula))[0] for c in series.binding.parts.conditions)
+        sides = (maths(r.lhs, notation) + prose(f" {r.op.replace('==', '=')} …") for r in links)
+        return "Each figure completes " + listed_phrases(list(dict.fromkeys(sides)))
     if not question.unknowns or ways not in ({"up"}, {"down"}):
         return words("A lower bound." * is_lower)
     variable = variable_named(question.unknowns[-1], [series.statement], question.family)
     lead = "A lower bound: the" if is_lower else "The"
     if not series.statement.requires:
         extreme = "greatest" if ways == {"up"} else "least"
-        return joined([f"{lead} {extreme} ", phrases.symbol(variable), " that it allows."])
+        return joined([f"{lead} {extreme} ", symbol(variable), " that it allows."])
     if ways == {"down"}:
-        return joined([f"{lead} greatest ", phrases.symbol(variable), " at which it holds."])
-    return joined([f"{lead} least ", phrases.symbol(variable), " from which it holds."])
+        return joined([f"{lead} greatest ", symbol(variable), " at which it holds."])
+    return joined([f"{lead} least ", symbol(variable), " from which it holds."])
 
 
 def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phrase]:
@@ -157,8 +177,8 @@ def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phras
         for name in each.binding.given:
             if meaning := each.binding.variable(name).meaning:
                 meanings.setdefault(name, {}).setdefault(meaning, each.statement.name)
-        sides = (c.formula.lhs for c in each.binding.parts.conditions)
-        for index, name in enumerate(question.unknowns or map(str, sides)):
+        sides = (subject(c.formula) for c in each.binding.parts.conditions)
+        for index, name in enumerate(question.unknowns or map(to_text, sides)):
             variable = each.binding.expansion.declared.get(name)
             figures = (a[index] for a in each.answers if not isinstance(a, Gap))
             if variable and _is_ever_empty(variable, figures):
@@ -167,9 +187,7 @@ def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phras
         if len(uses) > 1:
             each_use = listed(f"{meaning} in {user}" for meaning, user in uses.items())
             variable = variable_named(name, [each.statement for each in series], question.family)
-            yield joined(
-                ["One value of ", phrases.symbol(variable), prose(f" serves as {each_use}.")]
-            )
+            yield joined(["One value of ", symbol(variable), prose(f" serves as {each_use}.")])
     for variable in empty:
         yield prose(f"With {variable.name} >= {variable.vacuous_from} the guarantee is empty.")
 
@@ -182,7 +200,7 @@ def _is_ever_empty(variable: Variable, figures: Iterable[Figure]) -> bool:
 def rounding_note(series: Sequence[Series], question: Question) -> Phrase:
     figures = [f for s in series for a in s.answers if not isinstance(a, Gap) for f in a]
     if not question.digits and all(type(f.value) is int and f.brief == f.text for f in figures):
-        return phrases.NOTHING
+        return Phrase()
     ways = {figure.rounding for figure in figures} - {None}
     safe = "to the side on which each statement still holds"
     if ways in ({"up"}, {"down"}):

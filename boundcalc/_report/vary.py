@@ -10,7 +10,9 @@ from typing import TypeAlias
 
 from flint import fmpq
 
-from boundcalc._formula.old import Formula, FormulaLike, canonical_name
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import FormulaLike
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import read_values
 from boundcalc._model.variable import conventional
