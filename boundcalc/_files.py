@@ -20,15 +20,15 @@ _COMMENTS = {".tex": "% {}\n", ".bib": "% {}\n", ".md": "\n<!-- {} -->\n"}
 _BUILT = "Written by boundcalc build. Edit the project file, not this one."
 
 
-def read_text(path: PathLike) -> str:
+def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
     """A file's text with plain newlines, whether saved as UTF-8, UTF-16 or Windows-1252."""
     try:
         with open(path, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise FileError(f"cannot read {path}: {error.strerror}.") from error
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitError(f"{path} is larger than the limit of {MAX_FILE_BYTES // 2**20} MiB.")
+    if len(data) > limit:
+        raise LimitError(f"{path} is larger than the limit of {limit // 2**20} MiB.")
     return decoded(data, path)
 
 

@@ -22,6 +22,7 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--check", action="store_true", help="write nothing, and fail if an output is out of date"
     )
+    parser.add_force()
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -29,5 +30,5 @@ def run(args: argparse.Namespace) -> Outcome:
 
     project = load_project(args.project or args.file)
     with progress_bar("entries") as progress:
-        report = project.build(write=not args.check, progress=progress)
+        report = project.build(write=not args.check, progress=progress, force=args.force)
     return Outcome(str(report), report.to_json(), _STATUS[report.outcome])

@@ -68,6 +68,9 @@ class Parser(argparse.ArgumentParser):
     def add_file(self, *flags: str, **details: Any) -> None:
         """An option that names a file to write. It is guarded before the command starts."""
         self.files.append(self.add_argument(*flags, metavar="FILE", **details).dest)
+        self.add_force()
+
+    def add_force(self) -> None:
         if not self.has("--force"):
             help = "replace a .tex, .bib or .md file that boundcalc did not write"
             self.add_argument("--force", action="store_true", help=help)

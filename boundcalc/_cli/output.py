@@ -89,7 +89,7 @@ def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -
     from boundcalc._formula.language import is_typeset
     from boundcalc._formula.parser import as_read
     from boundcalc._formula.text import to_text
-    from boundcalc._solve.wording import prose
+    from boundcalc._document import unicode_signs
 
     typeset = [target for target in targets if is_typeset(target)]
     if not typeset:
@@ -101,7 +101,7 @@ def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -
             reading = to_text(as_read(target), decimals=True)
         except InputError:
             continue  # It names a result.
-        if reading not in shown and prose(reading) not in shown:
+        if reading not in shown and unicode_signs(reading) not in shown:
             lines.append(f"Read as: {reading}")
     if args.output is not None and not args.json:
         return outcome._replace(text="\n".join([outcome.text, *lines]))

@@ -15,7 +15,8 @@ from boundcalc.errors import BoundcalcError, FileError, LimitError
 FORMAT = Format(
     "boundcalc-project",
     1,
-    'One starts with the lines format = "boundcalc-project" and version = 1; boundcalc init writes one.',
+    'A project file starts with the lines format = "boundcalc-project" and version = 1. '
+    "boundcalc init writes one.",
 )
 MAX_CHARACTERS = 1_000_000
 

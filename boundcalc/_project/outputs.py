@@ -38,9 +38,9 @@ def is_current(path: Path, content: str) -> bool:
     return path.is_file() and read_text(path) == content
 
 
-def write_all(files: Mapping[Path, str]) -> None:
+def write_all(files: Mapping[Path, str], force: bool) -> None:
     """If any file cannot be written, those before it are put back as they were."""
-    before = {path: _replaceable(path) for path in files}
+    before = {path: _replaceable(path, force) for path in files}
     folders = {folder for path in files for folder in path.parents if not folder.exists()}
     touched = []
     try:
@@ -61,13 +61,14 @@ def write_all(files: Mapping[Path, str]) -> None:
         raise
 
 
-def _replaceable(path: Path) -> bytes | None:
+def _replaceable(path: Path, force: bool) -> bytes | None:
     """The file's bytes, if it exists. A slip such as output = "paper.tex" must not cost a paper."""
     if not path.exists():
         return None
     if not path.is_file():
         raise FileError(f"cannot write {path}: it is not a file. Name another output.")
-    require_replaceable(path)
+    if not force:
+        require_replaceable(path)
     return path.read_bytes()
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from boundcalc._api.check import Verdict, check_claim
-from boundcalc._files import PathLike, built
+from boundcalc._files import PathLike, built, sweep_drafts
 from boundcalc._formula.names import canonical_name
 from boundcalc._model import Catalog
 from boundcalc._model.binding import read_values
@@ -115,7 +115,9 @@ class Project:
         with self._claims[name].blamed():
             return check_claim(claim.claim, claim.where, claim.integers, limit)
 
-    def build(self, write: bool = True, progress: Progress = silent) -> BuildReport:
+    def build(
+        self, write: bool = True, progress: Progress = silent, *, force: bool = False
+    ) -> BuildReport:
         """Check every claim and renew every output. An error leaves all files as they were.
 
         Without `write`, files that are out of date are only reported, as stale.
@@ -141,7 +143,9 @@ class Project:
 
         changed = {path: text for path, text in files.items() if not outputs.is_current(path, text)}
         if write:
-            outputs.write_all(changed)
+            outputs.write_all(changed, force)
+            for path in files.keys() - changed.keys():
+                sweep_drafts(path)
         state: FileState = "written" if write else "stale"
         states: dict[Path, FileState] = {p: state if p in changed else "current" for p in files}
         return BuildReport(verdicts, numbers, tables, states)

@@ -165,3 +165,23 @@ def test_bad_input_is_one_line_and_writes_nothing(cli, tmp_path, monkeypatch, wo
     monkeypatch.chdir(tmp_path)
     run = cli(f"plot {words}")
     assert (run.status, run.err.count("\n"), [*tmp_path.iterdir()]) == (2, 1, [])
+
+
+def test_a_missing_error_bar_costs_only_itself_and_unfinished_runs_stand_apart(tmp_path):
+    (tmp_path / "p.csv").write_text("n,m,low,high,unreached\n1,9,7,12,0\n2,8,NA,NA,0\n4,6,5,7,3\n")
+    _, reached, unreached = with_points(tmp_path / "p.csv")[0].curves
+    assert reached.intervals == ((7, 12), (8, 8))
+    assert (unreached.x, "not always reached" in unreached.label) == ((4,), True)
+
+
+@pytest.mark.parametrize(
+    "setting", [{"text.usetex": True}, {"text.parse_math": False}, {"savefig.bbox": "tight"}]
+)
+def test_a_users_matplotlibrc_changes_nothing(tmp_path, setting):
+    import matplotlib
+
+    plot = bc.plot("m >= 56/n", "m", vary="n=1,8", title="5% of a_b")
+    plot.save(tmp_path / "plain.svg")
+    with matplotlib.rc_context(setting):
+        plot.save(tmp_path / "own.svg")
+    assert (tmp_path / "own.svg").read_bytes() == (tmp_path / "plain.svg").read_bytes()

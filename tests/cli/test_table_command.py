@@ -3,8 +3,10 @@
 import json
 import os
 
+import numpy as np
 import pytest
 
+import boundcalc as bc
 from boundcalc._cli import common
 
 SIZES = "table cor13 --for m --vary n=1,21 d_H=20+0*n eps=0.1 delta=0.05"
@@ -84,3 +86,18 @@ def test_bad_input_is_one_line(cli, extra, message):
     run = cli(f"{SIZES} {extra}")
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
     assert message in run.err
+
+
+@pytest.mark.parametrize("name", ["thesis.tex", "refs.bib", "notes.md"])
+def test_a_file_written_by_hand_is_replaced_only_by_force(cli, tmp_path, name):
+    file = tmp_path / name
+    file.write_text("mine")
+    run = cli(f"{SIZES} -o {file}")
+    assert (run.status, "--force" in run.err, file.read_text()) == (2, True, "mine")
+    assert cli(f"{SIZES} -o {file} --force").status == 0
+    assert cli(f"{SIZES} --digits 2 -o {file}").status == 0
+    assert "mine" not in file.read_text()
+
+
+def test_digits_may_be_a_numpy_integer():
+    assert bc.table("x/3", x=1, digits=np.int64(3)).to_json()["rows"] == [["0.333"]]

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Iterable, Sequence
 
-from boundcalc._formula.old import FormulaLike, parse, to_latex
+from boundcalc._document import Phrase, maths, words
+from boundcalc._formula.old import FormulaLike, parse
 from boundcalc._model import Catalog, Family
 from boundcalc._model.binding import Given
-from boundcalc._report.plot import Curve, Label, Maths, label_text
+from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
-from boundcalc._solve.wording import grouped, pretty
+from boundcalc._solve.wording import grouped
 from boundcalc._words import listed
 from boundcalc.theorems.notation import NOTATION
 from boundcalc.theorems.planning.designs import Question, find_design, find_frontier
@@ -43,11 +44,11 @@ def plan_curves(
             bests = [_best(figures, guarantee) for figures in everywhere]
             if used := [*dict.fromkeys(best._route for best in bests if best)]:
                 lead = "lower bound" if guarantee is TOO_FEW else name or "best route"
-                label = (lead, *sweep.label, ": ", _conclusion(guarantee))
+                label = lead + sweep.label + ": " + _conclusion(guarantee)
                 sizes = tuple(best.m if best else None for best in bests)
                 drawn.curves.append(Curve(label, guarantee.side, sweep.positions, sizes))
                 by = listed(map(marked, used))
-                drawn.notes.append(f"{label_text(label)}, by {by}. {guarantee.meaning}")
+                drawn.notes.append(f"{label.plain}, by {by}. {guarantee.meaning}")
                 if "n" in point:
                     drawn.notes.extend(taken_for_every_n(used, values))
     if not drawn.curves:
@@ -55,9 +56,9 @@ def plan_curves(
     return drawn
 
 
-def _conclusion(guarantee: Guarantee) -> Maths:
+def _conclusion(guarantee: Guarantee) -> Phrase:
     formula = parse(guarantee.conclusion)
-    return Maths(to_latex(formula, {v.name: v.latex for v in NOTATION if v.latex}), pretty(formula))
+    return maths(formula, {v.name: v.latex for v in NOTATION if v.latex})
 
 
 def _best(figures: Iterable[Figure], guarantee: Guarantee) -> Figure | None:
@@ -66,7 +67,7 @@ def _best(figures: Iterable[Figure], guarantee: Guarantee) -> Figure | None:
 
 
 def frontier_curves(
-    name: Label,
+    name: Phrase,
     question: Question,
     max_tasks: int | None,
     costs: tuple[FormulaLike, FormulaLike] | None,
@@ -80,11 +81,11 @@ def frontier_curves(
         notes.append(f"The first corner, {n} tasks of {m} examples, is too high to draw.")
     tasks, examples = zip(*points, strict=True)
     if guarantee := question.routes[0].guarantee:
-        name = (*name, ": ", _conclusion(guarantee))
+        name = name + ": " + _conclusion(guarantee)
     curves = [Curve(name, "staircase" if frontier.is_complete else "upper", tasks, examples)]
     if costs:
         design = find_design(question, *costs, None, seconds)
         lead = "cheapest" if design.is_optimal else "cheapest found"
         label = f"{lead}: {grouped(design.n)} tasks of {grouped(design.m)} examples"
-        curves.append(Curve((label,), "design", (design.n,), (design.m,)))
+        curves.append(Curve(words(label), "design", (design.n,), (design.m,)))
     return Drawn(curves, notes)
