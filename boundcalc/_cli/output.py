@@ -86,10 +86,10 @@ def delivered(
 
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:
     """Adds the reading of each LaTeX or Unicode formula that the output does not show already."""
+    from boundcalc._document import unicode_signs
     from boundcalc._formula.language import is_typeset
     from boundcalc._formula.parser import as_read
     from boundcalc._formula.text import to_text
-    from boundcalc._document import unicode_signs
 
     typeset = [target for target in targets if is_typeset(target)]
     if not typeset:

@@ -8,7 +8,7 @@ from typing import Any
 from boundcalc._api.names import names_of
 from boundcalc._formula import tree
 from boundcalc._formula.names import canonical_name
-from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._model import (
@@ -218,7 +218,7 @@ def read_claim(entry: Entry, variables: Sequence[Variable]) -> Claim:
     if stray := set(integers) - used:
         raise entry.error(f"the claim does not use '{clipped(min(stray))}'.", "integers")
     for variable in (variable for variable in variables if variable.name in used):
-        where += map(to_text, variable._bounds.conditions(to_sympy(tree.Variable(variable.name))))
+        where += map(to_text, variable.bounds.on(tree.Variable(variable.name)))
         integers += [variable.name] * variable.whole
     with entry.blamed("timeout"):
         return Claim(

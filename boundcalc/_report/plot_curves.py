@@ -12,7 +12,6 @@ from boundcalc._document import (
     words,
 )
 from boundcalc._formula.latex import to_latex
-from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._model import Statement, Variable
 from boundcalc._numeric import evaluate
@@ -65,7 +64,7 @@ def _size(value: Any) -> Any:
 
 def statement_label(statement: Statement) -> Phrase:
     if table_words.is_typed(statement):
-        formula = table_words.without_blank(statement.conditions[0].formula)
+        formula = table_words.without_blank(statement.conditions[0].tree)
         return maths(formula, plain=clipped(pretty(formula), 120))
     paper = statement.source.paper if statement.source else None
     return words(
@@ -78,12 +77,12 @@ def conclusion_label(statement: Statement) -> Phrase:
     lead = words(", lower bound" * (statement.side == "lower"))
     if not (statement.requires and statement.concludes):
         return lead
-    return lead + ": " + maths(statement.concludes[0].formula, table_words.notation_of(statement))
+    return lead + ": " + maths(statement.concludes[0].tree, table_words.notation_of(statement))
 
 
 def evaluated_variable(statements: Sequence[Statement], question: Question) -> Variable:
     """What the bounds are bounds on, if all are on the same thing."""
-    formulas = [read(statement.conditions[0].formula) for statement in statements]
+    formulas = [statement.conditions[0].tree for statement in statements]
     side, *others = {table_words.subject(formula) for formula in formulas}
     if others or table_words.without_blank(formulas[0]) != formulas[0]:
         return Variable("value")

@@ -11,7 +11,6 @@ from boundcalc._document import (
     typeset,
     words,
 )
-from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, relations, substitute, variables
 from boundcalc._model import Family, Statement, Variable
@@ -72,7 +71,7 @@ def _lines(
     elif statement.sense:
         yield "holds", _words(prose(statement.sense))
     for condition in statement.orders:
-        (link,) = relations(read(condition.formula))
+        (link,) = relations(condition.tree)
         left, right = (_maths(side, table_words.notation_of(statement)) for side in link.args)
         latex = rf"{left.phrase.formula} = O\left({right.phrase.formula}\right)"
         yield "order", _words(typeset(f"{left.text} = O({right.text})", latex))
@@ -94,17 +93,16 @@ def _lines(
 def _formulas(
     statement: Statement, family: Family | None, values: Mapping[str, Any]
 ) -> Iterator[_Line]:
-    sides: Sequence[Formula] = [*statement.assumes, *statement.guards]
-    conditions = [condition.formula for condition in statement.conditions]
+    sides: Sequence[Formula] = [*statement.assumed, *statement.guarded]
+    conditions = [condition.tree for condition in statement.conditions]
     is_filled = bool((family or values) and conditions)
     if is_filled:
         binding = bind(statement, values, family, partial=True)
-        known = {name: read(value) for name, value in binding.values.items()}
-        sides = [substitute(read(side.formula), known) for side in binding.parts.unchecked]
-        conditions = [substitute(read(c.formula), known) for c in binding.expansion.conditions]
+        sides = [substitute(side.tree, binding.trees) for side in binding.parts.unchecked]
+        conditions = [substitute(c.tree, binding.trees) for c in binding.expansion.conditions]
     notation = table_words.notation_of(statement, functions=not is_filled)
-    limited = [v for v in statement.variables.values() if v._bounds.high and v.name not in values]
-    asked = {name for formula in conditions for name in variables(read(formula))}
+    limited = [v for v in statement.variables.values() if v.bounds.high and v.name not in values]
+    asked = {name for formula in conditions for name in variables(formula)}
     if ranges := [_range(variable) for variable in limited if variable.name in asked]:
         yield "for", _words(joined(ranges, ", "))
     for side in dict.fromkeys(sides):
@@ -119,7 +117,7 @@ def _formulas(
 
 
 def _range(variable: Variable) -> Phrase:
-    return joined([table_words.symbol(variable), words(f" ∈ {variable._bounds}")])
+    return joined([table_words.symbol(variable), words(f" ∈ {variable.bounds}")])
 
 
 def _words(phrase: Phrase) -> Label:

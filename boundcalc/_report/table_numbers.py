@@ -13,7 +13,6 @@ from boundcalc._document import (
     typeset,
     words,
 )
-from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._model import Statement
 from boundcalc._progress import Progress
@@ -23,7 +22,6 @@ from boundcalc._report.table_cells import Cell, Gap, Heading, Sheet, given
 from boundcalc._report.table_series import Point, Question, Series, names_used, run_series
 from boundcalc._report.table_words import is_typed, variable_named
 from boundcalc._report.vary import MAX_VALUES, Varied
-from boundcalc._solve.evaluation import BARE
 from boundcalc._solve.solver import has_other_formulas
 from boundcalc.errors import InputError, LimitError
 
@@ -159,11 +157,11 @@ def _quantities(series: Series, question: Question) -> list[Phrase]:
             typeset(variable.name, table_words.symbol(variable).formula) for variable in variables
         ]
     conditions = series.binding.parts.conditions if series.binding else statement.conditions[:1]
-    sides = [table_words.subject(condition.formula) for condition in conditions]
+    sides = [table_words.subject(condition.tree) for condition in conditions]
     quantities = []
     for index, (condition, side) in enumerate(zip(conditions, sides, strict=True)):
         quantity = words("value")
-        if side != read(BARE):
+        if not table_words.is_blank(side):
             quantity = maths(side, table_words.notation_of(statement), to_text(side))
         which = (condition.label or str(index + 1)) * (sides.count(side) > 1)
         quantities.append(joined([quantity, which], " "))

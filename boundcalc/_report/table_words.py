@@ -14,9 +14,8 @@ from boundcalc._document import (
     words,
 )
 from boundcalc._formula.latex import name_to_latex
-from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula, Relation, relations
+from boundcalc._formula.tree import Formula, Relation, name_of, relations
 from boundcalc._model import Erratum, Family, Statement, Variable
 from boundcalc._report.table_cells import Figure, Gap, given
 from boundcalc._report.table_series import Question, Series
@@ -30,14 +29,17 @@ def is_typed(statement: Statement) -> bool:
     return statement.id == "the formula"
 
 
+def is_blank(side: Formula) -> bool:
+    return name_of(side) == BARE.name
+
+
 def without_blank(formula: Formula) -> Formula:
     """A bare formula is held as an equation with a blank on the left."""
-    formula = read(formula)
-    return formula.rhs if isinstance(formula, Relation) and formula.lhs == read(BARE) else formula
+    return formula.rhs if isinstance(formula, Relation) and is_blank(formula.lhs) else formula
 
 
 def subject(formula: Formula) -> Formula:
-    return relations(read(formula))[0].lhs
+    return relations(formula)[0].lhs
 
 
 def sentence(phrase: Phrase) -> Phrase:
@@ -61,7 +63,7 @@ def notation_of(statement: Statement, *, functions: bool = True) -> dict[str, st
 def cited(statement: Statement) -> Phrase:
     """Theorem 4 of Baxter 2000, or the formula itself."""
     if is_typed(statement):
-        return maths(without_blank(statement.conditions[0].formula), {})
+        return maths(without_blank(statement.conditions[0].tree), {})
     return words(str(statement.source or statement.id) + " (repaired)" * statement.is_repair)
 
 
@@ -120,7 +122,7 @@ def default_lead(series: Sequence[Series], question: Question) -> Phrase:
 def conclusion(statement: Statement) -> Phrase:
     """What follows once the conditions hold, with the sense in which it does."""
     notation = notation_of(statement)
-    follows = listed_phrases([maths(c.formula, notation) for c in statement.concludes])
+    follows = listed_phrases([maths(c.tree, notation) for c in statement.concludes])
     return joined([prose(statement.sense), follows], ", ")
 
 
@@ -152,7 +154,7 @@ def _kind(series: Series, question: Question) -> Phrase:
     is_lower = series.statement.side == "lower"
     if not question.unknowns and series.binding and not is_typed(series.statement):
         notation = notation_of(series.statement)
-        links = (relations(read(c.formula))[0] for c in series.binding.parts.conditions)
+        links = (relations(c.tree)[0] for c in series.binding.parts.conditions)
         sides = (maths(r.lhs, notation) + prose(f" {r.op.replace('==', '=')} …") for r in links)
         return "Each figure completes " + listed_phrases(list(dict.fromkeys(sides)))
     if not question.unknowns or ways not in ({"up"}, {"down"}):
@@ -177,7 +179,7 @@ def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phras
         for name in each.binding.given:
             if meaning := each.binding.variable(name).meaning:
                 meanings.setdefault(name, {}).setdefault(meaning, each.statement.name)
-        sides = (subject(c.formula) for c in each.binding.parts.conditions)
+        sides = (subject(c.tree) for c in each.binding.parts.conditions)
         for index, name in enumerate(question.unknowns or map(to_text, sides)):
             variable = each.binding.expansion.declared.get(name)
             figures = (a[index] for a in each.answers if not isinstance(a, Gap))

@@ -15,7 +15,7 @@ from boundcalc._formula.reading import FormulaLike
 from boundcalc._formula.tree import Formula
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import read_values
-from boundcalc._model.variable import conventional
+from boundcalc._model.letters import LETTERS
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, LimitError
 
@@ -73,7 +73,7 @@ def whole_in(
         own = family or statement.family
         declared |= {v.name: v for v in (*(own.notation if own else ()), *statement.notation)}
     named = {canonical_name(name) for name in integers}
-    return lambda name: name in named or (declared.get(name) or conventional(name)).whole
+    return lambda name: name in named or (declared.get(name) or LETTERS.variable(name)).whole
 
 
 def _pairs(vary: Vary) -> Iterator[tuple[str, Values]]:
