@@ -184,7 +184,7 @@ def test_errors_name_the_file_the_entry_and_the_cause(load, text, message):
         ("", "starts with the lines"),
         ("[project]\nversion = 1", "starts with the lines"),
         (HEAD.replace("1", "true"), "starts with the lines"),
-        (HEAD.replace("1", "2") + "[plots.a]", "version 2 .* Upgrade boundcalc"),
+        (HEAD.replace("1", "2") + "[plots.a]", "version 2, .* Upgrade boundcalc"),
     ],
 )
 def test_other_formats_and_newer_versions_are_refused(load, text, message):
