@@ -32,12 +32,13 @@ def read_text(path: PathLike, limit: int = MAX_FILE_BYTES) -> str:
     return decoded(data, path)
 
 
-def decoded(data: bytes, name: PathLike) -> str:
+def decoded(data: bytes, name: PathLike, *last_resorts: str) -> str:
     from charset_normalizer import from_bytes
 
     # Formulas look like noise to the library's scores, so the first encoding that fits is taken.
-    fitting = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    best = min(fitting, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
+    encodings = [*_ENCODINGS, *last_resorts]
+    fitting = from_bytes(data, cp_isolation=encodings, threshold=math.inf)
+    best = min(fitting, key=lambda match: encodings.index(match.encoding), default=None)
     if best is None or "\0" in str(best):
         raise FileError(f"{name} is not a text file. Save it as UTF-8 text.")
     return str(best).replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")

@@ -1,0 +1,1 @@
+"""A LaTeX document to links, their context, and their verdicts."""
