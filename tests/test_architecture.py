@@ -10,7 +10,18 @@ ROOT = Path(__file__).parent.parent
 LAYERS = [
     *("__init__", "errors", "_words", "_values", "_files", "_stored", "_progress", "_processes"),
     *("_tabular", "_formula", "_document", "_numeric", "_kernel", "_prove", "_model", "_solve"),
-    *("_report", "_derive", "finite", "_plan", "_audit", "theorems", "sim", "_paper", "_api", "steps"),
+    *(
+        "_report",
+        "_derive",
+        "finite",
+        "_plan",
+        "_audit",
+        "theorems",
+        "sim",
+        "_paper",
+        "_api",
+        "steps",
+    ),
     *("_project", "_cli", "__main__"),
 ]
 PUBLIC = ["", ".errors", ".steps", ".finite", ".theorems", ".sim", ".sim.training"]

@@ -77,6 +77,7 @@ EXPANSIONS = [
     (r"\newtoggle{t}\toggletrue{t}", r"\iftoggle{t}{a}{b}\ifcase1 c\or d\or e\fi", "ad"),
     (r"\def\f{\ifmmode m\else t\fi}", r"\f$\f$\[\f\]\f", r"t$m$\[m\]t"),
     (r"\def\f{\ifodd\page a\else b\fi}", r"\f", r"\ifodd\pagea"),
+    (r"\def\f#1{\g@{#1}}\def\g@{\m@th}\def\h{\def\t@{1}\t@}", r"\f{x}\h", r"\f{x}1"),
     (r"\def\bar#1{\setbox0\hbox{#1}\box0}", r"\bar{x}", r"\bar{x}"),
     ("", "a%b\n\\%\\verb|%$|c\\begin{comment}$\\end{comment}\\url{a%b}d", r"a\%cd"),
     (

@@ -17,7 +17,7 @@ EXPL3 = r"\in@expl"
 _KEPT = re.compile(
     r"\\(part|chapter|(sub)*(section|paragraph)|label|(eq|auto|page|[cC])?ref|cite[pt]?|item|par|\\"
     r"|caption|footnote|begin|end|input|include|left|right|frac|sqrt|sum|prod|int|tag|text|qed"
-    r"|maketitle|appendix)"
+    r"|title|author|maketitle|appendix)"
 )
 _KEPT_ENVIRONMENT = re.compile(
     r"(?i).*(proof|theorem|lemma).*|(document|equation|align|eqnarray|gather|multline|split|cases"
@@ -58,8 +58,11 @@ def _def(state: State, use: Token) -> None:
     name, parameters, body = _command(state), macros.tex_parameters(state), state.argument()
     if use.text in (r"\edef", r"\xdef"):
         body = state.expanded(body)
+        if any(token.text == name for token in body):
+            # It builds on a meaning that is not known here.
+            return define(state, name, name)
     state.is_global |= use.text in (r"\gdef", r"\xdef")
-    define(state, name, Macro(parameters, body_of(body)))
+    return define(state, name, Macro(parameters, body_of(body)))
 
 
 def _global(state: State, use: Token) -> None:

@@ -3,8 +3,9 @@
 import posixpath
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from importlib import resources
+from itertools import pairwise
 
 from boundcalc._formula.source import Token
 from boundcalc._paper.source.conditionals import CONDITIONALS, UNDECIDED, is_foreign_conditional
@@ -31,6 +32,11 @@ _DISPLAY = re.compile(
 )
 _MODES = {r"\(": "$", r"\[": "$$", r"\)": "", r"\]": "", PARAGRAPH: ""}
 _TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tag)")
+# The formula reader knows what these define, so a copy that lies with the paper is not read.
+_STANDARD = re.compile(
+    "ams(math|opn|symb|fonts|thm|bsy|text)|mathtools|bm|breqn|physics|commath|braket|nicefrac"
+    "|x?color|xparse|etoolbox|x?ifthen|hyperref|cleveref|natbib|lineno|xspace|mleftright"
+)
 _SILENT = frozenset([r"\relax", r"\protect", r"\noexpand"])
 _SPECIAL = frozenset([*"{}$", "$$", END_OF_FILE, *_MODES, *_SILENT])
 # These take a macro as one argument, however many tokens it stands for.
@@ -84,10 +90,19 @@ class Expander(State):
             self._floor, self._origin = len(self.stack), (token, len(self.output))
             self.work_allowed = self.work + MAX_TOKENS_FROM_ONE_USE
         try:
-            if not self.carry_out(token, meaning):
+            if self._needs_internals(meaning) or not self.carry_out(token, meaning):
                 self.output.append(token)
         except (RunawayError, RecursionError):
             self._abandon(meaning)
+
+    def _needs_internals(self, meaning: Meaning, depth: int = 3) -> bool:
+        """A macro built on parts of LaTeX that are not known here is better left as it stands."""
+        if not (self.in_body and isinstance(meaning, Macro) and depth):
+            return False
+        return any(
+            name not in self.meanings or self._needs_internals(self.meanings[name], depth - 1)
+            for name in _internals(meaning.body)
+        )
 
     def _abandon(self, meaning: Macro | Primitive) -> None:
         """A plain macro that never ends stops TeX too. One that tests things may be our failing."""
@@ -99,7 +114,8 @@ class Expander(State):
         body = meaning.body if isinstance(meaning, Macro) else ["@"]
         if self.in_body and not any(re.match(r"\\if|.*@", str(piece)) for piece in body):
             raise LimitError(f"{cause}. Is it defined by itself?")
-        self.notes.append(f"{cause}, and is left as it stands.")
+        if self.in_body:
+            self.notes.append(f"{cause}, and is left as it stands.")
         ends = [token for token in self.stack[self._floor :] if token.text == END_OF_FILE]
         self.stack[self._floor :], self.output[start:] = ends, [use]
         self.meanings.pop(use.text, None)
@@ -212,7 +228,8 @@ class Expander(State):
         for name in filter(None, map(str.strip, reversed(names))):
             if not is_defined(self, f"loaded {name}{suffix}"):
                 self.meanings[f"loaded {name}"] = self.meanings[f"loaded {name}{suffix}"] = "yes"
-                self._open(use, [name.removesuffix(suffix) + suffix], is_required=False)
+                if not _STANDARD.fullmatch(posixpath.basename(name)):
+                    self._open(use, [name.removesuffix(suffix) + suffix], is_required=False)
 
     def _open(self, use: Token, names: Sequence[str], is_required: bool) -> None:
         assert self.folder
@@ -234,6 +251,14 @@ class Expander(State):
     def end_input(self, use: Token) -> None:
         while self.peek() != END_OF_FILE:
             self.stack.pop()
+
+
+@lru_cache(maxsize=4096)
+def _internals(body: tuple[str | int, ...]) -> frozenset[str]:
+    """The commands with an @ that a macro uses, and does not define for itself."""
+    named = {piece for piece in body if re.fullmatch(r"\\(?=.*@)[\w@]{2,}", str(piece))}
+    own = {name for before, name in pairwise(body) if re.fullmatch(r"\\(.?def|let)", str(before))}
+    return frozenset(map(str, named - own - {r"\@undefined", r"\@nil"}))
 
 
 def _without_preamble(tokens: list[Token]) -> list[Token]:
