@@ -123,7 +123,7 @@ def test_hand_written_latex_is_never_overwritten(cli):
     write(TABLE.format("a", 2, "a.csv"), TABLE.format("b", 2, "paper.tex"))
     Path("paper.tex").write_text(r"\documentclass{article}")
     before = contents()
-    assert "paper.tex was not written by boundcalc build" in cli("build").err
+    assert "paper.tex was not written by boundcalc" in cli("build").err
     assert contents() == before
 
 
