@@ -61,6 +61,10 @@ class Parser(argparse.ArgumentParser):
         """Accept NAME=VALUE words, which `assignments(args.values)` reads."""
         self.add_argument("values", nargs="*", default=[], metavar="NAME=VALUE", help=help)
 
+    def add_let(self) -> None:
+        help = "your own function or abbreviation, such as 'h(u) = u*log(u)'"
+        self.add_argument("--let", action="append", default=[], metavar="DEFINITION", help=help)
+
     def add_timeout(self, seconds: float, purpose: str) -> None:
         help = f"the time {purpose} ({seconds:g})"
         self.add_argument("--timeout", type=float, default=seconds, metavar="SECONDS", help=help)

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from boundcalc._formula import functions, tree
 from boundcalc._formula.letters import is_letter
-from boundcalc._formula.tree import Formula, Position
+from boundcalc._formula.tree import BinderKind, Formula, Opaque, Position, Variable
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import AmbiguousFormulaError, FormulaError, LimitError
 
@@ -17,15 +17,26 @@ MAX_DEPTH = 120
 
 CONSTANTS = {"e": tree.E, "pi": tree.PI}
 SYNONYMS = {"ln": "log", "ceiling": "ceil", "Max": "max", "Min": "min", "Abs": "abs"}
+SYNONYMS |= {"arcsin": "asin", "arccos": "acos", "arctan": "atan", "Gamma": "gamma_fn"}
+INVERSES = {"Phi": "Phi_inv", "erf": "erfinv", "kl": "kl_inv"}
+BINDERS: dict[str, BinderKind] = {kind: kind for kind in get_args(BinderKind)} | {"prod": "product"}
+ORDERS = {"O": ("<~",), "Omega": (">~",), "Theta": ("<~", ">~")}
 RESERVED = frozenset(
     {"log", "ln", "log2", "log10", "exp", "sqrt", "abs", "floor", "ceil", "min", "max"}
     | {"erf", "erfc", "cosh", "sinh", "tanh", "factorial", "binomial"}
 )
 """These cannot name a variable. Any other function's name is special only before a bracket."""
 
+_INFINITE = {
+    sign * Variable(name): sign * tree.INFINITY
+    for name in ("oo", "inf", "infty", "infinity")
+    for sign in (1, -1)
+}
 # Names whose nearest spelling is another function altogether.
 _FALSE_FRIENDS = {
     **dict.fromkeys(("lg", "lb", "ld"), " Write log2 or log10; log is the natural logarithm."),
+    "gamma": " Write gamma_fn for the gamma function, or gamma*(...) for a product.",
+    "o": " For a small o, write a bound with --limit.",
     "log1p": " Write log(1 + x).",
     "expm1": " Write exp(x) - 1.",
 }
@@ -84,16 +95,27 @@ class Scope:
 
     symbolic: Collection[str] = ()
     alone: set[str] = field(default_factory=set)
+    called: set[str] = field(default_factory=set)
     doubts: list[Doubt] = field(default_factory=list)
     glyphs: dict[str, str] = field(default_factory=dict)
 
     def is_function(self, name: str) -> bool:
-        return name in self.symbolic or name in functions.NAMES or name in SYNONYMS
+        return any(
+            name in names for names in (self.symbolic, functions.NAMES, SYNONYMS, BINDERS, ORDERS)
+        )
 
     def call(self, name: str, arguments: Sequence[Formula]) -> Formula:
         if name in self.symbolic and name not in RESERVED:
             return tree.Applied(name, *arguments)
         if not self.is_function(name):
+            raise FormulaError(self.no_function(name))
+        if name in BINDERS:
+            return _binder(name, arguments)
+        if is_letter(name):
+            self.called.add(name)
+        if name in ORDERS and not arguments[1:]:
+            return Opaque(name, *arguments)
+        if SYNONYMS.get(name, name) not in functions.NAMES:
             raise FormulaError(self.no_function(name))
         return functions.apply(SYNONYMS.get(name, name), arguments)
 
@@ -111,9 +133,65 @@ class Scope:
     def chain(self, sides: Sequence[Formula], signs: Sequence[tuple[str, Position]]) -> Formula:
         links = zip(sides, signs, sides[1:], strict=False)
         return tree.all_of(
-            tree.Relation(left, "==" if sign == "=" else sign, right).at(position)
+            relation.at(position)
             for left, (sign, position), right in links
+            for relation in _relations(left, sign, right)
         )
+
+
+def _relations(left: Formula, sign: str, right: Formula) -> list[tree.Relation]:
+    """One link. A last term such as O(g) makes it an order."""
+    sign = "==" if sign in ("=", ":=") else sign
+    if sign == r"\asymp":
+        return [tree.Relation(left, order, right) for order in ORDERS["Theta"]]
+    *others, last = tree.terms_of(right)
+    order = -last if tree.is_negated(last) else last
+    if not isinstance(order, Opaque):
+        return [tree.Relation(left, sign, right)]
+    rest, signs = tree.add(*others), ORDERS[order.text]
+    gap = left - rest if order is last else rest - left
+    way = sign if order is last else tree.MIRRORED[sign]
+    if sign == "==" and others and order.text == "O":
+        gap = tree.call("abs", left - rest)
+    elif sign != "==" and signs != (way[0] + "~",):
+        return [tree.Relation(left, sign, right)]
+    return [tree.Relation(gap, each, order.args[0]) for each in signs]
+
+
+def _binder(name: str, arguments: Sequence[Formula]) -> Formula:
+    if len(arguments) != 4 or not isinstance(arguments[1], Variable):
+        raise FormulaError(
+            f"{name} takes a formula, its variable and two ends, as in {name}(1/i^2, i, 1, n)."
+        )
+    body, index = arguments[0], arguments[1].name
+    refuse_indexed(body, index)
+    low, high = (_INFINITE.get(end, end) for end in arguments[2:])
+    return tree.Binder(BINDERS[name], body, index, low, high)
+
+
+def refuse_indexed(body: Formula, index: str) -> None:
+    for name in sorted(body.names):
+        if index in name.split("_")[1:]:
+            raise FormulaError(
+                f"{clipped(name)} is one number, and does not change with {index}. "
+                f"Write it as a formula in {index}, or define it with --let."
+            )
+
+
+def check_places(formula: Formula) -> None:
+    """Infinity stands only at a binder's end, and an order has gone into its relation."""
+    if formula == tree.INFINITY:
+        raise FormulaError(
+            r"\infty is not supported but as the end of a range. Leave out a bound at infinity."
+        )
+    if isinstance(formula, Opaque):
+        raise FormulaError(
+            f"{formula.text}(...) is read only at the end of a relation, as in f = O(g), "
+            "f <= h + O(g) or f >= Omega(g)."
+        )
+    for at, part in enumerate(formula.args):
+        if not (at and isinstance(formula, tree.Binder) and part in _INFINITE.values()):
+            check_places(part)
 
 
 def two_forms(name: str) -> AmbiguousFormulaError:

@@ -34,6 +34,8 @@ _BINDERS = {
     "max_over": r"\max_{#2 \in \{#3, \dots, #4\}} #1",
 }
 _MARKED = re.compile(r"(.+?)(?:_(hat|bar|tilde))?((?:_prime)*)(_star)?")
+_JOINTS = {"plus": "+", "minus": "-", "to": ":"}
+_JOINT = re.compile(r"(?:^|,)\\mathrm\{(plus|minus|to)\},")
 _TALL = (r"\frac", r"\binom", r"\sum", r"\prod", r"\int", r"\left")
 
 
@@ -50,6 +52,7 @@ def name_to_latex(name: str) -> str:
         # Lowered, the end of log_size would look like the base of a logarithm.
         stem, suffix = plain.replace("_", r"\_"), ""
     subscript = ",".join(_word(part) for part in suffix.split("_") if part)
+    subscript = _JOINT.sub(lambda joint: _JOINTS[joint[1]], subscript)
     letter = f"\\{accent}{{{_word(stem)}}}" if accent else _word(stem)
     lowered = f"_{{{subscript}}}" if subscript else ""
     return letter + lowered + "'" * primes.count("_") + ("^{*}" if star else "")

@@ -15,6 +15,9 @@ _EATEN_BACKSLASH = re.compile(
     r"[\a\x08\f\v\r][A-Za-z]|(?<![\n\t])\t[A-Za-z]{2}|\t(au|anh?|heta|imes|ext|frac|ilde|ag|op?)\b"
     r"|(?<!\r)\n(u|eq?|abla|ot|otag|otin|onumber|icefrac|orm|ewline|[lg]eq)(?![A-Za-z])"
 )
+_AS_ON_A_PAGE = re.compile(
+    rf"\||_\{{|(?<!\w)(?:{'|'.join(language.RESERVED)})\b(?!\s*+\()|\b(sin|cos|tan) ++(?!and\b)\w"
+)
 _THOUSANDS = re.compile(r"\d,0\d\d\b")
 _EQUATION_NUMBER = re.compile(r"(?:\b\d++|\))\s++(\(\d{1,3}(?:\.\d{1,2})?\))\s*+$")
 _STACKED = re.compile(r"[\w)](?<!\band)[^\S\n]*+\n\s*+(?!and\b)[\w(√]")
@@ -39,6 +42,11 @@ def parse_together(
         for doubt in scope.doubts:
             if doubt.letter not in (known if doubt.yields_to_value else scope.alone):
                 raise AmbiguousFormulaError(doubt.message)
+        for letter in sorted(scope.called & known):
+            raise AmbiguousFormulaError(
+                f"{letter}(...) is ambiguous, as {letter} is a variable too: write {letter}*(...) "
+                "for a product, or rename the variable."
+            )
         # A plain name has no font, and so may stand for a typeset one of any.
         for name, glyph in scope.glyphs.items():
             if glyphs.setdefault((name, is_typeset(text)), glyph) != glyph:
@@ -58,7 +66,7 @@ def _reading(text: str, functions: frozenset[str]) -> tuple[Formula, Scope]:
     _refuse_misleading(text)
     scope = Scope(functions)
     try:
-        if is_typeset(text):
+        if is_typeset(text) or _is_loosely_written(text):
             from boundcalc._formula.tex_statements import read_typeset
 
             formula = read_typeset(text, scope)
@@ -67,7 +75,13 @@ def _reading(text: str, functions: frozenset[str]) -> tuple[Formula, Scope]:
     except RecursionError:
         raise language.too_deep() from None
     language.check_size(formula)
+    language.check_places(formula)
     return formula, scope
+
+
+def _is_loosely_written(text: str) -> bool:
+    """Plain text with |t|, ln 80 or x_{t+1} is read as text copied from a page is."""
+    return bool(_AS_ON_A_PAGE.search(text)) and text.count("{") == text.count("_{")
 
 
 def _refuse_misleading(text: str) -> None:

@@ -14,7 +14,7 @@ from boundcalc.errors import AmbiguousFormulaError, FormulaError
 
 _WORD = re.compile(
     rf"(?P<and>and\b)|(?P<name>{NAME.pattern})|(?P<number>{NUMBER.pattern})"
-    r"|(?P<relation>[<>=!]=|[<>=])|(?P<power>\^|\*\*)|\S"
+    r"|(?P<relation>[<>=!:]=|[<>]~?|=)|(?P<power>\^|\*\*)|\S"
 )
 _HINTS = (
     (r"\d,\d{3}\b", " Write numbers without commas, as in 1000000 or 1e6."),

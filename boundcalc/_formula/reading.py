@@ -20,17 +20,24 @@ class SymPyExpression(Protocol):
 FormulaLike: TypeAlias = str | int | float | Fraction | Decimal | Formula | SymPyExpression
 
 
+Let: TypeAlias = str | Sequence[str]
+"""Definitions, such as 'h(u) = u*log(u)' or 'L = log(2/delta)'."""
+
+
 def read(
-    source: FormulaLike, functions: Collection[str] = (), numbers: Collection[str] = ()
+    source: FormulaLike,
+    functions: Collection[str] = (),
+    numbers: Collection[str] = (),
+    let: Let = (),
 ) -> Formula:
     """A formula with exact numbers: the float 0.1 is 1/10.
 
     `functions` are symbolic, as C(r) is. `numbers` have a value, so that n(k + 1) is a product.
     """
+    if let or isinstance(source, str):
+        return read_together([source], functions, numbers, let)[0]
     if isinstance(source, Formula):
         return source
-    if isinstance(source, str):
-        return read_together([source], functions, numbers)[0]
     if isinstance(source, Rational) and not isinstance(source, bool):
         return Number(int(source.numerator), int(source.denominator))
     if isinstance(source, Real | Decimal) and not isinstance(source, bool):
@@ -41,11 +48,22 @@ def read(
 
 
 def read_together(
-    sources: Sequence[FormulaLike], functions: Collection[str] = (), numbers: Collection[str] = ()
+    sources: Sequence[FormulaLike],
+    functions: Collection[str] = (),
+    numbers: Collection[str] = (),
+    let: Let = (),
 ) -> list[Formula]:
     """Formulas that speak of the same letters, such as a claim and its hypotheses."""
     from boundcalc._formula.parser import parse_together
 
+    if let:
+        from boundcalc._formula import definitions
+
+        lines = [let] if isinstance(let, str) else list(let)
+        named = [*functions, *definitions.function_names(lines)]
+        formulas = read_together([*lines, *sources], named, numbers)
+        defined = definitions.records(lines, formulas[: len(lines)])
+        return [definitions.written_out(formula, defined) for formula in formulas[len(lines) :]]
     ready = {at: read(source) for at, source in enumerate(sources) if not isinstance(source, str)}
     known = set(numbers).union(*(formula.names for formula in ready.values()))
     texts = iter(parse_together([s for s in sources if isinstance(s, str)], functions, known))

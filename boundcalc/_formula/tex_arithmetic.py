@@ -1,7 +1,7 @@
 """Sums, products and powers of typeset atoms, by recursive descent."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from boundcalc._formula import language, tree
@@ -158,6 +158,18 @@ class Arithmetic(ABC):
         finally:
             self.closer = outer
         return pieces
+
+    def within(self, atoms: Sequence[Atom]) -> Piece:
+        """Read these atoms, and nothing else, as one expression."""
+        outer = self.cursor, self.closer
+        self.cursor, self.closer = Cursor(atoms, outer[0].source, outer[0].is_latex), ""
+        try:
+            piece = self.stacked()
+            if not self.cursor.at("end"):
+                raise self.cursor.unexpected()
+            return piece
+        finally:
+            self.cursor, self.closer = outer
 
     def stacked(self) -> Piece:
         r"""A sum, or two with \over or \choose between them."""

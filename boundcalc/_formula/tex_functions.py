@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from boundcalc._formula import tree
+from boundcalc._formula.language import INVERSES
 from boundcalc._formula.tex_arithmetic import Arithmetic, Piece
+from boundcalc._formula.tex_binders import read_extreme, read_integral, read_sum
 from boundcalc._formula.tex_cursor import Cursor
 from boundcalc._formula.tex_lexer import Gap
 from boundcalc._formula.tex_vocabulary import BRACKETS
@@ -19,8 +21,12 @@ _Apply = Callable[[Formula], Formula]
 def read_function(reader: Arithmetic) -> Piece:
     r"""\log_2^3 n, \exp(x), \max\{a, b\} and their like."""
     cursor = reader.cursor
+    if cursor.peek().text in ("min", "max") and cursor.peek(1).kind == "_":
+        return read_extreme(reader)
     name = cursor.take().text
     base, exponent = _scripts(reader, name)
+    if exponent == MINUS_ONE:
+        name, exponent = INVERSES[name], ONE
 
     def apply(*arguments: Formula) -> Formula:
         return reader.scope.call(name, [*arguments, *base]) ** exponent
@@ -65,7 +71,7 @@ def _scripts(reader: Arithmetic, name: str) -> tuple[list[Formula], Formula]:
             if cursor.at("*") or cursor.sees("{", "*") or cursor.sees("{", "("):
                 raise FormulaError(f"an iterated {name} is not supported: write each {name} out.")
             exponent = reader.argument("^").formula
-            if exponent == MINUS_ONE:
+            if exponent == MINUS_ONE and name not in INVERSES:
                 raise AmbiguousFormulaError(
                     f"{name}^{{-1}} is ambiguous: write 1/{name}(x), or the inverse function."
                 )
@@ -131,26 +137,6 @@ def read_root_sign(reader: Arithmetic) -> Piece:
     return Piece(reader.doubt(f"the reach of {sign}", inside, outside))
 
 
-def read_binomial_sum(reader: Arithmetic) -> Piece:
-    r"""\sum_{i=0}^{d} \binom{m}{i}, also with i \le d beneath."""
-    cursor = reader.cursor
-    refusal = cursor.unexpected()
-    if not (cursor.skip(r"\sum", "_", "{") and cursor.at("letter")):
-        raise refusal
-    index = Variable(cursor.take().text)
-    if cursor.skip("<="):
-        most = reader.sum().formula
-        cursor.expect("}")
-    elif cursor.peek(1).text == "0" and cursor.skip("=", "number", "}", "^"):
-        most = reader.argument("^").formula
-    else:
-        raise refusal
-    term = reader.term().formula
-    if term.op != "binomial" or term.args[1] != index or index.name in (term.args[0] + most).names:
-        raise refusal
-    return Piece(tree.call("binomial_sum", term.args[0], most), "call")
-
-
 def read_binomial_tail(reader: Arithmetic) -> Piece:
     r"""\Pr\{\mathrm{Bin}(m, p) \le k\}."""
     cursor = reader.cursor
@@ -183,7 +169,9 @@ def lambert_branch(cursor: Cursor) -> Formula | None:
 
 READERS = {
     "function": read_function,
-    r"\sum": read_binomial_sum,
+    **dict.fromkeys([r"\sum", r"\prod"], read_sum),
+    **dict.fromkeys([r"\inf", r"\sup"], read_extreme),
+    r"\int": read_integral,
     r"\Pr": read_binomial_tail,
     **dict.fromkeys(ROOT_SIGNS, read_root_sign),
 }

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from boundcalc._formula import tex_vocabulary as vocabulary
 from boundcalc._formula.decimals import NUMBER
-from boundcalc._formula.language import MAX_BRACKETS, RESERVED, too_deep
+from boundcalc._formula.functions import NAMES
+from boundcalc._formula.language import BINDERS, MAX_BRACKETS, RESERVED, too_deep
 from boundcalc._formula.letters import NAME, is_letter, respelled
 
 
@@ -28,6 +29,8 @@ class Atom(NamedTuple):
     start: int = 0
     gap: Gap = Gap.NONE
     font: str = ""
+    note: tuple[int, int] | None = None
+    """Where the remark stands that is written over a relation, or under a brace."""
 
 
 _FONTS = "|".join([*vocabulary.WORD_FONTS, *vocabulary.LETTER_FONTS])
@@ -36,7 +39,7 @@ _SPACING = re.compile(r"\\[ ,;:!]|~")
 _ARGUMENT = re.compile(r"\s*+(\\[A-Za-z]+|\\?.)", re.DOTALL)
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _COMMON = rf"""
-    (?P<blank>\s+|(?<!\d)%[^\n]*+\n|\\(?:label|tag\*?|[hv]?phantom)\s*+{_BRACED})
+    (?P<blank>\s+|(?<!\d)%[^\n]*+\n|\\(?:label|tag\*?|[hv]?phantom|color)\s*+{_BRACED})
   | (?P<wide>\\hspace\*?\s*+{_BRACED}|(?:(?:~|\\[ ;:])\s*+){{3,}})
   | (?P<printed>\\mspace{_BRACED})
   | \\(?P<environment>(?:begin|end)\s*+\{{[A-Za-z]*\*?\}})
@@ -44,9 +47,14 @@ _COMMON = rf"""
   | (?P<sized>\\(?P<size>left|right|middle|[bB]igg?[lrm]?)(?![A-Za-z])
         \s*+(?P<delimiter>[.|<>]|\\\||\\[vV]ert(?![A-Za-z]))?)
   | \\(?P<font>{_FONTS}|rm|it|sf|tt|cal|bf)(?![A-Za-z])\*?
+  | (?P<plain>\\(?:textcolor|mathcolor|colorbox)\s*+(?:\[\w*\])?{_BRACED}
+        |\\(?:{"|".join(vocabulary.TRANSPARENT)})(?![A-Za-z]))
+  | (?P<coloured>\{{\s*+\\color\s*+{_BRACED})
+  | \\(?P<stacked>overset|underset|stackrel)(?![A-Za-z])
+  | (?P<brace>\\(?:under|over)brace)(?![A-Za-z])
   | (?P<grouped>[1-9]\d{{0,2}}(?:(?:\{{,\}}|\\,|,\\!)\d{{3}}(?!\d))+(?:\.\d+)?)
 """
-_SYMBOL = r"(?P<symbol>\\not\s*+=|\\[A-Za-z]+|\\.|[<>=!:]=|\*\*|.)"
+_SYMBOL = r"(?P<symbol>\\not\s*+=|\\[A-Za-z]+|\\.|[<>=!:]=|(?<!~)[<>]~|\*\*|.)"
 _FLAGS = re.VERBOSE | re.DOTALL | re.ASCII
 # TeX gives a script or \frac one digit, so there 2e-3 is no number, and \frac12 holds two.
 _LATEX = re.compile(
@@ -60,7 +68,13 @@ _WORDS = re.compile(
       | (?P<word>log(?=_\d)|{NAME.pattern}(?<!_)) | {_SYMBOL}""",
     _FLAGS,
 )
+_SIGN_PART = re.compile(r"\s*+(\\(sim|approx|cdot|times|ast)|[.+*])\s*+")
+_CAPTION = re.compile(r"\s*+(?:\\limits\s*+)?[_^]")
+_SPELLED_OUT = {*RESERVED, *BINDERS, *(name for name in NAMES if name[2:])} - {"ln"}
 _CALLED = re.compile(r"\s*+(\(|\\left|\\\{|_)")
+# Alone, these words are variables.
+_CIRCULAR = ("sin", "cos", "tan")
+_BARE_ARGUMENT = re.compile(r" ++(?!and\b)[\w\\]")
 _TAKES_ARGUMENT = ("^", "_", r"\frac", r"\sqrt", *vocabulary.ACCENTS)
 _SIZED = {
     "|": "vert",
@@ -114,7 +128,7 @@ class _Lexer:
         self.depth += 1
         if self.depth > MAX_BRACKETS:
             raise too_deep()
-        while found := pattern.match(self.text, start, end):
+        while start < end and (found := pattern.match(self.text, start, end)):
             text, at, start = found[0], found.start(), found.end()
             match found.lastgroup:
                 case "blank":
@@ -133,9 +147,24 @@ class _Lexer:
                 case "letters":
                     self.letters(found, font)
                 case "word":
-                    self.word(text, at, font)
+                    if text in _CIRCULAR and _BARE_ARGUMENT.match(self.text, start):
+                        self.add("function", text, at)
+                    else:
+                        self.word(text, at, font)
                 case "font":
                     start = self.styled(found, end)
+                case "plain":
+                    first, last, start = argument_at(self.text, start, end)
+                    self.spliced(first, last, pattern, font)
+                case "coloured" if self.last() in (*_TAKES_ARGUMENT, "}", "]", "function"):
+                    self.add("{", "{", at)
+                case "coloured":
+                    first, start = start, group_end(self.text, start, end) + 1
+                    self.scan(first, start - 1, pattern, font)
+                case "stacked":
+                    start = self.stacked(found, end, font)
+                case "brace":
+                    start = self.braced(found, end, font)
                 case "sized":
                     self.sized(found["size"], found["delimiter"], at)
                 case "environment":
@@ -158,7 +187,7 @@ class _Lexer:
     def letters(self, found: re.Match[str], font: str) -> None:
         """Letters multiply, unless they spell a function that has lost its backslash."""
         run, at = found[0], found.start()
-        is_called = run in RESERVED and run != "ln" and _CALLED.match(self.text, found.end())
+        is_called = run in _SPELLED_OUT and _CALLED.match(self.text, found.end())
         if (is_called or run == "and") and not self.text.endswith("_{", 0, at):
             self.word(run, at, font)
         else:
@@ -166,7 +195,10 @@ class _Lexer:
                 self.add("letter", letter, at + offset, font)
 
     def word(self, word: str, at: int, font: str) -> None:
-        if word == "and" or word in RESERVED:
+        is_operator = font == "operatorname" and f"\\{word}" in vocabulary.OPERATORS
+        if font == "operatorname" and word in ("inf", "sup"):
+            self.add(f"\\{word}", f"\\{word}", at)
+        elif word == "and" or word in RESERVED or (is_operator and not is_letter(word)):
             self.add("and" if word == "and" else "function", word, at)
         else:
             self.add("letter" if is_letter(respelled(word)) else "word", word, at, font)
@@ -183,7 +215,7 @@ class _Lexer:
         first, last, after = argument_at(self.text, found.end(), end)
         if font not in (*vocabulary.WORD_FONTS, *vocabulary.LETTER_FONTS):
             font = f"math{font}"
-            if self.atoms and self.atoms[-1].kind == "{":
+            if self.last() == "{":
                 first = found.end()
                 last = after = group_end(self.text, first, end)
         spaced = _SPACING.sub(" ", self.text[first:last]).replace(r"\_", "_")
@@ -195,10 +227,56 @@ class _Lexer:
         elif is_prose or (is_text and len(word) > 1 and not NUMBER.fullmatch(word)):
             self.add("text", self.text[first:last], first, font)
         else:
-            is_argument = bool(self.atoms) and self.atoms[-1].kind in _TAKES_ARGUMENT
-            if is_argument:
-                self.add("{", "{", at)
-            self.scan(first, last, _WORDS if font in vocabulary.WORD_FONTS else _LATEX, font)
-            if is_argument:
-                self.add("}", "}", last)
+            self.spliced(first, last, _WORDS if font in vocabulary.WORD_FONTS else _LATEX, font)
+        return after
+
+    def last(self) -> str:
+        return self.atoms[-1].kind if self.atoms else ""
+
+    def spliced(self, first: int, last: int, pattern: re.Pattern[str], font: str) -> None:
+        """An argument whose braces hold nothing together on the page, unless it is a script."""
+        is_argument = self.last() in _TAKES_ARGUMENT
+        if is_argument:
+            self.add("{", "{", first)
+        self.scan(first, last, pattern, font)
+        if is_argument:
+            self.add("}", "}", last)
+
+    def stacked(self, found: re.Match[str], end: int, font: str) -> int:
+        r"""A relation with a remark, or an operator with its range, as in \underset{x}{\max}."""
+        *note, after = argument_at(self.text, found.end(), end)
+        first, last, after = argument_at(self.text, after, end)
+        count = len(self.atoms)
+        self.scan(first, last, found.re, font)
+        changes_sign = _SIGN_PART.fullmatch(self.text, note[0], note[1])
+        if len(self.atoms) == count + 1 and self.last() in vocabulary.RELATIONS:
+            kind = r"\approx" if changes_sign else self.last()
+            self.atoms[-1] = self.atoms[-1]._replace(
+                kind=kind, note=(note[0], note[1]), start=found.start()
+            )
+        elif len(self.atoms) > count and self.last() not in (r"\sim", r"\to", r"\approx"):
+            is_range = found["stacked"] == "underset" and self.last() not in ("letter", "number")
+            self.add("_" if is_range else found[0], found[0], found.start())
+            self.add("{", "{", note[0])
+            self.scan(note[0], note[1], found.re, font)
+            self.add("}", "}", note[1])
+        return after
+
+    def braced(self, found: re.Match[str], end: int, font: str) -> int:
+        """What stands under a brace is a group, and its caption is a note."""
+        first, last, after = argument_at(self.text, found.end(), end)
+        note = None
+        if script := _CAPTION.match(self.text, after, end):
+            start, stop, after = argument_at(self.text, script.end(), end)
+            if self.text.startswith("{", after) and self.text[start:stop][1:].isalpha():
+                *_, after = argument_at(self.text, after, end)
+                stop = after
+            note = start, stop
+        # With a sign in front, its terms belong to the sum outside.
+        is_group = not self.text[first:last].lstrip().startswith(("+", "-"))
+        if is_group:
+            self.atoms.append(Atom("{", found[0], found.start(), self.gap, "", note))
+        self.scan(first, last, found.re, font)
+        if is_group:
+            self.add("}", "}", last)
         return after

@@ -1,5 +1,6 @@
 """Reads a typeset name: a letter or word with its subscript, accents, primes and stars."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -13,6 +14,8 @@ from boundcalc._formula.tree import Position
 from boundcalc.errors import FormulaError, InputError
 
 _PARTS = ("letter", "word", "number", "function", "text")
+_JOINTS = {"+": "_plus_", "-": "_minus_", ":": "_to_"}
+_NUMBER_FIRST = re.compile(r"\A(\d+)_plus_([A-Za-z]+)\Z")
 _SIGNS = {"*": "star", r"\infty": "infty"}
 
 
@@ -106,9 +109,11 @@ def _subscript(cursor: Cursor) -> str:
         if cursor.at("{", "}"):
             depth += 1 if cursor.take().kind == "{" else -1
             if not depth:
-                return _checked(text)
+                return _checked(_NUMBER_FIRST.sub(r"\2_plus_\1", text.lstrip("_")))
         elif cursor.skip(",") or cursor.skip("_"):
             text += "_"
+        elif cursor.at(*_JOINTS) and cursor.peek(1).kind in _PARTS:
+            text += _JOINTS[cursor.take().kind]
         else:
             text += _part(cursor)
 
@@ -123,7 +128,7 @@ def _part(cursor: Cursor) -> str:
 def _checked(subscript: str) -> str:
     if not (subscript.isascii() and subscript.replace("_", "").isalnum()):
         raise FormulaError(
-            "a subscript is part of a name, and may hold only letters, digits and commas. "
+            "a subscript is part of a name, and may hold only letters, digits, commas, + and -. "
             "Give the variable a simpler name."
         )
     return subscript

@@ -2,13 +2,13 @@
 
 from boundcalc._formula import language, tree
 from boundcalc._formula.decimals import decimal_number
-from boundcalc._formula.language import Doubt
+from boundcalc._formula.language import INVERSES, Doubt
 from boundcalc._formula.letters import ASYMPTOTIC, is_letter, looks_like_function
 from boundcalc._formula.tex_arithmetic import Arithmetic, Piece
 from boundcalc._formula.tex_functions import READERS, SEPARATORS, lambert_branch
 from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tex_names import Name, at_name, read_marks, read_name
-from boundcalc._formula.tex_vocabulary import ACCENTS, BRACKETS, asymptotic
+from boundcalc._formula.tex_vocabulary import ACCENTS, BRACKETS, PAIRS, RELATIONS, asymptotic
 from boundcalc._formula.tree import Formula
 from boundcalc._words import clipped
 from boundcalc.errors import AmbiguousFormulaError, FormulaError
@@ -30,7 +30,9 @@ class Reader(Arithmetic):
         if at_name(cursor):
             return self.named()
         if kind in BRACKETS:
-            return self.group() if kind == "{" else Piece(self.group().formula, "bracket")
+            return self._braced() if kind == "{" else Piece(self.group().formula, "bracket")
+        if cursor.skip(r"\infty"):
+            return Piece(tree.INFINITY)
         if kind in READERS:
             return READERS[kind](self)
         if kind in _FENCES:
@@ -54,6 +56,21 @@ class Reader(Arithmetic):
         if kind == r"\frac":
             return Piece(top / bottom, "fraction")
         return Piece(tree.call("binomial", top, bottom), "binomial")
+
+    def _braced(self) -> Piece:
+        """A brace under a sum is no bracket, but may be meant as one."""
+        cursor = self.cursor
+        before, opener = cursor.peek(-1), cursor.peek()
+        piece = self.group()
+        is_loose = before.kind in ("end", "+", ",", *RELATIONS, *PAIRS) and not (
+            self.at_factor() or cursor.at("*", "/", "^", "!")
+        )
+        if opener.text != "{" and piece.shape == "sum" and not is_loose:
+            raise AmbiguousFormulaError(
+                f"the sum in {opener.text} is ambiguous: write ({piece}) in brackets, "
+                "or leave the brace out."
+            )
+        return piece
 
     def _refuse_derivative(self, start: int) -> None:
         """Nobody writes a factor d above and below a bar."""
@@ -79,7 +96,7 @@ class Reader(Arithmetic):
             return Piece(decimal_number(cursor.take_digit(command)), "number")
         if cursor.at("letter", "word", *ACCENTS):
             return self.lone_letter()
-        if cursor.at(*_STACKS):
+        if cursor.at(*_STACKS, r"\infty"):
             return self.nested(self.atom)
         if cursor.at("-", "+"):
             raise FormulaError(f"put what follows {command} in braces, as in {command}{{-1}}.")
@@ -167,6 +184,9 @@ class Reader(Arithmetic):
         read_marks(cursor, name)
         if exponent and cursor.at("^"):
             raise cursor.unexpected()
+        if exponent == tree.MINUS_ONE and str(name) in INVERSES and self._at_bracket():
+            scope.called.add(str(name))
+            return Piece(scope.call(INVERSES[str(name)], self._arguments()), "call")
         if is_operator and self.at_factor():
             raise FormulaError(f"there is no function {clipped(str(name))}.")
         piece = self._variable(name)

@@ -10,7 +10,7 @@ from boundcalc._formula.source import Source
 from boundcalc._formula.tex_cursor import Cursor, comma_in_number, not_a_name, partners
 from boundcalc._formula.tex_lexer import Atom, Gap, atoms_of
 from boundcalc._formula.tex_reader import Reader
-from boundcalc._formula.tex_vocabulary import PROSE, RELATIONS, TEXT_FONTS
+from boundcalc._formula.tex_vocabulary import OPERATORS, PROSE, RELATIONS, TEXT_FONTS
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Position, Variable
 from boundcalc._words import clipped
@@ -67,8 +67,9 @@ def _refuse_lost_commands(atoms: list[Atom], text: str) -> None:
         if run in PROSE and not (before + after[:1]).strip(" \n$,"):
             raise not_a_name(f"'{run}'")
         spelled = _UNMARKED.search(run)
-        is_ln = run == "ln" and after.lstrip().startswith(("(", r"\left", r"\{", "_"))
-        if spelled or is_ln or (len(run) > 2 and is_letter(respelled(run))):
+        is_function = run == "ln" and after.lstrip().startswith(("(", r"\left", r"\{", "_"))
+        is_function = is_function or (len(run) > 2 and f"\\{run}" in OPERATORS)
+        if spelled or is_function or (len(run) > 2 and is_letter(respelled(run))):
             word = spelled[0] if spelled else run
             raise AmbiguousFormulaError(
                 f"'{word}' is ambiguous in LaTeX, where letters multiply: "

@@ -16,7 +16,9 @@ def table(rows: dict[str, str]) -> dict[str, str]:
 LETTERS = {f"\\{name}" for name in (*GREEK_NAMES, *SPELLINGS) if name.isascii()}
 OPERATORS = {
     **{
-        f"\\{name}": name for name in (*NAMES, "ln") if name not in ("sqrt", "abs", "floor", "ceil")
+        f"\\{name}": name
+        for name in (*NAMES, "ln", "arcsin", "arccos", "arctan")
+        if name not in ("sqrt", "abs", "floor", "ceil")
     },
     **{
         command[1]: name
@@ -31,6 +33,8 @@ SYMBOLS = table(
     {
         r"\le \leq \leqslant \leqq": "<=",
         r"\ge \geq \geqslant \geqq": ">=",
+        r"\lesssim \lessapprox": "<~",
+        r"\gtrsim \gtrapprox": ">~",
         r"\lt": "<",
         r"\gt": ">",
         r"== := \coloneqq \triangleq": "=",
@@ -59,8 +63,10 @@ BRACKETS = {"(": ")", "[": "]", r"\{": r"\}", "{": "}"}
 PAIRS = BRACKETS | {
     f"\\l{name}": f"\\r{name}" for name in ("vert", "Vert", "ceil", "floor", "angle")
 }
-RELATIONS = ("<=", ">=", "<", ">", "=", "!=")
+RELATIONS = ("<=", ">=", "<", ">", "=", "!=", "<~", ">~", r"\asymp")
 ACCENTS = (r"\hat", r"\bar", r"\tilde")
+# These leave what they hold as it is printed.
+TRANSPARENT = ("mathop", "mathrel", "mathbin", "mathord", "mathinner", "smash", "lefteqn")
 SPACES = {"~", "\\ ", "\\\n", r"\,", r"\;", r"\:", r"\>"}
 SPACES |= {r"\thinspace", r"\enspace", r"\medspace", r"\thickspace"}
 IGNORED = {
@@ -89,18 +95,14 @@ LETTER_FONTS = ("mathcal", "mathscr", "mathbb", "mathfrak", "mathbf", "boldsymbo
 PROSE = {"or", "if", "iff", "for", "all", "where", "when", "whenever", "with", "then", "otherwise"}
 PROSE |= {"is", "let", "any", "every", "such", "that", "the", "holds", "provided", "since"}
 
-_NO_CONSTANTS = "it hides a constant. Write the constant out, with <= or >=."
+_NO_CONSTANTS = "it hides a constant. Write the constant out, or use \\lesssim or O(...)."
 _ADVICE = table(
     {
-        r"\sum": r"the only sum that is read is \sum_{i=0}^{d} \binom{m}{i}.",
-        r"\prod \int \iint \oint \lim \limsup \liminf \sup \inf \partial \nabla ∂ ∇": (
+        r"\iint \oint \lim \limsup \liminf \partial \nabla ∂ ∇": (
             "write its value in closed form."
         ),
-        r"\approx \sim \simeq \cong \asymp \propto \lesssim \gtrsim \ll \gg ≈ ∼ ≃ ∝ ≪ ≫": (
-            _NO_CONSTANTS
-        ),
+        r"\approx \sim \simeq \cong \propto \ll \gg ≈ ∼ ≃ ∝ ≪ ≫": (_NO_CONSTANTS),
         r"\pm \mp ± ∓": "write one formula for each sign.",
-        r"\infty": "every value is finite. Leave out a bound at infinity.",
         r"\vee \wedge \lor ∨ ∧": "write max(a, b), min(a, b), or 'and' between inequalities.",
         r"\dots": "write every term out.",
         r"\forall \exists \implies \Rightarrow \iff \to \mid ∀ ∃ ⇒ →": (
@@ -114,7 +116,16 @@ _ADVICE = table(
         r"% \%": "write a percentage as a fraction: 5% is 0.05.",
     }
 )
-_KNOWN = {*SYMBOLS.values(), *PAIRS, *PAIRS.values(), r"\over", r"\choose", r"\prime", r"\in"}
+_KNOWN = {
+    *SYMBOLS.values(),
+    *PAIRS,
+    *PAIRS.values(),
+    r"\over",
+    r"\choose",
+    r"\prime",
+    r"\in",
+    *RELATIONS,
+}
 
 
 def unsupported(symbol: str) -> FormulaError | None:
@@ -134,4 +145,7 @@ def unsupported(symbol: str) -> FormulaError | None:
 
 
 def asymptotic(name: str) -> FormulaError:
-    return FormulaError(f"{name}(...) is not supported: {_NO_CONSTANTS}")
+    return FormulaError(
+        f"this form of {name}(...) is not supported. Write f = O(g), with any logarithms in g, "
+        "or give a bound with --limit."
+    )

@@ -119,7 +119,7 @@ def test_ambiguous_text_shows_both_readings(text, readings):
         ("x +", "ends too early"),
         ("sqr(x)", "Did you mean sqrt?"),
         ("n(k + 1)", "write n*(...)"),
-        ("log x", "log is a function"),
+        ("log + 1", "unexpected"),
         ("max(x)", "2 or more arguments"),
         ("1,000,000", "without commas"),
         ("max(10,000, x)", "without commas"),
@@ -161,7 +161,11 @@ def test_a_sympy_expression_keeps_its_value_and_its_assumptions():
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [(sympy.sin(sympy.Symbol("x")), "sin"), (sympy.Symbol("e"), "Rename"), (sympy.true, "as text")],
+    [
+        (sympy.zeta(sympy.Symbol("x")), "zeta"),
+        (sympy.Symbol("e"), "Rename"),
+        (sympy.true, "as text"),
+    ],
 )
 def test_sympy_outside_the_language_is_refused(source, cause):
     with pytest.raises(FormulaError, match=cause):

@@ -205,7 +205,6 @@ m ≥ d ln(2em/d)  ->  e*m  ->  variable em
 $x^{(2)}$  ->  ^{2}  ->  _{2}
 d_{\mathcal H}(n)  ->  d_H*(...)  ->  just d_H
 C(\epsilon/16)  ->  C*(...)  ->  just C
-\Gamma(n+1)  ->  Gamma*(...)  ->  just Gamma
 h^{-1}(\delta)  ->  1/h*(...)  ->  just h
 \sigma(1-x) + \sigma(x-1)  ->  sigma*(...)  ->  just sigma
 f{\left(x+y\right)}  ->  f*(...)  ->  just f
@@ -255,20 +254,13 @@ def test_a_fraction_that_lost_its_bar_is_not_a_product():
 
 
 REFUSED = r"""
-\sum_{i=1}^n i  ->  \sum is not supported
-\sum_{i=0}^d \binom{m}{i} p^i  ->  \sum is not supported
-\sum_{i=1}^d \binom{m}{i}  ->  \sum is not supported
-\sum_{i=0}^d \binom{m+i}{i}  ->  \sum is not supported
-\int_0^1 x\,dx  ->  \int is not supported
 m \approx n  ->  \approx is not supported
-m ≲ n  ->  \lesssim is not supported
-m = O(n \log n)  ->  O(...) is not supported
 \tilde{\mathcal{O}}\left(n + 1\right)  ->  O(...) is not supported
-Ω(n)  ->  Omega(...) is not supported
+Ω(n)  ->  only at the end of a relation
 \|w\|^2  ->  \| is not supported
 \Pr\{x > 0\}  ->  \Pr is not supported
 \mathbb{E}[x + 1]  ->  \mathbb{E} is not supported
-\max_{x} x  ->  max with a subscript
+\max_{x} x  ->  needs its variable and a range
 \log^* n  ->  iterated log
 \lg n  ->  base varies
 x < \infty  ->  \infty is not supported
@@ -283,7 +275,6 @@ a \le (b + c  ->  '(' at character 7 is never closed
 a + b) \le c  ->  ')' at character 6 closes nothing
 $x > 0$ for $y > 0$  ->  'for'
 x ≥ 0 for all x  ->  operator is missing
-$x_{n+1}$  ->  subscript
 \overline{x + y}  ->  accent
 \delta = 5\%  ->  5% is 0.05
 m \ge 10,500  ->  without commas
