@@ -178,8 +178,10 @@ def ask_table(case):
 def isolable(rng):
     """A relation that holds x once, in a quadratic, or beside its own logarithm."""
 
+    shared = (rng.choice("+-"), "a", rng.choice(["b", *NUMBERS[:4]]))
+
     def constant():
-        return formula(rng, ["a", "b"], rng.choice([0, 0, 1]), 0)
+        return shared if rng.random() < 0.3 else formula(rng, ["a", "b"], rng.choice([0, 0, 1]), 0)
 
     side = rng.choice(["x"] * 4 + [("^", "x", Fraction(2)), ("log", "x")])
     if side != "x":

@@ -11,14 +11,30 @@ COMMON = ["log", "log", "log", "sqrt", "sqrt", "exp", "neg", "abs", "max", "min"
 RARE = ["cosh", "sinh", "tanh", "erf", "erfc", "floor", "ceil", "factorial", "lambertw"]
 RARE += ["binomial", "kl"]
 BINARY = {"max", "min", "binomial", "kl"}
+INVERSES = [
+    ("log", lambda _: "e"),
+    ("log", lambda u: ("exp", u)),
+    ("exp", lambda u: ("log", u)),
+    ("sqrt", lambda u: ("^", u, Fraction(2))),
+]
 
 
-def formula(rng, names, depth, rare=0.15):
-    """`rare` is the share of calls that are to the less usual functions."""
+def formula(rng, names, depth, rare=0.15, earlier=None):
+    """`rare` is the share of calls that are to the less usual functions.
+
+    Rewrites go wrong where something cancels, so `earlier` parts recur and inverses meet.
+    """
+    earlier = [] if earlier is None else earlier
 
     def part():
-        return formula(rng, names, depth - rng.choice([1, 1, 2]), rare)
+        if earlier and rng.random() < 0.12:
+            return rng.choice(earlier)
+        earlier.append(formula(rng, names, depth - rng.choice([1, 1, 2]), rare, earlier))
+        return earlier[-1]
 
+    if depth > 0 and rng.random() < 0.08:
+        outer, inner = rng.choice(INVERSES)
+        return (outer, (rng.choice("*//+"), *rng.sample([part(), inner(part())], 2)))
     draw = rng.random()
     if depth <= 0:
         if draw < 0.55 and names:
