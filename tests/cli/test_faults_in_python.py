@@ -71,7 +71,9 @@ def test_a_misreading_is_not_proved(claim):
     assert verdict is None or verdict.verdict != "proved"
 
 
-@pytest.mark.parametrize("claim", ["$\tau^2 >= 0$", "$\rho^2 >= 0$", "$\nu^2 >= 0$", "$\tanh(x) < 1$"])
+@pytest.mark.parametrize(
+    "claim", ["$\tau^2 >= 0$", "$\rho^2 >= 0$", "$\nu^2 >= 0$", "$\tanh(x) < 1$"]
+)
 def test_a_letter_eaten_by_an_escape_is_noticed(claim):
     verdict = unless_refused(lambda: bc.check(claim))
     assert verdict is None or verdict.verdict == "proved"
@@ -164,7 +166,7 @@ def test_solutions_can_be_copied(duplicate):
         "table 1/a --vary a=1,2 -o {}.bib",
         "table 1/a --vary a=1,2 -o {}.tex",
         "check x^2>=0 --certificate {}.tex",
-        "sim shatter d=2 l=2 k=1 n=1 m=2 --save-points {}.tex",
+        "sim shatter d=2 l=2 k=1 n=1 --save-points {}.tex",
     ],
 )
 def test_a_file_of_the_users_is_kept(cli, tmp_path, command):

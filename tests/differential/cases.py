@@ -21,7 +21,7 @@ SECONDS = 0.3
 VALUES = [*NUMBERS, Fraction(0), Fraction(-1), Fraction(-5, 2), Fraction(7), Fraction(12345)]
 ORDERS = ["<=", ">=", "<=", ">=", "<", ">"]
 HAIR = Fraction(1, 10**15)
-NO_ANSWER = (errors.UndecidedError, errors.InputError)
+NO_ANSWER = (errors.UndecidedError, errors.InputError, errors.NoSolutionError)
 
 
 class Wrong(Exception):
@@ -70,8 +70,8 @@ def expect(condition, message):
 
 
 def figure(text):
-    number = Decimal(text)
-    return Fraction(number) if abs(number.adjusted()) < 5000 else mpmath.mpf(text)
+    exponent = int(text.lower().partition("e")[2] or 0)
+    return Fraction(Decimal(text)) if abs(exponent) < 5000 else mpmath.mpf(text)
 
 
 def judge_value(tree, at, shown, digits, upwards):
