@@ -4,12 +4,13 @@ from fractions import Fraction
 
 from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Given, bind
+from boundcalc._model.statement import Form
 from boundcalc._numeric import Real, Rounding, evaluate
 from boundcalc._solve import solve_statement
 from boundcalc.errors import RangeError
 from boundcalc.theorems import CATALOG
 
-_REPAIRED = "_repaired"
+_BESIDE_THEIR_REPAIRS = ("lem11", "thm14")
 
 
 def value(
@@ -49,8 +50,8 @@ def errata(name: str, values: Given, family: str) -> list[str]:
 
 
 def _statement(name: str) -> Statement:
-    printed = CATALOG[name.removesuffix(_REPAIRED)]
-    return (printed.repaired or printed) if name.endswith(_REPAIRED) else printed
+    form: Form = "printed" if name in _BESIDE_THEIR_REPAIRS else "sound"
+    return CATALOG[name.removesuffix("_repaired")].taken(form)
 
 
 def _family(name: str | None) -> Family | None:

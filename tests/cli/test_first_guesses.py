@@ -44,7 +44,7 @@ def empty_folder(tmp_path, monkeypatch):
         ("eval 'x >= 0 for all x'", "--where"),
         ("sim growth --csv a.csv", "Did you mean --points?"),
         ("sim surface --points a.csv", "Did you mean --csv?"),
-        ("sim surface -o a.png", ".json or .csv"),
+        ("sim surface -o a.png", ".json, .csv, .tex or .md"),
         ("derive thm4 --format latex", "Did you mean --latex?"),
         ("derive thm4 -o a.pdf", ".txt, .json or .tex"),
         ("audit thm3 -o a.md", ".txt, .json or .tex"),
