@@ -40,6 +40,9 @@ class Hypothesis(str):
         hypothesis.key = key
         return hypothesis
 
+    def worded(self, words: str) -> Self:
+        return type(self)(words, self.key)
+
 
 class Sense(str):
     """In what sense a conclusion holds. The words are made from `chance`, which is kept as data.

@@ -1,26 +1,33 @@
 """Families of hypothesis spaces. Each takes its formulas from the statements that prove them."""
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse, substitute
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Definition, Family, Statement, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.capacity import NETWORK_CONSTANTS, SMOOTH_NETWORK, THEOREM_6, THEOREM_7
+from boundcalc.theorems.baxter2000.capacity import (
+    NETWORK_CAPACITY,
+    NETWORK_CONSTANTS,
+    SMOOTH_NETWORK,
+    THEOREM_6,
+    THEOREM_7,
+)
+from boundcalc.theorems.baxter2000.threshold_networks import EQUATION_51, THEOREM_15, THEOREM_16
 from boundcalc.theorems.notation import NOTATION, SHARED_WEIGHTS
-from boundcalc.theorems.threshold_networks import EQUATION_51, THEOREM_15, THEOREM_16
 
 
 def _bound(statement: Statement, index: int = 0, **values: str) -> Formula:
-    formulas = {name: parse(text) for name, text in values.items()}
-    return substitute(statement.conditions[index].bound, formulas)
+    formulas = {name: read(text) for name, text in values.items()}
+    return tree.substitute(statement.conditions[index].right, formulas)
 
 
 def _log_of_power(power: Formula) -> Formula:
-    return tree.mul(power.exp, tree.log(power.base))
+    base, exponent = power.args
+    return exponent * tree.log(base)
 
 
 def _sigmoid_capacity(name: str, index: int, **values: str) -> Definition:
     formula = _bound(THEOREM_7, index, eps="r", **values)
-    return Definition(name, formula, assumes=["r <= 1"], errata=[errata.NETWORK_CAPACITY])
+    return Definition(name, formula, assumes=["r <= 1"], errata=[NETWORK_CAPACITY])
 
 
 _LOG_TUPLES = "log(spaces) + n*log(size)"
@@ -63,9 +70,9 @@ THRESHOLD = Family(
     notation=NOTATION,
     definitions=[
         *SHARED_WEIGHTS,
-        Definition("logPi", _log_of_power(_bound(EQUATION_51)), assumes=EQUATION_51.guards),
+        Definition("logPi", _log_of_power(_bound(EQUATION_51)), assumes=EQUATION_51.guarded),
         Definition("d_H", _bound(THEOREM_15), side="upper"),
-        Definition("d_H", _bound(THEOREM_16), assumes=THEOREM_16.assumes, side="lower"),
+        Definition("d_H", _bound(THEOREM_16), assumes=THEOREM_16.assumed, side="lower"),
     ],
 )
 

@@ -7,8 +7,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from boundcalc._model import Definition, Paper, Source, Statement, Variable
-from boundcalc.theorems.baxter import WITH_CONFIDENCE
-from boundcalc.theorems.notation import NOT_NEGATIVE, NOTATION, ONE_TASK_EXAMPLES, VC_DIMENSION
+from boundcalc.theorems.notation import (
+    NOT_NEGATIVE,
+    NOTATION,
+    ONE_TASK_EXAMPLES,
+    VC_DIMENSION,
+    with_confidence,
+)
 
 _JMLR = "Journal of Machine Learning Research"
 
@@ -93,7 +98,7 @@ LINEAR_MULTI_TASK = _cited(
         "inputs and each task's weights lie in the unit ball",
     ],
     requires=["eps >= 8*t/(gamma*sqrt(m))*sqrt(c + 1/n) + sqrt(log(4*t/(delta*gamma))/(2*n*m))"],
-    sense=f"{WITH_CONFIDENCE}, for every operator of norm t and all task weights",
+    sense=with_confidence("for every operator of norm t and all task weights"),
     concludes=["er_P <= emp_gamma + eps"],
     remarks=["The paper writes m for the tasks and n for the examples."],
 )
@@ -115,7 +120,7 @@ REPRESENTATION = _cited(
         "the squared norms of the atoms sum to at most K, and the activation is 0 at 0",
     ],
     requires=["eps >= sqrt(2*pi)*L*B*(K*sqrt(tr/n) + sqrt(K*lam/m)) + sqrt(8*log(4/delta)/n)"],
-    sense=f"{WITH_CONFIDENCE}, for the dictionary that minimises the error on all the samples",
+    sense=with_confidence("for the dictionary that minimises the error on all the samples"),
     concludes=["excess <= eps"],
     remarks=["The paper's Theorems 1 and 4 have unspecified constants, so they give no number."],
 )
@@ -136,7 +141,7 @@ LIFELONG = _cited(
         "eps >= (KL0 + 1/8 + log(2/delta))/sqrt(n) + (KL0 + KL_sum)/(n*sqrt(m))"
         " + (1/8 + log(2/delta)/n)/sqrt(m)"
     ],
-    sense=f"{WITH_CONFIDENCE}, for every hyperposterior",
+    sense=with_confidence("for every hyperposterior"),
     concludes=["transfer_risk <= emp_z + eps"],
     remarks=[
         "The tasks' divergences are averaged over the hyperposterior.",
@@ -155,11 +160,11 @@ _BIAS = Variable("p", "bound on the true error", "[0, 1]", vacuous_from=1)
 _ZERO_ONE = "one task, with 0-1 loss"
 _HELD_OUT = {
     "hypotheses": [_ZERO_ONE, "the classifier is chosen before the sample is drawn"],
-    "sense": f"{WITH_CONFIDENCE}, for that one classifier",
+    "sense": with_confidence("for that one classifier"),
 }
 _WITH_PRIOR = {
     "hypotheses": [_ZERO_ONE, "the prior is chosen before the sample is drawn"],
-    "sense": f"{WITH_CONFIDENCE}, for every classifier",
+    "sense": with_confidence("for every classifier"),
 }
 _FROM_ABOVE = {"assumes": ["k < m"], "concludes": ["er_P <= p"]}
 _FROM_BELOW = {
@@ -247,7 +252,7 @@ PAC_BAYES = _cited(
     hypotheses=_WITH_PRIOR["hypotheses"],
     assumes=["p >= q"],
     requires=["kl(q, p) >= (KL + log((m + 1)/delta))/m"],
-    sense=f"{WITH_CONFIDENCE}, for every posterior",
+    sense=with_confidence("for every posterior"),
     concludes=["er_P <= p"],
 )
 
@@ -261,7 +266,7 @@ OPTIMAL_PAC = _cited(
     [*_REALISABLE, Variable("eps", "accuracy", "(0, 1)")],
     hypotheses=_NO_NOISE,
     requires=["m >= floor(1800/eps*(d + log(18/delta)))"],
-    sense=f"{WITH_CONFIDENCE}, for the paper's majority vote of consistent learners",
+    sense=with_confidence("for the paper's majority vote of consistent learners"),
     concludes=["er_P <= eps"],
     remarks=["The constants are those of the theorem's proof."],
 )
@@ -273,7 +278,7 @@ CONSISTENT = _cited(
     _REALISABLE,
     hypotheses=_NO_NOISE,
     requires=["eps >= 2/m*(d*log2(max(2*e*m/d, 2)) + log2(2/delta))"],
-    sense=f"{WITH_CONFIDENCE}, for every hypothesis without error on the sample",
+    sense=with_confidence("for every hypothesis without error on the sample"),
     concludes=["er_P <= eps"],
     remarks=["This is the form in Lemma 4 of Hanneke 2016. The original was not consulted."],
 )

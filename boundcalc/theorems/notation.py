@@ -1,6 +1,6 @@
 """The variables and symbolic functions that Baxter's statements share."""
 
-from boundcalc._model import Definition, Variable
+from boundcalc._model import Definition, Sense, Variable
 
 NOT_NEGATIVE = "[0, inf)"
 _BY_CAPACITY_FAMILY = "name a family (--family finite, sigmoid or features)"
@@ -100,6 +100,10 @@ SHARED_WEIGHTS = (
     Definition("W", "l*(d + 1) + k*(l + 1)", identity=True),
     Definition("d", "(W - k*(l + 1))/l - 1", identity=True),
 )
+
+
+def with_confidence(scope: str) -> Sense:
+    return Sense.of("1 - delta", scope)
 
 
 def relative_gap(x: str, y: str) -> str:

@@ -19,7 +19,7 @@ from boundcalc.theorems.audit.checks import Setting
 from boundcalc.theorems.audit.findings import Finding
 from boundcalc.theorems.audit.instances import Instance, Span, judge
 from boundcalc.theorems.audit.plans import PLANS, Plan
-from boundcalc.theorems.baxter import REPAIRED_METRIC
+from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
 
 BY_METRIC = {"thm2", "thm4", "lem5", "thm18", "cor19", "lem21", "lem25", "thm26", "cor27"}
 OTHERWISE_FALSE = {"thm1", "thm7", "lem9", "lem11", "cor13", "thm14"}

@@ -18,7 +18,7 @@ from boundcalc._numeric.certified import exact_value
 from boundcalc.errors import MissingValueError, UndefinedError
 from boundcalc.finite._balls import as_fmpq
 from boundcalc.finite._covering import Metric
-from boundcalc.theorems.baxter import REPAIRED_METRIC
+from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
 
 Exact = int | Fraction
 

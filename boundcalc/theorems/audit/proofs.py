@@ -8,7 +8,7 @@ from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import Formula, parse, substitute
 from boundcalc._model import Catalog, Statement
 from boundcalc.theorems.audit.checks import Claim, claim_in
-from boundcalc.theorems.sharpenings import with_growth
+from boundcalc.theorems.own.second_sample import with_growth
 
 _PATTERNS = sympy.Symbol("patterns")
 

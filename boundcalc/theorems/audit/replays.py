@@ -9,7 +9,7 @@ from boundcalc._words import listed
 from boundcalc.theorems.audit.checks import Setting
 from boundcalc.theorems.audit.findings import Finding
 from boundcalc.theorems.derivations import replay
-from boundcalc.theorems.sharpenings import with_growth
+from boundcalc.theorems.own.second_sample import with_growth
 
 _MOST_PROBLEMS = 3
 

@@ -17,7 +17,7 @@ from boundcalc._words import clipped
 from boundcalc.theorems.catalog import CATALOG
 from boundcalc.theorems.families import FINITE, THRESHOLD
 from boundcalc.theorems.notation import NOTATION
-from boundcalc.theorems.sharpenings import OWN, with_growth
+from boundcalc.theorems.own.second_sample import OWN, with_growth
 
 Values = Mapping[str, fmpq | Formula]
 Origin = Literal["paper", "own", "cited", "yours"]

@@ -1,22 +1,23 @@
 """This project's own results. They are in neither paper; docs/plan.md has their proofs."""
 
-from dataclasses import replace
 from typing import Any
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, substitute
+from boundcalc._formula import tree
 from boundcalc._model import Condition, Source, Statement
-from boundcalc.theorems.baxter import result
-from boundcalc.theorems.boolean import ON_FIXED_BOOLEAN_TASKS
+from boundcalc.theorems.baxter2000.boolean import ON_FIXED_BOOLEAN_TASKS
+from boundcalc.theorems.baxter2000.paper import result
+from boundcalc.theorems.baxter2000.threshold_networks import (
+    SAUER_APPLIES_TO_EACH_UNIT,
+    THRESHOLD_NETWORK,
+)
 from boundcalc.theorems.families import FINITE, THRESHOLD
-from boundcalc.theorems.threshold_networks import SAUER_APPLIES_TO_EACH_UNIT, THRESHOLD_NETWORK
 
 OWN = "This result is this project's own and is not peer reviewed. docs/plan.md has its proof."
 
 
 def _own(id: str, name: str, title: str, *remarks: str, **parts: Any) -> Statement:
     statement = result(id, name, title, remarks=[OWN, *remarks], **parts)
-    return replace(statement, source=Source(f"{name} of this project"))
+    return statement.changed(source=Source(f"{name} of this project"))
 
 
 def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement:
@@ -25,21 +26,18 @@ def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement
     The side conditions of `growth` are taken at the same arguments, such as (n, 2m).
     """
     (condition,) = tail.requires
-    (call,) = (part for part in tree.walk(condition.formula) if tree.name_of(part) == "Pi")
+    (call,) = (part for part in tree.walk(condition.tree) if tree.name_of(part) == "Pi")
     arguments = dict(zip(("n", "m"), call.args, strict=True))
-    bound = substitute(growth.conditions[0].bound, arguments)
-
-    def bounded(part: Formula) -> Formula:
-        return bound if part == call else part
-
+    bound = tree.substitute(growth.conditions[0].right, arguments)
+    bounded = tree.transform(condition.tree, lambda part: bound if part == call else part)
     parts: dict[str, Any] = {
         "hypotheses": (*tail.hypotheses, *growth.hypotheses),
-        "assumes": (*tail.assumes, *(substitute(side, arguments) for side in growth.assumes)),
-        "requires": [Condition(tree.transform(condition.formula, bounded), condition.label)],
+        "assumes": (*tail.assumed, *(tree.substitute(side, arguments) for side in growth.assumed)),
+        "requires": [Condition(bounded, condition.label)],
         "definitions": growth.definitions,
         "follows_from": (tail.id, growth.id),
     }
-    return replace(tail, **parts | changes)
+    return tail.changed(**parts | changes)
 
 
 EQUATION_46_PRIME = _own(

@@ -2,25 +2,26 @@
 
 from typing import Any
 
-from boundcalc._formula.old import parse, substitute
-from boundcalc._model import Condition, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import PERMISSIBLE, WITH_CONFIDENCE, result
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import substitute
+from boundcalc._model import Condition, Erratum, Sense, Variable
+from boundcalc.theorems.baxter2000.paper import BOOLEAN, PERMISSIBLE, result
 from boundcalc.theorems.notation import (
     EPS_AT_MOST_ONE,
     NOT_NEGATIVE,
     ONE_TASK_EXAMPLES,
     VC_DIMENSION,
+    with_confidence,
 )
 
-_BOOLEAN = "the hypotheses are Boolean, with 0-1 loss"
 ON_FIXED_BOOLEAN_TASKS: dict[str, Any] = {
     "notation": [EPS_AT_MOST_ONE],
-    "hypotheses": [_BOOLEAN, PERMISSIBLE],
-    "sense": f"{WITH_CONFIDENCE}, for all n hypotheses that share a space",
+    "hypotheses": [BOOLEAN, PERMISSIBLE],
+    "sense": with_confidence("for all n hypotheses that share a space"),
     "concludes": ["er_P <= emp_z + eps"],
 }
 
+SAUER_RANGE = Erratum("E9", "false unless the sample is large enough for Sauer's lemma")
 LEMMA_9 = result(
     "lem9",
     "Lemma 9",
@@ -37,7 +38,7 @@ LEMMA_9 = result(
     ],
     remarks=["The paper cites this result, with the sum between the two sides of the first line."],
     status="fails",
-    errata=[errata.SAUER_RANGE],
+    errata=[SAUER_RANGE],
 ).with_repair(guards=[], assumes=["m >= d"])
 
 LEMMA_10 = result(
@@ -68,6 +69,7 @@ LEMMA_10 = result(
     side="lower",
 )
 
+UNEQUAL_ROWS = Erratum("E2", "Lemma 11 is false as printed; it holds with 2 d_H + 1 for d_H")
 LEMMA_11 = result(
     "lem11",
     "Lemma 11",
@@ -76,9 +78,10 @@ LEMMA_11 = result(
     concludes=["Pi(n, m) <= (e*m/d_H)^(n*d_H)"],
     follows_from=["lem9"],
     status="fails",
-    errata=[errata.UNEQUAL_ROWS],
+    errata=[UNEQUAL_ROWS],
 ).with_repair(guards=[], concludes=["Pi(n, m) <= binomial_sum(n*m, (2*n - 1)*d_H + n - 1)"])
 
+MISSING_FLOOR = Erratum("E5", "the proof skips the condition m >= 16/eps^2, which does no harm")
 THEOREM_12 = result(
     "thm12",
     "Theorem 12",
@@ -87,18 +90,19 @@ THEOREM_12 = result(
     **ON_FIXED_BOOLEAN_TASKS,
     remarks=["The paper bounds the chance of failure, here called delta, by (46)."],
     follows_from=["thm18"],
-    errata=[errata.MISSING_FLOOR],
+    errata=[MISSING_FLOOR],
 )
 
 
 def _with_dimension(condition: Condition, dimension: str) -> Condition:
-    formula = substitute(parse(condition.formula), {"d_H": parse(dimension)})
+    formula = substitute(condition.tree, {"d_H": read(dimension)})
     return Condition(formula, condition.label)
 
 
 _EXPLICIT = Condition("m >= 88/eps^2*(2*d_H*log(22/eps) + 1/n*log(4/delta))", "(47)")
 _IMPLICIT = Condition("m >= 64/eps^2*(d_H*log(2*e*m/d_H) + 1/n*log(4/delta))", "(49)")
 
+ZERO_DIMENSION = Erratum("E3", "false at d_H = 0; true with max(d_H, 1) for d_H")
 COROLLARY_13 = result(
     "cor13",
     "Corollary 13",
@@ -107,7 +111,7 @@ COROLLARY_13 = result(
     **ON_FIXED_BOOLEAN_TASKS,
     follows_from=["eq49"],
     status="fails",
-    errata=[errata.ZERO_DIMENSION],
+    errata=[ZERO_DIMENSION],
 ).with_repair(
     requires=[_with_dimension(_EXPLICIT, "max(d_H, 1)")], follows_from=["eq46prime", "lem11"]
 )
@@ -121,13 +125,15 @@ EQUATION_49 = result(
     **ON_FIXED_BOOLEAN_TASKS,
     follows_from=["thm12", "lem11"],
     status="fails",
-    errata=[errata.UNEQUAL_ROWS],
+    errata=[UNEQUAL_ROWS],
 ).with_repair(
     guards=[], assumes=["2*m >= 2*d_H + 1"], requires=[_with_dimension(_IMPLICIT, "2*d_H + 1")]
 )
 
+FOR_EVERY_LEARNER = "for every learner there are n tasks on which"
 _CONFIDENCE_TERM = "log(1/(8*delta*(1 - 2*delta)))"
 
+LOWER_BOUND = Erratum("E4", "false as printed; its confidence term is too large")
 THEOREM_14 = result(
     "thm14",
     "Theorem 14",
@@ -136,14 +142,14 @@ THEOREM_14 = result(
         Variable("eps", "accuracy", "(0, 1/64)"),
         Variable("delta", "chance of failure", "(0, 1/64)"),
     ],
-    hypotheses=[_BOOLEAN, "the family holds at least two hypotheses"],
+    hypotheses=[BOOLEAN, "the family holds at least two hypotheses"],
     requires=[f"m < 1/eps^2*(d_H/616 + (1 - eps^2)/n*{_CONFIDENCE_TERM})"],
-    sense="for every learner there are n tasks on which, with probability at least delta",
+    sense=Sense.of("delta", lead=FOR_EVERY_LEARNER),
     concludes=["er_P > opt_P + eps"],
     side="lower",
     follows_from=["lem30"],
     status="fails",
-    errata=[errata.LOWER_BOUND],
+    errata=[LOWER_BOUND],
 ).with_repair(requires=[f"m < 1/eps^2*max(d_H/308, (1 - 4*eps^2)/(4*n)*{_CONFIDENCE_TERM})"])
 
 STATEMENTS = (LEMMA_9, LEMMA_10, LEMMA_11, THEOREM_12, COROLLARY_13, EQUATION_49, THEOREM_14)

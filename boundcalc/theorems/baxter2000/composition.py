@@ -1,15 +1,15 @@
 """The steps behind Theorems 6 and 7: Lemmas 28 and 29, and (70) to (76)."""
 
 from boundcalc._model import Condition, Definition, Statement, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import result
-from boundcalc.theorems.capacity import (
+from boundcalc.theorems.baxter2000.capacity import (
     MONOTONE_NETWORK,
+    NETWORK_CAPACITY,
     NETWORK_CONSTANTS,
     SMOOTH_NETWORK,
     THEOREM_6,
     THEOREM_7,
 )
+from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.notation import NOT_NEGATIVE
 
 
@@ -125,7 +125,7 @@ def _layer_capacity(number: int, title: str, printed: str, repaired: str) -> Sta
         concludes=[Condition(printed, label)],
         remarks=["The paper credits the last step to Haussler (1992), Theorem 11."],
         status="fails",
-        errata=[errata.NETWORK_CAPACITY],
+        errata=[NETWORK_CAPACITY],
     ).with_repair(
         hypotheses=MONOTONE_NETWORK,
         assumes=["eps <= 1"],

@@ -1,12 +1,17 @@
 """Learning a sigmoid network's features: Theorem 8."""
 
-from boundcalc._model import Condition
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import REPAIRED_METRIC, WITH_CONFIDENCE, result
-from boundcalc.theorems.capacity import MONOTONE_NETWORK, NETWORK_CONSTANTS
+from boundcalc._model import Condition, Erratum
+from boundcalc.theorems.baxter2000.capacity import (
+    MONOTONE_NETWORK,
+    NETWORK_CAPACITY,
+    NETWORK_CONSTANTS,
+)
+from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC, result
+from boundcalc.theorems.baxter2000.uniform_convergence import THEOREM_2
 from boundcalc.theorems.families import SIGMOID
-from boundcalc.theorems.uniform_convergence import THEOREM_2
+from boundcalc.theorems.notation import with_confidence
 
+METRIC_IN_PROOF = Erratum("E1", "the proof needs the repaired metric (17'); no constant changes")
 THEOREM_8 = result(
     "thm8",
     "Theorem 8",
@@ -15,7 +20,7 @@ THEOREM_8 = result(
     hypotheses=[*MONOTONE_NETWORK, REPAIRED_METRIC],
     family=SIGMOID,
     requires=THEOREM_2.requires,
-    sense=f"{WITH_CONFIDENCE}, for every choice of the shared weights",
+    sense=with_confidence("for every choice of the shared weights"),
     concludes=[Condition("er_Q <= emp_z + eps", "(45)")],
     orders=[
         Condition("n >= 1/eps^2*(W*log(1/eps) + log(1/delta))", "(43)"),
@@ -23,7 +28,7 @@ THEOREM_8 = result(
     ],
     remarks=["The paper gives only the orders. The constants are those of Theorems 2 and 7."],
     follows_from=["thm2", "thm7"],
-    errata=[errata.METRIC_IN_PROOF, errata.NETWORK_CAPACITY],
+    errata=[METRIC_IN_PROOF, NETWORK_CAPACITY],
 )
 
 STATEMENTS = (THEOREM_8,)

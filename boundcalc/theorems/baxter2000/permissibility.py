@@ -1,7 +1,7 @@
 """Measurability: Lemmas 31 and 32. They hold no formula, and are not checked."""
 
 from boundcalc._model import Erratum
-from boundcalc.theorems.baxter import PERMISSIBLE, result
+from boundcalc.theorems.baxter2000.paper import PERMISSIBLE, result
 
 PROJECTION = Erratum("E11", "the proof of part (6) has a gap; countable families are not affected")
 
@@ -9,7 +9,7 @@ LEMMA_31 = result(
     "lem31",
     "Lemma 31",
     "A sum of permissible classes is permissible",
-    hypotheses=["each of the n classes is permissible"],
+    hypotheses=[PERMISSIBLE.worded("each of the n classes is permissible")],
     sense="the tuples that take one entry from each class form a permissible class",
     remarks=["The paper gives no proof. Index the tuples by the product of the index sets."],
     status="cited",

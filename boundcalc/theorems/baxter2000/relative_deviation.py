@@ -2,20 +2,25 @@
 
 from typing import Any
 
-from boundcalc._model import Condition
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import PERMISSIBLE, WITH_CONFIDENCE, result, with_repaired_metric
-from boundcalc.theorems.notation import relative_gap
+from boundcalc._model import Condition, Sense
+from boundcalc.theorems.baxter2000.paper import (
+    PERMISSIBLE,
+    false_by_the_metric,
+    result,
+)
+from boundcalc.theorems.notation import relative_gap, with_confidence
 
 _ON_FIXED_TASKS: dict[str, Any] = {
-    "hypotheses": ["the class of n-tuples is permissible", "the n tasks are independent"],
-    "sense": f"{WITH_CONFIDENCE}, for every tuple in the class",
+    "hypotheses": [
+        PERMISSIBLE.worded("the class of n-tuples is permissible"),
+        "the n tasks are independent",
+    ],
+    "sense": with_confidence("for every tuple in the class"),
     "concludes": [f"{relative_gap('emp_z', 'er_P')} <= alpha"],
 }
-_FAILS_BY_METRIC: dict[str, Any] = {"status": "fails", "errata": [errata.TASK_METRIC]}
 _FOR_EVERY_SPACE = "for every space in the family"
 
-THEOREM_18 = with_repaired_metric(
+THEOREM_18 = false_by_the_metric(
     result(
         "thm18",
         "Theorem 18",
@@ -25,11 +30,10 @@ THEOREM_18 = with_repaired_metric(
         **_ON_FIXED_TASKS,
         remarks=["The paper bounds the chance of failure, here called delta, by (53)."],
         follows_from=["lem20", "lem21", "lem22"],
-        **_FAILS_BY_METRIC,
     )
 )
 
-COROLLARY_19 = with_repaired_metric(
+COROLLARY_19 = false_by_the_metric(
     result(
         "cor19",
         "Corollary 19",
@@ -41,7 +45,6 @@ COROLLARY_19 = with_repaired_metric(
         ],
         **_ON_FIXED_TASKS,
         follows_from=["thm18"],
-        **_FAILS_BY_METRIC,
     )
 )
 
@@ -52,17 +55,16 @@ _ENOUGH_TASKS = Condition(
     "n >= max(32/(alpha^2*nu)*log(8*C_star(alpha*nu/16)/delta), 8/(alpha^2*nu))", "(66)"
 )
 
-LEMMA_25 = with_repaired_metric(
+LEMMA_25 = false_by_the_metric(
     result(
         "lem25",
         "Lemma 25",
         "Examples per task, to estimate the drawn tasks",
         hypotheses=[PERMISSIBLE],
         requires=[_ENOUGH_EXAMPLES],
-        sense=f"with probability at least 1 - delta/2, {_FOR_EVERY_SPACE}",
+        sense=Sense.of("1 - delta/2", _FOR_EVERY_SPACE),
         concludes=[Condition(f"{relative_gap('emp_z', 'emp_P')} <= alpha/2", "(62)")],
         follows_from=["cor19", "lem24"],
-        **_FAILS_BY_METRIC,
     )
 )
 
@@ -72,28 +74,27 @@ EQUATION_66 = result(
     "Tasks, to estimate the environment",
     hypotheses=[PERMISSIBLE],
     requires=[_ENOUGH_TASKS],
-    sense=f"with probability at least 1 - delta/2, {_FOR_EVERY_SPACE}",
+    sense=Sense.of("1 - delta/2", _FOR_EVERY_SPACE),
     concludes=[Condition(f"{relative_gap('emp_P', 'er_Q')} <= alpha/2", "(63)")],
     follows_from=["cor19"],
 )
 
-THEOREM_26 = with_repaired_metric(
+THEOREM_26 = false_by_the_metric(
     result(
         "thm26",
         "Theorem 26",
         "Tasks and examples, for relative deviations",
         hypotheses=[PERMISSIBLE],
         requires=[_ENOUGH_TASKS, _ENOUGH_EXAMPLES],
-        sense=f"{WITH_CONFIDENCE}, {_FOR_EVERY_SPACE}",
+        sense=with_confidence(_FOR_EVERY_SPACE),
         concludes=[f"{relative_gap('emp_z', 'er_Q')} <= alpha"],
         follows_from=["lem23", "lem25", "eq66"],
-        **_FAILS_BY_METRIC,
     )
 )
 
 _RATE = "alpha*(1 - alpha)*eps"
 
-COROLLARY_27 = with_repaired_metric(
+COROLLARY_27 = false_by_the_metric(
     result(
         "cor27",
         "Corollary 27",
@@ -103,11 +104,10 @@ COROLLARY_27 = with_repaired_metric(
             f"n >= max(32/({_RATE})*log(8*C_star((1 - alpha)*eps/16)/delta), 8/({_RATE}))",
             f"m >= max(32/({_RATE}*n)*log(8*C_n((1 - alpha)*eps/16)/delta), 8/({_RATE}))",
         ],
-        sense=f"{WITH_CONFIDENCE}, {_FOR_EVERY_SPACE}",
+        sense=with_confidence(_FOR_EVERY_SPACE),
         concludes=["er_Q < (1 + alpha)/(1 - alpha)*emp_z + eps"],
         remarks=["When the sample error is 0, the paper suggests alpha = 1/2."],
         follows_from=["thm26"],
-        **_FAILS_BY_METRIC,
     )
 )
 

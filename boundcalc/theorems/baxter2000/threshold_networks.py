@@ -2,9 +2,8 @@
 
 from typing import Any
 
-from boundcalc._model import Condition
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import result
+from boundcalc._model import Condition, Erratum
+from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.notation import SHARED_WEIGHTS
 
 THRESHOLD_NETWORK: dict[str, Any] = {
@@ -13,6 +12,7 @@ THRESHOLD_NETWORK: dict[str, Any] = {
 }
 SAUER_APPLIES_TO_EACH_UNIT = ("m >= k + 1", "n*m >= max(d, l) + 1")
 
+GROWTH_RANGE = Erratum("E8", "(51) needs m >= k + 1 and n m >= max(d, l) + 1")
 EQUATION_51 = result(
     "eq51",
     "(51)",
@@ -24,9 +24,10 @@ EQUATION_51 = result(
     ],
     follows_from=["lem9"],
     status="fails",
-    errata=[errata.GROWTH_RANGE],
+    errata=[GROWTH_RANGE],
 ).with_repair(guards=[], assumes=SAUER_APPLIES_TO_EACH_UNIT)
 
+GROWTH_RANGE_IN_PROOF = Erratum("E8", "the proof uses (51) without its range; the result stands")
 THEOREM_15 = result(
     "thm15",
     "Theorem 15",
@@ -34,9 +35,10 @@ THEOREM_15 = result(
     **THRESHOLD_NETWORK,
     concludes=["d_H <= 2*(W/n + k + 1)*log2(2*e*(k + l + 1))"],
     follows_from=["eq51"],
-    errata=[errata.GROWTH_RANGE_IN_PROOF],
+    errata=[GROWTH_RANGE_IN_PROOF],
 )
 
+CITED_DIMENSION = Erratum("E8", "one step is misstated, and a cited theorem was not checked")
 THEOREM_16 = result(
     "thm16",
     "Theorem 16",
@@ -46,7 +48,7 @@ THEOREM_16 = result(
     concludes=["d_H >= (floor(W/(2*n)) + k + 1)/2"],
     side="lower",
     follows_from=["lem10"],
-    errata=[errata.CITED_DIMENSION],
+    errata=[CITED_DIMENSION],
 )
 
 STATEMENTS = (EQUATION_51, THEOREM_15, THEOREM_16)

@@ -1,11 +1,10 @@
 """Bounds on capacities: Lemma 5 and Theorems 6 and 7."""
 
-from boundcalc._model import Condition, Definition, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import result, with_repaired_metric
+from boundcalc._model import Condition, Definition, Erratum, Hypothesis, Variable
+from boundcalc.theorems.baxter2000.paper import false_by_the_metric, result
 from boundcalc.theorems.notation import SHARED_WEIGHTS
 
-LEMMA_5 = with_repaired_metric(
+LEMMA_5 = false_by_the_metric(
     result(
         "lem5",
         "Lemma 5",
@@ -16,8 +15,6 @@ LEMMA_5 = with_repaired_metric(
         ],
         remarks=["(31) is the logarithm of (30)."],
         follows_from=["lem29"],
-        status="fails",
-        errata=[errata.TASK_METRIC],
     )
 )
 
@@ -53,8 +50,12 @@ SMOOTH_NETWORK = (
     Definition("K", "1/4"),
 )
 _NETWORK = "a network with one hidden layer, bounded weights and squared loss"
-MONOTONE_NETWORK = (_NETWORK, "sigma is monotone and Lipschitz, with values in [0, 1]")
+MONOTONE = Hypothesis("sigma is monotone and Lipschitz, with values in [0, 1]", "monotone")
+MONOTONE_NETWORK = (_NETWORK, MONOTONE)
 
+NETWORK_CAPACITY = Erratum(
+    "E7", "Theorem 7 needs a monotone sigma and eps <= 1, and its kappa grows with the widths"
+)
 THEOREM_7 = result(
     "thm7",
     "Theorem 7",
@@ -72,7 +73,7 @@ THEOREM_7 = result(
     ],
     follows_from=["thm6"],
     status="fails",
-    errata=[errata.NETWORK_CAPACITY],
+    errata=[NETWORK_CAPACITY],
 ).with_repair(hypotheses=MONOTONE_NETWORK, assumes=["eps <= 1"])
 
 STATEMENTS = (LEMMA_5, THEOREM_6, THEOREM_7)

@@ -1,10 +1,17 @@
 """Baxter 1996. The paper gives orders of growth only, so no constant is stated here."""
 
-from boundcalc._model import Statement, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import REPAIRED_METRIC, WITH_CONFIDENCE
-from boundcalc.theorems.notation import NOT_NEGATIVE, NOTATION
-from boundcalc.theorems.papers import BAXTER_1996
+from boundcalc._model import Erratum, Paper, Statement, Variable
+from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
+from boundcalc.theorems.notation import NOT_NEGATIVE, NOTATION, with_confidence
+
+BAXTER_1996 = Paper(
+    key="baxter1996",
+    authors=("Jonathan Baxter",),
+    title="Learning Model Bias",
+    year=1996,
+    booktitle="Advances in Neural Information Processing Systems",
+    volume="8",
+)
 
 _NOTATION = (
     *NOTATION,
@@ -17,6 +24,7 @@ _NOTATION = (
 _SQUARED_LOSS = "squared loss, with values in [0, 1]"
 _NETWORK = "a network of Lipschitz units, with shared features"
 
+SECOND_PAPER = Erratum("E10", "needs the metric (17'), and n W_O + W_R weights in the capacity")
 THEOREM_1 = Statement(
     "baxter1996.thm1",
     "Tasks and examples, for learning a bias (orders only)",
@@ -24,11 +32,12 @@ THEOREM_1 = Statement(
     notation=_NOTATION,
     hypotheses=[_SQUARED_LOSS],
     orders=["n >= 1/eps^2*log(C_star(eps)/delta)", "m >= 1/(n*eps^2)*log(C_n(eps)/delta)"],
-    sense=f"{WITH_CONFIDENCE}, the space that does best on the sample has its error on a new task "
-    "estimated to within eps",
+    sense=with_confidence(
+        "the space that does best on the sample has its error on a new task estimated to within eps"
+    ),
     remarks=["The paper gives no constants. thm2 has the same orders, with constants."],
     status="fails",
-    errata=[errata.SECOND_PAPER],
+    errata=[SECOND_PAPER],
 ).with_repair(hypotheses=[_SQUARED_LOSS, REPAIRED_METRIC])
 
 LAW = Statement(
@@ -47,7 +56,7 @@ LAW = Statement(
         "supply, from a fit or from a bound with constants."
     ],
     follows_from=["baxter1996.thm1"],
-    errata=[errata.SECOND_PAPER],
+    errata=[SECOND_PAPER],
 )
 
 GAIN = Statement(
@@ -62,7 +71,7 @@ GAIN = Statement(
         "sample sizes. It lies between 1 and n."
     ],
     follows_from=["baxter1996.law"],
-    errata=[errata.SECOND_PAPER],
+    errata=[SECOND_PAPER],
 )
 
 STATEMENTS = (THEOREM_1, LAW, GAIN)

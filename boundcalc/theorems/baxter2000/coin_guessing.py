@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from boundcalc._model import Condition, Definition, Erratum, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import result
-from boundcalc.theorems.boolean import THEOREM_14
+from boundcalc._model import Condition, Definition, Erratum, Sense, Variable
+from boundcalc.theorems.baxter2000.boolean import FOR_EVERY_LEARNER, LOWER_BOUND, THEOREM_14
+from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.notation import NOT_NEGATIVE
 
 SLUD_STEP = Erratum(
@@ -31,7 +30,7 @@ _SHARE = Variable("gamma", "share of the expected error that is claimed", "(0, 1
 _SLACK = Variable("k", "how far eps and delta are below their limit")
 _NO_LEARNER_SUCCEEDS: dict[str, Any] = {
     "hypotheses": THEOREM_14.hypotheses,
-    "sense": "for every learner there are n tasks on which, with probability above delta",
+    "sense": Sense.of("delta", lead=FOR_EVERY_LEARNER, strict=True),
     "concludes": THEOREM_14.concludes,
     "side": "lower",
 }
@@ -109,7 +108,7 @@ EQUATION_80 = result(
     "(80)",
     "When the hard tasks defeat every learner",
     notation=[_BIAS, _SHARE, Variable("alpha", "the right side of (78)", "(0, 1)")],
-    definitions=[Definition("alpha", EQUATION_78.concludes[0].bound, identity=True)],
+    definitions=[Definition("alpha", EQUATION_78.concludes[0].right, identity=True)],
     assumes=["d_H >= 1"],
     requires=[
         Condition("delta <= (1 - gamma)*alpha", "(80), first"),
@@ -179,7 +178,7 @@ EQUATION_85 = result(
     **_NO_LEARNER_SUCCEEDS,
     follows_from=["lem30"],
     status="fails",
-    errata=[errata.LOWER_BOUND],
+    errata=[LOWER_BOUND],
 ).with_repair(requires=[Condition(f"m < (1 - 4*eps^2)/(4*eps^2)*{_CONFIDENCE_TERM}", "(85)")])
 
 STATEMENTS = (

@@ -1,8 +1,11 @@
 """The lemmas behind Theorems 18 and 26: Lemmas 17 and 20 to 24, and their steps."""
 
 from boundcalc._model import Condition, Erratum, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import PERMISSIBLE, result, with_repaired_metric
+from boundcalc.theorems.baxter2000.paper import (
+    PERMISSIBLE,
+    false_by_the_metric,
+    result,
+)
 from boundcalc.theorems.notation import NOT_NEGATIVE, relative_gap
 
 CHEBYSHEV_STEP = Erratum("E6", "the Chebyshev step is false for nu < 1; Lemma 20 itself stands")
@@ -62,7 +65,7 @@ LEMMA_20 = result(
     "Lemma 20",
     "From the true error to a second sample",
     notation=_CHANCES,
-    hypotheses=["the class is permissible"],
+    hypotheses=[PERMISSIBLE.worded("the class is permissible")],
     assumes=[_ENOUGH_FOR_CHEBYSHEV],
     concludes=[Condition("Pr_sample(alpha) <= 2*Pr_ghost(alpha/2)", "(56)")],
     errata=[CHEBYSHEV_STEP],
@@ -82,17 +85,15 @@ CHEBYSHEV = result(
     concludes=["Pr_far(alpha/2) <= 1/(m*alpha^2*nu)"], remarks=["The right side is at most 1/2."]
 )
 
-LEMMA_21 = with_repaired_metric(
+LEMMA_21 = false_by_the_metric(
     result(
         "lem21",
         "Lemma 21",
         "From a class to its cover, under random swaps",
         notation=[*_CHANCES, Variable("radius", "radius of the cover under d_z", NOT_NEGATIVE)],
-        hypotheses=["the class is permissible", "a sample of 2m rows is fixed"],
+        hypotheses=[PERMISSIBLE.worded("the class is permissible"), "a sample of 2m rows is fixed"],
         assumes=["radius <= alpha*nu/8"],
         concludes=[Condition("Pr_swap(alpha/2) <= Pr_cover(alpha/4)", "(58)")],
-        status="fails",
-        errata=[errata.TASK_METRIC],
     )
 )
 

@@ -1,10 +1,10 @@
 """The steps behind Corollary 13 and Theorems 15 and 16."""
 
 from boundcalc._model import Condition, Definition, Variable
-from boundcalc.theorems import errata
-from boundcalc.theorems.baxter import result
-from boundcalc.theorems.boolean import LEMMA_10
-from boundcalc.theorems.threshold_networks import (
+from boundcalc.theorems.baxter2000.boolean import LEMMA_10
+from boundcalc.theorems.baxter2000.paper import result
+from boundcalc.theorems.baxter2000.threshold_networks import (
+    GROWTH_RANGE,
     SAUER_APPLIES_TO_EACH_UNIT,
     THEOREM_16,
     THRESHOLD_NETWORK,
@@ -41,7 +41,7 @@ EQUATION_52 = result(
     concludes=["d_H < m"],
     follows_from=["eq51"],
     status="fails",
-    errata=[errata.GROWTH_RANGE],
+    errata=[GROWTH_RANGE],
 ).with_repair(guards=[], assumes=SAUER_APPLIES_TO_EACH_UNIT)
 
 BARTLETT = result(
@@ -50,7 +50,7 @@ BARTLETT = result(
     "VC dimension of a whole threshold network, from below",
     notation=_DIMENSIONS,
     **THRESHOLD_NETWORK,
-    assumes=THEOREM_16.assumes,
+    assumes=THEOREM_16.assumed,
     concludes=["d_upper >= d*l + l*(k - 1)/2 + 1"],
     remarks=["The paper credits this to Bartlett (1993), Theorem 13."],
     side="lower",
@@ -63,7 +63,7 @@ OUTPUT_DIMENSION = result(
     "VC dimension of the output unit, with the features fixed",
     notation=_DIMENSIONS,
     **THRESHOLD_NETWORK,
-    assumes=THEOREM_16.assumes,
+    assumes=THEOREM_16.assumed,
     concludes=["d_lower >= k + 1"],
     remarks=["Take as features the signs of k inputs, and k + 1 vertices of the cube as points."],
     side="lower",

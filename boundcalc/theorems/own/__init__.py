@@ -1,0 +1,1 @@
+"""This project's own results, which are in no paper."""
