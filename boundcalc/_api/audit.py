@@ -4,17 +4,17 @@ import os
 from collections.abc import Iterable
 
 from boundcalc._api.targets import catalog_or_default, form_of
+from boundcalc._audit.checks import Examiner
+from boundcalc._audit.report import Audit
+from boundcalc._audit.run import examine, run
+from boundcalc._audit.verdict import ResultVerdict
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
 from boundcalc._prove.decide import seconds
 from boundcalc.errors import InputError, RangeError
 from boundcalc.finite import Family
-from boundcalc.theorems.audit.checks import Setting
-from boundcalc.theorems.audit.findings import Audit
-from boundcalc.theorems.audit.outcome import ResultVerdict
-from boundcalc.theorems.audit.plans import PLANS
-from boundcalc.theorems.audit.run import examine, run
+from boundcalc.theorems.syllabus import SYLLABUS
 
 MOST_SAMPLES = 100_000
 
@@ -24,9 +24,9 @@ def audit(
     *,
     catalog: Catalog | None = None,
     families: Family | PathLike | Iterable[Family | PathLike] = (),
-    samples: int = Setting.samples,
-    seed: int = Setting.seed,
-    timeout: float = Setting.seconds,
+    samples: int = Examiner.samples,
+    seed: int = Examiner.seed,
+    timeout: float = Examiner.seconds,
     progress: Progress = silent,
 ) -> Audit:
     """Check the `results` named, or else all of Baxter 2000, as printed and as repaired.
@@ -44,7 +44,8 @@ def audit(
         raise RangeError(f"samples must be a whole number from 0 to {MOST_SAMPLES:,}.")
     if type(seed) is not int:
         raise RangeError("seed must be a whole number.")
-    return run(Setting(catalog, _read(families), samples, seed, seconds(timeout)), ids, progress)
+    examiner = Examiner(catalog, _read(families), samples, seed, seconds(timeout))
+    return run(examiner, SYLLABUS, ids, progress)
 
 
 def check_result(
@@ -52,14 +53,14 @@ def check_result(
 ) -> ResultVerdict:
     """Whether a result is true. One that is only tested, argued, derived or cited is `unknown`."""
     statement = result.taken(form_of(repaired, printed or not repaired))
-    limit = Setting.seconds if timeout is None else seconds(timeout)
-    setting = Setting(catalog_or_default(catalog), seconds=limit)
+    limit = Examiner.seconds if timeout is None else seconds(timeout)
+    examiner = Examiner(catalog_or_default(catalog), seconds=limit)
     notes = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in result.errata]
     if result.repaired and not repaired:
         notes.append(f"For the repaired statement, run boundcalc check {result.id} --repaired.")
     # A statement of the caller's own is not the catalog's, whatever it is called.
-    is_listed = any(result in (each, each.repaired) for each in setting.catalog)
-    finding = examine(statement, PLANS.get(result.id) if is_listed else None, setting)
+    is_listed = any(result in (each, each.repaired) for each in examiner.catalog)
+    finding = examine(statement, SYLLABUS.plans.get(result.id) if is_listed else None, examiner)
     return ResultVerdict(
         result.id, statement.name, finding, () if statement.is_repair else (*notes,)
     )

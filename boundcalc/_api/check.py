@@ -20,9 +20,9 @@ from boundcalc._words import clipped, nearest
 from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
+    from boundcalc._audit.verdict import ResultVerdict
     from boundcalc._formula.old import FormulaLike
     from boundcalc._model import Catalog, Statement
-    from boundcalc.theorems.audit.outcome import ResultVerdict
 
 __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
 

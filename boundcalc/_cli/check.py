@@ -11,7 +11,7 @@ from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc._api.check import Verdict
-    from boundcalc.theorems.audit.outcome import ResultVerdict
+    from boundcalc._audit.verdict import ResultVerdict
 
 STATUS = {"proved": Status.OK, "refuted": Status.NO, "unknown": Status.UNDECIDED}
 

@@ -11,16 +11,18 @@ from functools import partial
 import pytest
 
 import boundcalc as bc
-from boundcalc._formula.old import to_text
+from boundcalc._audit.checks import Examiner
+from boundcalc._audit.findings import Finding
+from boundcalc._audit.instances import Instance, Span, judge
+from boundcalc._audit.run import Plan, Syllabus, run
+from boundcalc._formula.text import to_text
 from boundcalc.finite import Family
 from boundcalc.theorems import CATALOG
-from boundcalc.theorems.audit import arguments, run, witnesses
-from boundcalc.theorems.audit.checks import Setting
-from boundcalc.theorems.audit.findings import Finding
-from boundcalc.theorems.audit.instances import Instance, Span, judge
-from boundcalc.theorems.audit.plans import PLANS, Plan
+from boundcalc.theorems.baxter2000.checks import capacities, coins, growth, metric, sampling
 from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
+from boundcalc.theorems.syllabus import SYLLABUS
 
+PLANS = SYLLABUS.plans
 BY_METRIC = {"thm2", "thm4", "lem5", "thm18", "cor19", "lem21", "lem25", "thm26", "cor27"}
 OTHERWISE_FALSE = {"thm1", "thm7", "lem9", "lem11", "cor13", "thm14"}
 
@@ -81,7 +83,7 @@ def rewritten(statement, old, new):
     changes = {}
     for part in ("requires", "concludes"):
         changes[part] = [
-            replace(c, formula=to_text(c.formula).replace(old, new, 1))
+            replace(c, formula=to_text(c.tree).replace(old, new, 1))
             for c in getattr(statement, part)
         ]
     changed = replace(statement, **changes)
@@ -180,24 +182,24 @@ def test_the_verdict_is_not_read_from_the_catalog(id, recorded, found):
 @pytest.mark.parametrize(
     ("id", "spoilt"),
     [
-        ("lem11", partial(witnesses.unequal_rows, m=5)),
-        ("lem9", partial(witnesses.too_few_points, points=1)),
-        ("thm1", partial(witnesses.one_example, delta=F(2, 3))),
-        ("cor13", partial(witnesses.marked_sample, points=1000)),
-        ("cor13", partial(witnesses.marked_sample, size=730, n=731)),
-        ("thm14", partial(witnesses.majority_vote, m=3801)),
-        ("thm14", partial(witnesses.majority_vote, delta=F(18, 10**9))),
-        ("lem21", partial(witnesses.opposite_rows, centre=F(1, 4))),
-        ("thm7", partial(witnesses.large_radius, eps=2)),
-        ("thm4", partial(arguments.memorised_labels, points=300)),
-        ("thm4", partial(arguments.memorised_labels, m=255)),
-        ("thm2", partial(arguments.memorised_noise, n=10_000)),
-        ("lem5", partial(arguments.three_indicators, eps=F(1, 5))),
+        ("lem11", partial(growth.unequal_rows, m=5)),
+        ("lem9", partial(growth.too_few_points, points=1)),
+        ("thm1", partial(growth.one_example, delta=F(2, 3))),
+        ("cor13", partial(growth.marked_sample, points=1000)),
+        ("cor13", partial(growth.marked_sample, size=730, n=731)),
+        ("thm14", partial(coins.majority_vote, m=3801)),
+        ("thm14", partial(coins.majority_vote, delta=F(18, 10**9))),
+        ("lem21", partial(sampling.opposite_rows, centre=F(1, 4))),
+        ("thm7", partial(capacities.large_radius, eps=2)),
+        ("thm4", partial(metric.memorised_labels, points=300)),
+        ("thm4", partial(metric.memorised_labels, m=255)),
+        ("thm2", partial(metric.memorised_noise, n=10_000)),
+        ("lem5", partial(capacities.three_indicators, eps=F(1, 5))),
     ],
 )
 def test_a_spoilt_witness_is_caught_and_named(id, spoilt):
     plan = Plan([], [replace(PLANS[id].witnesses[0], build=spoilt)])
-    entry = run.run(Setting(CATALOG), [id], plans={id: plan})[id]
+    entry = run(Examiner(CATALOG), Syllabus({id: plan}), [id])[id]
     assert (entry.as_printed, entry.evidence) == ("holds", "none")
     assert f"{id}: the witness '{spoilt.func.__name__}' does not refute it" in entry.faults
 
@@ -208,7 +210,7 @@ def test_a_result_derived_from_a_false_one_is_named():
     )
     derived = Plan([lambda *_: Finding("holds", "derived", derived_from=("lem10",))])
     plans = {"lem10": PLANS["lem10"], "thm16": derived}
-    found = run.run(Setting(catalog, samples=0), plans=plans)
+    found = run(Examiner(catalog, samples=0), Syllabus(plans))
     assert found["thm16"].faults == ("thm16: it rests on lem10, which fails",)
 
 

@@ -9,21 +9,21 @@ import pytest
 from scipy import stats
 
 from boundcalc import finite
+from boundcalc._audit.instances import judge
 from boundcalc.theorems import CATALOG
-from boundcalc.theorems.audit import arguments, coin_cases, witnesses
-from boundcalc.theorems.audit.instances import judge
+from boundcalc.theorems.baxter2000.checks import coins, growth, metric
 
 
 def test_the_moment_bound_lies_just_above_scipys_supremum():
     beta = np.linspace(0, 1, 50_001)
     moments = 1 + stats.binom.cdf(2000, 4001, (1 + beta) / 2) * np.expm1(127 * beta)
-    assert moments.max() < witnesses._worst_moment(4001, 127) < moments.max() * 1.01
+    assert moments.max() < coins._worst_moment(4001, 127) < moments.max() * 1.01
 
 
 def test_the_marked_sample_agrees_with_enumeration_at_a_small_size():
-    (claimed,) = witnesses.marked_sample(CATALOG["cor13"], points=6, size=2, n=3)
+    (claimed,) = growth.marked_sample(CATALOG["cor13"], points=6, size=2, n=3)
     ((errors, _),) = claimed.outcomes
-    family = witnesses.small_sets(6, 2)
+    family = growth.small_sets(6, 2)
     assert claimed.values["d_H"] == finite.dimension(family, 3) == 0
     losses = finite.Family([[1 - mark for mark in h]] for h in family.hypotheses)
     law = finite.sample_gap(losses, [["1/6"] * 6] * 3, 1)
@@ -33,7 +33,7 @@ def test_the_marked_sample_agrees_with_enumeration_at_a_small_size():
 def test_the_capacity_bound_of_e1_holds_where_it_can_be_computed():
     family = finite.Family([[[0, 1], [1, 0]]])
     tasks, eps = [["1/2", "1/2"]] * 4, F(3, 8)
-    claimed = arguments._pooled_capacity(4, eps).high
+    claimed = metric._pooled_capacity(4, eps).high
     assert claimed == 4
     assert finite.covering_number(family, eps, tasks, "pooled").upper <= claimed
 
@@ -53,7 +53,7 @@ def test_sluds_step_fails_at_every_odd_m_and_no_even_one():
         x = mpmath.sqrt(m * mpmath.mpf(1) / 9999)
         is_true = stats.binom.sf((m - 1) // 2, m, 0.495) >= 1 - mpmath.ncdf(x)
         assert is_true == (m % 2 == 0)
-        assert judge(CATALOG["lem30.slud"], coin_cases.coin(m, beta)) == ("fails", "holds")[is_true]
+        assert judge(CATALOG["lem30.slud"], coins.coin(m, beta)) == ("fails", "holds")[is_true]
 
 
 def test_wrong_votes_agree_with_enumeration_of_samples():
@@ -64,5 +64,5 @@ def test_wrong_votes_agree_with_enumeration_of_samples():
         for ties in itertools.product((0.5, -0.5), repeat=2):
             votes = [ties[e] + sum(label for entry, label in sample if entry == e) for e in (0, 1)]
             law[sum(vote < 0 for vote in votes)] += mass / 4
-    computed = coin_cases._wrong_entries(2, 3, F(1, 2)).coeffs()
+    computed = coins._wrong_entries(2, 3, F(1, 2)).coeffs()
     assert [F(int(c.p), int(c.q)) for c in computed] == law

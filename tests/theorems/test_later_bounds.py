@@ -10,7 +10,8 @@ from scipy import optimize, special, stats
 
 import boundcalc as bc
 from boundcalc.sim import ThresholdNetwork
-from boundcalc.theorems import CATALOG, later_bounds, sharpenings
+from boundcalc.theorems import CATALOG, later_bounds
+from boundcalc.theorems.own import second_sample
 
 
 @pytest.mark.parametrize(
@@ -104,7 +105,7 @@ def test_entries_say_whose_they_are():
         assert statement.id.startswith(statement.source.paper.key + ".")
         assert statement.sense
         assert statement.concludes
-    for statement in sharpenings.STATEMENTS:
+    for statement in second_sample.STATEMENTS:
         assert statement.source.paper is None
         assert "this project's own" in str(CATALOG[statement.id])
 

@@ -7,18 +7,16 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-import sympy
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, substitute, to_text
+from boundcalc._formula import tree
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Applied, Formula
 from boundcalc._model import Condition, Statement
 from boundcalc._numeric import Real, evaluate, holds
 from boundcalc._numeric.certified import exact_value
 from boundcalc.errors import MissingValueError, UndefinedError
 from boundcalc.finite._balls import as_fmpq
-from boundcalc.finite._covering import Metric
-from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
 
 Exact = int | Fraction
 
@@ -40,7 +38,7 @@ class Instance:
     """A statement's variables on one model. A symbolic function, such as C(r), is a callable.
 
     `outcomes` lists disjoint events, each as values of the random errors and a lower bound on its
-    probability. The conclusion is then claimed with the confidence that delta sets.
+    probability. The conclusion is then claimed with the statement's own chance.
     With `at_measures_tried`, a span's low end is the exact supremum over the measures tried, and
     the model counts as passed if the statement holds there. Failing still needs both ends.
     """
@@ -51,19 +49,15 @@ class Instance:
     at_measures_tried: bool = False
 
 
-def metric_of(statement: Statement) -> Metric:
-    return "taskwise" if REPAIRED_METRIC in statement.hypotheses else "pooled"
-
-
 def judge(statement: Statement, instance: Instance, with_guards: bool = False) -> Judgement:
     """ "fails" means that the hypotheses certainly hold and the conclusion certainly does not."""
-    side_conditions = (*statement.assumes, *(statement.guards if with_guards else ()))
+    side_conditions = (*statement.assumed, *(statement.guarded if with_guards else ()))
     try:
         if not _in_range(statement, instance.values):
             return "outside"
         if _truth(statement, side_conditions, instance.values) is not True:
             return "outside"
-        required = _truth(statement, (c.formula for c in statement.requires), instance.values)
+        required = _truth(statement, (c.tree for c in statement.requires), instance.values)
         concluded = _conclusion(statement, instance)
     except UndefinedError:
         return "outside"
@@ -79,14 +73,16 @@ def failure(statement: Statement, instance: Instance) -> str:
     """What goes wrong on an instance that `judge` says fails."""
     if instance.outcomes:
         chance = _chance(statement, instance, False)
-        delta = short(_plain(instance.values["delta"]))
+        claimed = _confidence(statement, instance)
         if statement.side == "lower":
-            return f"The claimed event has probability at most {short(1 - chance, 'up')} < {delta}."
-        return f"The conclusion fails with probability at least {short(chance, 'down')} > {delta}."
+            most = short(1 - chance, "up")
+            return f"The claimed event has probability at most {most} < {short(claimed)}."
+        least = short(chance, "down")
+        return f"The conclusion fails with probability at least {least} > {short(1 - claimed)}."
     broken = next(
-        c for c in statement.concludes if _truth(statement, [c.formula], instance.values) is False
+        c for c in statement.concludes if _truth(statement, [c.tree], instance.values) is False
     )
-    return f"Then {to_text(broken.formula)} reads {_reading(statement, broken, instance.values)}."
+    return f"Then {to_text(broken.tree)} reads {_reading(statement, broken, instance.values)}."
 
 
 def value_at(statement: Statement, formula: Formula, values: Values) -> Fraction:
@@ -100,7 +96,7 @@ def short(number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest")
     """A small fraction as it is, and any other number to six figures."""
     if abs(number.numerator) < 10**6 and number.denominator < 2000:
         return str(number)
-    return str(evaluate(sympy.Rational(number.numerator, number.denominator), {}, rounding, 6))
+    return str(evaluate(tree.Number(number), {}, rounding, 6))
 
 
 def plain_values(values: Values) -> dict[str, str]:
@@ -112,28 +108,31 @@ def defined(statement: Statement, formula: Formula, known: Collection[str]) -> F
     waiting: dict[str, Formula] = {}
     for definition in statement.definitions:
         # W is defined by d, and d by W. Only the first such identity is used.
-        is_circular = definition.identity and waiting.keys() & tree.variables(definition.formula)
+        is_circular = definition.identity and waiting.keys() & definition.tree.names
         if definition.name not in known and not is_circular:
-            waiting[definition.name] = definition.formula
-    while names := [p.name for p in tree.walk(formula) if p.is_Symbol and p.name in waiting]:
-        formula = substitute(formula, {names[0]: waiting.pop(names[0])})
+            waiting[definition.name] = definition.tree
+    while names := sorted(formula.names & waiting.keys()):
+        formula = tree.substitute(formula, {names[0]: waiting.pop(names[0])})
     return formula
 
 
 def _conclusion(statement: Statement, instance: Instance) -> bool | None:
     if not instance.outcomes:
-        formulas = [c.formula for c in statement.concludes]
+        formulas = [c.tree for c in statement.concludes]
         return _truth(statement, formulas, instance.values, instance.at_measures_tried)
-    delta = _plain(instance.values["delta"])
-    confidence = delta if statement.side == "lower" else 1 - delta
+    confidence = _confidence(statement, instance)
     if 1 - _chance(statement, instance, False) < confidence:
         return False
     return True if _chance(statement, instance, True) > confidence else None
 
 
+def _confidence(statement: Statement, instance: Instance) -> Fraction:
+    return _argument(statement.chance or tree.ONE, _exact(instance.values))
+
+
 def _chance(statement: Statement, instance: Instance, truth: bool) -> Fraction:
     """A lower bound on the probability that the conclusion has this truth value."""
-    formulas = [c.formula for c in statement.concludes]
+    formulas = [c.tree for c in statement.concludes]
     masses = (
         mass
         for errors, mass in instance.outcomes
@@ -160,7 +159,7 @@ def _truth(
 
 def _in_range(statement: Statement, values: Values) -> bool:
     return all(
-        variable._bounds.admits(as_fmpq(value)) and (value.denominator == 1 or not variable.whole)
+        variable.bounds.admits(as_fmpq(value)) and (value.denominator == 1 or not variable.whole)
         for name, variable in statement.variables.items()
         if isinstance(value := values.get(name), int | Fraction)
     )
@@ -171,7 +170,7 @@ def _corners(
 ) -> tuple[Formula, list[dict[str, fmpq]]]:
     """The formula in plain variables, and their values at each choice of ends, low ends first."""
     plain, calls = _compiled(statement, formula, frozenset(values))
-    exact = {name: as_fmpq(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+    exact = _exact(values)
 
     def ends(name: str) -> Iterator[fmpq]:
         call = calls.get(name)
@@ -179,9 +178,7 @@ def _corners(
         if call is not None and callable(quantity):
             quantity = quantity(*(_argument(part, exact) for part in call.args))
         if quantity is None or callable(quantity):
-            raise MissingValueError(
-                f"the models do not measure {to_text(call or sympy.Symbol(name))}."
-            )
+            raise MissingValueError(f"the models do not measure {to_text(call) if call else name}.")
         return map(as_fmpq, dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity])
 
     names = tree.variables(plain)
@@ -192,14 +189,14 @@ def _corners(
 @lru_cache(maxsize=1024)
 def _compiled(
     statement: Statement, formula: Formula, known: frozenset[str]
-) -> tuple[Formula, dict[str, Formula]]:
+) -> tuple[Formula, dict[str, Applied]]:
     """The formula with a fresh variable for each call of a symbolic function, and the calls."""
-    names: dict[Formula, str] = {}
+    names: dict[Applied, str] = {}
 
     def without_call(part: Formula) -> Formula:
-        if part.is_Symbol or not tree.name_of(part):
+        if not isinstance(part, Applied):
             return part
-        return sympy.Symbol(names.setdefault(part, f"call_{len(names)}"))
+        return tree.Variable(names.setdefault(part, f"call_{len(names)}"))
 
     plain = tree.transform(defined(statement, formula, known), without_call)
     return plain, {name: call for call, name in names.items()}
@@ -221,10 +218,9 @@ def _reading(statement: Statement, condition: Condition, values: Values) -> str:
         low, high = str(min(numbers)), str(max(numbers))
         return low if low == high else f"({low} to {high})"
 
-    relation = tree.relations(condition.formula)[-1]
-    return f"{shown(relation.lhs)} {relation.rel_op} {shown(relation.rhs)}"
+    relation = tree.relations(condition.tree)[-1]
+    return f"{shown(relation.lhs)} {relation.op} {shown(relation.rhs)}"
 
 
-def _plain(value: object) -> Exact:
-    assert isinstance(value, int | Fraction)
-    return value
+def _exact(values: Values) -> dict[str, fmpq]:
+    return {name: as_fmpq(v) for name, v in values.items() if isinstance(v, int | Fraction)}

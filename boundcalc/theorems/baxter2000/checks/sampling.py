@@ -4,17 +4,29 @@ import itertools
 import math
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
 from boundcalc import finite
+from boundcalc._audit.checks import (
+    Pool,
+    Test,
+    Witness,
+    not_checked,
+    proof,
+)
+from boundcalc._audit.instances import Instance, Values
+from boundcalc._audit.run import Plan
 from boundcalc._model import Statement
 from boundcalc.finite import Family, Law
 from boundcalc.finite._covering import Metric, random_task
 from boundcalc.finite._inputs import Vector
-from boundcalc.theorems.audit.instances import Instance, Values, metric_of
-from boundcalc.theorems.audit.pools import all_functions, random_losses
+from boundcalc.theorems.baxter2000.checks import pools
+from boundcalc.theorems.baxter2000.checks.coins import COINS
+from boundcalc.theorems.baxter2000.checks.metric import by_the_metric, derived, metric_of
+from boundcalc.theorems.baxter2000.checks.pools import all_functions, random_losses
 
 Table = tuple[Vector, ...]
 """One tuple's losses: 2m rows, with a column for each task."""
@@ -205,3 +217,32 @@ def _cover_radius(model: Covered, metric: Metric) -> Fraction:
 def _shown(tables: tuple[Table, ...]) -> str:
     rows = ([", ".join(map(str, row)) for row in losses] for losses in tables)
     return " and ".join("[" + "; ".join(lines) + "]" for lines in rows)
+
+
+def opposite_rows(statement: Statement, centre: Fraction = _HALF) -> Iterator[Instance]:
+    model = Covered((table((1, 0), (0, 1)),), (table((centre, centre), (centre, centre)),))
+    instance = covered_swap(statement, model, _HALF, Fraction(1))
+    story = f"Take {model} at distance {instance.values['radius']}, with alpha = 1/2 and nu = 1."
+    yield replace(instance, model=story)
+
+
+def fair_coin(statement: Statement) -> Iterator[Instance]:
+    yield coin_deviation()
+
+
+ON_TAILS = Test(tails, pools.SMALL_BOOLEAN)
+_COVERS = Pool("every 2 x 2 table of zeros and ones", every_small_cover, random_cover)
+_TABLES = Pool("tables of ones above zeros", opposed_tables, random_long_table)
+
+PLANS = {
+    "lem17": Plan([proof]),
+    "lem17.triangle": Plan([proof]),
+    "lem20": Plan([Test(second_sample, pools.LOSSES)]),
+    "lem20.chebyshev": Plan([Test(coin_deviations, COINS)], [Witness(fair_coin)]),
+    "lem21": by_the_metric(Witness(opposite_rows), Test(covered_swaps, _COVERS)),
+    "lem22": Plan([Test(single_swaps, _TABLES)]),
+    "lem23": Plan([derived, Test(environments, pools.LOSSES)]),
+    "lem24": Plan([Test(spaces_and_tuples, pools.LOSSES)]),
+    "lem31": Plan([not_checked]),
+    "lem32": Plan([not_checked]),
+}

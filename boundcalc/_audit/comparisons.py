@@ -1,22 +1,26 @@
 """Checks that compare a statement with others in the catalog."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from boundcalc._formula.old import Formula, parse, substitute, to_text
-from boundcalc._model import Statement
+from boundcalc._audit.checks import Examiner
+from boundcalc._audit.findings import Finding
+from boundcalc._derive.comparison import Derivation
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, substitute
+from boundcalc._model import Catalog, Statement
 from boundcalc._words import listed
-from boundcalc.theorems.audit.checks import Setting
-from boundcalc.theorems.audit.findings import Finding
-from boundcalc.theorems.derivations import replay
-from boundcalc.theorems.own.second_sample import with_growth
 
 _MOST_PROBLEMS = 3
 
+Replay = Callable[[str, Catalog, bool], Derivation]
+"""Derives the result of that id from a catalog, taken as repaired or not."""
 
-def replayed(statement: Statement, setting: Setting) -> Finding:
+
+def replayed(replay: Replay, statement: Statement, examiner: Examiner) -> Finding:
     """The derivation, from premises in their repaired form unless a printed form is the goal."""
-    derivation = replay(statement.id, setting.catalog, repaired=statement.repaired is None)
+    derivation = replay(statement.id, examiner.catalog, statement.repaired is None)
     problems = "; ".join(derivation.problems[:_MOST_PROBLEMS])
     if derivation.verdict == "fails" or derivation.culprits:
         return Finding(faults=(f"its derivation does not reach it: {problems}",))
@@ -36,24 +40,23 @@ def replayed(statement: Statement, setting: Setting) -> Finding:
     is_mended = statement.repaired is None and any(
         part.is_repair for part in (statement, *derivation.premises)
     )
-    story += f". See boundcalc derive {statement.id}{' --repaired' * is_mended}."
+    story += f". See boundcalc derive {statement.id}{' --repaired' if is_mended else ''}."
     return Finding("holds", "derived", (story,), derived_from=premises)
 
 
-def printed_route(statement: Statement, setting: Setting) -> Finding:
-    """A false statement's constants against the paper's own route, which a repair may bypass."""
-    culprits = replay(statement.id, setting.catalog).culprits
-    return Finding(faults=tuple(f"the paper's derivation does not reach it: {c}" for c in culprits))
+@dataclass(frozen=True)
+class Joined:
+    """The statement is what `join` makes of the `premises`, in the way that `story` tells."""
 
+    join: Callable[..., Statement]
+    premises: tuple[str, ...]
+    story: str
 
-def joined_with_growth(statement: Statement, setting: Setting) -> Finding:
-    """The statement is its first premise, a tail bound, with the second for the growth function."""
-    premises = ("eq46prime", "growth.layers")
-    joined = with_growth(*(setting.catalog[id] for id in premises))
-    if faults := _differences(_parts(statement), _parts(joined), "what its premises give"):
-        return Finding(faults=faults)
-    story = "It is the tail bound, with the growth bound and its range put in at (n, 2m)."
-    return Finding("holds", "derived", (story,), derived_from=premises)
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
+        joined = self.join(*(examiner.catalog[id] for id in self.premises))
+        if faults := _differences(_parts(statement), _parts(joined), "what its premises give"):
+            return Finding(faults=faults)
+        return Finding("holds", "derived", (self.story,), derived_from=self.premises)
 
 
 @dataclass(frozen=True)
@@ -66,16 +69,16 @@ class SameConstants:
     changes: Mapping[str, str] = field(default_factory=dict)
     with_side_conditions: bool = False
 
-    def __call__(self, statement: Statement, setting: Setting) -> Finding:
-        changes = {name: parse(text) for name, text in self.changes.items()}
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
+        changes = {name: read(text) for name, text in self.changes.items()}
         printed = [substitute(f, changes) for f in _parts(statement, self.with_side_conditions)]
         repaired = _parts(statement.repaired or statement, self.with_side_conditions)
         return Finding(faults=_differences(printed, repaired, "its repair"))
 
 
 def _parts(statement: Statement, with_side_conditions: bool = True) -> list[Formula]:
-    sides = (*statement.assumes, *statement.guards) if with_side_conditions else ()
-    return [*(c.formula for c in (*statement.requires, *statement.concludes)), *sides]
+    sides = (*statement.assumed, *statement.guarded) if with_side_conditions else ()
+    return [*(c.tree for c in (*statement.requires, *statement.concludes)), *sides]
 
 
 def _differences(own: list[Formula], expected: list[Formula], other: str) -> tuple[str, ...]:

@@ -1,52 +1,69 @@
 """Runs the checks on a catalog, and compares what they find with what the catalog records."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from boundcalc._audit.checks import Check, Examiner, Test, Witness, not_checked
+from boundcalc._audit.findings import Entry, Finding
+from boundcalc._audit.report import Audit, Headings
 from boundcalc._model import Statement
 from boundcalc._progress import Progress, silent
 from boundcalc.errors import InputError
-from boundcalc.theorems.audit.checks import Check, Setting, Test, not_checked
-from boundcalc.theorems.audit.findings import Audit, Entry, Finding
-from boundcalc.theorems.audit.plans import OWN, PLANS, Plan
 
-_NUMBERED_RESULT = re.compile(r"(thm|lem|cor)\d+")
+
+@dataclass(frozen=True)
+class Plan:
+    """`witnesses` are to refute the printed form and spare the repaired one.
+
+    `checks` support the statement, or its repair if it has witnesses. The first that succeeds
+    names the evidence, so a check that covers only a part must come later. `on_faulty` are
+    further checks that the printed form was copied rightly.
+    """
+
+    checks: Sequence[Check]
+    witnesses: Sequence[Witness] = ()
+    on_faulty: Sequence[Check] = ()
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """What an audit covers: a plan for each id. Those not in `results` or `own` are steps."""
+
+    plans: Mapping[str, Plan]
+    results: Collection[str] = ()
+    own: Collection[str] = ()
+    headings: Headings = field(default_factory=Headings)
 
 
 def run(
-    setting: Setting,
-    ids: Sequence[str] = (),
-    progress: Progress = silent,
-    plans: Mapping[str, Plan] = PLANS,
+    examiner: Examiner, syllabus: Syllabus, ids: Sequence[str] = (), progress: Progress = silent
 ) -> Audit:
     """Audit the statements named, or else every one that has a plan."""
-    order = {statement.id: place for place, statement in enumerate(setting.catalog)}
-    chosen = list(ids) or sorted(plans, key=lambda id: order.get(id, len(order)))
+    chosen = ids or [s.id for s in examiner.catalog if s.id in syllabus.plans]
     entries = {}
     for done, id in enumerate(chosen):
         progress(done, len(chosen))
-        entries[id] = _entry(setting.catalog[id], plans.get(id), setting)
+        entries[id] = _entry(examiner.catalog[id], syllabus.plans.get(id), examiner)
     progress(len(chosen), len(chosen))
     traced = [entry if ids else _traced(entry, entries) for entry in entries.values()]
-    results = tuple(entry for entry in traced if _NUMBERED_RESULT.fullmatch(entry.id))
-    own = tuple(entry for entry in traced if entry.id in OWN)
+    results = tuple(entry for entry in traced if entry.id in syllabus.results)
+    own = tuple(entry for entry in traced if entry.id in syllabus.own)
     steps = tuple(entry for entry in traced if entry not in results + own)
-    return Audit(results, steps, own, setting.seed)
+    return Audit(results, steps, own, examiner.seed, syllabus.headings)
 
 
-def examine(statement: Statement, plan: Plan | None, setting: Setting) -> Finding:
+def examine(statement: Statement, plan: Plan | None, examiner: Examiner) -> Finding:
     """One form of a statement. The first check sets the evidence, unless another refutes it."""
-    setting = replace(setting)  # restarts the clock
+    examiner = replace(examiner)  # restarts the clock
     if plan is None:
-        return not_checked(statement, setting)
+        return not_checked(statement, examiner)
     is_faulty_form = bool(plan.witnesses) and not statement.is_repair
     checks: Sequence[Check] = (
         (*plan.witnesses, *plan.on_faulty) if is_faulty_form else (*plan.checks, *plan.witnesses)
     )
-    findings = [_safely(check, statement, setting) for check in checks]
+    findings = [_safely(check, statement, examiner) for check in checks]
     for check in plan.checks:
-        findings += check.on_families(statement, setting) if isinstance(check, Test) else ()
+        findings += check.on_families(statement, examiner) if isinstance(check, Test) else ()
     found = _merged(findings)
     if found.status == statement.status:
         return found
@@ -55,18 +72,18 @@ def examine(statement: Statement, plan: Plan | None, setting: Setting) -> Findin
     return replace(found, faults=(mismatch + reason, *found.faults))
 
 
-def _entry(statement: Statement, plan: Plan | None, setting: Setting) -> Entry:
-    printed = examine(statement, plan, setting)
-    repaired = examine(statement.repaired, plan, setting) if statement.repaired else None
+def _entry(statement: Statement, plan: Plan | None, examiner: Examiner) -> Entry:
+    printed = examine(statement, plan, examiner)
+    repaired = examine(statement.repaired, plan, examiner) if statement.repaired else None
     if plan and plan.witnesses and not repaired:
         printed = replace(printed, faults=(*printed.faults, "the catalog has no repair for it"))
     return Entry(statement, printed, repaired)
 
 
-def _safely(check: Check, statement: Statement, setting: Setting) -> Finding:
+def _safely(check: Check, statement: Statement, examiner: Examiner) -> Finding:
     """A statement may have been changed so far that a check cannot even read it."""
     try:
-        return check(statement, setting)
+        return check(statement, examiner)
     except InputError as error:
         return Finding(faults=(f"a check cannot read it: {error}",))
 

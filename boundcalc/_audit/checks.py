@@ -7,24 +7,24 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-import sympy
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, to_text
+from boundcalc._audit.findings import Finding
+from boundcalc._audit.instances import Instance, defined, failure, judge, plain_values
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Catalog, Statement
 from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import Verdict, written_out
 from boundcalc._words import listed
 from boundcalc.errors import LimitError, UndecidedError
 from boundcalc.finite import Family
-from boundcalc.theorems.audit.findings import Finding
-from boundcalc.theorems.audit.instances import Instance, defined, failure, judge, plain_values
 
 _LEAST_SECONDS = 0.01
 
 
 @dataclass(frozen=True)
-class Setting:
+class Examiner:
     """`samples` is the number of random models for each test. `seconds` is for each statement."""
 
     catalog: Catalog
@@ -39,7 +39,7 @@ class Setting:
         return max(self.started + self.seconds - time.monotonic(), _LEAST_SECONDS)
 
 
-Check = Callable[[Statement, Setting], Finding]
+Check = Callable[[Statement, Examiner], Finding]
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class Witness:
     evidence: Literal["witness", "argued"] = "witness"
     guarded: bool = False
 
-    def __call__(self, statement: Statement, setting: Setting) -> Finding:
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
         for instance in self.build(statement):
             if judge(statement, instance) != "fails":
                 continue
@@ -58,9 +58,11 @@ class Witness:
             if self.evidence == "argued":
                 details.append("This is a written argument, whose arithmetic is certified.")
             is_open = self.guarded and not statement.is_repair and _slips_by(statement, instance)
-            faults = ("its guards have lost a side condition, and let the witness through",)
+            slip = "its guards have lost a side condition, and let the witness through"
             values = plain_values(instance.values)
-            return Finding("fails", self.evidence, tuple(details), faults * is_open, witness=values)
+            return Finding(
+                "fails", self.evidence, tuple(details), (slip,) if is_open else (), witness=values
+            )
         if statement.is_repair:
             return Finding()
         name = getattr(self.build, "func", self.build).__name__
@@ -87,26 +89,26 @@ class Test:
     cases: Callable[[Statement, Any, random.Random], Iterable[Instance]]
     pool: Pool
 
-    def __call__(self, statement: Statement, setting: Setting) -> Finding:
-        rng = random.Random(f"{setting.seed} {statement.id}")
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
+        rng = random.Random(f"{examiner.seed} {statement.id}")
         kind, fixed, draw, _ = self.pool
-        models = [*fixed(), *(draw(rng) for _ in range(setting.samples) if draw)]
+        models = [*fixed(), *(draw(rng) for _ in range(examiner.samples) if draw)]
         found = self._on(models, statement, rng)
         if found.status == "fails":
             return found
         if not found.cases:
             return Finding(faults=(*found.faults, "no finite model meets its hypotheses"))
-        kind += ", and random ones" * bool(draw and setting.samples)
+        kind += ", and random ones" if draw and examiner.samples else ""
         summary = f"Holds exactly in {found.cases:,} cases on {found.models:,} models: {kind}."
         return Finding(
             "holds", "tested", (summary,), found.faults, models=found.models, cases=found.cases
         )
 
-    def on_families(self, statement: Statement, setting: Setting) -> Iterator[Finding]:
+    def on_families(self, statement: Statement, examiner: Examiner) -> Iterator[Finding]:
         """The same test on each family that the user passed."""
-        for number, family in enumerate(setting.families if self.pool.takes_families else (), 1):
+        for number, family in enumerate(examiner.families if self.pool.takes_families else (), 1):
             try:
-                found = self._on([family], statement, random.Random(setting.seed))
+                found = self._on([family], statement, random.Random(examiner.seed))
             except (LimitError, UndecidedError):
                 yield Finding(details=(f"Your family {number} is too large for this test.",))
                 continue
@@ -145,31 +147,31 @@ def _place(instance: Instance) -> str:
 class Claim(NamedTuple):
     """An inequality for the prover."""
 
-    formula: Formula | str
-    where: Sequence[Formula | str] = ()
+    formula: Formula
+    where: Sequence[Formula] = ()
     integers: Sequence[str] = ()
 
 
-def claim_in(statement: Statement, formula: Formula, *hypotheses: Formula) -> Claim:
+def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula | str) -> Claim:
     """The formula under the statement's ranges, and those side conditions that bear on it."""
-    formula = defined(statement, formula, ())
+    formula = defined(statement, read(formula), ())
     names, where = set(tree.variables(formula)), []
-    waiting = [defined(statement, part, ()) for part in (*statement.assumes, *hypotheses)]
+    waiting = [defined(statement, read(part), ()) for part in (*statement.assumed, *hypotheses)]
     while linked := [part for part in waiting if names.intersection(tree.variables(part))]:
         where += linked
         waiting = [part for part in waiting if part not in linked]
         names.update(*map(tree.variables, linked))
     declared = {variable.name: variable for variable in statement.notation}
     variables = [declared[name] for name in sorted(names & declared.keys())]
-    where += [r for v in variables for r in v._bounds.conditions(sympy.Symbol(v.name))]
+    where += [r for v in variables for r in v.bounds.on(tree.Variable(v.name))]
     return Claim(formula, where, [variable.name for variable in variables if variable.whole])
 
 
-def proof(statement: Statement, setting: Setting) -> Finding:
+def proof(statement: Statement, examiner: Examiner) -> Finding:
     """For a statement that is nothing but inequalities between its free variables."""
-    required = [condition.formula for condition in statement.requires]
-    claims = [claim_in(statement, c.formula, *required) for c in statement.concludes]
-    verdict = _first_unproved(claims, setting)
+    required = [condition.tree for condition in statement.requires]
+    claims = [claim_in(statement, c.tree, *required) for c in statement.concludes]
+    verdict = _first_unproved(claims, examiner)
     if verdict is None:
         return Finding("holds", "proved", ("The prover's checker replayed a proof of each line.",))
     if verdict.verdict == "refuted":
@@ -184,11 +186,11 @@ class Argument:
     page: str
     claims: Callable[[Statement, Catalog], Iterable[Claim]]
 
-    def __call__(self, statement: Statement, setting: Setting) -> Finding:
-        claims = list(self.claims(statement, setting.catalog))
-        verdict = _first_unproved(claims, setting)
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
+        claims = list(self.claims(statement, examiner.catalog))
+        verdict = _first_unproved(claims, examiner)
         if verdict is None:
-            proved = "; ".join(_as_text(claim.formula) for claim in claims)
+            proved = "; ".join(to_text(claim.formula) for claim in claims)
             story = f"The proof is written out in {self.page}. The prover certified: {proved}."
             return Finding("holds", "argued", (story,))
         if verdict.verdict == "refuted":
@@ -202,8 +204,8 @@ class Agreement:
 
     claims: Callable[[Statement, Catalog], Iterable[Claim]]
 
-    def __call__(self, statement: Statement, setting: Setting) -> Finding:
-        verdict = _first_unproved(self.claims(statement, setting.catalog), setting)
+    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
+        verdict = _first_unproved(self.claims(statement, examiner.catalog), examiner)
         if verdict is None or verdict.verdict != "refuted":
             return Finding() if verdict is None else _unsettled(verdict)
         return Finding(
@@ -211,14 +213,14 @@ class Agreement:
         )
 
 
-def not_checked(statement: Statement, setting: Setting) -> Finding:
+def not_checked(statement: Statement, examiner: Examiner) -> Finding:
     errata = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in statement.errata]
     known = errata if statement.status == "fails" else []
     return Finding("cited", "none", ("Nothing was checked.", *known, *statement.remarks))
 
 
-def _first_unproved(claims: Iterable[Claim], setting: Setting) -> Verdict | None:
-    verdicts = (decide(*claim, timeout=setting.seconds_left) for claim in claims)
+def _first_unproved(claims: Iterable[Claim], examiner: Examiner) -> Verdict | None:
+    verdicts = (decide(*claim, timeout=examiner.seconds_left) for claim in claims)
     return next((verdict for verdict in verdicts if verdict.verdict != "proved"), None)
 
 
@@ -228,7 +230,3 @@ def _unsettled(verdict: Verdict) -> Finding:
 
 def _refutation(verdict: Verdict) -> str:
     return f"{verdict.fails} is false at {written_out(verdict.witness or {})}."
-
-
-def _as_text(formula: Formula | str) -> str:
-    return formula if isinstance(formula, str) else to_text(formula)

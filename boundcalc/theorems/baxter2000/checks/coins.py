@@ -10,16 +10,31 @@ import math
 import random
 from collections.abc import Iterator
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
 
 from boundcalc import finite
-from boundcalc._model import Statement
+from boundcalc._audit.checks import (
+    Agreement,
+    Claim,
+    Pool,
+    Test,
+    Witness,
+    claim_in,
+    proof,
+)
+from boundcalc._audit.instances import Exact, Instance, Span, short, value_at
+from boundcalc._audit.run import Plan
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula
+from boundcalc._model import Catalog, Statement
+from boundcalc._numeric.precision import precision
+from boundcalc.finite import Family
 from boundcalc.finite._balls import as_fmpq
-from boundcalc.theorems.audit.instances import Exact, Instance, value_at
-from boundcalc.theorems.audit.pools import all_functions
+from boundcalc.theorems.baxter2000.checks.metric import derived
+from boundcalc.theorems.baxter2000.checks.pools import all_functions
 
 BIASES = [Fraction(step, 20) for step in range(1, 20)]
 
@@ -80,8 +95,10 @@ def at_the_limits(statement: Statement, shape: Shape, rng: random.Random) -> Ite
     for m, beta, gamma in itertools.product((1, 2), BIASES[1::6], BIASES[3::6]):
         values: dict[str, Exact] = {**shape._asdict(), "m": m, "beta": beta, "gamma": gamma}
         for condition in statement.requires:
-            limit = value_at(statement, condition.bound, values)
-            values[str(condition.formula.lhs)] = limit.limit_denominator(10**9) * Fraction(99, 100)
+            limit = value_at(statement, condition.right, values)
+            values[tree.variables(condition.tree)[0]] = limit.limit_denominator(10**9) * Fraction(
+                99, 100
+            )
         yield _hard_tasks(shape, values, [beta])
 
 
@@ -91,7 +108,7 @@ def too_few_examples(statement: Statement, shape: Shape, rng: random.Random) -> 
     for eps, delta in itertools.product((Fraction(1, 65), Fraction(1, 80)), (65, 1000)):
         values: dict[str, Exact] = {**shape._asdict(), "eps": eps, "delta": Fraction(1, delta)}
         values |= {"k": 7, "a": a, "gamma": 1 - a / delta}
-        m = math.ceil(value_at(statement, statement.requires[0].bound, values)) - 1
+        m = math.ceil(value_at(statement, statement.requires[0].right, values)) - 1
         if 1 <= m <= _MOST_EXAMPLES[shape.d_H]:
             biases = [eps * Fraction(times, 4) for times in (9, 5, 16, 40)]
             yield _hard_tasks(shape, {**values, "m": m}, biases)
@@ -136,3 +153,82 @@ def _vote_error(m: int, beta: Fraction) -> Fraction:
 
 def _fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
+
+
+def majority_vote(
+    statement: Statement,
+    n: int = 16,
+    m: int = 4001,
+    eps: Fraction = Fraction(1, 65),
+    delta: Fraction = Fraction(2, 10**8),
+    tilt: int = 127,
+) -> Iterator[Instance]:
+    moment = _worst_moment(m, tilt)
+    with precision(96):
+        chance = _upper_end((arb(as_fmpq(moment)) * arb(-tilt * as_fmpq(eps)).exp()) ** n)
+    d_H = finite.dimension(Family([all_functions(1)]), n)
+    yield Instance(
+        f"One input takes either label, so d_H = {d_H}. At n = {n}, eps = {eps} and delta = "
+        f"{short(delta)}, m = {m} is said to be too few. But for the majority vote on any tasks, "
+        f"Chernoff's bound holds with M <= {short(moment, 'up')}.",
+        {"n": n, "m": m, "d_H": d_H, "eps": eps, "delta": delta},
+        [({"opt_P": 0, "er_P": Span(0, eps)}, 1 - chance)],
+    )
+
+
+@cache
+def _worst_moment(m: int, tilt: int) -> Fraction:
+    """An upper bound on E exp(tilt * excess) for one task, whatever its bias beta.
+
+    The vote errs with a chance that falls as beta rises (a tie counts as an error), and then costs
+    beta. So each cell takes that chance at its left end, and the cost at its right.
+    """
+    edges = [fmpq(i, 20_000) for i in range(2000)] + [fmpq(i, 200) for i in range(20, 201)]
+    with precision(64):
+        ways = arb_poly(list(map(partial(fmpz.bin_uiui, m), range(m // 2 + 1))))
+        worst = arb(1)
+        for left, right in itertools.pairwise(edges):
+            wrong = ways(arb((1 + left) / (1 - left))) * arb((1 - left) / 2) ** m
+            worst = worst.max(1 + wrong * arb(tilt * right).expm1())
+        return _upper_end(worst)
+
+
+def _upper_end(ball: arb) -> Fraction:
+    mantissa, exponent = map(int, ball.upper().man_exp())
+    return Fraction(mantissa * Fraction(2) ** exponent)
+
+
+def one_toss(statement: Statement) -> Iterator[Instance]:
+    yield coin()
+
+
+def terms_of_lower_bound(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
+    """Printed Theorem 14 adds half of its repair's term in d_H to the whole of (85)."""
+
+    def without_confidence(formula: Formula) -> Formula:
+        return tree.transform(formula, lambda part: tree.ZERO if part.op == "log" else part)
+
+    printed, repaired = (s.requires[0].right for s in (statement, statement.taken("repaired")))
+    yield claim_in(
+        statement, tree.equal(2 * without_confidence(printed), without_confidence(repaired))
+    )
+    second = tree.substitute(printed, {"d_H": tree.ZERO})
+    yield claim_in(statement, tree.equal(second, catalog["eq85"].requires[0].right))
+
+
+COINS = Pool("coins with biases in steps of 1/20", lambda: BIASES)
+_SMALL_SHAPES = Pool("the hard tasks on matrices up to 2 x 2", small_shapes)
+_SHAPES = Pool("the hard tasks on small matrices, against the best learner", shapes)
+_ON_HARD_TASKS = (derived, Test(too_few_examples, _SHAPES))
+
+PLANS = {
+    "thm14": Plan(_ON_HARD_TASKS, [Witness(majority_vote)], [Agreement(terms_of_lower_bound)]),
+    "lem30": Plan([Test(coins, COINS)]),
+    "lem30.slud": Plan([Test(coins, COINS)], [Witness(one_toss)]),
+    "lem30.tate": Plan([proof]),
+    "eq77": Plan([Test(errors, _SMALL_SHAPES)]),
+    "eq78": Plan([derived, Test(mean_errors, COINS)]),
+    "eq80": Plan([derived, Test(at_the_limits, _SMALL_SHAPES)]),
+    **dict.fromkeys(["eq82", "eq83", "eq84"], Plan(_ON_HARD_TASKS)),
+    "eq85": Plan(_ON_HARD_TASKS, [Witness(majority_vote)]),
+}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 
+from boundcalc._audit.checks import Pool
 from boundcalc.finite import Family, FeatureFamily
 
 
@@ -68,3 +69,19 @@ def every_small_feature_family() -> Iterator[FeatureFamily]:
     for maps in itertools.combinations(all_functions(2), 2):
         for heads in _subsets(all_functions(2), 2):
             yield FeatureFamily(maps, heads)
+
+
+_SMALL = "every family of two spaces of two Boolean functions on two points"
+SPACES = Pool(
+    "every space on three points", every_space_on_three_points, random_boolean_family, True
+)
+BOOLEAN = Pool(
+    "every family on two points", every_family_on_two_points, random_boolean_family, True
+)
+SMALL_BOOLEAN = Pool(_SMALL, every_small_family, takes_families=True)
+LOSSES = Pool(_SMALL, every_small_family, random_loss_family, takes_families=True)
+FEATURES = Pool(
+    "every pair of Boolean feature maps on two points",
+    every_small_feature_family,
+    random_feature_family,
+)

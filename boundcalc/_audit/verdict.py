@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from boundcalc.theorems.audit.findings import Finding, indented
+from boundcalc._audit.findings import Finding
+from boundcalc._document import Document, Result, Section, prose
 
 
-@dataclass(frozen=True)
-class ResultVerdict:
+@dataclass(frozen=True, repr=False)
+class ResultVerdict(Result):
     """`proved` only by the prover, `refuted` by a witness, and otherwise `unknown`."""
 
     id: str
@@ -32,7 +33,7 @@ class ResultVerdict:
         about = {"verdict": self.verdict, "id": self.id, "name": self.name}
         return {**about, **self.finding.to_json(), "notes": list(self.notes)}
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         finding = self.finding
         headline = f"{self.verdict.capitalize()}: {self.name}"
         if self.verdict == "unknown":
@@ -41,7 +42,5 @@ class ResultVerdict:
                 headline += ". That is short of a proof by machine"
         faults = [f"Against the catalog: {fault}" for fault in finding.faults]
         faults += [f"Left open: {line}" for line in finding.unsettled]
-        return "\n".join([f"{headline}.", *map(indented, [*finding.lines, *faults, *self.notes])])
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
+        lines = [prose(line, signs=False) for line in (*finding.lines, *faults, *self.notes)]
+        return Document(f"{headline}.", [Section("", lines)])

@@ -1,0 +1,1 @@
+"""Checks statements by proof, derivation, finite models and witnesses. It knows no paper."""

@@ -1,1 +1,0 @@
-"""The audit of Baxter 2000."""

@@ -1,0 +1,1 @@
+"""What the audit does with each statement. No verdict is recorded here: the checks compute it."""
