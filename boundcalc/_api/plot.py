@@ -17,10 +17,7 @@ from boundcalc._api.targets import (
     joined,
     statement_of,
 )
-from boundcalc._document import (
-    Phrase,
-    words,
-)
+from boundcalc._document import Phrase, with_maths
 from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family, Statement, Variable
@@ -62,7 +59,7 @@ class _Entry(NamedTuple):
     @property
     def name(self) -> Phrase:
         if self.label or self.statement is None:
-            return words(self.label or "best route")
+            return with_maths(self.label or "best route")
         return plot_curves.statement_label(self.statement)
 
 
@@ -157,7 +154,7 @@ def plot(
         if name is None and len(sources) > 1 and isinstance(source, str | os.PathLike):
             name = Path(source).stem
         parts.append(sampled_curves(source, name, x, y, fixed, sweeps))
-    return _assembled(parts, x, y, look)
+    return _assembled(parts, x, y, look, table_words.setting(statements, own_family, fixed))
 
 
 def _each(items: Any) -> list[Any]:
@@ -273,7 +270,7 @@ def _frontier(
     return frontier_curves(entry.name, posed, max_tasks, costs, SECONDS_FOR_A_DESIGN)
 
 
-def _assembled(parts: list[Drawn], x: Variable, y: Variable, look: Look) -> Plot:
+def _assembled(parts: list[Drawn], x: Variable, y: Variable, look: Look, fixed: Phrase) -> Plot:
     notes = [*dict.fromkeys(note for part in parts for note in part.notes if note)]
     curves = [c for part in parts for c in part.curves if any(v is not None for v in c.y)]
     lines = [curve for curve in curves if curve.kind not in ("sampled", "design")]
@@ -284,4 +281,4 @@ def _assembled(parts: list[Drawn], x: Variable, y: Variable, look: Look) -> Plot
     _check_curves(len(curves) - len(lines))
     if missing := missing_glyphs([look.title, *(curve.label for curve in curves)]):
         notes.append(f"The font lacks {clipped(listed(missing))}, so a box stands in for each.")
-    return Plot(tuple(curves), tuple(notes), x, y, look)
+    return Plot(tuple(curves), tuple(notes), x, y, look, fixed)

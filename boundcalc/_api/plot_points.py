@@ -11,9 +11,7 @@ from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq
 
-from boundcalc._document import (
-    Phrase,
-)
+from boundcalc._document import Phrase, with_maths
 from boundcalc._files import PathLike, read_text
 from boundcalc._formula.names import canonical_name
 from boundcalc._model import Variable
@@ -64,7 +62,9 @@ def sampled_curves(
         kept += len(chosen)
         for is_low, remark in ((False, ""), (True, ", goal not always reached")):
             if part := [row for row in chosen if bool(row.get("unreached")) == is_low]:
-                drawn.curves.append(_curve(title + label + remark, part, x.name, y.name, bars))
+                drawn.curves.append(
+                    _curve(with_maths(title) + label + remark, part, x.name, y.name, bars)
+                )
     if not kept:
         others = listed(name for name in (*fixed, *settings[0][0]) if name in rows[0])
         cause = f"at the plot's {others}" if complete else f"with both {x.name} and {y.name}"

@@ -18,6 +18,7 @@ from boundcalc._document.phrases import (
 )
 from boundcalc._document.result import Result
 from boundcalc._document.text import as_text
+from boundcalc._document.typed_maths import with_maths
 
 __all__ = [
     "BLANK",
@@ -42,5 +43,6 @@ __all__ = [
     "prose",
     "typeset",
     "unicode_signs",
+    "with_maths",
     "words",
 ]

@@ -6,11 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-from boundcalc._document import (
-    Document,
-    Result,
-    Rows,
-)
+from boundcalc._document import Document, Result, Rows
 from boundcalc._project.requests import Number
 from boundcalc._prove.verdict import Verdict
 from boundcalc._report.table import Table

@@ -52,13 +52,6 @@ def in_style() -> Iterator[None]:
         yield
 
 
-@contextmanager
-def styled_figure(width: float = COLUMN_WIDTH, height: float = 2.7) -> Iterator[Figure]:
-    """A new figure, sized in inches. What is drawn inside the block takes the shared style."""
-    with in_style():
-        yield Figure(figsize=(width, height), layout="constrained")
-
-
 def figure_format(path: PathLike) -> str:
     """The format that the file name asks for. Call it before a long run, to fail early."""
     suffix = Path(path).suffix.lower().lstrip(".")

@@ -4,17 +4,14 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from boundcalc._document import (
-    Document,
-    Phrase,
-    Result,
-    Section,
-    joined,
-)
+from boundcalc._document import Document, Phrase, Result, Section, joined, words
 from boundcalc._files import PathLike
 from boundcalc._model import Variable
 from boundcalc._numeric import Real
+from boundcalc._report import panels
+from boundcalc._report.panels import Panel, Series, draw_panels
 from boundcalc._report.table_cells import given
+from boundcalc._report.table_words import symbol
 from boundcalc._solve.wording import plain
 
 if TYPE_CHECKING:
@@ -22,6 +19,13 @@ if TYPE_CHECKING:
 
 Number: TypeAlias = int | Fraction | Real
 Kind = Literal["upper", "lower", "staircase", "design", "sampled"]
+_DRAWN_AS: dict[Kind, panels.Kind] = {
+    "upper": "line",
+    "lower": "lower",
+    "staircase": "staircase",
+    "design": "solid",
+    "sampled": "measured",
+}
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,11 @@ class Curve:
     def label(self) -> str:
         return self._label.plain
 
+    def series(self) -> Series:
+        bars = self.intervals or [()] * len(self.x)
+        points = [(x, y, *bar) for x, y, bar in zip(self.x, self.y, bars, strict=True)]
+        return Series(self._label, _DRAWN_AS[self.kind], points)
+
     def to_json(self) -> dict[str, Any]:
         data = {
             "label": self.label,
@@ -52,6 +61,13 @@ class Curve:
 
 def _text(number: Number) -> str:
     return given(number).text if isinstance(number, Fraction) else plain(number)
+
+
+def _axis_label(variable: Variable) -> Phrase:
+    """Examples per task m."""
+    noun = variable.counts or variable.meaning
+    is_nameless = variable.name == "value"
+    return words(noun or "value") if is_nameless else joined([noun, symbol(variable)], " ")
 
 
 class Look(NamedTuple):
@@ -71,11 +87,18 @@ class Plot(Result):
     _x: Variable
     _y: Variable
     _look: Look
+    _setting: Phrase
 
     def figure(self) -> "Figure":
-        from boundcalc._report.plot_drawing import draw
-
-        return draw(self.curves, self._x, self._y, self._look)
+        series = [curve.series() for curve in self.curves]
+        log = "".join(
+            axis
+            for place, axis in enumerate("xy")
+            if axis not in self._look.linear
+            and all(p[place] > 0 for s in series for p in s.present)
+        )
+        panel = Panel(self._look.title, _axis_label(self._x), _axis_label(self._y), series, log)
+        return draw_panels([[panel]], self._setting, self._look.width)
 
     def save(self, path: PathLike) -> None:
         """Write a .pdf, .svg or .png file, whole or not at all."""
@@ -93,14 +116,12 @@ class Plot(Result):
         }
 
     def document(self) -> Document:
-        from boundcalc._report.plot_labels import axis_label
-
         def counted(curve: Curve) -> Phrase:
             count = sum(y is not None for y in curve.y)
             how = "sampled" if curve.kind == "sampled" else "certified"
             return curve._label + f"   ({count:,} {how} point{'s' * (count != 1)})"
 
-        axes = joined([axis_label(self._y, False), axis_label(self._x, False)], " against ")
+        axes = joined([_axis_label(self._y), _axis_label(self._x)], " against ")
         return Document(axes, [Section("", list(map(counted, self.curves)))], self.notes)
 
     def _repr_markdown_(self) -> None:  # type: ignore[override]

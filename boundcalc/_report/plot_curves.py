@@ -5,12 +5,7 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from boundcalc._document import (
-    Phrase,
-    maths,
-    pretty,
-    words,
-)
+from boundcalc._document import Phrase, maths, pretty, words
 from boundcalc._formula.latex import to_latex
 from boundcalc._formula.text import to_text
 from boundcalc._model import Statement, Variable

@@ -1,4 +1,4 @@
-"""Labels for Matplotlib, in which only our own mathematics is read as mathtext."""
+"""Labels for Matplotlib, in which only checked mathematics is read as mathtext."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -8,30 +8,11 @@ from typing import NamedTuple
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
-from boundcalc._document import (
-    Phrase,
-    Text,
-    joined,
-    typeset,
-    words,
-)
-from boundcalc._model import Variable
+from boundcalc._document import Text, with_maths
 from boundcalc._report.figure import in_style
-from boundcalc._report.table_words import symbol
 
 _LONGEST_MATHS = 400
 _FONT = FontProperties(family=["serif"], size=1, math_fontfamily="dejavuserif")
-
-
-def axis_label(variable: Variable, is_exponent: bool) -> Phrase:
-    """Examples per task m. With `is_exponent`, the axis holds log10 of the values."""
-    noun = variable.counts or variable.meaning
-    name = (
-        words(noun or "value")
-        if variable.name == "value"
-        else joined([noun, symbol(variable)], " ")
-    )
-    return typeset("log10", r"\log_{10}") + " of " + name if is_exponent else name
 
 
 class Typeset(NamedTuple):
@@ -42,7 +23,7 @@ class Typeset(NamedTuple):
 
 
 def fitted(label: Text, room: float, size: float) -> Typeset:
-    """In lines at most `room` points wide, at that font size. A `$` in text stays a dollar sign."""
+    """In lines at most `room` points wide, at that font size."""
     lines, widths = [""], [0.0]
     for word, width in _words(label, room / size):
         if lines[-1] and word.strip() and (widths[-1] + width) * size > room:
@@ -56,11 +37,11 @@ def fitted(label: Text, room: float, size: float) -> Typeset:
 
 def _words(label: Text, room: float) -> Iterator[tuple[str, float]]:
     """The pieces between which a line may break, with their widths in ems."""
-    for span in words(label).spans:
+    for span in with_maths(label).spans:
         if span.latex and (formula := _mathtext(span.latex)) and formula[1] <= room:
             yield formula
             continue
-        for word in re.findall(r"\S+| ", span.plain):
+        for word in re.findall(r"\S+(?: = \S+)?| ", span.plain):
             for piece in [word] if _ems(word) <= room else word:
                 yield piece.replace("$", r"\$"), _ems(piece)
 

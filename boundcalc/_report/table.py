@@ -6,15 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from boundcalc._document import (
-    BLANK,
-    Document,
-    Result,
-    Rows,
-    Text,
-    as_markdown,
-    unicode_signs,
-)
+from boundcalc._document import BLANK, Document, Result, Rows, Text, as_markdown, unicode_signs
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.bibtex import bibtex
 from boundcalc._report.cells import as_csv

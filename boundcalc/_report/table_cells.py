@@ -8,11 +8,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from boundcalc._document import (
-    Phrase,
-    maths,
-    typeset,
-)
+from boundcalc._document import Phrase, maths, typeset
 from boundcalc._formula.decimals import digits
 from boundcalc._formula.text import to_text
 from boundcalc._model import Paper

@@ -3,14 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._document import (
-    Phrase,
-    joined,
-    maths,
-    prose,
-    typeset,
-    words,
-)
+from boundcalc._document import Phrase, joined, maths, prose, typeset, words
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, relations, substitute, variables
 from boundcalc._model import Family, Statement, Variable

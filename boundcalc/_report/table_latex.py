@@ -9,11 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from boundcalc._document import (
-    Phrase,
-    prose,
-    words,
-)
+from boundcalc._document import Phrase, prose, words
 from boundcalc._document.latex import latex_page, packages_for, phrase_latex, shrunk
 from boundcalc._report.bibtex import latex_key
 from boundcalc._report.table_cells import (

@@ -6,13 +6,7 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from boundcalc._document import (
-    Phrase,
-    joined,
-    maths,
-    typeset,
-    words,
-)
+from boundcalc._document import Phrase, joined, maths, typeset, words
 from boundcalc._formula.text import to_text
 from boundcalc._model import Statement
 from boundcalc._progress import Progress

@@ -7,9 +7,7 @@ from typing import Any
 
 from flint import fmpq
 
-from boundcalc._document import (
-    letter,
-)
+from boundcalc._document import letter
 from boundcalc._model import Family, Statement
 from boundcalc._model.binding import Binding, bind, check_held, read_values
 from boundcalc._model.expansion import expand

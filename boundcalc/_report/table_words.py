@@ -3,16 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._document import (
-    Phrase,
-    joined,
-    letter,
-    listed_phrases,
-    maths,
-    prose,
-    typeset,
-    words,
-)
+from boundcalc._document import Phrase, joined, letter, listed_phrases, maths, prose, typeset, words
 from boundcalc._formula.latex import name_to_latex
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, name_of, relations
@@ -90,18 +81,22 @@ def equation(variable: Variable, value: Any) -> Phrase:
     return typeset(f"{name.plain} = {shown.plain}", f"{name.formula} = {shown.formula}")
 
 
-def caption(
-    lead: Phrase, statements: Sequence[Statement], family: Family | None, fixed: Mapping[str, Any]
+def setting(
+    statements: Sequence[Statement], family: Family | None, fixed: Mapping[str, Any]
 ) -> Phrase:
-    """The lead, then the family and every fixed value."""
+    """A sentence with the family and every fixed value."""
     values = joined(
         (equation(variable_named(name, statements, family), v) for name, v in fixed.items()), ", "
     )
     if family:
-        setting = joined([words(f"For the {family.title or family.name}"), values], " with ")
-    else:
-        setting = joined(["Here ", values]) if values else values
-    return joined([sentence(lead), sentence(setting)], " ")
+        return sentence(joined([f"For the {family.title or family.name}", values], " with "))
+    return sentence("Here " + values) if values else values
+
+
+def caption(
+    lead: Phrase, statements: Sequence[Statement], family: Family | None, fixed: Mapping[str, Any]
+) -> Phrase:
+    return joined([sentence(lead), setting(statements, family, fixed)], " ")
 
 
 def default_lead(series: Sequence[Series], question: Question) -> Phrase:

@@ -3,6 +3,7 @@ import math
 from fractions import Fraction
 
 import pytest
+from matplotlib.legend import Legend
 
 import boundcalc as bc
 from boundcalc.errors import FileError
@@ -65,7 +66,7 @@ def test_twelve_curves_differ_without_colour_and_fit_the_column():
     lines = figure.axes[0].lines
     assert len({(repr(line._unscaled_dash_pattern), line.get_marker()) for line in lines}) == 12
     figure.draw_without_rendering()
-    assert figure.legends[0].get_window_extent().width <= figure.bbox.width
+    assert figure.findobj(Legend)[0].get_window_extent().width <= figure.bbox.width
 
 
 def test_gaps_and_numbers_past_a_float():
@@ -86,7 +87,7 @@ def test_users_text_stays_text(tmp_path, text):
     title = figure.axes[0]._left_title
     shown, is_maths = title._preprocess_math(title.get_text())
     assert (shown.strip(), is_maths) == (text, False)
-    assert len(figure.legends[0].get_texts()) == 1
+    assert len(figure.findobj(Legend)[0].get_texts()) == 1
 
 
 def test_points_from_a_simulation(cli, tmp_path):

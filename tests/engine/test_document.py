@@ -1,10 +1,24 @@
 """One document value in every format. Expected texts are written out by hand."""
 
+import random
 import subprocess
 
+import pytest
 from markdown_it import MarkdownIt
 
-from boundcalc._document import Display, Document, Result, Rows, Section, Verbatim, prose, typeset
+from boundcalc._document import (
+    Display,
+    Document,
+    Result,
+    Rows,
+    Section,
+    Verbatim,
+    latex_page,
+    prose,
+    typed_maths,
+    typeset,
+    with_maths,
+)
 from boundcalc._document.latex import phrase_latex
 
 TYPED = r'1. <b>$x$</b> *a* \input{f} 5% & #_ --force "q" | `c` [l](u)'
@@ -58,3 +72,31 @@ def test_prose_sets_letters_as_mathematics():
         r"a chance of 1 $-$ $\delta$ if $d_{H}$ \ensuremath{\ge} 2$\cdot n$; "
         "use -{}-for, e.g. k-fold"
     )
+
+
+@pytest.mark.parametrize(
+    ("typed", "latex"),
+    [
+        (r"at $\epsilon = 10^{-2}$", r"at $\epsilon = 10^{-2}$"),
+        (r"$\hat R_n^2$ and $ε ≥ 0$", r"$\hat R_n^2$ and $\varepsilon \ge 0$"),
+        ("$5 or $10", r"\$5 or \$10"),
+        ("$a_b_c$", r"\$a\_b\_c\$"),
+        (r"$\input{x}$", r"\$\textbackslash{}input\{x\}\$"),
+        ("$x^^5c$", r"\$x\textasciicircum{}\textasciicircum{}5c\$"),
+    ],
+)
+def test_only_sound_mathematics_between_dollars_is_typeset(typed, latex):
+    assert phrase_latex(with_maths(typed)).replace(" ", "") == latex.replace(" ", "")
+
+
+def test_whatever_counts_as_mathematics_compiles(pdflatex):
+    """pdflatex is the judge, on every listed command and on seeded random rows of tokens."""
+    pieces = r"x 2 ' ^ _ { } ( \left \right . \frac \hat \sqrt \text \alpha \le \, \% ~ [ ] * \sum"
+    rng = random.Random(0)
+    rows = (" ".join(rng.choices(pieces.split(), k=rng.randint(1, 7))) for _ in range(30_000))
+    listed = [rf"\{name}" + "{x}" * count for name, count in typed_maths._ARGUMENTS.items()]
+    listed += [f"x^\\{name}" for name in typed_maths._SIGNS]
+    phrases = [with_maths(f"${row}$") for row in [*listed, *rows]]
+    sound = {phrase_latex(phrase) for phrase in phrases if phrase.formula}
+    assert len(sound) > 2000
+    assert pdflatex(latex_page("\\raggedright " + " \\par ".join(sorted(sound)))).exists()
