@@ -7,9 +7,9 @@ none but the commands listed here, which set type and do nothing else. Anything 
 import re
 from collections import deque
 
+from boundcalc._document.latex_words import spelled_in_latex
 from boundcalc._document.phrases import Phrase, Text, joined, typeset
 from boundcalc._formula.names import GREEK
-from boundcalc._formula.unicode_math import as_latex
 
 # Pandoc's rule, by which "$5 or $10" holds no formula.
 _BETWEEN_DOLLARS = re.compile(r"(?<![\\$])\$(?![\s$])([^$]{1,300})(?<![\s\\])\$(?![\d$])")
@@ -41,12 +41,18 @@ def with_maths(text: Text) -> Phrase:
         return text
     parts: list[Text] = []
     for index, piece in enumerate(_BETWEEN_DOLLARS.split(text)):
-        if index % 2 and _is_row(deque([*_TOKEN.findall(as_latex(piece)), "$"]), "$"):
-            # After a space, a second prime or a power would be a double superscript.
-            parts.append(typeset(_plain(piece), re.sub(r"'\s+", "'", as_latex(piece))))
+        latex = _in_ascii(piece) if index % 2 else ""
+        if latex and _is_row(deque([*_TOKEN.findall(latex), "$"]), "$"):
+            parts.append(typeset(_plain(piece), latex))
         else:
             parts.append(f"${piece}$" if index % 2 else piece)
     return joined(parts)
+
+
+def _in_ascii(maths: str) -> str:
+    spelled = re.sub(r"[^ -~]", lambda character: spelled_in_latex(character[0]), maths)
+    # After a space, a second prime or a power would be a double superscript.
+    return re.sub(r"' +", "'", re.sub(r"\\ensuremath\{([^{}]*)\}", r"\1 ", spelled)).strip()
 
 
 def _plain(latex: str) -> str:

@@ -168,7 +168,7 @@ _QUICK_READERS: dict[type, Callable[[Any], fmpq | Formula]] = {
     fmpq: fmpq,
     int: fmpq,
     float: _read_float,
-    Fraction: lambda value: fmpq(value.numerator, value.denominator),
+    Fraction: lambda value: fmpq(int(value.numerator), int(value.denominator)),
     str: lru_cache(maxsize=4096)(_read_value),
 }
 

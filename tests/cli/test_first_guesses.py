@@ -51,7 +51,7 @@ def empty_folder(tmp_path, monkeypatch):
         ("eval 1 -o a.tex", ".txt or .json"),
         (f"plan --family finite n=2 {FINITE} -o a.csv", "--frontier"),
         ("eval 'lg(8)'", "log2 or log10"),
-        ("eval 'sin(1)'", "not supported"),
+        ("eval 'zeta(3)'", "not supported"),
         ("eval '(em/d)^d' m=10 d=2", "write e*m"),
         ("solve 'm >= 100*log(m) (12)' --for m", "an equation's number"),
         ("solve 'm >= 3' \u2013for m", "Type two hyphens: --for"),
@@ -113,7 +113,7 @@ def test_a_file_holds_what_its_ending_says(cli, command):
 
 def test_latex_goes_to_a_tex_file_even_with_json(cli):
     assert cli("show thm3 -o a.tex --json").json["id"] == "thm3"
-    assert Path("a.tex").read_text() == cli("show thm3 --latex").out
+    assert Path("a.tex").read_text().partition("% Written by")[0] == cli("show thm3 --latex").out
 
 
 def test_a_frontier_as_csv(cli):
