@@ -5,17 +5,16 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TypeAlias
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, FormulaLike, as_formula, to_text
-from boundcalc._formula.reading import read
-from boundcalc._formula.tree import Variable, equal
+from boundcalc._formula.reading import FormulaLike, Let, SymPyExpression, read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Variable, equal, is_condition, name_of
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._model.statement import Form as Form
 from boundcalc._solve.evaluation import BARE
 from boundcalc._words import clipped
 from boundcalc.errors import FormulaError, InputError
 
-Target: TypeAlias = str | Statement | Formula
+Target: TypeAlias = str | Statement | Formula | SymPyExpression
 """A result's name, a formula as text or SymPy, or a statement."""
 
 _NAME_OF_A_RESULT = re.compile(
@@ -51,16 +50,22 @@ def form_of(repaired: bool, printed: bool) -> Form:
 
 
 def statement_of(
-    target: Target, form: Form = "sound", catalog: Catalog | None = None, *, bare: bool = False
+    target: Target,
+    form: Form = "sound",
+    catalog: Catalog | None = None,
+    *,
+    bare: bool = False,
+    let: Let = (),
 ) -> Statement:
     """With `bare`, a formula that is no inequality is allowed too."""
     statement = named_result(target, catalog)
     if statement is not None:
         return statement.taken(form)
-    formula = as_formula(target)
-    if not bare and not tree.is_condition(formula):
-        if formula.is_Symbol:
-            return catalog_or_default(catalog)[formula.name]
+    assert not isinstance(target, Statement)
+    formula = read(target, let=let)
+    if not bare and not is_condition(formula):
+        if name := name_of(formula):
+            return catalog_or_default(catalog)[name]
         raise FormulaError(
             f"'{clipped(to_text(formula))}' is neither a result nor an inequality. "
             "Write one such as 'm >= 100*log(m)', in quotes."
@@ -70,7 +75,7 @@ def statement_of(
 
 @lru_cache(maxsize=256)
 def _typed(formula: Formula) -> Statement:
-    condition = formula if tree.is_condition(formula) else equal(Variable(BARE.name), read(formula))
+    condition = formula if is_condition(formula) else equal(Variable(BARE.name), formula)
     return Statement("the formula", to_text(formula, decimals=True), requires=[condition])
 
 

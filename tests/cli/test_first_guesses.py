@@ -51,7 +51,7 @@ def empty_folder(tmp_path, monkeypatch):
         ("eval 1 -o a.tex", ".txt or .json"),
         (f"plan --family finite n=2 {FINITE} -o a.csv", "--frontier"),
         ("eval 'lg(8)'", "log2 or log10"),
-        ("eval 'zeta(3)'", "not supported"),
+        ("eval 'zeta(3)'", "no function zeta"),
         ("eval '(em/d)^d' m=10 d=2", "write e*m"),
         ("solve 'm >= 100*log(m) (12)' --for m", "an equation's number"),
         ("solve 'm >= 3' \u2013for m", "Type two hyphens: --for"),
