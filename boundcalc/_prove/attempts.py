@@ -1,22 +1,30 @@
-"""Search. A few steps of a proof in the making, with the goals that they leave open."""
+"""A few steps of a proof in the making, with the goals that they leave open."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from itertools import count
+from typing import NamedTuple
 
-from boundcalc._prove.atoms import Fact, above_zero
-from boundcalc._prove.context import Context, Goal
-from boundcalc._prove.limits import TooShort
-from boundcalc._prove.rules import Lemma, NotEvident, Proof, Rule, Step
+from boundcalc._kernel.atoms import Fact, above_zero
+from boundcalc._kernel.context import Context, Goal
+from boundcalc._kernel.limits import TooShort
+from boundcalc._kernel.proofs import Proof
+from boundcalc._kernel.rules import Lemma, NotEvident, Rule, Step
+from boundcalc._kernel.segments import INSIDE
+from boundcalc._kernel.terms import Term
 from boundcalc._prove.sampling import Samples, samples
-from boundcalc._prove.segments import INSIDE
-from boundcalc._prove.terms import Term
 
 _MAX_LEMMAS = 8
 _MAX_SIZE = 900
 _LARGEST_HINT = 10
+
+
+class Move(NamedTuple):
+    goal: Goal
+    step: Step
+    premises: tuple[Goal, ...]
 
 
 @dataclass(frozen=True)
@@ -25,7 +33,7 @@ class Attempt:
 
     goal: Goal
     hints: list[Fact] = field(default_factory=list)
-    steps: tuple[tuple[Step, tuple[Goal, ...]], ...] = ()
+    steps: tuple[Move, ...] = ()
     penalty: float = 0.0
 
     @property
@@ -46,14 +54,16 @@ class Attempt:
 
     @property
     def open_goals(self) -> list[Goal]:
-        return [g for _, goals in self.steps[:-1] for g in goals[:-1]] + list(self.steps[-1][1])
+        *earlier, last = self.steps
+        return [each for move in earlier for each in move.premises[:-1]] + list(last.premises)
 
     def proof(self, proof_of: Callable[[Goal], Proof]) -> Proof:
-        *earlier, (step, goals) = self.steps
-        result = Proof(step, tuple(map(proof_of, goals)))
-        for step, goals in reversed(earlier):
-            result = Proof(step, (*map(proof_of, goals[:-1]), result))
-        return result
+        following: tuple[Proof, ...] = ()
+        for target, step, premises in reversed(self.steps):
+            aside = dict.fromkeys(premises[: len(premises) - len(following)])
+            children = [proof_of(each) for each in aside if not each.is_evident]
+            following = (Proof(target, step.rule, (*children, *following), step.lemmas),)
+        return following[0]
 
     def costing(self, penalty: float) -> Attempt:
         return replace(self, penalty=self.penalty + penalty)
@@ -84,7 +94,7 @@ class Attempt:
             if not all(map(seems_true, reversed(goals))):
                 return []
             last = goals[-1] if goals else self.goal
-            return [replace(self, goal=last, steps=(*self.steps, (step, goals)))]
+            return [replace(self, goal=last, steps=(*self.steps, Move(self.goal, step, goals)))]
         return []
 
     def _lemma_for(self, gap: NotEvident) -> Lemma | None:

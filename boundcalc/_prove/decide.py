@@ -12,7 +12,7 @@ from boundcalc._words import clipped
 from boundcalc.errors import InputError, RangeError
 
 if TYPE_CHECKING:
-    from boundcalc._formula.old import FormulaLike
+    from boundcalc._formula.reading import FormulaLike
 
 DEFAULT_SECONDS = 5.0
 _MOST_SECONDS = 10**6
@@ -57,11 +57,15 @@ def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[st
         if isinstance(source, str):
             texts.append(source)
             continue
-        from boundcalc._formula.old import as_formula, assumed, to_text
+        from boundcalc._formula.reading import assumed, read
+        from boundcalc._formula.text import to_text
 
-        if place and str(source) == "True":  # a hypothesis that SymPy has already settled
-            continue
-        texts.append(to_text(as_formula(source)))
+        if place and str(source) == "True":
+            raise InputError(
+                "a hypothesis is just True: SymPy settled it from what its symbols assume, and "
+                "what it said is lost. Write it as text, or use symbols that assume nothing."
+            )
+        texts.append(to_text(read(source)))
         conditions, whole = assumed(source)
         implied += map(to_text, conditions)
         names += whole
@@ -73,7 +77,7 @@ def _hypotheses(given: object) -> list[object]:
     """A list, whether given as one, as a single item or as None."""
     if given is None:
         return []
-    if isinstance(given, str) or hasattr(given, "free_symbols"):
+    if isinstance(given, str) or hasattr(given, "args"):
         return [given]
     if not isinstance(given, Iterable) or isinstance(given, dict | bytes):
         raise InputError(f"where must be a list; got {clipped(repr(given))}.")

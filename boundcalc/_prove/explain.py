@@ -3,18 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-import sympy
-from sympy import Symbol
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, to_latex, to_text
-from boundcalc._prove import atoms, rules, segments
-from boundcalc._prove.boxes import Subdivide
-from boundcalc._prove.context import FALSE, Context, Goal, negation
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation, Variable
+from boundcalc._kernel import atoms, rules, segments
+from boundcalc._kernel.boxes import Subdivide
+from boundcalc._kernel.context import FALSE, Context, Goal, negation
+from boundcalc._kernel.proofs import Proof, covers
+from boundcalc._kernel.rules import Premise, Rule, Step
+from boundcalc._kernel.statement import Evaluate, Statement
+from boundcalc._kernel.terms import ZERO, Term
 from boundcalc._prove.express import conditions_of, expanded, formula_of, relation_of
-from boundcalc._prove.rules import Premise, Proof
-from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import ZERO, Term
 from boundcalc.errors import InputError
 
 Words = list[str | Formula]
@@ -27,12 +26,14 @@ class _Paragraph(NamedTuple):
     reason: Words
 
 
-def written(statement: Statement, proofs: list[Proof], format: str) -> str:
+def written(proof: Proof, format: str) -> str:
     if format not in ("text", "latex"):
         raise InputError("the format must be text or latex.")
-    story = _Story()
-    opening: Words = [] if proofs else ["Certified evaluation of the numbers shows it. "]
-    for obligation, proof in zip(statement.obligations()[0], proofs, strict=True):
+    story, statement = _Story(), proof.goal
+    assert isinstance(statement, Statement)
+    is_evaluated = isinstance(proof.rule, Evaluate)
+    opening: Words = ["Certified evaluation of the numbers shows it. "] if is_evaluated else []
+    for obligation in () if is_evaluated else statement.obligations()[0]:
         target = obligation.goal
         if not obligation.is_claim:
             opening += ["The term ", obligation.source, " is defined, since "]
@@ -46,7 +47,7 @@ def written(statement: Statement, proofs: list[Proof], format: str) -> str:
         else:
             opening += ["Rearranged, ", obligation.source, " says that "]
             opening += [*story.mention(target, proof), ". "]
-    whole = [*_joined([Symbol(name) for name in statement.integers]), " whole"]
+    whole = [*_joined([Variable(name) for name in statement.integers]), " whole"]
     domain = _joined([*statement.where, *([whole] if statement.integers else [])])
     claim = [statement.claim, *([" for ", *domain] if domain else []), "."]
     render = _latex if format == "latex" else _text
@@ -65,8 +66,7 @@ def _stated(target: Goal) -> Words:
     known, fact = target
     if known.is_empty or fact == FALSE:
         return ["no point satisfies the conditions"]
-    relation = {">": sympy.Gt, ">=": sympy.Ge, "!=": sympy.Ne}[fact.relation]
-    return [tree.call(relation, expanded(fact.term, known), sympy.S.Zero)]
+    return [Relation(expanded(fact.term, known), fact.relation, 0)]
 
 
 class _Story:
@@ -76,16 +76,18 @@ class _Story:
         self._numbers: dict[Goal, int] = {}
         self._queue: list[tuple[Goal, Proof]] = []
 
-    def cite(self, target: Goal, proof: Proof) -> str:
-        if isinstance(proof.step.rule, rules.Evident):
+    def cite(self, target: Goal, parent: Proof) -> str:
+        if target.is_evident:
             return " (evident)"
         if target not in self._numbers:
-            self._queue.append((target, proof))
+            proof = next(c for c in parent.children if c.goal == target or covers(c.goal, target))
+            assert isinstance(proof.goal, Goal)
+            self._queue.append((proof.goal, proof))
             self._numbers[target] = len(self._queue)
         return f" (step {self._numbers[target]})"
 
-    def mention(self, target: Goal, proof: Proof) -> Words:
-        return [*_stated(target), self.cite(target, proof)]
+    def mention(self, target: Goal, parent: Proof) -> Words:
+        return [*_stated(target), self.cite(target, parent)]
 
     def paragraphs(self) -> Iterator[_Paragraph]:
         for target, proof in self._queue:  # grows as the steps cite others
@@ -95,11 +97,12 @@ class _Story:
             yield _Paragraph(claim, self._reason(target, proof))
 
     def _reason(self, target: Goal, proof: Proof) -> Words:
-        pairs = list(zip(proof.step.premises(target), proof.children, strict=True))
+        rule = proof.rule
+        assert isinstance(rule, Rule)
+        pairs = [(premise, proof) for premise in Step(rule, proof.lemmas).premises(target)]
         lemmas = [self.mention(p.goal, child) for p, child in pairs if p.role == "lemma"]
         main = [(premise, child) for premise, child in pairs if premise.role != "lemma"]
         words: Words = ["First, ", *_joined(lemmas), ". "] if lemmas else []
-        rule = proof.step.rule
         if isinstance(rule, segments.Segment) and not isinstance(rule, segments.Forget):
             return words + self._along(rule, target.context, main)
         if isinstance(rule, rules.Cases):
@@ -119,7 +122,7 @@ class _Story:
     def _along(
         self, rule: segments.Segment, known: Context, main: list[tuple[Premise, Proof]]
     ) -> Words:
-        x = Symbol(rule.name)
+        x = Variable(rule.name)
         (first, child), *ends = main
         shown = self.mention(first.goal, child)
         sides = [rule.side] if isinstance(rule, segments.Monotone | segments.Induction) else [-1, 1]
@@ -155,6 +158,8 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
     def shown(term: Term) -> Formula:
         return expanded(term, known)
 
+    if isinstance(rule, rules.Evident):
+        return ["This is evident"]
     if isinstance(rule, rules.Sum):
         return ["The left side is the sum of "]
     if isinstance(rule, rules.Product):
@@ -164,12 +169,12 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
         how = {0: "logarithms", 2: "squares", 3: "cubes"}.get(rule.power, f"{rule.power}th powers")
         return [f"Compare the {how} of ", *sides, ". Their difference is "]
     if isinstance(rule, rules.Equal):
-        return ["Here ", Symbol(rule.name), " = ", shown(rule.value), ", which leaves "]
+        return ["Here ", Variable(rule.name), " = ", shown(rule.value), ", which leaves "]
     if isinstance(rule, rules.Rename):
-        return ["Put ", Symbol(rule.new), " = ", shown(rule.forward), ". This becomes "]
+        return ["Put ", Variable(rule.new), " = ", shown(rule.forward), ". This becomes "]
     if isinstance(rule, rules.NameFloor):
         floor = formula_of(atoms.floor(rule.inside), known)
-        return ["Put ", Symbol(rule.new), " = ", floor, ", a whole number. This becomes "]
+        return ["Put ", Variable(rule.new), " = ", floor, ", a whole number. This becomes "]
     if isinstance(rule, rules.Contrapose):
         return ["Otherwise ", relation_of(rule.fact, known), " would fail, because "]
     if isinstance(rule, rules.Stirling):
@@ -180,7 +185,7 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
         )
         return ["Bound ", function, series, ". That leaves "]
     if isinstance(rule, segments.Forget):
-        return ["This does not depend on ", Symbol(rule.name), ", and "]
+        return ["This does not depend on ", Variable(rule.name), ", and "]
     if isinstance(rule, Subdivide):
         pieces = rule.names.count("")
         return [

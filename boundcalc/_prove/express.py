@@ -2,34 +2,28 @@
 
 from fractions import Fraction
 
-import sympy
-from sympy import Rational, S, Symbol
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
-from boundcalc._prove.atoms import Fact
-from boundcalc._prove.context import Context, context
-from boundcalc._prove.solving import as_line, by_power, is_sum
-from boundcalc._prove.terms import (
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Relation, Variable
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.context import Context, context
+from boundcalc._kernel.terms import (
     ONE,
     ZERO,
     Atom,
+    Exact,
     Exponent,
     Factors,
     Poly,
     Term,
     add,
-    number,
+    fraction,
     summands,
 )
-
-_RELATIONS = {">": sympy.Gt, ">=": sympy.Ge, "!=": sympy.Ne}
-_FLIPPED = {">": sympy.Lt, ">=": sympy.Le, "!=": sympy.Ne}
+from boundcalc._prove.solving import as_line, by_power, is_sum
 
 
-def rational(value: object) -> Formula:
-    exact = number(value).coefficient
-    return Rational(int(exact.p), int(exact.q))
+def rational(value: Exact) -> Formula:
+    return tree.Number(fraction(value))
 
 
 def formula_of(term: Term, known: Context | None = None) -> Formula:
@@ -57,8 +51,8 @@ def formula_of(term: Term, known: Context | None = None) -> Formula:
     if exponents:
         more_above, more_below = _exponential(add(*exponents), known)
         above, below = above + more_above, below + more_below
-    top = tree.mul(rational(coefficient.p), *above)
-    return tree.div(top, tree.mul(rational(coefficient.q), *below))
+    top = tree.mul(int(coefficient.p), *above)
+    return tree.div(top, tree.mul(int(coefficient.q), *below))
 
 
 def _name(base: Atom | Poly) -> str:
@@ -83,22 +77,22 @@ def _size(term: Term, known: Context) -> Formula:
     for side in (term, -term):
         if not known.is_empty and known.holds(Fact(side)):
             return formula_of(side, known)
-    return tree.call(sympy.Abs, formula_of(term, known))
+    return tree.call("abs", formula_of(term, known))
 
 
 def _atom(each: Atom, known: Context) -> Formula:
     if each.kind in ("var", "pi"):
-        return Symbol(str(each.label)) if each.kind == "var" else S.Pi
+        return Variable(str(each.label)) if each.kind == "var" else tree.PI
     if each.kind in ("log", "abs"):
         size = _size(each.args[0], known)
         return tree.log(size) if each.kind == "log" else size
     args = [formula_of(arg, known) for arg in each.args]
     if each.kind == "gamma":
         if not each.label:
-            return tree.log(tree.call(sympy.factorial, *args))
+            return tree.log(tree.call("factorial", *args))
         name = "psi" if each.label == 1 else f"psi_{int(each.label) - 1}"
-        return sympy.Function(name)(formula_of(each.args[0] + 1, known))
-    return tree.power(*args) if each.kind == "pow" else tree.call(tree.FUNCTIONS[each.kind], *args)
+        return tree.Applied(name, formula_of(each.args[0] + 1, known))
+    return tree.power(*args) if each.kind == "pow" else tree.call(each.kind, *args)
 
 
 def _exponential(total: Term, known: Context) -> tuple[list[Formula], list[Formula]]:
@@ -113,13 +107,13 @@ def _exponential(total: Term, known: Context) -> tuple[list[Formula], list[Formu
             base = (
                 _size(argument, known)
                 if each.kind == "log"
-                else (tree.call(sympy.factorial, formula_of(argument, known)))
+                else (tree.call("factorial", formula_of(argument, known)))
             )
             power = -weight if weight.coefficient < 0 else weight
             (above if power is weight else below).append(tree.power(base, formula_of(power, known)))
             total = groups.get(0, ZERO)
     if total is not ZERO:
-        above.append(S.Exp1 if total is ONE else tree.call(sympy.exp, formula_of(total, known)))
+        above.append(tree.E if total is ONE else tree.exp(formula_of(total, known)))
     return above, below
 
 
@@ -142,31 +136,30 @@ def expanded(term: Term, known: Context) -> Formula:
     return _sum(_collected(term), known)
 
 
-def relation_of(fact: Fact, known: Context) -> Formula:
+def relation_of(fact: Fact, known: Context) -> Relation:
     """A fact solved for a variable, or else with its negative terms moved to the right."""
     term = fact.term
     lines = [(name, line) for name in sorted(term.variables) if (line := as_line(term, name))]
     for name, (slope, root) in lines:
         if not slope.variables and context(()).signs(slope) in ({1}, {-1}):
-            kinds = _RELATIONS if context(()).holds(Fact(slope)) else _FLIPPED
-            return tree.call(kinds[fact.relation], Symbol(name), expanded(root, known))
+            sign = fact.relation if context(()).holds(Fact(slope)) else tree.MIRRORED[fact.relation]
+            return Relation(Variable(name), sign, expanded(root, known))
     parts = _collected(term)
     left = [part for part in parts if part.coefficient > 0]
     right = [-part for part in parts if part.coefficient < 0]
-    return tree.call(_RELATIONS[fact.relation], _sum(left, known), _sum(right, known))
+    return Relation(_sum(left, known), fact.relation, _sum(right, known))
 
 
 def conditions_of(facts: tuple[Fact, ...], known: Context) -> list[Formula]:
     """Facts as relations, with two bounds on one variable joined in a chain."""
-    found = [relation_of(fact, known) for fact in facts if fact.term is not ZERO]
-    for low in [r for r in found if r.lhs.is_Symbol and r.rel_op in (">", ">=")]:
-        high = next((r for r in found if tree.is_condition(r) and not isinstance(r, sympy.And)
-                     and r.lhs == low.lhs and r.rel_op in ("<", "<=")), None)  # fmt: skip
+    links = [relation_of(fact, known) for fact in facts if fact.term is not ZERO]
+    found: list[Formula] = list(links)
+    for low in (r for r in links if isinstance(r.lhs, Variable) and ">" in r.op):
+        high = next((r for r in links if r in found and r.lhs == low.lhs and "<" in r.op), None)
         if high is not None:
-            flipped = tree.call(_FLIPPED[low.rel_op], low.rhs, low.lhs)
-            is_equation = low.rhs == high.rhs and (low.rel_op, high.rel_op) == (">=", "<=")
-            both = tree.call(sympy.Eq, *low.args) if is_equation else tree.all_of([flipped, high])
-            found[found.index(low)] = both
+            chain = tree.All(Relation(low.rhs, tree.MIRRORED[low.op], low.lhs), high)
+            is_equation = low.rhs == high.rhs and (low.op, high.op) == (">=", "<=")
+            found[found.index(low)] = tree.equal(*low.args) if is_equation else chain
             found.remove(high)
     return found
 

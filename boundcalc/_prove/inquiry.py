@@ -1,33 +1,38 @@
 """Settles one statement, by giving turns to the search for a counterexample and for a proof."""
 
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-import sympy
 from flint import arb
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, domain, substitute, to_text
-from boundcalc._formula.tree import SIGNS_THAT_SATISFY
+from boundcalc._formula import tree
+from boundcalc._formula.domain import domain
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Power, Relation, substitute
+from boundcalc._kernel import certificate
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.balls import BITS
+from boundcalc._kernel.certificate import described
+from boundcalc._kernel.context import FALSE, Goal, goal
+from boundcalc._kernel.proofs import Proof, check
+from boundcalc._kernel.reading import Obligation, Reader
+from boundcalc._kernel.statement import Direct, Evaluate, Statement
+from boundcalc._kernel.terms import ONE, ZERO, Term, Unworkable
 from boundcalc._numeric import evaluate, holds, sign_of
 from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.node import node_of
-from boundcalc._numeric.precision import Imprecise
+from boundcalc._numeric.precision import Imprecise, precision
 from boundcalc._numeric.ranges import Unsure, enclose
-from boundcalc._prove import certificate
-from boundcalc._prove.atoms import Fact
-from boundcalc._prove.context import FALSE, Goal, goal
-from boundcalc._prove.express import exact_formula, formula_of
+from boundcalc._prove.budget import Budget, OutOfTime
+from boundcalc._prove.express import exact_formula
 from boundcalc._prove.refute import Candidate, Refuter
 from boundcalc._prove.search import Node, Search
-from boundcalc._prove.statement import Obligation, Statement
-from boundcalc._prove.terms import ONE, ZERO
 from boundcalc._prove.unsettled import account
-from boundcalc._prove.verdict import written_out
+from boundcalc._prove.verdict import Verdict, written_out
 from boundcalc._words import clipped, listed
 from boundcalc.errors import (
     CertificateError,
@@ -46,16 +51,27 @@ _PAUSES_IN_A_ROUND = 4
 _FIGURES = (20, 45, 100, 400)
 
 
-class OutOfTime(BaseException):
-    """Raised by the worker's alarm, wherever the search happens to be."""
+def settle(
+    claim: Formula, where: Iterable[Formula] = (), integers: Iterable[str] = (), work: float = 1.0
+) -> Verdict:
+    """Prove or refute a claim in this process, in about `work` seconds of processor time.
+
+    Raises `UndefinedError` or `VacuousError` for a bad claim. No step is cut short, so a claim
+    that may be huge belongs in `decide`.
+    """
+    try:
+        with precision(BITS):
+            return Verdict(**Inquiry(statement_of(claim, where, integers)).settle(Budget(work)))
+    except (Unworkable, RecursionError):
+        return Verdict("unknown", to_text(claim), left_open=("the whole domain",))
 
 
-def described(statement: Statement) -> Result:
-    return {
-        "claim": to_text(statement.claim),
-        "where": [to_text(hypothesis) for hypothesis in statement.where],
-        "integers": list(statement.integers),
-    }
+def statement_of(claim: Formula, where: Iterable[Formula], integers: Iterable[str]) -> Statement:
+    """Whole names that it does not use are left out."""
+    statement = Statement(claim, tuple(where))
+    certificate.require_conditions(claim, *statement.where)
+    used = (name for name in dict.fromkeys(integers) if name in statement.variables)
+    return Statement(claim, statement.where, tuple(used))
 
 
 class Inquiry:
@@ -67,66 +83,71 @@ class Inquiry:
         self._search = Search()
         self._domain = Refuter(statement.hypotheses, Fact(ONE), self._names)
         self._refuters = [
-            Refuter(
-                o.known, o.fact, self._names, statement.size_of(o.source) if o.is_claim else None
-            )
-            for o in self._obligations
+            Refuter(o.known, o.fact, self._names, self._size(o.source)) for o in self._obligations
         ]
         self._rounds = [refuter.rounds() for refuter in self._refuters]
         self._notes: list[str] = []
         self._direct_samples = 0
         self._tried: dict[object, Result | None] = {}
 
-    def settle(self, deadline: float) -> Result:
+    def _size(self, source: Formula) -> Term | None:
+        """The larger side of a link of the claim, by which to judge its margin."""
+        if not isinstance(source, Relation):
+            return None
+        return Reader(self.statement.hypotheses).term(tree.ordered_sides(source)[0])
+
+    def settle(self, budget: Budget) -> Result:
         try:
-            result = self._settle(deadline)
+            result = self._settle(budget)
         except OutOfTime:
             result = None
         seconds = round(time.monotonic() - self._started, 4)
         result = result or self._unknown()
         return {**described(self.statement), **result, "notes": self._notes, "seconds": seconds}
 
-    def _settle(self, deadline: float) -> Result | None:
-        self.check_domain(deadline)
+    def _settle(self, budget: Budget) -> Result | None:
+        self.check_domain(budget)
         self.check_values()
         if found := self.quick_refutation(pauses=1):
             return found
         turn = _FIRST_TURN
-        while time.monotonic() < deadline and (pending := self._pending()):
-            before = time.monotonic()
+        while budget and (pending := self._pending()):
+            before = budget.used
             for place in pending:
-                until = min(deadline, time.monotonic() + turn / len(pending))
+                until = budget.at_most(turn / len(pending))
                 with suppress(ArithmeticError):
                     self._search.prove(self._obligations[place].goal, until)
             pending = self._pending()
-            is_stuck = time.monotonic() - before < turn / 100
-            until = min(deadline, time.monotonic() + turn * _SHARE_FOR_REFUTING)
-            while pending and time.monotonic() < until:
+            is_stuck = budget.used - before < turn / 100
+            until = budget.at_most(turn * _SHARE_FOR_REFUTING)
+            while pending and until:
                 if found := next(filter(None, map(self._refute, pending)), None):
                     return found
             if is_stuck and (turn > 4 or not self._names):
                 break
             turn *= 1.5
-        return None if self._pending() or self._trouble else self._proved()
+        if self._trouble:
+            return None if self.statement.claim.names else self._proved(Evaluate())
+        return None if self._pending() else self._proved(Direct())
 
     def check_values(self) -> None:
         """Raise if the claim is found to have no value somewhere, which is bad input."""
         for place, obligation in enumerate(self._obligations):
             if not obligation.is_claim:
-                if obligation.source.is_Pow and tree.variables(obligation.source.exp):
+                if isinstance(obligation.source, Power) and obligation.source.exponent.names:
                     # The refuter prefers whole exponents, at which a negative base has a value.
                     for candidate in islice(self._domain.domain_points(), 20):
                         self.confirm(candidate)
                 self._refute(place)
-                if obligation.fact.relation == "!=":
-                    self._check_for_poles(obligation, self._refuters[place])
+                if obligation.fact.relation == "!=" and isinstance(obligation.source, Power):
+                    self._check_for_poles(obligation.source, self._refuters[place])
 
-    def _check_for_poles(self, obligation: Obligation, refuter: Refuter) -> None:
+    def _check_for_poles(self, power: Power, refuter: Refuter) -> None:
         """A divisor that changes sign has a zero, even if no formula can say where."""
         for name, *ends in refuter.crossings():
             low, high = map(exact_formula, ends)
-            if self._divides_between(obligation.source, low, high):
-                divisor = clipped(to_text(obligation.source.base))
+            if self._divides_between(power, low, high):
+                divisor = clipped(to_text(power.base))
                 between = f"{name} between {to_text(low.pop(name))} and {to_text(high[name])}"
                 others = f", with {clipped(written_out(_as_text(low)))}" if low else ""
                 raise UndefinedError(
@@ -134,7 +155,7 @@ class Inquiry:
                     f"Add the condition {divisor} != 0."
                 )
 
-    def _divides_between(self, power: Formula, low: Witness, high: Witness) -> bool:
+    def _divides_between(self, power: Power, low: Witness, high: Witness) -> bool:
         """Whether the hypotheses as typed hold, and the exponent is negative, all the way."""
         if not self._is_in_domain(low):
             return False
@@ -143,15 +164,15 @@ class Inquiry:
         moving = {name for name, (start, end) in ends.items() if start != end}
         links = [link for each in self.statement.where for link in tree.relations(each)]
         try:
-            for link in (*links, tree.call(sympy.Lt, power.exp, sympy.S.Zero)):
+            for link in (*links, power.exponent < 0):
                 if moving.isdisjoint(tree.variables(link)):
                     sign = _sign_at(link, low)
                 else:
-                    gap = enclose(node_of(tree.sub(link.lhs, link.rhs)), box)
+                    gap = enclose(link.lhs - link.rhs, box)
                     if not (gap.is_positive or gap.is_negative):
                         return False
                     sign = 1 if gap.is_positive else -1
-                if sign not in SIGNS_THAT_SATISFY[link.rel_op]:
+                if sign not in SIGNS_THAT_SATISFY[link.op]:
                     return False
         except (Unsure, Imprecise, UndefinedError, UndecidedError, LimitError):
             return False
@@ -189,17 +210,14 @@ class Inquiry:
                     return found
         return None
 
-    def check_domain(self, deadline: float) -> list[str]:
+    def check_domain(self, budget: Budget) -> list[str]:
         """Raise if the hypotheses are shown to contradict each other. Returns the notes."""
         statement = self.statement
         points = map(exact_formula, self._domain.domain_points())
         if not statement.where or any(map(self._is_in_domain, islice(points, 30))):
             return self._notes
-        until = time.monotonic() + (deadline - time.monotonic()) / 3
-        target = goal(statement.hypotheses, FALSE)
-        proof = self._search.prove(target, until)
-        if proof:
-            certificate.check([target], [proof])
+        if proof := self._search.prove(goal(statement.hypotheses, FALSE), budget.share(1 / 3)):
+            check(proof)
             whole = f", with {listed(statement.integers)} whole" if statement.integers else ""
             conditions = clipped(listed(map(to_text, statement.where)), 200)
             raise VacuousError(
@@ -216,7 +234,7 @@ class Inquiry:
                 sign_of(value)  # a witness that has no value would make any claim look undefined
             whole = (_is_whole(witness[name]) for name in self.statement.integers)
             return all(whole) and all(
-                _sign_at(link, witness) in SIGNS_THAT_SATISFY[link.rel_op] for link in links
+                _sign_at(link, witness) in SIGNS_THAT_SATISFY[link.op] for link in links
             )
         except (UndefinedError, UndecidedError, LimitError):
             return False
@@ -235,7 +253,7 @@ class Inquiry:
         try:
             links = tree.relations(self.statement.claim)
             for link, sign in [(link, _sign_at(link, witness)) for link in links]:
-                if sign not in SIGNS_THAT_SATISFY[link.rel_op]:
+                if sign not in SIGNS_THAT_SATISFY[link.op]:
                     return _refuted(link, witness, is_tie=sign == 0)
             return None
         except UndefinedError as error:
@@ -250,22 +268,29 @@ class Inquiry:
                 if not holds(condition, witness):
                     if not tree.variables(condition):
                         break
-                    enough = condition if condition.is_Relational else _makes_defined(part)
-                    shown = part.base if tree.is_reciprocal(part) else part
-                    what = f"{'division by ' * (shown is not part)}{clipped(to_text(shown))}"
+                    enough = (
+                        _makes_defined(part) if isinstance(condition, tree.AnyOf) else condition
+                    )
+                    divisor = tree.divisor_of(part)
+                    what = ("division by " if divisor else "") + clipped(to_text(divisor or part))
                     return UndefinedError(
                         f"{what} is undefined{at}. Add the condition {clipped(to_text(enough))}."
                     )
         return error
 
-    def _proved(self) -> Result | None:
-        proofs = [proof for each in self._obligations if (proof := self._node(each).proof)]
-        document = certificate.write(self.statement, proofs)
+    def _proved(self, rule: Direct | Evaluate) -> Result | None:
+        nodes = dict.fromkeys(map(self._node, self._obligations))
+        proofs = tuple(
+            node.proof for node in nodes if node.proof and not node.start.goal.is_evident
+        )
+        document = certificate.write(Proof(self.statement, rule, proofs))
         try:
-            replayed, _ = certificate.replay(document)
+            replayed = certificate.replay(document).goal
         except CertificateError as error:
-            self._notes.append(f"The checker rejected what the search found: {error}")
+            if isinstance(rule, Direct):
+                self._notes.append(f"The checker rejected what the search found: {error}")
             return None
+        assert isinstance(replayed, Statement)
         return {"verdict": "proved", **described(replayed), "certificate": document}
 
     def _unknown(self) -> Result:
@@ -290,15 +315,14 @@ class Inquiry:
 
 def _makes_defined(power: Formula) -> Formula:
     """A condition under which a power has a value, and that its base does not rule out."""
-    if tree.variables(power.base):
-        return tree.call(sympy.Gt, power.base, sympy.S.Zero)
-    if sign_of(power.base) == 0:
-        return tree.call(sympy.Ge, power.exp, sympy.S.Zero)
-    return tree.call(sympy.Eq, power.exp, tree.call(sympy.floor, power.exp))
+    base, exponent = power.args
+    if base.names:
+        return base > 0
+    return exponent >= 0 if sign_of(base) == 0 else tree.whole(exponent)
 
 
 def _is_whole(value: Formula) -> bool:
-    return value.func is tree.FUNCTIONS["floor"] or isinstance(evaluate(value), int)
+    return value.op == "floor" or isinstance(evaluate(value), int)
 
 
 def _roughly(ball: Any) -> str:
@@ -309,7 +333,7 @@ def _as_text(witness: Witness) -> dict[str, str]:
     return {name: to_text(value) for name, value in witness.items()}
 
 
-def _sign_at(link: Formula, witness: Witness) -> int:
+def _sign_at(link: Relation, witness: Witness) -> int:
     """The sign of left - right. A tie that the evaluator leaves open may cancel as terms."""
     try:
         return sign_of(tree.sub(link.lhs, link.rhs), witness)
@@ -321,7 +345,7 @@ def _sign_at(link: Formula, witness: Witness) -> int:
         return 0
 
 
-def _refuted(link: Formula, witness: Witness, is_tie: bool) -> Result:
+def _refuted(link: Relation, witness: Witness, is_tie: bool) -> Result:
     """The witness, with both sides to as many figures as it takes to tell them apart."""
     for figures in _FIGURES:
         left, right = (_value(side, witness, figures) for side in (link.lhs, link.rhs))
@@ -346,4 +370,4 @@ def _unpadded(figure: str) -> tuple[str, int]:
 
 def _value(side: Formula, witness: Witness, figures: int) -> str:
     value = evaluate(side, witness, figures=figures)
-    return to_text(formula_of(ONE * value)) if isinstance(value, int) else str(value)
+    return to_text(tree.Number(value)) if isinstance(value, int) else str(value)

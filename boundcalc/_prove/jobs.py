@@ -13,16 +13,21 @@ from collections.abc import Callable
 from queue import SimpleQueue
 from typing import Any
 
-from boundcalc._formula.old import canonical_name, parse, to_text
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import read, read_together
+from boundcalc._formula.text import to_text
+from boundcalc._kernel.balls import BITS
+from boundcalc._kernel.certificate import described
+from boundcalc._kernel.rules import NotEvident
+from boundcalc._kernel.statement import Statement
+from boundcalc._kernel.terms import Unworkable
 from boundcalc._numeric.precision import precision
-from boundcalc._prove import certificate, explain
-from boundcalc._prove.balls import BITS
+from boundcalc._prove import explain
+from boundcalc._prove.budget import Budget, OutOfTime
 from boundcalc._prove.decide import DEFAULT_SECONDS
 from boundcalc._prove.express import relation_of
-from boundcalc._prove.inquiry import Inquiry, OutOfTime, described
-from boundcalc._prove.rules import NotEvident
-from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import Unworkable
+from boundcalc._prove.inquiry import Inquiry, statement_of
+from boundcalc._prove.migration import replayed
 from boundcalc._prove.threshold import best_constant
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import BoundcalcError, CertificateError, LimitError, UnknownNameError
@@ -35,11 +40,11 @@ _SECONDS_BEFORE_GIVING_UP = 5
 
 def _statement(request: Request) -> Statement:
     integers = list(dict.fromkeys(map(canonical_name, request["integers"])))
-    statement = Statement.read(request["claim"], request["where"], integers)
+    claim, *where = read_together([request["claim"], *request["where"]], numbers=integers)
+    statement = statement_of(claim, where, integers)
     for name in integers if request.get("check_names") else ():
         _require_variable(statement, name)
-    used = tuple(name for name in integers if name in statement.variables)
-    return Statement(statement.claim, statement.where, used)
+    return statement
 
 
 def _require_variable(statement: Statement, name: str) -> None:
@@ -48,36 +53,37 @@ def _require_variable(statement: Statement, name: str) -> None:
         raise UnknownNameError(f"'{clipped(name)}' is not a variable of the claim.{hint}")
 
 
-def _decide(request: Request, deadline: float) -> object:
-    return Inquiry(_statement(request)).settle(deadline)
+def _decide(request: Request, budget: Budget) -> object:
+    return Inquiry(_statement(request)).settle(budget)
 
 
-def _verify(request: Request, deadline: float) -> object:
+def _verify(request: Request, budget: Budget) -> object:
     try:
-        statement, _ = certificate.replay(request["certificate"])
+        statement = replayed(request["certificate"]).goal
     except CertificateError as error:
         cause = error.__cause__
         if not isinstance(cause, NotEvident):
             raise
         condition = clipped(to_text(relation_of(cause.fact, cause.known)), 200)
         raise CertificateError(f"{str(error).rstrip('.')}: {condition}.") from None
+    assert isinstance(statement, Statement)
     # Anything follows from contradictory hypotheses, so `check` would not call that a proof.
-    notes = Inquiry(statement).check_domain(min(deadline, time.monotonic() + DEFAULT_SECONDS))
+    notes = Inquiry(statement).check_domain(budget.at_most(DEFAULT_SECONDS))
     return {"verdict": "proved", **described(statement), "notes": notes}
 
 
-def _explain(request: Request, deadline: float) -> object:
-    return explain.written(*certificate.replay(request["certificate"]), request["format"])
+def _explain(request: Request, budget: Budget) -> object:
+    return explain.written(replayed(request["certificate"]), request["format"])
 
 
-def _tighten(request: Request, deadline: float) -> object:
+def _tighten(request: Request, budget: Budget) -> object:
     statement, name = _statement(request), canonical_name(request["name"])
     _require_variable(statement, name)
-    return best_constant(statement, name, request["tolerance"], deadline)
+    return best_constant(statement, name, request["tolerance"], budget)
 
 
-_JOBS: dict[str, Callable[[Request, float], object]] = {
-    "start": lambda request, deadline: None,
+_JOBS: dict[str, Callable[[Request, Budget], object]] = {
+    "start": lambda request, budget: None,
     "decide": _decide,
     "verify": _verify,
     "explain": _explain,
@@ -99,7 +105,7 @@ def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
     try:
         try:
             _set_alarm(seconds + _SECONDS_TO_WRAP_UP)
-            return {"result": _JOBS[job](request, time.monotonic() + seconds)}
+            return {"result": _JOBS[job](request, Budget(seconds, time.monotonic() + seconds))}
         finally:
             _set_alarm(0)
     except OutOfTime:
@@ -133,7 +139,7 @@ def serve() -> None:
     sys.setrecursionlimit(5000)
     requests: SimpleQueue[tuple[bytes, str, Request, float]] = SimpleQueue()
     threading.Thread(target=_listen, args=(requests,), daemon=True).start()
-    parse("x > 0")  # builds the parser's tables before any claim is timed
+    read("x > 0")  # builds the parser's tables before any claim is timed
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
     while True:

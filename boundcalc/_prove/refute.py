@@ -1,4 +1,4 @@
-"""Search. Points at which a fact seems to fail, for the caller to confirm."""
+"""Points at which a fact seems to fail, for the caller to confirm."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -7,12 +7,21 @@ from itertools import count, pairwise, product
 
 from flint import arb, fmpq
 
+from boundcalc._kernel.atoms import (
+    Fact,
+    derivative,
+    exp,
+    floor,
+    is_rough,
+    substitute,
+    substitute_all,
+)
+from boundcalc._kernel.balls import BITS, Ball, Point
+from boundcalc._kernel.context import Context, context
+from boundcalc._kernel.ranges import Range, lower_end
+from boundcalc._kernel.rules import moved
+from boundcalc._kernel.terms import ONE, Poly, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
-from boundcalc._prove.atoms import ROUGH, Fact, derivative, exp, floor, substitute, substitute_all
-from boundcalc._prove.balls import BITS, Ball, Point
-from boundcalc._prove.context import Context, context
-from boundcalc._prove.ranges import Range, lower_end
-from boundcalc._prove.rules import moved
 from boundcalc._prove.sampling import (
     PLAIN,
     Choice,
@@ -28,7 +37,6 @@ from boundcalc._prove.sampling import (
     spread_choice,
 )
 from boundcalc._prove.solving import as_line, roots
-from boundcalc._prove.terms import ONE, Poly, Rational, Term, number, variable
 
 Candidate = dict[str, Term]
 Odds = dict[str, Rational | None]
@@ -244,7 +252,7 @@ class Refuter:
         points = list(map(Point, self._plain_points(4 * len(self._names))))
         for name in sorted(self._names):
             sources = [term, *(fact.term for fact in self._known.facts if not fact.strict)]
-            if not any(each.kind in ROUGH for each in term.atoms):
+            if not any(is_rough(each) for each in term.atoms):
                 curves = dict.fromkeys([*(base.term for base, _ in term.factors), term])
                 sources += [self._known.tidy(derivative(curve, name)) for curve in curves]
             for root in (root for source in sources for root in roots(source, name)):
@@ -285,7 +293,7 @@ class Refuter:
     def crossings(self) -> Iterator[tuple[str, Candidate, Candidate]]:
         """Close points, apart in one real variable, between which the term is certain to vanish."""
         choose, term = spread_choice(self._random, [1, 3, 8]), self._fact.term
-        if self._solved or any(each.kind in ROUGH for each in term.atoms):
+        if self._solved or any(is_rough(each) for each in term.atoms):
             return
         points = [dict(p.values) for _ in range(24) if (p := self._sampler.point(choose))]
         for (base, _), name in product(term.factors, sorted(term.variables - self._known.whole)):

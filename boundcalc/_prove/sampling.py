@@ -1,4 +1,4 @@
-"""Search. Exact points that satisfy a context's hypotheses, including its edges and far corners."""
+"""Exact points that satisfy a context's hypotheses, including its edges and far corners."""
 
 import random
 from collections.abc import Callable, Iterator
@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from boundcalc._prove.atoms import Fact
-from boundcalc._prove.balls import Ball, Point
-from boundcalc._prove.context import Context
-from boundcalc._prove.ranges import Range, lower_end
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.balls import Ball, Point
+from boundcalc._kernel.context import Context
+from boundcalc._kernel.ranges import Range, lower_end
+from boundcalc._kernel.terms import Atom, Rational, Term, variable
 from boundcalc._prove.solving import as_line, roots
-from boundcalc._prove.terms import Atom, Rational, Term, variable
 
 Values = dict[str, Rational]
 Choice = Callable[[str, Range, Values], Rational]

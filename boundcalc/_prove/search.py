@@ -1,4 +1,4 @@
-"""Search. Best-first exploration of the goals that the tactics produce.
+"""Best-first exploration of the goals that the tactics produce.
 
 Each goal has an estimated cost: the least among its attempts, or that of trying its next tactic.
 The search walks down the cheapest partial proof, and grows it by one tactic. Attempts grow dearer
@@ -6,24 +6,25 @@ with the effort spent on them, so no endless chain can starve the others.
 """
 
 import math
-import time
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from typing import NamedTuple
 
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.context import Goal
+from boundcalc._kernel.proofs import Proof
+from boundcalc._kernel.rules import Evident
+from boundcalc._kernel.terms import Atom, Poly
 from boundcalc._prove import tactics_algebra as algebra
 from boundcalc._prove import tactics_bounds as bounds
 from boundcalc._prove import tactics_cases as cases
 from boundcalc._prove import tactics_line as line
 from boundcalc._prove import tactics_segments as segments
-from boundcalc._prove.atoms import Fact
 from boundcalc._prove.attempts import Attempt, Tactic
-from boundcalc._prove.context import Goal
+from boundcalc._prove.budget import Budget
 from boundcalc._prove.refute import Refuter
-from boundcalc._prove.rules import Evident, Proof, Step
 from boundcalc._prove.sampling import samples
-from boundcalc._prove.terms import Atom, Poly
 
 
 class Entry(NamedTuple):
@@ -87,7 +88,6 @@ _SEE_FACTORS = {
     *(cases.turning_points, cases.contacts, cases.boundaries, cases.corners, line.cuts),
 }
 
-_EVIDENT = Proof(Step(Evident()))
 _SHARE_OF_EASIER_GOALS = 0.25
 _COST_OF_A_STEP = 0.3
 _COST_OF_A_VISIT = 0.002
@@ -155,7 +155,7 @@ class Branch:
 class Node:
     def __init__(self, target: Goal) -> None:
         self.start = Attempt(target)
-        self.proof = _EVIDENT if target.is_evident else None
+        self.proof = Proof(target, Evident()) if target.is_evident else None
         self.branches: list[Branch] = []
         self.agenda = TACTICS[::-1]
         self.visits = 0
@@ -172,7 +172,7 @@ class Node:
     def update(self) -> None:
         for branch in self.branches:
             if self.proof is None and all(child.proof for child in branch.children):
-                proofs = {child.start.goal: child.proof or _EVIDENT for child in branch.children}
+                proofs = {child.start.goal: child.proof for child in branch.children if child.proof}
                 self.proof = branch.attempt.proof(proofs.__getitem__)
         self.branches = [branch for branch in self.branches if branch.cost < math.inf]
         costs = [max(branch.cost, 0.1) for branch in self.branches]
@@ -190,10 +190,10 @@ class Search:
             self._nodes[target] = Node(target)
         return self._nodes[target]
 
-    def prove(self, target: Goal, deadline: float) -> Proof | None:
-        """May be called again with a later deadline, to carry on."""
+    def prove(self, target: Goal, budget: Budget) -> Proof | None:
+        """May be called again with a new budget, to carry on."""
         root = self.node(target)
-        while root.proof is None and root.cost < math.inf and time.monotonic() < deadline:
+        while root.proof is None and root.cost < math.inf and budget:
             self._grow(root, [])
         return root.proof
 

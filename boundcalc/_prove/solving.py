@@ -1,11 +1,11 @@
-"""Search. Where a term may vanish, as a function of one variable. Results are only candidates."""
+"""Where a term may vanish, as a function of one variable. Results are only candidates."""
 
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
 
-from boundcalc._prove import atoms
-from boundcalc._prove.terms import (
+from boundcalc._kernel import atoms
+from boundcalc._kernel.terms import (
     CACHE_SIZE,
     ONE,
     ZERO,

@@ -1,17 +1,14 @@
-"""Search. Tactics that transform the goal: logarithms, powers, new variables and sums."""
+"""Tactics that transform the goal: logarithms, powers, new variables and sums."""
 
 import math
 from collections.abc import Iterator
 from fractions import Fraction
 from itertools import combinations
 
-from boundcalc._prove import atoms
-from boundcalc._prove.atoms import Fact, above_zero, substitute
-from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.rules import Rename, Sides, Sum
-from boundcalc._prove.solving import by_power, is_sum, roots
-from boundcalc._prove.tactics_segments import bounds
-from boundcalc._prove.terms import (
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact, above_zero, substitute
+from boundcalc._kernel.rules import Rename, Sides, Sum
+from boundcalc._kernel.terms import (
     ONE,
     ZERO,
     Atom,
@@ -23,6 +20,9 @@ from boundcalc._prove.terms import (
     summands,
     variable,
 )
+from boundcalc._prove.attempts import Attempt
+from boundcalc._prove.solving import by_power, is_sum, roots
+from boundcalc._prove.tactics_segments import bounds
 
 _MAX_RENAMES = 24
 

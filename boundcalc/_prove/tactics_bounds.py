@@ -1,14 +1,14 @@
-"""Search. Tactics that replace a transcendental atom by a simpler bound on it."""
+"""Tactics that replace a transcendental atom by a simpler bound on it."""
 
 from collections.abc import Iterator
 
-from boundcalc._prove import atoms
-from boundcalc._prove.atoms import Fact
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.rules import Cases, Stirling
+from boundcalc._kernel.terms import ONE, Term, number, product
 from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.rules import Cases, Stirling
 from boundcalc._prove.solving import by_power, is_sum
 from boundcalc._prove.tactics_algebra import grouped_by, take_part
-from boundcalc._prove.terms import ONE, Term, number, product
 
 
 def stirling(at: Attempt) -> Iterator[Attempt]:

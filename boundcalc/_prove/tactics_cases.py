@@ -1,12 +1,18 @@
-"""Search. Tactics that remove corners, factors and spare hypotheses, or that split the domain."""
+"""Tactics that remove corners, factors and spare hypotheses, or that split the domain."""
 
 from collections.abc import Iterator
 from itertools import combinations, islice
 
-from boundcalc._prove.atoms import ROUGH, Fact, above_zero, derivative, substitute, substitute_all
-from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.context import FALSE, context
-from boundcalc._prove.rules import (
+from boundcalc._kernel.atoms import (
+    Fact,
+    above_zero,
+    derivative,
+    is_rough,
+    substitute,
+    substitute_all,
+)
+from boundcalc._kernel.context import FALSE, context
+from boundcalc._kernel.rules import (
     HERE,
     Cases,
     Contrapose,
@@ -16,9 +22,10 @@ from boundcalc._prove.rules import (
     Product,
     Restate,
 )
+from boundcalc._kernel.terms import ZERO, Atom, Poly, Term, number, product, variable
+from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.sampling import PLAIN, contains, samples
 from boundcalc._prove.solving import as_line, roots
-from boundcalc._prove.terms import ZERO, Atom, Poly, Term, number, product, variable
 
 _FEW_VALUES = 40
 _NARROW_BAND = 3
@@ -94,7 +101,7 @@ def corners(at: Attempt) -> Iterator[Attempt]:
         barred = {a for part in (term, *(arg for a in term.atoms for arg in a.args))
                   for a in _with_whole_power(part)}  # fmt: skip
         for each in term.atoms:
-            if each.kind in ROUGH or each in barred:
+            if is_rough(each) or each in barred:
                 found = list(_open_up(at, each))
                 if found:
                     yield from found

@@ -1,21 +1,21 @@
-"""Search. Subdivision, and the cuts that separate a tight or unbounded end from the rest."""
+"""Subdivision, and the cuts that separate a tight or unbounded end from the rest."""
 
 from collections.abc import Iterator
 from itertools import pairwise, product
 
 from flint import fmpq
 
+from boundcalc._kernel.atoms import Fact, derivative, is_rough, substitute
+from boundcalc._kernel.balls import BITS, Point
+from boundcalc._kernel.boxes import MAX_BITS, Box, Subdivide, halves, holds_on, whole_box
+from boundcalc._kernel.context import Goal
+from boundcalc._kernel.ranges import Range
+from boundcalc._kernel.rules import Cases
+from boundcalc._kernel.terms import ZERO, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
-from boundcalc._prove.atoms import ROUGH, Fact, derivative, substitute
 from boundcalc._prove.attempts import Attempt, Tactic
-from boundcalc._prove.balls import BITS, Point
-from boundcalc._prove.boxes import MAX_BITS, Box, Subdivide, halves, holds_on, whole_box
-from boundcalc._prove.context import Goal
-from boundcalc._prove.ranges import Range
-from boundcalc._prove.rules import Cases
 from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between
 from boundcalc._prove.tactics_segments import divisors
-from boundcalc._prove.terms import ZERO, Rational, Term, number, variable
 
 _MAX_DEPTH = 110
 _CORNER = fmpq(1, 2**30)
@@ -108,7 +108,7 @@ def cuts(at: Attempt) -> Iterator[Attempt]:
     """Cut at a point of contact, or so that a hard end lies in a monotone piece."""
     if len(at.term.variables | at.known.variables) != 1 or not at.names:
         return
-    if any(each.kind in ROUGH for each in at.term.atoms):
+    if any(is_rough(each) for each in at.term.atoms):
         return
     (name,) = at.names
     x, span = variable(name), at.known.range(variable(name))

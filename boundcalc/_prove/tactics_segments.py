@@ -1,18 +1,18 @@
-"""Search. Tactics that remove a variable by moving it to an end of its range."""
+"""Tactics that remove a variable by moving it to an end of its range."""
 
 from collections.abc import Callable, Iterator
 from functools import lru_cache, partial
 from itertools import combinations
 
-from boundcalc._prove.atoms import ROUGH, Fact, above_zero, derivative, substitute
+from boundcalc._kernel.atoms import Fact, above_zero, derivative, is_rough, substitute
+from boundcalc._kernel.context import Context
+from boundcalc._kernel.limits import TooShort
+from boundcalc._kernel.rules import Cases, Product, Rule
+from boundcalc._kernel.segments import DOWN, UP, Concave, Forget, Induction, Monotone
+from boundcalc._kernel.terms import ONE, ZERO, Term, number, product, variable
 from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.context import Context
-from boundcalc._prove.limits import TooShort
-from boundcalc._prove.rules import Cases, Product, Rule
 from boundcalc._prove.sampling import samples, sign_of
-from boundcalc._prove.segments import DOWN, UP, Concave, Forget, Induction, Monotone
 from boundcalc._prove.solving import as_line, by_power, moving_part, roots
-from boundcalc._prove.terms import ONE, ZERO, Term, number, product, variable
 
 Bounds = tuple[Fact, ...]
 
@@ -109,7 +109,7 @@ def _with_limits(at: Attempt, build: Callable[[int], Rule]) -> list[Attempt]:
 
 def _slope(at: Attempt, name: str, term: Term | None = None) -> Term | None:
     term = term or at.term
-    if any(each.kind in ROUGH and name in each.variables for each in term.atoms):
+    if any(is_rough(each) and name in each.variables for each in term.atoms):
         return None
     return at.known.tidy(derivative(term, name))
 

@@ -1,20 +1,23 @@
 """The best constant in a claim: bisect with the refuter, then prove the side that survives."""
 
-import time
 from contextlib import suppress
 from fractions import Fraction
 
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import parse, substitute, to_text
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Number, substitute
+from boundcalc._kernel.certificate import described
+from boundcalc._kernel.statement import Statement
+from boundcalc._kernel.terms import Rational, number
 from boundcalc._numeric import holds
 from boundcalc._numeric.real import Rounding, rounded
+from boundcalc._prove.budget import Budget, OutOfTime
 from boundcalc._prove.express import rational
-from boundcalc._prove.inquiry import Inquiry, OutOfTime, Result, described
+from boundcalc._prove.inquiry import Inquiry, Result
 from boundcalc._prove.sampling import simplest_between
-from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import Rational, number
 from boundcalc.errors import NoSolutionError, UndecidedError, UndefinedError
 
 _SIZES = [1, 2, fmpq(1, 2), 10, fmpq(1, 10), 10**3, fmpq(1, 10**3), 10**9, fmpq(1, 10**9), 10**30]
@@ -24,8 +27,8 @@ _SMALLEST_SCALE = fmpq(1, 10**6)
 
 
 class _Hunt:
-    def __init__(self, statement: Statement, name: str, deadline: float) -> None:
-        self.statement, self.name, self.deadline = statement, name, deadline
+    def __init__(self, statement: Statement, name: str, budget: Budget) -> None:
+        self.statement, self.name, self.budget = statement, name, budget
         self.is_whole = name in statement.integers
         links = [link for whole in statement.where for link in tree.relations(whole)]
         self._limits = [link for link in links if tree.variables(link) == (name,)]
@@ -34,7 +37,7 @@ class _Hunt:
         self.proved: tuple[Rational, Result] | None = None
 
     def _inquiry(self, value: Rational) -> Inquiry:
-        if time.monotonic() > self.deadline:
+        if not self.budget:
             raise OutOfTime
         parts = (self.statement.claim, *self._others)
         claim, *where = (substitute(part, {self.name: rational(value)}) for part in parts)
@@ -43,7 +46,12 @@ class _Hunt:
 
     def probes(self) -> list[Rational]:
         """Values that the hypotheses allow, including some near the numbers that they mention."""
-        marks = [fmpq(p.p, p.q) for link in self._limits for p in tree.walk(link) if p.is_Rational]
+        marks = [
+            fmpq(p.p, p.q)
+            for link in self._limits
+            for p in tree.walk(link)
+            if isinstance(p, Number)
+        ]
         near = [(a + b) / 2 for a in marks for b in marks]
         near += [mark + step for step in (1, -1, fmpq(1, 10**9), fmpq(-1, 10**9)) for mark in marks]
         values = [
@@ -64,17 +72,16 @@ class _Hunt:
         inquiry.check_values()
         if self.refuted:
             texts = self.refuted[1]["witness"].items()
-            last = {name: parse(text) for name, text in texts}
+            last = {name: read(text) for name, text in texts}
             result = inquiry.refutation_near(
-                {n: fmpq(v.p, v.q) for n, v in last.items() if v.is_Rational}
+                {n: fmpq(v.p, v.q) for n, v in last.items() if isinstance(v, Number)}
             )
         if result := result or inquiry.quick_refutation():
             self.refuted = value, {**described(inquiry.statement), **result}
         return bool(result)
 
     def settle(self, value: Rational, share: float) -> str:
-        now = time.monotonic()
-        result = self._inquiry(value).settle(now + (self.deadline - now) * share)
+        result = self._inquiry(value).settle(self.budget.share(share))
         if result["verdict"] == "proved":
             self.proved = value, result
         elif result["verdict"] == "refuted":
@@ -118,8 +125,8 @@ class _Hunt:
         return (middle / unit).round() * unit
 
 
-def best_constant(statement: Statement, name: str, tolerance: str, deadline: float) -> Result:
-    hunt, exact = _Hunt(statement, name, deadline), number(Fraction(tolerance)).coefficient
+def best_constant(statement: Statement, name: str, tolerance: str, budget: Budget) -> Result:
+    hunt, exact = _Hunt(statement, name, budget), number(Fraction(tolerance)).coefficient
 
     def goal_width(value: Rational) -> Rational:
         return fmpq(1) if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))

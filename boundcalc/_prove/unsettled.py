@@ -2,16 +2,14 @@
 
 from collections.abc import Iterator
 
-import sympy
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import to_text
-from boundcalc._prove.atoms import Fact
-from boundcalc._prove.context import context, negation
+from boundcalc._formula import tree
+from boundcalc._formula.text import to_text
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.context import context, negation
+from boundcalc._kernel.rules import Cases, Product, Restate, Sides
+from boundcalc._kernel.statement import Obligation
 from boundcalc._prove.express import conditions_of, relation_of
-from boundcalc._prove.rules import Cases, Product, Restate, Sides
 from boundcalc._prove.search import Branch, Node
-from boundcalc._prove.statement import Obligation
 from boundcalc._words import listed
 
 Piece = tuple[tuple[Fact, ...], bool]
@@ -51,10 +49,10 @@ def _subject(obligation: Obligation, earlier: list[Obligation]) -> str:
         return f"{to_text(source)} is defined"
     if not obligation.is_claim:
         return f"{_condition(obligation)} (a condition for {to_text(source)} to be defined)"
-    if source.rel_op != "==":
+    if source.op != "==":
         return to_text(source)
     is_second = sum(each.source == source for each in earlier) % 2
-    return to_text(tree.call(sympy.Le if is_second else sympy.Ge, *tree.ordered_sides(source)))
+    return to_text(tree.Relation(source.args[0], "<=" if is_second else ">=", source.args[1]))
 
 
 def _needed(cases: tuple[Fact, ...]) -> tuple[Fact, ...]:
@@ -83,7 +81,7 @@ def _parts(branch: Branch) -> Iterator[tuple[tuple[Fact, ...], Node]]:
     nodes = {child.start.goal: child for child in branch.children}
     cases: tuple[Fact, ...] = ()
     parts = []
-    for step, goals in branch.attempt.steps:
+    for _, step, goals in branch.attempt.steps:
         rule = step.rule
         aside = goals[: -2 if isinstance(rule, Cases) else -1]
         if not isinstance(rule, Cases | Product | Sides | Restate):
@@ -94,4 +92,4 @@ def _parts(branch: Branch) -> Iterator[tuple[tuple[Fact, ...], Node]]:
             parts.append(((*cases, rule.fact), nodes[goals[-2]]))
             cases += (negation(rule.fact),)
     yield from parts
-    yield cases, nodes[branch.attempt.steps[-1][1][-1]]
+    yield cases, nodes[branch.attempt.steps[-1].premises[-1]]

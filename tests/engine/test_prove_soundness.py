@@ -23,17 +23,17 @@ from hypothesis import strategies as st
 import boundcalc as bc
 from boundcalc._formula import old_tree as tree
 from boundcalc._formula.old import parse, to_text
+from boundcalc._kernel.atoms import Fact, derivative
+from boundcalc._kernel.balls import BITS, Point
+from boundcalc._kernel.boxes import Subdivide
+from boundcalc._kernel.context import context
+from boundcalc._kernel.limits import limit
+from boundcalc._kernel.statement import Statement
+from boundcalc._kernel.terms import ONE, ZERO, Unworkable, number
 from boundcalc._numeric.precision import precision
 from boundcalc._prove import certificate, explain, rules, segments
-from boundcalc._prove.atoms import Fact, derivative
-from boundcalc._prove.balls import BITS, Point
-from boundcalc._prove.boxes import Subdivide
-from boundcalc._prove.context import context
-from boundcalc._prove.limits import limit
 from boundcalc._prove.sampling import Samples
 from boundcalc._prove.search import Search
-from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import ONE, ZERO, Unworkable, number
 from boundcalc.errors import CertificateError, FileError, InputError
 
 CASES = Path(__file__).parent.parent / "cases"

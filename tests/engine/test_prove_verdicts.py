@@ -11,11 +11,11 @@ import numpy as np
 import pytest
 
 import boundcalc as bc
-from boundcalc._prove.atoms import Fact
-from boundcalc._prove.rules import Cases
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.rules import Cases
+from boundcalc._kernel.statement import Statement
+from boundcalc._kernel.terms import variable
 from boundcalc._prove.search import Branch, Search
-from boundcalc._prove.statement import Statement
-from boundcalc._prove.terms import variable
 from boundcalc._prove.unsettled import account
 from boundcalc.errors import CertificateError, InputError, UndefinedError, VacuousError
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from flint import arb, fmpq, fmpz
 
-from boundcalc._formula.functions import binomial_values
+from boundcalc._formula.functions import binomial_values, log_factorial
 from boundcalc._formula.functions.elementary import FLOOR, floor_of
 from boundcalc._formula.functions.record import (
     Estimate,
@@ -75,6 +75,7 @@ FACTORIAL = Function(
     estimates=(
         Estimate(exp((u + HALF) * log(u) - u + c), Number(91, 100), Number(101, 100), (u >= 1,)),
     ),
+    unfolded=exp(log_factorial.applied(u)),
     latex="#^!",
     sympy="factorial",
 )

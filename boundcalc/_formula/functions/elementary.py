@@ -56,6 +56,7 @@ def _extreme(name: str, sympy: str, floats: str) -> Function:
         ball=lambda *numbers: reduce(partial(_pick, name == "max"), numbers),
         floats=floats,
         trends=(rises(u), rises(v)),
+        unfolded=-call("max", -u, -v) if name == "min" else None,
         latex=rf"\{name}\left\{{#,\right\}}",
         sympy=sympy,
     )

@@ -60,7 +60,7 @@ def _by_newton(bias: arb, budget: arb, wanted: arb) -> arb:
 KL = Function(
     name="kl",
     parameters=(p, q),
-    domain=(p >= 0, p <= 1, q > 0, q < 1),
+    domain=(p >= 0, q > 0, p <= 1, q < 1),
     ball=relative_entropy,
     derivatives=(log(p / q) - log((1 - p) / (1 - q)), (q - p) / (q * (1 - q))),
     trends=(
@@ -74,6 +74,8 @@ KL = Function(
         Identity(-log(1 - q), (equal(p, 0),)),
         Identity(-log(q), (equal(p, 1),)),
     ),
+    # 0 log 0 is log 0^0.
+    unfolded=log(p**p) - p * log(q) + log((1 - p) ** (1 - p)) - (1 - p) * log(1 - q),
 )
 _P = call("kl_inv", q, r)
 _PER_BUDGET = _P * (1 - _P) / (_P - q)

@@ -1,10 +1,13 @@
 """The error function and the normal law."""
 
+import math
+
 from flint import arb, arb_series, ctx, fmpq
 
 from boundcalc._formula.functions.elementary import KEEPS_SIGN, exact_at
 from boundcalc._formula.functions.record import (
     Estimate,
+    Expansion,
     Function,
     Identity,
     Value,
@@ -22,6 +25,7 @@ from boundcalc._formula.tree import (
     TWO,
     ZERO,
     Number,
+    add,
     call,
     exp,
     log,
@@ -57,6 +61,11 @@ def _normal_quantile(chance: Value) -> Value:
     return -arb(2 * chance).erfcinv() * arb(2).sqrt()
 
 
+def _erfc_series(length: int) -> Expansion:
+    steps = (math.prod(range(-1, -2 * k, -2)) / (2 * u**2) ** k for k in range(length))
+    return Expansion(exp(-(u**2)) / u / sqrt(PI), add(*steps), 2 * length)
+
+
 ERFC = Function(
     name="erfc",
     domain=(),
@@ -68,6 +77,8 @@ ERFC = Function(
     values=(Values(ZERO, TWO, open=True),),
     identities=(Identity(2 - call("erfc", -u), (u < 0,)),),
     estimates=(Estimate(c * exp(-u * u) / u, Number(42, 100), Number(57, 100), (u >= 1,)),),
+    reflection=2 - call("erfc", u),
+    at_infinity=_erfc_series,
     sympy="erfc",
 )
 ERF = Function(

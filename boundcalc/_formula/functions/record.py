@@ -72,6 +72,14 @@ class Estimate(NamedTuple):
     when: tuple[Relation, ...] = ()
 
 
+class Expansion(NamedTuple):
+    """As u grows, the function is `factor` times (`series` + O(u^-`power`))."""
+
+    factor: Formula
+    series: Formula
+    power: int
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Function:
     """All that is known of a function. What needs a field that is missing must refuse.
@@ -99,7 +107,7 @@ class Function:
     """The name of its ufunc, in `numpy` or `scipy.special`."""
 
     derivatives: tuple[Formula, ...] | None = None
-    """One for each parameter. Given only if it is smooth wherever these have values."""
+    """One for each parameter. Only if it is continuous, and smooth wherever these have values."""
 
     trends: tuple[Trend, ...] = ()
     values: tuple[Values, ...] = ()
@@ -108,6 +116,18 @@ class Function:
     estimates: tuple[Estimate, ...] = ()
     inverse: Formula | None = None
     """The last argument, wherever this has a value. Here u stands for the function's value."""
+
+    unfolded: Formula | None = None
+    """The same on the whole domain, as proofs take it up. A variadic one is unfolded in pairs."""
+
+    reflection: Formula | None = None
+    """Its value at -u, where the domain is symmetric."""
+
+    rise: Formula | None = None
+    """Its value at u less that at u - 1, wherever it has both."""
+
+    at_infinity: Callable[[int], Expansion] | None = None
+    """Its asymptotic series, to a given length."""
 
     whole: bool = False
     """Its values are whole numbers."""

@@ -1,4 +1,4 @@
-"""Trusted. Terms: factored rational functions of variables and of atoms such as log|u| and exp(u).
+"""Terms: factored rational functions of variables and of atoms such as log|u| and exp(u).
 
 Arithmetic on terms is exact and never narrows the set of points where a term has a value. Equal
 terms are one object, so `is` compares them. A term that is not `ZERO` may still vanish everywhere;
@@ -19,7 +19,8 @@ from weakref import WeakValueDictionary
 from flint import fmpq, fmpq_mpoly, fmpz_mpoly_ctx
 
 Exponent = int | Fraction
-Rational = Any  # flint's fmpq, or an int
+Rational = fmpq
+Exact = fmpq | int | Fraction
 Monomial = tuple[tuple["Atom", Exponent], ...]
 
 CACHE_SIZE = 1 << 16
@@ -113,20 +114,20 @@ class Term:
         inner = [each for atom in self.surface for arg in atom.args for each in arg.atoms]
         return tuple(dict.fromkeys([*inner, *self.surface]))
 
-    def __add__(self, other: Term | Rational) -> Term:
+    def __add__(self, other: Term | Exact) -> Term:
         return add(self, number(other))
 
-    def __sub__(self, other: Term | Rational) -> Term:
+    def __sub__(self, other: Term | Exact) -> Term:
         return add(self, -number(other))
 
     def __neg__(self) -> Term:
         return _term(-self.coefficient, self.factors)
 
-    def __mul__(self, other: Term | Rational) -> Term:
+    def __mul__(self, other: Term | Exact) -> Term:
         other = number(other)
         return product(self.coefficient * other.coefficient, self.factors + other.factors)
 
-    def __truediv__(self, other: Term | Rational) -> Term:
+    def __truediv__(self, other: Term | Exact) -> Term:
         return self * number(other) ** -1
 
     def __pow__(self, exponent: int) -> Term:
@@ -156,7 +157,7 @@ def atom(kind: str, *args: Term, label: str | int = 0) -> Atom:
     return made
 
 
-def number(value: Term | Rational) -> Term:
+def number(value: Term | Exact) -> Term:
     if isinstance(value, Term):
         return value
     return _term(fmpq(value.numerator, value.denominator), ())
@@ -169,7 +170,7 @@ def variable(name: str) -> Term:
 ZERO, ONE = number(0), number(1)
 
 
-def fraction(value: Rational) -> Fraction:
+def fraction(value: Exact) -> Fraction:
     return Fraction(int(value.numerator), int(value.denominator))
 
 
@@ -190,7 +191,7 @@ def _period(base: Base) -> int | None:
     return None
 
 
-def product(coefficient: Rational, factors: Iterable[tuple[Base, Exponent]]) -> Term:
+def product(coefficient: fmpq | int, factors: Iterable[tuple[Base, Exponent]]) -> Term:
     if not coefficient:
         return ZERO
     powers: dict[Base, Exponent] = {}

@@ -1,16 +1,16 @@
-"""Trusted. Subdivision: the domain is cut into boxes, and the goal is bounded on each."""
+"""Subdivision: the domain is cut into boxes, and the goal is bounded on each."""
 
 from dataclasses import dataclass
 
 from flint import arb
 
+from boundcalc._kernel.atoms import Fact, above_zero, derivative, needs_to_be_smooth
+from boundcalc._kernel.balls import Ball, Point
+from boundcalc._kernel.context import Context
+from boundcalc._kernel.ranges import Range
+from boundcalc._kernel.rules import Rule, Work, insist
+from boundcalc._kernel.terms import Rational, Term, Unworkable, variable
 from boundcalc._numeric.precision import precision
-from boundcalc._prove.atoms import Fact, above_zero, derivative, needs_to_be_smooth
-from boundcalc._prove.balls import Ball, Point
-from boundcalc._prove.context import Context
-from boundcalc._prove.ranges import Range
-from boundcalc._prove.rules import Rule, Work, insist
-from boundcalc._prove.terms import Rational, Term, Unworkable, variable
 
 Box = dict[str, Range]
 

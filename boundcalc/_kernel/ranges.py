@@ -1,4 +1,4 @@
-"""Trusted. Intervals whose rational ends may be open or infinite, so that strictness survives."""
+"""Intervals whose rational ends may be open or infinite, so that strictness survives."""
 
 from __future__ import annotations
 
@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc._kernel.balls import BITS, Ball, ball_power
+from boundcalc._kernel.terms import Exponent, Rational
 from boundcalc._numeric.precision import precision
-from boundcalc._prove.balls import BITS, Ball, ball_erfc, ball_gamma, ball_power
-from boundcalc._prove.terms import Exponent, Rational
 
 _FARTHEST = 4000  # ends beyond 2^4000, or nearer to 0 than its inverse, are moved outward
 
@@ -53,7 +53,7 @@ class Range(NamedTuple):
             self.high_open or other.high_open,
         )
 
-    def scaled(self, factor: Rational) -> Range:
+    def scaled(self, factor: Rational | int) -> Range:
         if factor <= 0:
             return self.negated().scaled(-factor) if factor else exactly(0)
         low = None if self.low is None else self.low * factor
@@ -148,7 +148,7 @@ class Range(NamedTuple):
         return Range(low, high, low is None, high is None)
 
 
-def exactly(value: Rational) -> Range:
+def exactly(value: Rational | int) -> Range:
     return Range(fmpq(value), fmpq(value), False, False)
 
 
@@ -167,40 +167,3 @@ def lower_end(ball: Ball) -> Rational | None:
     if size < -_FARTHEST:
         return fmpq(0) if mantissa >= 0 else -(fmpq(2) ** -_FARTHEST)
     return mantissa * fmpq(2) ** int(exponent)
-
-
-def function_range(kind: str, order: int, args: list[Range]) -> Range:
-    """The values that an atom can take where it has one, given those of its arguments."""
-    if kind == "pi":
-        return exactly(1).image(lambda x: x * arb.pi(), POSITIVE)
-    x = args[0]
-    if kind == "abs":
-        return x.absolute()
-    if kind == "exp":
-        return x.image(arb.exp, POSITIVE)
-    if kind == "log":
-        return x.absolute().image(arb.log, EVERYTHING)
-    if kind == "erfc":
-        return x.negated().image(lambda y: ball_erfc(-y), Range(fmpq(0), fmpq(2)))
-    if kind == "floor":
-        return x.plus(Range(fmpq(-1), fmpq(0), True, False)).whole_part()
-    if kind == "max":
-        low, high = x.meet(args[1]), x.join(args[1])
-        return Range(low.low, high.high, low.low_open, high.high_open)
-    if kind == "gamma":
-        return _gamma_range(x, order)
-    if any(-1 in arg.signs for arg in args):
-        return EVERYTHING
-    if kind == "pow" and x.high is not None and x.high <= 1:
-        return Range(fmpq(0), fmpq(1), False, False)
-    return NOT_NEGATIVE if kind == "pow" else EVERYTHING
-
-
-def _gamma_range(z: Range, order: int) -> Range:
-    """log z! rises from z = 1/2. Its derivatives are monotone, in alternate directions."""
-    if order == 0 and (z.low is None or 2 * z.low < 1):
-        return Range(fmpq(-1, 8))
-    if order < 2:
-        return z.image(lambda x: ball_gamma(x, order), EVERYTHING)
-    side = 1 if order % 2 else -1
-    return z.image(lambda x: side * ball_gamma(x, order), POSITIVE.negated()).scaled(side)

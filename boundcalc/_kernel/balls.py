@@ -1,18 +1,19 @@
-"""Trusted. The value of a term in Arb's ball arithmetic; not finite where it may have none."""
+"""The value of a term in Arb's ball arithmetic; not finite where it may have none."""
 
-import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from flint import arb, fmpq
 
-from boundcalc._prove.terms import Atom, Base, Exponent, Factors, Term
+from boundcalc._formula.functions import Function
+from boundcalc._kernel.atoms import Fact, conditions, record_of
+from boundcalc._kernel.terms import Atom, Base, Exponent, Factors, Term, variable
+from boundcalc.errors import LimitError
 
-Ball = Any  # flint's arb
+Ball = arb
 
 BITS = 160
 NO_VALUE = arb.nan()
-_ERFC_TAIL = 1000
 
 
 def ball_power(value: Ball, exponent: Exponent) -> Ball:
@@ -30,25 +31,21 @@ def ball_power(value: Ball, exponent: Exponent) -> Ball:
     return value if value.is_zero() else (value.abs_upper() ** power).union(0)
 
 
-def ball_erfc(x: Ball) -> Ball:
-    if x < -_ERFC_TAIL:
-        return 2 - ball_erfc(-x)
-    if not x > _ERFC_TAIL:
-        return x.erfc()
-    # The asymptotic series alternates around the value, so its next term bounds the error.
-    total, step = arb(0), arb(1)
-    for k in range(12):
-        total += step
-        step *= -(2 * k + 1) / (2 * x * x)
-    return total.union(total + step) * (-x * x).exp() / (x * arb.const_sqrt_pi())
-
-
-def ball_gamma(z: Ball, order: int) -> Ball:
-    if not z > -1:
+def ball_of(record: Function, args: Sequence[Ball]) -> Ball:
+    """A function of the table, if the balls lie in its domain."""
+    if inside := _domain(record):
+        at = Point({p.name: arg for p, arg in zip(record.parameters, args, strict=True)})
+        if not all(at(fact.term) > 0 if fact.strict else at(fact.term) >= 0 for fact in inside):
+            return NO_VALUE
+    try:
+        return arb(record.ball(*args)) if record.ball else NO_VALUE
+    except LimitError:
         return NO_VALUE
-    if order < 2:
-        return (z + 1).digamma() if order else (z + 1).lgamma()
-    return (-1) ** order * math.factorial(order - 1) * arb(order).zeta(z + 1)
+
+
+@cache
+def _domain(record: Function) -> list[Fact]:
+    return conditions(record, record.domain, [variable(p.name) for p in record.parameters])
 
 
 def _pow(a: Ball, b: Ball) -> Ball:
@@ -64,17 +61,17 @@ def _binomial(n: Ball, k: Ball) -> Ball:
         return arb(0)
     if not (n >= 0 and k >= 0):
         return NO_VALUE
+    falling = (n + 1).lgamma() - (k + 1).lgamma()
     if not n - k > -1:
-        return (ball_gamma(n, 0) - ball_gamma(k, 0)).exp() * (n - k + 1).rgamma()
-    return (ball_gamma(n, 0) - ball_gamma(k, 0) - ball_gamma(n - k, 0)).exp()
+        return falling.exp() * (n - k + 1).rgamma()
+    return (falling - (n - k + 1).lgamma()).exp()
 
 
-_FUNCTIONS = {
+_BUILT_IN: dict[str, Callable[..., Ball]] = {
     "pi": arb.pi,
     "log": lambda x: abs(x).log(),
     "exp": arb.exp,
     "abs": abs,
-    "erfc": ball_erfc,
     "floor": arb.floor,
     "max": arb.max,
     "pow": _pow,
@@ -85,7 +82,7 @@ _FUNCTIONS = {
 class Point:
     """Values for the variables, each an exact number or a ball. It remembers what it computes."""
 
-    def __init__(self, values: Mapping[str, Ball]) -> None:
+    def __init__(self, values: Mapping[str, Ball | fmpq]) -> None:
         self.values = values
         self._known: dict[tuple[Base, Exponent], Ball] = {}
 
@@ -111,6 +108,6 @@ class Point:
         args = [self(arg) for arg in base.args]
         if not all(arg.is_finite() for arg in args):
             return NO_VALUE
-        if base.kind == "gamma":
-            return ball_gamma(args[0], int(base.label))
-        return _FUNCTIONS[base.kind](*args)
+        if base.kind in _BUILT_IN:
+            return _BUILT_IN[base.kind](*args)
+        return ball_of(record_of(base.kind, base.label), args)

@@ -1,4 +1,4 @@
-"""Trusted. The rules of inference, apart from those of calculus (segments.py, boxes.py).
+"""The rules of algebra and logic, and what every rule on a goal is.
 
 A rule turns a goal into premises that imply it. Each docstring gives the reason, for the goal
 f >= 0 (or f > 0). A side condition must be evident, if need be with the help of lemmas.
@@ -8,10 +8,10 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from boundcalc._prove import atoms
-from boundcalc._prove.atoms import Fact, above_zero, needs, substitute
-from boundcalc._prove.context import Context, Goal, context, goal, negation
-from boundcalc._prove.terms import ZERO, Term, Unworkable, variable
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact, above_zero, needs, substitute
+from boundcalc._kernel.context import Context, Goal, context, goal, negation
+from boundcalc._kernel.terms import ZERO, Term, Unworkable, variable
 
 HERE = "here"
 _MAX_STIRLING = 12
@@ -100,11 +100,6 @@ class Step(NamedTuple):
         work = Work(target, self.lemmas)
         self.rule.apply(work)
         return work.premises
-
-
-class Proof(NamedTuple):
-    step: Step
-    children: tuple["Proof", ...] = ()
 
 
 @dataclass(frozen=True)
@@ -276,9 +271,8 @@ class Stirling(Rule):
         insist(0 <= self.order <= _MAX_STIRLING and 0 <= self.length <= _MAX_STIRLING)
         work.require_values(self.z, self.weight)
         work.require(Fact(self.z, ">"), Fact(self.weight))
-        remainder = atoms.gamma(self.z, self.order) - atoms.stirling(
-            self.z, self.order, self.length
-        )
+        _, series, _ = atoms.expansion("gamma", self.order, self.z, self.length)
+        remainder = atoms.gamma(self.z, self.order) - series
         rest = work.term - remainder * self.weight * (-1) ** (self.order + self.length)
         strict = work.strict and not work.known.holds(Fact(self.weight, ">"))
         work.prove("rest", above_zero(rest, strict))

@@ -1,8 +1,8 @@
-"""Trusted. The rules that move one variable along an interval while the others stay fixed."""
+"""The rules that move one variable along an interval while the others stay fixed."""
 
 from dataclasses import dataclass
 
-from boundcalc._prove.atoms import (
+from boundcalc._kernel.atoms import (
     Fact,
     above_zero,
     derivative,
@@ -10,10 +10,10 @@ from boundcalc._prove.atoms import (
     needs_to_be_smooth,
     substitute,
 )
-from boundcalc._prove.context import Context, context
-from boundcalc._prove.limits import MAX_ORDER, limit
-from boundcalc._prove.rules import Rule, Work, insist, moved
-from boundcalc._prove.terms import Term, variable
+from boundcalc._kernel.context import Context, context
+from boundcalc._kernel.limits import MAX_ORDER, limit
+from boundcalc._kernel.rules import Rule, Work, insist, moved
+from boundcalc._kernel.terms import Term, variable
 
 ENDS, INSIDE = "ends", "inside"
 DOWN, UP = -1, 1

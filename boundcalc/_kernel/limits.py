@@ -1,4 +1,4 @@
-"""Trusted. One-sided limits, by expansions with remainders.
+"""One-sided limits, by expansions with remainders.
 
 The variable is written with w, which tends to infinity. Every atom that depends on w is rewritten
 exactly, for large w, in *scales* (w, its iterated logarithms, and exponentials of scales) and
@@ -7,13 +7,12 @@ exactly, for large w, in *scales* (w, its iterated logarithms, and exponentials 
 
 import math
 from collections.abc import Callable
-from fractions import Fraction
 from itertools import count
 
-from boundcalc._prove import atoms
-from boundcalc._prove.atoms import Fact, Rewriter, derivative, substitute
-from boundcalc._prove.context import Context
-from boundcalc._prove.terms import (
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact, Rewriter, derivative, substitute
+from boundcalc._kernel.context import Context
+from boundcalc._kernel.terms import (
     ONE,
     ZERO,
     Atom,
@@ -144,7 +143,7 @@ class _Expansion(Rewriter):
     def atom(self, old: Atom) -> Term:
         if old.kind == "var":
             return old.term
-        if old.kind in atoms.ROUGH:
+        if atoms.is_rough(old) or len(old.args) > 1:
             raise Unworkable("the term may have a jump or a corner")
         inner = self(old.args[0])
         if old.kind == "log":
@@ -154,18 +153,26 @@ class _Expansion(Rewriter):
         trend = self.trend(scale)
         if trend <= 0:
             centre = ZERO if trend else _without_remainder(coefficient)
-            if old.kind == "gamma":
-                self._require(Fact(centre + 1, ">"))
             function = atoms.apply(old.kind, (centre + variable(_Z),), old.label)
+            for need in atoms.needs_to_be_smooth(function, _Z):
+                if _Z in need.term.variables:  # it must hold on both sides of the centre
+                    at_centre = substitute(need.term, _Z, ZERO)
+                    self._require(Fact(at_centre, "!=" if need.relation == "!=" else ">"))
             return self._taylor(function, inner - centre)
-        side = self.sign(coefficient)
-        if old.kind == "erfc":
-            tail = self._erfc_tail(inner * side, scale)
-            return tail if side > 0 else -tail + 2
-        if side < 0:
-            raise Unworkable("a factorial has no value there")
-        series = atoms.stirling(old.args[0], int(old.label), self._order)
-        return self(series) + next(self._remainders) / scale ** (2 * self._order + 1)
+        far = self._far(old, old.args[0] * self.sign(coefficient), scale)
+        if self.sign(coefficient) > 0:
+            return far
+        record = atoms.record_of(old.kind, old.label)
+        if record.reflection is None:
+            raise Unworkable(f"the prover does not know how {old.kind} ends")
+        z = variable(_Z)
+        (mirror,) = atoms.apply(old.kind, (z,), old.label).surface
+        return atoms.replace(atoms.instance(record, record.reflection, [z]), mirror, far)
+
+    def _far(self, old: Atom, argument: Term, scale: Term) -> Term:
+        """The function at an argument that grows like `scale`."""
+        factor, series, power = atoms.expansion(old.kind, old.label, argument, self._order)
+        return self(factor) * (self(series) + next(self._remainders) / scale**power)
 
     def _split(self, term: Term) -> tuple[Term, Term]:
         """(main, small) with term = main * (1 + small)."""
@@ -196,10 +203,3 @@ class _Expansion(Rewriter):
             peeled *= atoms.exp(_without_remainder(coefficient) * scale)
             term -= coefficient * scale
         raise Unworkable("an exponent has too many large terms")
-
-    def _erfc_tail(self, x: Term, scale: Term) -> Term:
-        parts, step = [next(self._remainders) / scale ** (2 * self._order)], ONE
-        for k in range(self._order):
-            parts.append(step)
-            step *= x**-2 * Fraction(-2 * k - 1, 2)
-        return add(*parts) * self._exp(-(x**2)) / x / atoms.magnitude(atoms.PI, atoms.HALF)

@@ -1,4 +1,4 @@
-"""Trusted. Hypotheses, what is evident from them without search, and goals."""
+"""Hypotheses, what is evident from them without search, and goals."""
 
 from __future__ import annotations
 
@@ -8,17 +8,11 @@ from typing import NamedTuple
 
 from flint import fmpq
 
-from boundcalc._prove.atoms import Fact, above_zero, linear_in, needs
-from boundcalc._prove.ranges import (
-    EVERYTHING,
-    NOT_NEGATIVE,
-    POSITIVE,
-    Range,
-    exactly,
-    function_range,
-)
-from boundcalc._prove.rewrites import Tidier, same_sign, sturm_signs
-from boundcalc._prove.terms import (
+from boundcalc._kernel.atoms import Fact, above_zero, linear_in, needs
+from boundcalc._kernel.enclosure import ALLOWED, Enclosure, Signs
+from boundcalc._kernel.ranges import NOT_NEGATIVE, POSITIVE, Range, exactly
+from boundcalc._kernel.rewrites import Tidier, same_sign, sturm_signs
+from boundcalc._kernel.terms import (
     ONE,
     ZERO,
     Atom,
@@ -32,13 +26,6 @@ from boundcalc._prove.terms import (
     summands,
 )
 
-Signs = frozenset[int]
-
-ALLOWED: dict[str, Signs] = {
-    ">": frozenset({1}),
-    ">=": frozenset({0, 1}),
-    "!=": frozenset({-1, 1}),
-}
 FALSE = Fact(-ONE, ">")
 
 
@@ -46,17 +33,17 @@ class _Contradiction(Exception):
     pass
 
 
-class Context:
+class Context(Enclosure):
     """The points at which every fact has a value and is true, and the `whole` names are integers.
 
     `facts` are consequences of those given, tidied and with the evident ones dropped.
     """
 
     def __init__(self, given: frozenset[Fact], whole: frozenset[str]) -> None:
-        self.whole = whole
+        super().__init__({}, whole)
+        self.given = given
         self.is_empty = False
         self.facts: tuple[Fact, ...] = ()
-        self._box: dict[Base, Range] = {}
         self._products: dict[Factors, Signs] = {}
         self._nonzero: set[Base] = set()
         self._forget_results()
@@ -73,7 +60,7 @@ class Context:
         return context([*self.facts, *facts], self.whole) if facts else self
 
     def _forget_results(self) -> None:
-        self._ranges: dict[Base, Range] = {}
+        self._ranges = {}
         self._signs: dict[Base, Signs] = {}
         self._tidier = Tidier(self)
 
@@ -178,49 +165,7 @@ class Context:
                 spare = self._box[poly].times(self.range(parts[0]).inverse())
                 self._narrow(unknown, self.range(-parts[1] / parts[0]).plus(spare))
 
-    def is_whole(self, term: Term) -> bool:
-        return term.coefficient.q == 1 and (
-            all(exponent > 0 for _, exponent in term.factors)
-            and all(a.kind == "floor" or (a.kind == "var" and a.label in self.whole)
-                    for a in term.surface)
-        )  # fmt: skip
-
-    def range(self, term: Term) -> Range:
-        return self._product_range(term.factors).scaled(term.coefficient)
-
-    def _product_range(self, factors: Factors) -> Range:
-        found = None
-        for base, exponent in factors:
-            piece = self.base_range(base).power(exponent)
-            found = piece if found is None else found.times(piece)
-        return found or exactly(1)
-
-    def _sum_range(self, monomials: Iterable[tuple[Factors, object]]) -> Range:
-        found = exactly(0)
-        for monomial, coefficient in monomials:
-            found = found.plus(self._product_range(monomial).scaled(coefficient))
-            if found.low is None and found.high is None:
-                break
-        return found
-
-    def base_range(self, base: Base) -> Range:
-        found = self._ranges.get(base)
-        if found is None:
-            if isinstance(base, Poly):
-                found = self._sum_range(base.monomials)
-            elif base.kind == "var":
-                found = EVERYTHING
-            else:
-                args = [self.range(arg) for arg in base.args]
-                found = function_range(base.kind, int(base.label), args)
-            if base in self._box:
-                narrowed = found.meet(self._box[base])
-                found = found if narrowed.is_empty else narrowed
-            self._ranges[base] = found
-        return found
-
     def signs(self, term: Term) -> Signs:
-        """The signs that the term may take where it has a value."""
         if term is ZERO:
             return frozenset({0})
         side, rest = self._unknown_part(term)
@@ -232,7 +177,7 @@ class Context:
         )
 
     def holds(self, fact: Fact) -> bool:
-        return self.is_empty or frozenset() < self.signs(fact.term) <= ALLOWED[fact.relation]
+        return self.is_empty or super().holds(fact)
 
     def _power_signs(self, base: Base, exponent: Exponent) -> Signs:
         signs = self._signs.get(base)

@@ -1,17 +1,15 @@
-"""Trusted. What a context can do to a term without search: tidy it, or find its sign."""
-
-from __future__ import annotations
+"""What a context can do to a term without search: tidy it, or find its sign."""
 
 import math
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 from flint import fmpq_poly
 
-from boundcalc._prove import atoms
-from boundcalc._prove.atoms import Fact, Rewriter
-from boundcalc._prove.ranges import EVERYTHING, Range
-from boundcalc._prove.terms import (
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact, Rewriter
+from boundcalc._kernel.enclosure import Enclosure
+from boundcalc._kernel.ranges import EVERYTHING, Range
+from boundcalc._kernel.terms import (
     ONE,
     ZERO,
     Atom,
@@ -25,25 +23,24 @@ from boundcalc._prove.terms import (
     summands,
 )
 
-if TYPE_CHECKING:
-    from boundcalc._prove.context import Context
-
 _MAX_STURM_DEGREE = 40
 _MAX_GAMMA_SHIFT = 8
 _MAX_LOGS = 3
+_SETTLED_BY_FACTS = ("abs", "floor", "max", "pow", "binomial", "gamma")
 
 
 class Tidier(Rewriter):
     """Removes the corners and special cases that the facts settle."""
 
-    def __init__(self, known: Context) -> None:
+    def __init__(self, known: Enclosure) -> None:
         super().__init__()
         self._context = known
 
     def skips(self, base: Base) -> bool:
         return all(
-            each.kind in ("log", "exp", "erfc", "pi")
-            or (each.kind == "var" and not self._context.base_range(each).is_point)
+            not self._context.base_range(each).is_point
+            if each.kind == "var"
+            else each.kind not in _SETTLED_BY_FACTS
             for each in base.term.atoms
         )
 
@@ -87,17 +84,19 @@ class Tidier(Rewriter):
         """By z! = z (z-1)!, bring the constant in z into [0, 1)."""
         shift = sum(part.coefficient for part in summands(z) if not part.factors)
         if shift < 0 and shift >= -_MAX_GAMMA_SHIFT:
-            return self._shifted_gamma(z + 1, order) - _log_derivative(z + 1, order)
+            return self._shifted_gamma(z + 1, order) - _rise(z + 1, order)
         if 1 <= shift <= _MAX_GAMMA_SHIFT and self._context.holds(Fact(z, ">")):
-            return self._shifted_gamma(z - 1, order) + _log_derivative(z, order)
+            return self._shifted_gamma(z - 1, order) + _rise(z, order)
         return atoms.gamma(z, order)
 
 
-def _log_derivative(z: Term, order: int) -> Term:
-    return -((-z) ** -order) * math.factorial(order - 1) if order else atoms.log(z)
+def _rise(z: Term, order: int) -> Term:
+    record = atoms.record_of("gamma", order)
+    assert record.rise
+    return atoms.instance(record, record.rise, [z])
 
 
-def same_sign(base: Base, known: Context) -> Term | None:
+def same_sign(base: Base, known: Enclosure) -> Term | None:
     """A plainer term of the same sign: a - b for log a - log b, and u - v for exp u - exp v."""
     parts = base.summands if isinstance(base, Poly) else (base.term,)
     moving = [part for part in parts if part.variables]
