@@ -11,7 +11,7 @@ from boundcalc._audit.verdict import ResultVerdict
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
-from boundcalc._prove.decide import seconds
+from boundcalc._values import seconds
 from boundcalc.errors import InputError, RangeError
 from boundcalc.finite import Family
 from boundcalc.theorems.syllabus import SYLLABUS

@@ -12,10 +12,12 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc._api.names import names_of
 from boundcalc._files import PathLike, read_text
+from boundcalc._formula.letters import GREEK
 from boundcalc._progress import Progress, silent
 from boundcalc._prove import worker
-from boundcalc._prove.decide import DEFAULT_SECONDS, as_request, decide, seconds
+from boundcalc._prove.decide import DEFAULT_SECONDS, as_request, decide
 from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._values import seconds
 from boundcalc._words import clipped, nearest
 from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
@@ -28,6 +30,7 @@ __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify
 
 _SKIPPED = ("#", "//", "```")
 _MAY_BE_A_NAME = re.compile(r"[\w .'()-]+")
+_LONG_NAME = re.compile(r"(?<![\w\\{])[A-Za-z][\w.]{3,}+(?!\s*\()")
 _KEYS = ("id", "claim", "where", "integers")
 
 
@@ -51,7 +54,8 @@ def check(
     if statement is None:
         if repaired or printed:
             raise InputError("only a result of the catalog has a repaired form, or a printed one.")
-        return check_claim(claim, where, integers, DEFAULT_SECONDS if timeout is None else timeout)
+        limit = DEFAULT_SECONDS if timeout is None else timeout
+        return check_claim(claim, where, integers, limit, catalog=catalog)
     if where or integers:
         raise InputError(f"{statement.id} has its own hypotheses. Leave out --where and --integer.")
     from boundcalc._api.audit import check_result
@@ -69,9 +73,27 @@ def _named_result(claim: FormulaLike, catalog: Catalog | None) -> Statement | No
 
 
 def check_claim(
-    claim: FormulaLike, where: Iterable[FormulaLike], integers: Iterable[str], timeout: float
+    claim: FormulaLike,
+    where: Iterable[FormulaLike],
+    integers: Iterable[str],
+    timeout: float,
+    *,
+    catalog: Catalog | None = None,
 ) -> Verdict:
+    _refuse_results_as_variables(claim, catalog)
     return decide(claim, where, names_of(integers), timeout, check_names=True)
+
+
+def _refuse_results_as_variables(claim: FormulaLike, catalog: Catalog | None) -> None:
+    words = _LONG_NAME.findall(claim) if isinstance(claim, str) else []
+    for word in (word for word in words if word not in {*GREEK.values(), "epsilon"}):
+        from boundcalc._api.targets import catalog_or_default
+
+        if word in catalog_or_default(catalog):
+            raise InputError(
+                f"{word} is a result, and cannot stand in an inequality. Write out its formula, "
+                f"which boundcalc show {word} prints, or compare results with boundcalc table."
+            )
 
 
 def assert_proved(
@@ -231,6 +253,7 @@ def tighten(
     """Enclose the value of the constant `name` at which the claim turns from false to true."""
     if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
         raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
+    _refuse_results_as_variables(claim, None)
     request = as_request(claim, where, names_of(integers))
     request |= {"name": str(name), "tolerance": str(tolerance)}
     result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))

@@ -9,7 +9,7 @@ from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
 from boundcalc._formula.old import FormulaLike, assumed, canonical_name
 from boundcalc._model import Catalog, Family
-from boundcalc._prove.decide import seconds
+from boundcalc._values import seconds
 
 DEFAULT_SECONDS = 20.0
 

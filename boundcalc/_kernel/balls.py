@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache
+from typing import TypeAlias
 
 from flint import arb, fmpq
 
@@ -10,7 +11,7 @@ from boundcalc._kernel.atoms import Fact, conditions, record_of
 from boundcalc._kernel.terms import Atom, Base, Exponent, Factors, Term, variable
 from boundcalc.errors import LimitError
 
-Ball = arb
+Ball: TypeAlias = arb
 
 BITS = 160
 NO_VALUE = arb.nan()

@@ -13,14 +13,14 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cached_property, lru_cache
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from flint import fmpq, fmpq_mpoly, fmpz_mpoly_ctx
 
 Exponent = int | Fraction
-Rational = fmpq
-Exact = fmpq | int | Fraction
+Rational: TypeAlias = fmpq
+Exact: TypeAlias = fmpq | int | Fraction
 Monomial = tuple[tuple["Atom", Exponent], ...]
 
 CACHE_SIZE = 1 << 16

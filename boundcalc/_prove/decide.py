@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import numbers
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._prove import worker
 from boundcalc._prove.verdict import Verdict
+from boundcalc._values import seconds
 from boundcalc._words import clipped
-from boundcalc.errors import InputError, RangeError
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc._formula.reading import FormulaLike
 
 DEFAULT_SECONDS = 5.0
-_MOST_SECONDS = 10**6
 
 
 def decide(
@@ -40,20 +39,13 @@ def decide(
     return Verdict(**result)
 
 
-def seconds(timeout: object) -> float:
-    if isinstance(timeout, bool) or not isinstance(timeout, numbers.Real) or not float(timeout) > 0:
-        raise RangeError(
-            f"timeout must be a positive number of seconds; got {clipped(str(timeout))}."
-        )
-    return min(float(timeout), _MOST_SECONDS)
-
-
-def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[str, Any]:
+def as_request(claim: FormulaLike, where: object, integers: Iterable[str]) -> dict[str, Any]:
     """The statement as text, with what SymPy's symbols assume among the hypotheses."""
     texts: list[str] = []
     implied: list[str] = []
     names = list(integers)
-    for place, source in enumerate([claim, *_hypotheses(where)]):
+    sources = [claim, *_hypotheses(where)]
+    for place, source in enumerate(sources):
         if isinstance(source, str):
             texts.append(source)
             continue
@@ -61,6 +53,8 @@ def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[st
         from boundcalc._formula.text import to_text
 
         if place and str(source) == "True":
+            if not any(isinstance(each, str) for each in sources):
+                continue  # the symbols that made it so are at hand, with all that they assume
             raise InputError(
                 "a hypothesis is just True: SymPy settled it from what its symbols assume, and "
                 "what it said is lost. Write it as text, or use symbols that assume nothing."
@@ -73,7 +67,7 @@ def as_request(claim: object, where: object, integers: Iterable[str]) -> dict[st
     return {"claim": texts[0], "where": hypotheses, "integers": list(dict.fromkeys(names))}
 
 
-def _hypotheses(given: object) -> list[object]:
+def _hypotheses(given: object) -> list[Any]:
     """A list, whether given as one, as a single item or as None."""
     if given is None:
         return []

@@ -1,6 +1,6 @@
 """A replayed proof in words, as numbered steps in plain text or LaTeX."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from boundcalc._formula.latex import to_latex
@@ -54,7 +54,7 @@ def written(proof: Proof, format: str) -> str:
     return render(_Paragraph(claim, opening), story.paragraphs())
 
 
-def _joined(items: list[Words | Formula]) -> Words:
+def _joined(items: Sequence[Words | Formula]) -> Words:
     words: Words = []
     for place, item in enumerate(items):
         words += [] if not place else [" and " if place == len(items) - 1 else ", "]
@@ -108,7 +108,9 @@ class _Story:
         if isinstance(rule, rules.Cases):
             known = target.context
             cases = zip((rule.fact, negation(rule.fact)), main, strict=True)
-            halves = [[relation_of(f, known), self.cite(p.goal, child)] for f, (p, child) in cases]
+            halves: list[Words] = [
+                [relation_of(f, known), self.cite(p.goal, child)] for f, (p, child) in cases
+            ]
             return [*words, "Either ", *halves[0], " or ", *halves[1], "."]
         if isinstance(rule, rules.Restate) and main[0][0].goal.is_evident:
             return [*words, "The rest is evident."]
@@ -127,6 +129,7 @@ class _Story:
         shown = self.mention(first.goal, child)
         sides = [rule.side] if isinstance(rule, segments.Monotone | segments.Induction) else [-1, 1]
         trend = "increases" if sides == [-1] else "decreases"
+        words: Words
         if isinstance(rule, segments.Monotone):
             words = [f"The left side {trend} with ", x, ": its derivative"]
             words += ["" if sides == [-1] else ", negated,", " is ", *shown, ". "]
@@ -165,7 +168,7 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
     if isinstance(rule, rules.Product):
         return ["The left side is the product of "]
     if isinstance(rule, rules.Sides):
-        sides = [shown(rule.left), " and ", shown(rule.left - target.fact.term)]
+        sides: Words = [shown(rule.left), " and ", shown(rule.left - target.fact.term)]
         how = {0: "logarithms", 2: "squares", 3: "cubes"}.get(rule.power, f"{rule.power}th powers")
         return [f"Compare the {how} of ", *sides, ". Their difference is "]
     if isinstance(rule, rules.Equal):

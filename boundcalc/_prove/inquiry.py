@@ -110,6 +110,9 @@ class Inquiry:
         self.check_values()
         if found := self.quick_refutation(pauses=1):
             return found
+        is_tie = any(each.fact.term is ZERO for each in self._obligations)
+        if not (self.statement.claim.names or is_tie) and (found := self._proved(Evaluate())):
+            return found
         turn = _FIRST_TURN
         while budget and (pending := self._pending()):
             before = budget.used
@@ -126,9 +129,7 @@ class Inquiry:
             if is_stuck and (turn > 4 or not self._names):
                 break
             turn *= 1.5
-        if self._trouble:
-            return None if self.statement.claim.names else self._proved(Evaluate())
-        return None if self._pending() else self._proved(Direct())
+        return None if self._trouble or self._pending() else self._proved(Direct())
 
     def check_values(self) -> None:
         """Raise if the claim is found to have no value somewhere, which is bad input."""
@@ -242,11 +243,10 @@ class Inquiry:
     def confirm(self, candidate: Candidate) -> Result | None:
         """Evaluate the statement as typed, by certified code that is no part of the search."""
         if (key := frozenset(candidate.items())) not in self._tried:
-            self._tried[key] = self._evaluate_at(candidate)
+            self._tried[key] = self.failure_at(exact_formula(candidate))
         return self._tried[key]
 
-    def _evaluate_at(self, candidate: Candidate) -> Result | None:
-        values = exact_formula(candidate)
+    def failure_at(self, values: Witness) -> Result | None:
         witness = {name: values[name] for name in self.statement.variables}
         if not self._is_in_domain(witness):
             return None
@@ -283,15 +283,14 @@ class Inquiry:
         proofs = tuple(
             node.proof for node in nodes if node.proof and not node.start.goal.is_evident
         )
-        document = certificate.write(Proof(self.statement, rule, proofs))
+        proof = Proof(self.statement, rule, proofs)
         try:
-            replayed = certificate.replay(document).goal
+            check(proof)
         except CertificateError as error:
             if isinstance(rule, Direct):
                 self._notes.append(f"The checker rejected what the search found: {error}")
             return None
-        assert isinstance(replayed, Statement)
-        return {"verdict": "proved", **described(replayed), "certificate": document}
+        return {"verdict": "proved", "certificate": certificate.write(proof)}
 
     def _unknown(self) -> Result:
         nodes = [self._node(obligation) for obligation in self._obligations]

@@ -1,14 +1,13 @@
 """Reads a stored proof of any version. Whatever the version, the kernel checks the result.
 
-Version 1 stores no goals. They are worked out again, and each gets the stored step that fits it.
+Version 1 stores no goals. They are worked out again, and matched with its steps in order.
 """
 
 from boundcalc._kernel.certificate import FORMAT, Json, field, replay, rule_in, statement_in, write
 from boundcalc._kernel.context import Goal
 from boundcalc._kernel.proofs import Proof, blaming
-from boundcalc._kernel.statement import Direct, Evaluate, Target
+from boundcalc._kernel.statement import Direct, Evaluate
 from boundcalc._kernel.terms import Unworkable
-from boundcalc.errors import CertificateError
 
 
 def replayed(document: Json) -> Proof:
@@ -24,25 +23,16 @@ def _from_version_1(document: Json) -> Json:
 
 
 def _with_children(proof: Proof, steps: list[Json], path: str) -> Proof:
-    premises = enumerate(proof.premises())
-    children = [
-        _fitted(premise, steps, place, path)
-        for place, premise in premises
-        if not (isinstance(premise, Goal) and premise.is_evident)
-    ]
+    premises, children = proof.premises(), []
+    if len(premises) != len(steps):
+        raise Unworkable(f"the steps given number {len(steps)}, and the goals {len(premises)}")
+    for place, (premise, step) in enumerate(zip(premises, steps, strict=True), 1):
+        with blaming(f"step {path}{place}"):
+            rule, lemmas = rule_in(step)
+            below = field(list, {"premises": [], **step}, "premises")
+        # The kernel may see more in the hypotheses than it did then.
+        if not (isinstance(premise, Goal) and premise.is_evident):
+            with blaming(f"step {path}{place} ({type(rule).__name__})"):
+                child = Proof(premise, rule, (), lemmas)
+                children.append(_with_children(child, below, f"{path}{place}."))
     return proof._replace(children=tuple(children))
-
-
-def _fitted(target: Target, steps: list[Json], place: int, path: str) -> Proof:
-    """The step at this place, or a later one if the kernel now leaves out an evident goal."""
-    rejections: list[Exception] = []
-    for number, step in enumerate(steps[place:], place + 1):
-        try:
-            with blaming(f"step {path}{number}"):
-                rule, lemmas = rule_in(step)
-            with blaming(f"step {path}{number} ({type(rule).__name__})"):
-                below = field(list, {"premises": [], **step}, "premises")
-                return _with_children(Proof(target, rule, (), lemmas), below, f"{path}{number}.")
-        except CertificateError as error:
-            rejections.append(error)
-    raise rejections[0] if rejections else Unworkable("no step proves a premise")

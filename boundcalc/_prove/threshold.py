@@ -88,6 +88,12 @@ class _Hunt:
             self.refuted = value, result
         return str(result["verdict"])
 
+    def confirm(self, value: Rational, refutation: Result) -> None:
+        """The witness as it is printed must break the statement as it was typed."""
+        witness = {name: read(text) for name, text in refutation["witness"].items()}
+        if not Inquiry(self.statement).failure_at({**witness, self.name: rational(value)}):
+            raise UndecidedError("the counterexample could not be confirmed on the claim as typed.")
+
     def bracket(self) -> Rational:
         """A value that survives the refuter. `refuted` then holds one that does not."""
         survivor, undefined = None, {}
@@ -156,6 +162,7 @@ def best_constant(statement: Statement, name: str, tolerance: str, budget: Budge
         raise UndecidedError(
             f"the claim was proved for no value of {name} in the time given{known}."
         )
+    hunt.confirm(*hunt.refuted)
     low, high = sorted([hunt.refuted[0], hunt.proved[0]])
     figures = len(str((max(-low, high) / (high - low)).floor())) + 3
     return {

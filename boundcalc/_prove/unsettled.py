@@ -6,8 +6,8 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._kernel.atoms import Fact
 from boundcalc._kernel.context import context, negation
+from boundcalc._kernel.reading import Obligation
 from boundcalc._kernel.rules import Cases, Product, Restate, Sides
-from boundcalc._kernel.statement import Obligation
 from boundcalc._prove.express import conditions_of, relation_of
 from boundcalc._prove.search import Branch, Node
 from boundcalc._words import listed

@@ -25,7 +25,7 @@ BATCH = """\
         ('"-log(x) >= 1 - x" --where "x > 0"', 0, {"verdict": "proved"}),
         ('"m*n >= m + n - 1" --where "m > 0" --where "n > 0" --integer m,n', 0, {}),
         ('"x^2 > 0"', 1, {"witness": {"x": "0"}, "left": "0", "right": "0"}),
-        ('"lambertw(x) <= x" --where "x > 0"', 3, {"verdict": "unknown"}),
+        ('"x <= 9^9^9*x" --where "x > 0"', 3, {"verdict": "unknown"}),
     ],
 )
 def test_verdicts_and_statuses(cli, words, status, expected):

@@ -146,6 +146,19 @@ def test_sympy_assumptions_are_hypotheses():
     assert (result.verdict, result.where, result.integers) == ("proved", ("x > 0",), ("n",))
 
 
+def test_a_hypothesis_that_sympy_made_true_is_never_lost():
+    p = sympy.Symbol("p", positive=True)
+    assert bc.check(p**3 + 1 > p, where=[p > 0], timeout=60).verdict == "proved"
+    with pytest.raises(InputError, match="SymPy settled it"):
+        bc.check("p^3 > 0", where=[p > 0])
+
+
+@pytest.mark.parametrize("claim", ["cor13 <= thm12", "2*thm4 >= m", "x <= lem11 + 1"])
+def test_a_result_is_not_taken_for_a_variable(claim):
+    with pytest.raises(InputError, match="is a result"):
+        bc.check(claim)
+
+
 def test_unknown_says_how_far_it_got():
     result = bc.check("0 <= binomial_sum(m, 2) <= 2^m", ["m >= 1"], ["m"], timeout=60)
     assert (result.verdict, bool(result)) == ("unknown", False)

@@ -9,31 +9,33 @@ import copy
 import json
 import os
 import random
-import time
+import re
+import subprocess
+import sys
 from fractions import Fraction
 from itertools import product
 from pathlib import Path
 
 import mpmath
 import pytest
-import sympy
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from kernel_help import blind_search_proves, goal_of, statement_of, term_of
 
 import boundcalc as bc
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import parse, to_text
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._kernel import certificate, rules, segments
 from boundcalc._kernel.atoms import Fact, derivative
 from boundcalc._kernel.balls import BITS, Point
 from boundcalc._kernel.boxes import Subdivide
 from boundcalc._kernel.context import context
 from boundcalc._kernel.limits import limit
-from boundcalc._kernel.statement import Statement
 from boundcalc._kernel.terms import ONE, ZERO, Unworkable, number
 from boundcalc._numeric.precision import precision
-from boundcalc._prove import certificate, explain, rules, segments
-from boundcalc._prove.sampling import Samples
-from boundcalc._prove.search import Search
+from boundcalc._prove import explain
+from boundcalc._prove.migration import replayed
 from boundcalc.errors import CertificateError, FileError, InputError
 
 CASES = Path(__file__).parent.parent / "cases"
@@ -63,14 +65,16 @@ def _working_precision():
 
 def value(formula, at):
     """By mpmath. Raises ArithmeticError where there is no real value."""
-    if formula.is_Symbol:
+    if formula.op == "name":
         return at[formula.name]
+    if formula.op == "number":
+        return mpmath.mpf(formula.p) / formula.q
     if not formula.args:
-        return mpmath.mpf(formula.evalf(mpmath.mp.dps + 5))
-    args = [value(part, at) for part in tree.arguments_of(formula)]
-    if formula.is_Add or formula.is_Mul:
-        return mpmath.fsum(args) if formula.is_Add else mpmath.fprod(args)
-    name = "power" if formula.is_Pow else tree.FUNCTION_NAMES[formula.func]
+        return +getattr(mpmath, formula.op)
+    args = [value(part, at) for part in formula.args]
+    if formula.op in ("add", "mul"):
+        return mpmath.fsum(args) if formula.op == "add" else mpmath.fprod(args)
+    name = "power" if formula.op == "pow" else formula.op
     if name in ("floor", "ceil") and abs(args[0] - mpmath.nint(args[0])) < 1e-100:
         return mpmath.nint(args[0])
     if name not in ("log", "abs", "min", "max") and abs(args[-1]) > 1e40:
@@ -88,7 +92,7 @@ def value(formula, at):
 
 def holds(text, at):
     """A difference at the level of rounding error counts as a tie."""
-    for link in tree.relations(parse(text)):
+    for link in tree.relations(read(text)):
         left, right = value(link.lhs, at), value(link.rhs, at)
         tie = abs(left - right) <= max(abs(left), abs(right)) * mpmath.mpf(10) ** (
             8 - mpmath.mp.dps
@@ -96,13 +100,13 @@ def holds(text, at):
         with mpmath.workdps(2 * mpmath.mp.dps):  # an error left by cancellation shrinks here
             tie = tie or abs(value(link.lhs, at) - value(link.rhs, at)) < abs(left - right) / 10**50
         sign = 0 if tie else 1 if left > right else -1
-        if not link.func(sympy.Integer(sign), 0):
+        if sign not in tree.SIGNS_THAT_SATISFY[link.op]:
             return False
     return True
 
 
 def is_counterexample(claim, where, integers, texts):
-    at = {name: value(parse(text), {}) for name, text in texts.items()}
+    at = {name: value(read(text), {}) for name, text in texts.items()}
     try:
         if not all(mpmath.isint(at[n]) for n in integers) or not all(holds(h, at) for h in where):
             return False
@@ -116,23 +120,9 @@ def is_counterexample(claim, where, integers, texts):
         return True
 
 
-def blind_search_proves(claim, where, integers, seconds=0.06):
-    """Whether the checker accepts anything that a search without sense can put together."""
-    statement, rng = Statement.read(claim, where, integers), random.Random(0)
-    obligations, trouble = statement.obligations()
-    honest = Samples.side
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Samples, "allow", lambda *_: True)
-        patch.setattr(Samples, "side", lambda *args: honest(*args) or rng.choice([-1, 0, 1]))
-        search = Search()
-        return not trouble and all(
-            search.prove(each.goal, time.monotonic() + seconds) for each in obligations[::-1]
-        )
-
-
 def perturbations(case):
     claim, where, integers = case["claim"], case["where"], case["integers"]
-    larger, smaller = map(to_text, tree.ordered_sides(tree.relations(parse(claim))[0]))
+    larger, smaller = map(to_text, tree.ordered_sides(tree.relations(read(claim))[0]))
     yield f"{larger} <= {smaller}", where, integers
     yield f"{larger} > {smaller}", where, integers
     yield f"{larger} - 1e-20 >= {smaller}", where, integers
@@ -152,7 +142,7 @@ def test_a_claim_perturbed_until_false_is_not_proved(case):
         except InputError:
             result = None
         if result is not None and result.verdict == "proved":
-            names = Statement.read(*variant).variables
+            names = statement_of(*variant).variables
             points = (
                 {name: random.Random(f"{n}{name}").choice(GRID) for name in names}
                 for n in range(40)
@@ -197,15 +187,6 @@ def test_no_random_claim_is_wrongly_proved(left, right, of_x, of_y, integers):
             assert not is_counterexample(claim, where, integers, {"x": x, "y": y})
 
 
-def goal_of(claim, *where, whole=()):
-    return Statement.read(claim, list(where), list(whole)).obligations()[0][-1].goal
-
-
-def term_of(text, *where):
-    obligation = Statement.read(f"{text} >= 0", list(where), []).obligations()[0][-1]
-    return obligation.known.tidy(obligation.fact.term)
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -218,9 +199,9 @@ def term_of(text, *where):
 def test_normal_forms_keep_values_and_derivatives(text):
     term, at = term_of(text, "x < 0", "y > 0"), {"x": mpmath.mpf(-3) / 2, "y": mpmath.mpf(7) / 4}
     point = Point({"x": -1.5, "y": 1.75})
-    assert float(point(term)) == pytest.approx(float(value(parse(text), at)), rel=1e-13)
+    assert float(point(term)) == pytest.approx(float(value(read(text), at)), rel=1e-13)
     for name in at:
-        slope = mpmath.diff(lambda t, name=name: value(parse(text), {**at, name: t}), at[name])
+        slope = mpmath.diff(lambda t, name=name: value(read(text), {**at, name: t}), at[name])
         assert float(point(derivative(term, name))) == pytest.approx(float(slope), rel=1e-13)
 
 
@@ -301,14 +282,14 @@ def proof():
         {"claim": "log(1+x) > x - x^2"},
         {"claim": "log(1+x) >= x - x^2/2"},
         {"claim": "log(1+x) >= x - x^2 >= 0"},
-        {"claim": "lambertw(x + 1) >= 5", "proofs": []},
+        {"claim": "lambertw(x + 1) >= 5", "proof": {"rule": "Direct"}},
         {"where": ["x >= -7/10"]},
         {"where": []},
-        {"proofs": []},
-        {"proofs": [{"rule": "Evident"}]},
-        {"proofs": [{"rule": "Restate"}]},
-        {"proofs": [{"rule": "Rule"}]},
-        {"proofs": None},
+        *(
+            {"proof": {"rule": name}}
+            for name in ("Direct", "Evaluate", "Evident", "Restate", "Rule")
+        ),
+        {"proof": None},
         {"integers": "x"},
     ],
 )
@@ -327,7 +308,7 @@ def test_no_edit_makes_a_proof_fit_a_false_claim(proof):
     rng, forged = random.Random(0), {**proof, "where": ["x >= -7/10"]}
     for _ in range(300):
         document = copy.deepcopy(forged)
-        places = list(slots(document["proofs"]))
+        places = list(slots(document["proof"]))
         (node, key), (source, other) = rng.sample(places, 2)
         node[key] = rng.choice([copy.deepcopy(source[other]), "-7/10", "#w", [], -1, True, None])
         with pytest.raises(CertificateError):
@@ -335,26 +316,36 @@ def test_no_edit_makes_a_proof_fit_a_false_claim(proof):
 
 
 def test_a_newer_format_is_refused(proof):
-    with pytest.raises(FileError, match="newer"):
-        bc.verify({**proof, "version": 2})
+    with pytest.raises(FileError, match="Upgrade"):
+        bc.verify({**proof, "version": 3})
 
 
 def test_certificates_of_version_1_still_replay():
     stored = (CASES / "proofs_v1.jsonl").read_text()
-    assert all(f'"rule":"{name}"' in stored for name in certificate._RULES)
+    assert len(set(re.findall(r'"rule":"(\w+)"', stored))) == 16  # all that version 1 had
     for document in map(json.loads, stored.splitlines()):
-        statement, proofs = certificate.replay(document)
-        assert to_text(statement.claim) == document["claim"]
-        assert "Proof." in explain.written(statement, proofs, "text")
+        proof = replayed(document)
+        assert to_text(proof.goal.claim) == document["claim"]
+        assert "Proof." in explain.written(proof, "text")
 
 
-def test_the_checker_imports_nothing_from_the_search():
-    folder = Path(certificate.__file__).parent
-    sources = {path.stem: path.read_text() for path in folder.glob("*.py")}
-    trusted = {name for name, text in sources.items() if text.startswith('"""Trusted.')}
-    assert "certificate" in trusted
-    for name in trusted:
-        for line in sources[name].splitlines():
-            if line.strip().startswith("from boundcalc._prove"):
-                module, _, names = line.split("_prove")[1].partition(" import ")
-                assert set([module[1:]] if module else names.split(", ")) <= trusted
+def test_a_stored_proof_replays_with_its_goals():
+    for document in map(json.loads, (CASES / "proofs_v1.jsonl").read_text().splitlines()):
+        migrated = json.loads(json.dumps(certificate.write(replayed(document))))
+        assert migrated["version"] == 2
+        assert all("goal" in step for step in migrated["proof"].get("premises", []))
+        assert to_text(certificate.replay(migrated).goal.claim) == document["claim"]
+
+
+@pytest.mark.parametrize("steps", [[], [{"rule": "Evident"}], [{"rule": "Restate"}], None])
+def test_the_migration_does_not_mend_a_broken_proof(steps):
+    stored = {"format": "boundcalc-proof", "version": 1, "where": ["x >= 0"], "integers": []}
+    with pytest.raises(CertificateError):
+        replayed({**stored, "claim": "exp(x) >= 1 + x", "proofs": steps})
+
+
+def test_the_kernel_loads_neither_sympy_nor_the_search():
+    code = "import sys, boundcalc._kernel.certificate; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
+    assert "boundcalc._kernel.rules" in run.stdout.split()
+    assert [m for m in run.stdout.split() if m.startswith(("sympy", "boundcalc._prove"))] == []

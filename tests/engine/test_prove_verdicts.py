@@ -4,17 +4,19 @@ Every expected value is worked out by hand, in the comment beside it where that 
 """
 
 import math
-import time
 from fractions import Fraction
 
 import numpy as np
 import pytest
+from kernel_help import statement_of
 
 import boundcalc as bc
+from boundcalc._formula.reading import read
 from boundcalc._kernel.atoms import Fact
 from boundcalc._kernel.rules import Cases
-from boundcalc._kernel.statement import Statement
 from boundcalc._kernel.terms import variable
+from boundcalc._prove.budget import Budget
+from boundcalc._prove.inquiry import settle
 from boundcalc._prove.search import Branch, Search
 from boundcalc._prove.unsettled import account
 from boundcalc.errors import CertificateError, InputError, UndefinedError, VacuousError
@@ -43,7 +45,7 @@ MONOTONE = {
     ("claim", "where", "integers"),
     [
         ("(exp(x) - 3*x)^(2*n^2 - 2*n) >= 0", [], ["n"]),  # the exponent is never negative
-        ("1/(x^5 - x - 1)^2 > 0", ["lambertw(abs(x^5 - x - 1)) > 0"], []),  # W(0) = 0
+        ("1/(x^5 - x - 1)^2 > 0", ["9^9^9*abs(x^5 - x - 1) > 0"], []),  # W(0) = 0
         ("1/(x^5 - x - 1)^2 > 0", ["(x^5 - x - 1)^(-2*n) >= 0", "n >= 1"], ["n"]),
     ],
 )
@@ -167,7 +169,7 @@ def test_contradictory_hypotheses_do_not_make_a_certificate():
 
 
 def _established(claim, where=()):
-    result = bc.check(claim, where, timeout=0.3)
+    result = settle(read(claim), map(read, where), work=0.4)
     assert result.verdict == "unknown"
     return result.established
 
@@ -187,15 +189,15 @@ def test_nothing_is_established_from_a_false_condition():
 
 def test_what_rests_on_an_open_condition_says_so():
     claim = "1/(x^5 - x - 1)^2 > 0"
-    lines = _established(claim, ["lambertw(abs(x^5 - x - 1)) > 0"])
+    lines = _established(claim, ["9^9^9*abs(x^5 - x - 1) > 0"])
     assert f"{claim} on the whole domain, provided that (x^5 - x - 1)^2 != 0" in lines
 
 
 def test_a_region_keeps_the_case_on_a_variable_that_its_goal_has_lost():
     claim = "max(x, 0) + exp(y) >= 1 + y"
-    obligations, search = Statement.read(claim, [], []).obligations()[0], Search()
+    obligations, search = statement_of(claim).obligations()[0], Search()
     root = search.node(obligations[0].goal)
     (split,) = root.start.then(Cases(Fact(variable("x"))))
     root.branches.append(Branch(split, list(map(search.node, split.open_goals)), 0))
-    assert search.prove(split.goal, time.monotonic() + 60)
+    assert search.prove(split.goal, Budget(60))
     assert account(obligations, [root]) == ([f"{claim} for x < 0"], [f"{claim} for x >= 0"])
