@@ -23,7 +23,7 @@ from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
     from boundcalc._audit.verdict import ResultVerdict
-    from boundcalc._formula.old import FormulaLike
+    from boundcalc._formula.reading import FormulaLike
     from boundcalc._model import Catalog, Statement
 
 __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
