@@ -145,7 +145,8 @@ def _dashes(rank: int) -> dict[str, Any]:
 
 def _line(axes: Axes, each: Series, across: _Scale, up: _Scale, rank: int) -> Any:
     xs, ys = ([point[i] for point in each.points] for i in (0, 1))
-    look = _dashes(rank) | {"drawstyle": "steps-post" if each.kind == "staircase" else "default"}
+    look = _dashes(rank)
+    look["drawstyle"] = "steps-post" if each.kind == "staircase" else "default"
     if look["marker"]:
         look["markevery"] = max(1, len(ys) // _MOST_MARKED_POINTS)
     elif len(ys) <= _MOST_MARKED_POINTS or each.kind == "staircase":
@@ -232,7 +233,7 @@ def _map(axes: Any, grid: Map) -> _Names:
         axes.tick_params(pad=0)
         return _Names(grid.xlabel, grid.ylabel, [])
     scale = LogNorm(grid.goal / 30, min(grid.goal * 30, 1), clip=True)
-    shown = values.clip(scale.vmin)
+    shown = values.clip(grid.goal / 30)
     image = axes.imshow(shown, norm=scale, cmap="Greys", origin="lower", aspect="auto")
     axes.figure.colorbar(image, ax=axes, extend="both").ax.axhline(grid.goal, color="black")
     rows, columns = np.nonzero(values < grid.goal)

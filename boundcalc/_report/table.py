@@ -138,7 +138,7 @@ class Table(Result):
         sheet = self._sheet
         cells = [list(map(shown, row)) for row in sheet.rows]
         grid = Rows(cells, self.columns, "l" if sheet.is_prose else "r")
-        notes = [*map(self._marked, sheet.marks), *sheet.notes]
+        notes: list[Text] = [*map(self._marked, sheet.marks), *sheet.notes]
         return Document("", [grid, BLANK, lead + sheet.caption], notes)
 
     def _marked(self, note: str) -> str:

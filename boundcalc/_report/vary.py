@@ -124,7 +124,7 @@ def _split(text: str) -> Iterator[str]:
 
 def _point(name: str, item: FormulaLike) -> Point:
     (value,) = read_values({name: item}).values()
-    if type(value) is not fmpq:
+    if isinstance(value, Formula):
         return value
     return _simplest(Fraction(int(value.p), int(value.q)))
 
