@@ -8,8 +8,6 @@ from fractions import Fraction
 from itertools import islice
 from typing import TypeAlias
 
-from flint import fmpq
-
 from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._formula.tree import Formula
