@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
-from boundcalc._formula.old import FormulaLike, assumed
+from boundcalc._formula.reading import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import Evaluation, Solution, evaluate_statement, solve_statement

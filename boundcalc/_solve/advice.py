@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from boundcalc._formula.old import Formula
+from boundcalc._formula.tree import Formula
 from boundcalc._model.variable import Variable
 from boundcalc._numeric import Real
 from boundcalc._numeric.node import node_in
@@ -63,11 +63,11 @@ def smallest_change(
 
 
 def _further_and_further(variable: Variable, start: fmpq, is_increase: bool) -> Iterator[fmpq]:
-    end = variable._bounds.high if is_increase else variable._bounds.low
+    end = variable.bounds.high if is_increase else variable.bounds.low
     for step in range(_MAX_GALLOPS):
         factor = fmpq(2) ** (2**step)
         number = (start or 1) * factor if is_increase else start / factor
-        if not variable._bounds.admits(number) and end:
+        if not variable.bounds.admits(number) and end:
             number = end.value - (end.value - start) / factor if end.is_open else end.value
         yield _on_grid(variable, number)
 

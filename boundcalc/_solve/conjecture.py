@@ -3,12 +3,11 @@
 import time
 from itertools import pairwise
 
-import sympy
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, substitute
-from boundcalc._model.variable import rational
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Relation
+from boundcalc._model.variable import as_tree
 from boundcalc._solve.axis import Axis, Position
 from boundcalc._solve.estimate import boundary
 from boundcalc._solve.inequality import Inequality, Truth
@@ -101,22 +100,21 @@ def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
     from boundcalc._prove.decide import decide
 
     setting = inequality.setting
-    numbers = {name: rational(number) for name, number in setting.numbers.items()}
-    claim = substitute(inequality.relation, numbers)
-    if run.truth is Truth.FAILS:
-        claim = tree.opposite(claim)
-    unknown = sympy.Symbol(setting.unknown)
-    above_start = sympy.Gt if run.lo == 0 and not setting.axis.is_whole else sympy.Ge
-    ends = [(above_start, run.lo), *([] if run.hi is None else [(sympy.Le, run.hi)])]
+    numbers = {name: as_tree(number) for name, number in setting.numbers.items()}
+    relation = inequality.relation
+    claim = tree.opposite(relation) if run.truth is Truth.FAILS else relation
+    unknown = tree.Variable(setting.unknown)
+    above_start = ">" if run.lo == 0 and not setting.axis.is_whole else ">="
+    ends = [(above_start, run.lo), *([] if run.hi is None else [("<=", run.hi)])]
     exact = [(sign, setting.axis.number(end)) for sign, end in ends]
     seconds = deadline - time.monotonic()
     if seconds <= 0 or any(
         type(e) is not fmpq or e.height_bits() > _MAX_END_BITS for _, e in exact
     ):
         return False
-    where: list[Formula] = [tree.call(sign, unknown, rational(end)) for sign, end in exact]
+    where = [Relation(unknown, sign, as_tree(end)) for sign, end in exact]
     integers = [setting.unknown] if setting.axis.is_whole else []
     try:
-        return bool(decide(claim, where, integers, seconds).verdict == "proved")
+        return decide(tree.substitute(claim, numbers), where, integers, seconds).verdict == "proved"
     except InputError:
         return False

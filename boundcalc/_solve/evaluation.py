@@ -5,12 +5,23 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 from typing import Any
 
-import sympy
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import to_latex, to_text
+from boundcalc._document import (
+    Display,
+    Document,
+    Result,
+    joined,
+    pretty,
+    prose,
+    typeset,
+    unicode_signs,
+)
+from boundcalc._formula import tree
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Relation
 from boundcalc._model.binding import Binding, Given, bind
-from boundcalc._model.statement import Condition, Family, Statement
+from boundcalc._model.expansion import Filled
+from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric import Real, Rounding, evaluate
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import wording
@@ -20,12 +31,12 @@ from boundcalc._words import clipped
 from boundcalc.errors import BoundcalcError, InputError, UndefinedError
 
 MAX_DIGITS = 1000
-BARE = sympy.Symbol("_value")
+BARE = tree.Variable("_value")
 """A bare formula is evaluated as the right side of the equation BARE = formula."""
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class Evaluation(Result):
     """`value` is the first bound of the statement, and `values` holds them all by label.
 
     A whole number is an `int`. Any other is a `Real`: exact, or rounded to the safe side of its
@@ -43,7 +54,7 @@ class Evaluation:
     @property
     def values(self) -> dict[str, Value]:
         conditions = self._binding.parts.conditions
-        labels = (c.label or to_text(c.formula.lhs).lstrip("_") for c in conditions)
+        labels = (c.label or to_text(c.typed.args[0]).lstrip("_") for c in conditions)
         return dict(zip(labels, self._numbers, strict=True))
 
     @cached_property
@@ -60,7 +71,8 @@ class Evaluation:
     def notes(self) -> list[str]:
         try:
             differs = self.repaired and self.repaired._numbers != self._numbers
-            repair = f" Repaired: {self.repaired._lines()[0]}." if self.repaired and differs else ""
+            line = self.repaired._bounds()[0].formula.plain if self.repaired and differs else ""
+            repair = line and f" Repaired: {line}."
         except BoundcalcError as error:
             repair = f" Repaired: {error}"
         errata = (wording.errata_line(self._binding) + repair).strip()
@@ -74,41 +86,31 @@ class Evaluation:
         }
         return data | wording.provenance(self._binding) | {"notes": self.notes}
 
-    def _lines(self) -> list[str]:
-        conditions = self._binding.parts.conditions
-        lines = []
+    def _bounds(self) -> list[Display]:
+        declared, conditions = self._binding.expansion.declared, self._binding.parts.conditions
+        notation = {name: variable.latex for name, variable in declared.items() if variable.latex}
+        shown = []
         for condition, number in zip(conditions, self._numbers, strict=True):
-            relation = condition.formula
-            left = f"{wording.pretty(relation.lhs)} {wording.prose(relation.rel_op)} "
-            label = f"   {condition.label}" if len(conditions) > 1 else ""
-            lines.append(
-                f"{'' if _is_bare(condition) else left}{wording.plain(number)}{label}".rstrip()
-            )
-        return lines
+            (relation,) = tree.relations(condition.typed)
+            text = wording.plain(number)
+            if relation.lhs == BARE:
+                sign = "=" if _rounding_of(number) == "exact" else r"\approx"
+                latex = f"{to_latex(relation.rhs)} {sign} {wording.latex(number)}"
+            else:
+                right = number.tree() if isinstance(number, Real) else number
+                latex = to_latex(Relation(relation.lhs, relation.op, right), notation)
+                text = f"{pretty(relation.lhs)} {unicode_signs(relation.op)} {text}"
+            label = f"   {condition.label}" if condition.label and len(conditions) > 1 else ""
+            shown.append(Display(joined([typeset(text, latex), label])))
+        return shown
 
-    def _basis(self) -> list[str]:
+    def document(self) -> Document:
         ways = dict.fromkeys(map(_rounding_of, self._numbers))
         words = {"exact": "exact", "nearest": "rounded to the nearest in its last digit"}
         how = ", ".join(words.get(way, f"rounded {way}") for way in ways)
-        return [wording.setting_line(self._binding), f"Certified: {how}.", *self.notes]
-
-    def __str__(self) -> str:
-        return "\n".join([*self._lines(), *self._basis()])
-
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        notation = {k: v.latex for k, v in self._binding.expansion.declared.items() if v.latex}
-        shown = []
-        for condition, number in zip(self._binding.parts.conditions, self._numbers, strict=True):
-            relation = condition.formula
-            if _is_bare(condition):
-                sign = "=" if _rounding_of(number) == "exact" else r"\approx"
-                shown.append(f"{to_latex(relation.rhs)} {sign} {wording.latex_value(number)}")
-            else:
-                right = number.as_formula() if isinstance(number, Real) else number
-                shown.append(to_latex(tree.rebuild(relation, [relation.lhs, right]), notation))
-        return wording.markdown(shown, self._basis())
+        first, *others = self._bounds()
+        body = [*others, wording.setting_line(self._binding), f"Certified: {how}."]
+        return Document(first, body, [*map(prose, self.notes)])
 
 
 def evaluate_statement(
@@ -122,10 +124,9 @@ def evaluate_statement(
     digits = int(digits)
     require_subjects(statement)
     binding = bind(statement, given, family, bounds_only=True)
-    typed = binding.expansion.as_typed
     try:
         numbers = tuple(
-            evaluate(typed[c.formula].rhs, binding.numbers, _safe_side(statement, c), digits)
+            evaluate(c.typed.args[1], binding.numbers, _safe_side(statement, c), digits)
             for c in binding.parts.conditions
         )
     except UndefinedError as error:
@@ -139,7 +140,7 @@ def evaluate_statement(
 def require_subjects(statement: Statement) -> None:
     """Evaluating 3 < 2 must not look like certifying it."""
     for condition in statement.conditions if statement.source is None else ():
-        first, *chained = tree.relations(condition.formula)
+        first, *chained = tree.relations(condition.tree)
         if chained or tree.name_of(first.lhs) in (None, *tree.variables(first.rhs)):
             raise InputError(
                 "eval takes an expression, or a bound with a lone variable on its left. "
@@ -147,16 +148,12 @@ def require_subjects(statement: Statement) -> None:
             )
 
 
-def _safe_side(statement: Statement, condition: Condition) -> Rounding:
+def _safe_side(statement: Statement, condition: Filled) -> Rounding:
     """A requirement is made stricter, and a conclusion weaker."""
-    sign = condition.formula.rel_op
+    sign = condition.typed.op
     if sign in ("==", "!="):
         return "nearest"
     return "up" if (sign in (">=", ">")) == bool(statement.requires) else "down"
-
-
-def _is_bare(condition: Condition) -> bool:
-    return bool(condition.formula.lhs is BARE)
 
 
 def _rounding_of(value: Value) -> str:

@@ -3,14 +3,13 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-import sympy
 from flint import arb, fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._document import letter, pretty
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula
 from boundcalc._model.binding import Binding
 from boundcalc._numeric import holds, point
-from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve import advice, wording
 from boundcalc._solve.finding import Finding, read_off
@@ -28,7 +27,7 @@ def why_no_answer(binding: Binding, finding: Finding) -> str:
     if finding.kind == "set":
         return f"the condition holds for {wording.describe_spans(finding)}"
     variable = finding.problem.variable
-    name = wording.letter(variable.name)
+    name = letter(variable.name)
     # The search leaves out 0 on a real axis, negative values, and fractions on a whole one.
     values = f"{'whole' if variable.whole else 'positive'} value of {name}"
     if variable.whole and variable.name not in binding.expansion.declared:
@@ -72,8 +71,8 @@ def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
 
         def is_allowed(number: fmpq, name: str = name) -> bool:
             numbers = binding.numbers | {name: number}
-            return binding.variable(name)._bounds.admits(number) and all(
-                holds(side.formula, numbers) for side in binding.parts.checked
+            return binding.variable(name).bounds.admits(number) and all(
+                holds(side.typed, numbers) for side in binding.parts.checked
             )
 
         if other.whole and binding.numbers[name].q != 1:
@@ -81,12 +80,12 @@ def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
         change = advice.smallest_change(problem, other, is_allowed, _ADVICE_SECONDS)
         if change is None:
             continue
-        letter, value = wording.letter(name), wording.grouped(change.value)
+        symbol, value = letter(name), wording.grouped(change.value)
         # In a published bound, more of a count never hurts. A typed formula promises no such thing.
         if change.is_sharp and binding.statement.source and binding.statement.source.paper:
-            yield f"{letter} must be {'at least' if change.is_increase else 'at most'} {value}"
+            yield f"{symbol} must be {'at least' if change.is_increase else 'at most'} {value}"
         else:
-            yield f"there would be one at {letter} = {value}"
+            yield f"there would be one at {symbol} = {value}"
         return
 
 
@@ -104,8 +103,8 @@ def _where_it_tends(finding: Finding) -> Iterator[str]:
     for place, side, other in (("left", *relation.args), ("right", *relation.args[::-1])):
         if name not in tree.variables(other) and (end := advice.limit(problem, side)) is not None:
             yield (
-                f"as {wording.letter(name)} grows, the {place} side tends to about {end}, "
-                f"against {clipped(wording.pretty(other), 40)}"
+                f"as {letter(name)} grows, the {place} side tends to about {end}, "
+                f"against {clipped(pretty(other), 40)}"
             )
 
 
@@ -115,9 +114,7 @@ def binding_terms(binding: Binding, finding: Finding) -> Iterator[str]:
     if finding.beyond is None or finding.beyond.truth is not Truth.FAILS:
         return
     pairs = zip(binding.expansion.conditions, binding.statement.conditions, strict=True)
-    written = {
-        binding.expansion.as_typed[filled.formula]: original.formula for filled, original in pairs
-    }
+    written = {filled.typed: original.tree for filled, original in pairs}
     for condition in problem.failing_at(x):
         parts = [*_outer_extremes(condition.relation)]
         # Quoted as the statement writes them, before a family's formulas are put in.
@@ -128,16 +125,16 @@ def binding_terms(binding: Binding, finding: Finding) -> Iterator[str]:
             except BoundcalcError:
                 continue
             ordinal = _ORDINALS[index] if index < len(_ORDINALS) else f"{index + 1}th"
-            term = wording.pretty(tree.arguments_of(quote)[index])
-            yield f"the {ordinal} term of the {tree.FUNCTION_NAMES[part.func]}, {clipped(term)}"
+            term = pretty(quote.args[index])
+            yield f"the {ordinal} term of the {part.op}, {clipped(term)}"
 
 
 def _outer_extremes(formula: Formula) -> Iterator[Formula]:
     """Those inside a logarithm or another function belong to a constant, not to the bound."""
-    if isinstance(formula, sympy.Max | sympy.Min):
+    if formula.op in ("max", "min"):
         yield formula
-    elif not formula.is_Function:
-        for argument in tree.arguments_of(formula):
+    elif not isinstance(formula, tree.Call | tree.Applied | tree.Binder):
+        for argument in formula.args:
             yield from _outer_extremes(argument)
 
 
@@ -146,8 +143,8 @@ def _picked(finding: Finding, extreme: Formula) -> int:
 
     def attempt() -> int:
         env = setting.env_at(setting.axis.number(x))
-        sizes = [point.value(argument, env) for argument in node_of(extreme).args]
-        pick = max if isinstance(extreme, sympy.Max) else min
+        sizes = [point.value(argument, env) for argument in extreme.args]
+        pick = max if extreme.op == "max" else min
         return pick(range(len(sizes)), key=sizes.__getitem__)
 
     return with_enough_precision(attempt, setting.axis.bits(x))

@@ -6,15 +6,14 @@ from enum import Enum
 from functools import lru_cache
 from typing import NamedTuple
 
-import sympy
 from flint import arb, ctx, fmpq
 
-from boundcalc._formula import old_tree as tree
+from boundcalc._formula import tree
 from boundcalc._formula.functions import Value
-from boundcalc._formula.old import Formula
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.node import Env, Node, node_in, unfixed
+from boundcalc._numeric.node import Env, node_in, unfixed
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
 from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
 from boundcalc._numeric.slopes import Jet, Slopes, sum_of
@@ -68,12 +67,12 @@ class Setting:
 
 
 @lru_cache(maxsize=1024)
-def _margins(relation: Formula, unknown: str) -> tuple[Node, ...]:
+def _margins(relation: Relation, unknown: str) -> tuple[Formula, ...]:
     """Larger side less smaller, and before it the same in logarithms where they grow too fast.
 
     The first is tried first on ranges. Wherever it is defined, it has the sign of the last.
     """
-    larger, smaller = tree.ordered_sides(tree.cancel_log_exp(relation))
+    larger, smaller = map(tree.cancel_log_exp, tree.ordered_sides(relation))
     margins = [tree.sub(larger, smaller)]
     if any(_is_exponential(side, unknown) for side in (larger, smaller)):
         margins.insert(0, tree.sub(tree.expanded_log(larger), tree.expanded_log(smaller)))
@@ -84,20 +83,16 @@ def _is_exponential(side: Formula, unknown: str) -> bool:
     exponents = (
         factor.args[-1]
         for factor in tree.factors_of(side)
-        if isinstance(factor, sympy.exp | sympy.factorial | sympy.Pow)
+        if factor.op in ("exp", "factorial", "pow")
     )
-    return any(unknown in tree.variables(exponent) for exponent in exponents)
-
-
-def _terms(margin: Node) -> tuple[Node, ...]:
-    return margin.args if margin.op == "add" else (margin,)
+    return any(unknown in exponent.names for exponent in exponents)
 
 
 class Inequality:
-    def __init__(self, relation: Formula, setting: Setting) -> None:
+    def __init__(self, relation: Relation, setting: Setting) -> None:
         self.relation = relation
         self.setting = setting
-        self._is_strict = relation.rel_op in ("<", ">")
+        self._is_strict = relation.op in ("<", ">")
         self._margins = _margins(relation, setting.unknown)
 
     def at(self, x: Position) -> Truth:
@@ -120,7 +115,7 @@ class Inequality:
             return Truth.HOLDS if sign > 0 or (sign == 0 and not self._is_strict) else Truth.FAILS
         return Truth.UNKNOWN
 
-    def _sign(self, margin: Node, number: Value, bits: int) -> int:
+    def _sign(self, margin: Formula, number: Value, bits: int) -> int:
         return with_enough_precision(lambda: point.sign(margin, self.setting.env_at(number)), bits)
 
     def imbalance(self, x: Position) -> arb | None:
@@ -129,7 +124,7 @@ class Inequality:
         for margin in self._margins:
             positive = negative = arb(0)
             try:
-                for term in _terms(margin):
+                for term in tree.terms_of(margin):
                     size = point.value(term, env)
                     if size > 0:
                         positive += size
@@ -188,12 +183,12 @@ class Inequality:
         except (Unsure, Imprecise, LimitError, UndefinedError, UndecidedError):
             return False
 
-    def _jets(self, margin: Node, a: Position, b: Position) -> list[Jet]:
+    def _jets(self, margin: Formula, a: Position, b: Position) -> list[Jet]:
         axis = self.setting.axis
         slopes = Slopes(self.setting.env(), axis.interval(a, b), axis.is_whole)
-        return [slopes.jet(term) for term in _terms(margin)]
+        return [slopes.jet(term) for term in tree.terms_of(margin)]
 
-    def _by_slopes(self, margin: Node, a: Position, b: Position) -> Survey:
+    def _by_slopes(self, margin: Formula, a: Position, b: Position) -> Survey:
         jets = self._jets(margin, a, b)
         total = sum_of(jets)
         truth = self._truth_of(total.value)
@@ -212,7 +207,7 @@ class Inequality:
         stretch = Interval.between(0, (arb(b) / arb(a)).log())
         return Survey(self._truth_of(start + total.slope * stretch))
 
-    def _by_growth(self, margin: Node, a: Position, b: Position) -> Survey:
+    def _by_growth(self, margin: Formula, a: Position, b: Position) -> Survey:
         axis = self.setting.axis
         start = arb(a) if b is None else 1 / b
         if not start >= LEAST_START:
@@ -248,7 +243,7 @@ def inequalities(conditions: Iterable[Formula], setting: Setting) -> list[Inequa
     found = []
     for condition in conditions:
         for relation in tree.relations(condition):
-            signs = (sympy.Ge, sympy.Le) if relation.rel_op == "==" else ()
-            links = [tree.call(sign, relation.lhs, relation.rhs) for sign in signs] or [relation]
+            signs = (">=", "<=") if relation.op == "==" else ()
+            links = [Relation(relation.lhs, sign, relation.rhs) for sign in signs] or [relation]
             found += [Inequality(link, setting) for link in links]
     return found

@@ -5,6 +5,8 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from flint import arb
+
 from boundcalc._solve.axis import Axis, Position, RealAxis
 from boundcalc._solve.estimate import boundary
 from boundcalc._solve.inequality import Inequality, Truth
@@ -20,6 +22,15 @@ class Segment(NamedTuple):
     lo: Position
     hi: Position
     truth: Truth
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Arb's numbers cannot be pickled, but their mantissas and exponents can."""
+        ends = (tuple(map(int, x.man_exp())) if isinstance(x, arb) else x for x in self[:2])
+        return _unpickled, (*ends, self.truth)
+
+
+def _unpickled(lo: Position, hi: Position, truth: Truth) -> Segment:
+    return Segment(*(arb(x) if isinstance(x, tuple) else x for x in (lo, hi)), truth=truth)
 
 
 def partition(inequality: Inequality, lo: Position, hi: Position, deadline: float) -> list[Segment]:

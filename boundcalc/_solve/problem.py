@@ -7,11 +7,10 @@ from functools import cached_property, lru_cache
 
 from flint import arb, fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.variable import End, Range, Variable
 from boundcalc._numeric import point
-from boundcalc._numeric.node import Node, node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve.axis import MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
 from boundcalc._solve.conjecture import with_prover
@@ -33,13 +32,13 @@ class Problem:
     def __init__(
         self,
         variable: Variable,
-        conditions: Sequence[Formula],
-        side_conditions: Sequence[Formula],
+        conditions: Sequence[Relation],
+        side_conditions: Sequence[Relation],
         numbers: dict[str, fmpq],
     ) -> None:
         self.variable = variable
         self.formulas = conditions, side_conditions
-        bounds, others = variable._bounds, []
+        bounds, others = variable.bounds, []
         for condition in side_conditions:
             limit = _plain_limit(condition, variable.name, numbers)
             bounds = bounds.narrowed(limit) if limit else bounds
@@ -51,6 +50,9 @@ class Problem:
 
     def with_number(self, name: str, number: fmpq) -> "Problem":
         return Problem(self.variable, *self.formulas, self.setting.numbers | {name: number})
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Problem, (self.variable, *self.formulas, self.setting.numbers)
 
     @cached_property
     def everything(self) -> list[Inequality]:
@@ -141,7 +143,7 @@ class Problem:
         return [condition for condition in self.conditions if condition.at(x) is not Truth.HOLDS]
 
 
-def _plain_limit(condition: Formula, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
+def _plain_limit(condition: Relation, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
     """A condition such as 2*n*m >= k + 1, as a range."""
     shape = _limit_shape(condition, unknown)
     if shape is None:
@@ -151,19 +153,19 @@ def _plain_limit(condition: Formula, unknown: str, numbers: dict[str, fmpq]) -> 
     scale, limit = with_enough_precision(lambda: [point.value(node, env) for node in nodes])
     if type(scale) is not fmpq or type(limit) is not fmpq or scale <= 0:
         return None
-    end = End(limit / scale, condition.rel_op in ("<", ">"))
+    end = End(limit / scale, condition.op in ("<", ">"))
     return Range(end, None) if is_lower else Range(None, end)
 
 
 @lru_cache(maxsize=1024)
-def _limit_shape(condition: Formula, unknown: str) -> tuple[Node, Node, bool] | None:
+def _limit_shape(condition: Relation, unknown: str) -> tuple[Formula, Formula, bool] | None:
     """For c*unknown against a constant: c, the constant, and whether it is a lower limit."""
-    if condition.rel_op in ("==", "!="):
+    if condition.op in ("==", "!="):
         return None
     larger, smaller = tree.ordered_sides(condition)
     for side, other in ((larger, smaller), (smaller, larger)):
-        scale = [f for f in tree.factors_of(side) if not (f.is_Symbol and f.name == unknown)]
+        scale = [f for f in tree.factors_of(side) if f != tree.Variable(unknown)]
         is_linear = len(scale) == len(tree.factors_of(side)) - 1
-        if is_linear and all(unknown not in tree.variables(part) for part in (other, *scale)):
-            return node_of(tree.mul(*scale)), node_of(other), side is larger
+        if is_linear and all(unknown not in part.names for part in (other, *scale)):
+            return tree.mul(*scale), other, side is larger
     return None

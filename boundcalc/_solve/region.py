@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
+from boundcalc._formula import tree
 from boundcalc._model.binding import Given, bind, read_values
-from boundcalc._model.expansion import Expansion, expand
+from boundcalc._model.expansion import Expansion, expansion_for
 from boundcalc._model.statement import Family, Statement
 from boundcalc._solve import wording
 from boundcalc._solve.finding import Value, find
@@ -26,14 +26,11 @@ def expansion_of(
     statement: Statement, family: Family | None, given: Given, free: Iterable[str] = ()
 ) -> Expansion:
     """The statement filled in, even if some of the values are meant for other statements."""
-    values = read_values(given)
-    formulas = tuple((name, v) for name, v in values.items() if type(v) is not fmpq)
-    kept = frozenset((*values, *free)).difference(dict(formulas))
-    return expand(statement, family or statement.family, kept, formulas, False)
+    return expansion_for(statement, family, read_values(given), tuple(free))
 
 
 def lacking_in(expansion: Expansion, known: Iterable[str]) -> list[str]:
-    names = (name for c in expansion.conditions for name in tree.variables(c.formula))
+    names = (name for c in expansion.conditions for name in tree.variables(c.tree))
     return sorted({*names} - {*known})
 
 
@@ -66,7 +63,7 @@ class Region:
         return _problem(self._binding, _unknown(self._binding, name, name != "eps"), numbers)
 
     def _admits(self, values: Mapping[str, int | fmpq]) -> bool:
-        return all(self._binding.variable(k)._bounds.admits(fmpq(v)) for k, v in values.items())
+        return all(self._binding.variable(k).bounds.admits(fmpq(v)) for k, v in values.items())
 
     def least(self, name: str, **others: int) -> Value | None:
         """The least value from which the conditions hold for good, as `solve` finds it."""

@@ -1,7 +1,6 @@
 """The search works on rewritten formulas. What it finds is checked again on those as typed."""
 
 from boundcalc._numeric import point
-from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Truth
@@ -30,9 +29,7 @@ def _holds(problem: Problem, x: Position) -> bool | None:
     env = problem.setting.numbers | {problem.variable.name: problem.axis.number(x)}
 
     def attempt() -> bool:
-        return all(
-            point.satisfies(node_of(link), env) for group in problem.formulas for link in group
-        )
+        return all(point.satisfies(link, env) for group in problem.formulas for link in group)
 
     try:
         return with_enough_precision(attempt, problem.axis.bits(x))

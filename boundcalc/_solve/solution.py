@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from boundcalc._formula.latex import name_to_latex
-from boundcalc._formula.old import canonical_name
+from boundcalc._document import Block, Display, Document, Result, Section, letter, prose
+from boundcalc._formula.names import canonical_name
 from boundcalc._model.binding import Binding
 from boundcalc._model.statement import Statement
 from boundcalc._numeric import Real
@@ -43,7 +43,7 @@ class Certificate:
         }
 
 
-class Solution:
+class Solution(Result):
     """`solution["m"]` is an `int`, or a `Real` rounded to the safe side.
 
     Where no single value answers, `answer` is None and `reason` says why.
@@ -134,7 +134,7 @@ class Solution:
         for name, value in {**self._binding.numbers, **(self.answer or {})}.items():
             least = self._binding.variable(name).vacuous_from
             if least is not None and value >= least:
-                yield f"With {wording.letter(name)} ≥ {least} the guarantee is empty."
+                yield f"With {letter(name)} ≥ {least} the guarantee is empty."
 
     def _repair(self) -> str:
         try:
@@ -145,7 +145,7 @@ class Solution:
             return ""
         if other.answer is None:
             return f"Repaired: {other.reason}."
-        values = (f"{wording.letter(k)} = {wording.grouped(v)}" for k, v in other.answer.items())
+        values = (f"{letter(k)} = {wording.grouped(v)}" for k, v in other.answer.items())
         return f"Repaired: {listed(values)}."
 
     def to_json(self) -> dict[str, Any]:
@@ -165,36 +165,32 @@ class Solution:
             data["repaired"] = {"answer": None, "reason": str(error)}
         return data | {"notes": self.notes}
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         setting = wording.setting_line(self._binding)
+        notes = [*map(prose, self.notes)]
         if self.answer is None:
             lead = "No single answer" if self.has_solutions else "No solution"
-            return "\n".join([f"{lead}: {self.reason}.", setting, *self.notes])
-        lines = [self._headline(name, value) for name, value in self.answer.items()]
-        lines.append(setting)
+            return Document(prose(f"{lead}: {self.reason}."), [setting], notes)
+        first, *others = (self._headline(name, value) for name, value in self.answer.items())
+        body: list[Block] = [*others, setting]
         for name, certificate in self.certificates.items():
-            which = f" for {wording.letter(name)}" if len(self.certificates) > 1 else ""
-            lines.append(f"Certified{which}: {certificate.text}.")
-            lines += [f"  Binding: {term}." for term in certificate.binding]
-        lines += also_holds(self._findings[-1])
-        return "\n".join(filter(None, [*lines, wording.guarantee(self._binding), *self.notes]))
+            which = f" for {letter(name)}" if len(self.certificates) > 1 else ""
+            terms = [f"Binding: {term}." for term in certificate.binding]
+            lead = f"Certified{which}: {certificate.text}."
+            body.append(Section(lead, terms) if terms else lead)
+        body += [*also_holds(self._findings[-1]), wording.guarantee(self._binding)]
+        return Document(first, body, notes)
 
-    __repr__ = __str__
-
-    def _headline(self, name: str, value: Value) -> str:
+    def _headline(self, name: str, value: Value) -> Display:
         variable = self._binding.variable(name)
-        text = wording.headline(variable, value)
+        text = wording.equation(name, value)
+        if variable.counts and value != 1:
+            text += f" {variable.counts}"
         count = {**self._binding.numbers, **(self.answer or {})}.get(variable.per)
-        if count is None or count == 1:
-            return text
-        per = self._binding.variable(variable.per)
-        return f"{text}   {wording.total(variable, value, per, int(count))}"
-
-    def _repr_markdown_(self) -> str:
-        lines = str(self).splitlines()
-        answer = self.answer or {}
-        shown = [rf"{name_to_latex(k)} = {wording.latex_value(v)}" for k, v in answer.items()]
-        return wording.markdown(shown, lines[len(answer) :])
+        if count is not None and count != 1:
+            per = self._binding.variable(variable.per)
+            text += f"   {wording.total(variable, value, per, int(count))}"
+        return Display(text)
 
 
 def _certificate(binding: Binding, finding: Finding) -> Certificate:

@@ -1,21 +1,21 @@
 """Solves a statement for one or two unknowns."""
 
-import math
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache, partial
-from numbers import Real as RealNumber
 
 from flint import fmpq
 
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, canonical_name, to_text
+from boundcalc import _values
+from boundcalc._formula import tree
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.binding import Binding, Given, bind, shown
 from boundcalc._model.statement import Family, Statement
-from boundcalc._model.variable import Variable, conventional
+from boundcalc._model.variable import Variable
 from boundcalc._numeric import point
-from boundcalc._numeric.node import node_of
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._numeric.real import as_rational
 from boundcalc._solve import advice, wording
@@ -43,8 +43,7 @@ def solve_statement(
     """
     if not 1 <= len(unknowns) <= 2:
         raise InputError("solve for one variable or for two, as in --for m or --for n,m.")
-    if not (isinstance(seconds, float | int | RealNumber) and 0 < seconds < math.inf):
-        raise InputError(f"the timeout must be a positive number of seconds; got {seconds!r}.")
+    seconds = _values.seconds(seconds)
     binding = bind(statement, given, family, unknowns)
     whole = {canonical_name(name) for name in integers}
     if stray := whole - {*binding.unknowns, *binding.given}:
@@ -71,7 +70,7 @@ def solve_statement(
 def has_other_formulas(statement: Statement) -> bool:
     """Whether the repaired statement can give another figure than the printed one."""
     printed, mended = (
-        (each.conditions, {*each.assumes, *each.guards}, each.definitions)
+        (each.conditions, {*each.assumed, *each.guarded}, each.definitions)
         for each in (statement, statement.repaired or statement)
     )
     return printed != mended
@@ -80,7 +79,7 @@ def has_other_formulas(statement: Statement) -> bool:
 def _unknown(binding: Binding, name: str, is_whole: bool) -> Variable:
     declared = binding.expansion.declared.get(name)
     if declared is None:
-        return conventional(name, is_whole)
+        return binding.statement.letters.variable(name, is_whole)
     return replace(declared, whole=True) if is_whole and not declared.whole else declared
 
 
@@ -88,9 +87,7 @@ def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> 
     """The conditions in which everything but `variable` has a number."""
     known = frozenset((*numbers, variable.name))
     conditions, side_conditions = (
-        _usable(
-            tuple(binding.expansion.as_typed[each.formula] for each in group), known, variable.whole
-        )
+        _usable(tuple(each.typed for each in group), known, variable.whole)
         for group in (binding.parts.conditions, binding.parts.on_unknowns)
     )
     return Problem(variable, conditions, side_conditions, numbers)
@@ -99,11 +96,11 @@ def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> 
 @lru_cache(maxsize=1024)
 def _usable(
     formulas: tuple[Formula, ...], known: frozenset[str], is_whole: bool
-) -> tuple[Formula, ...]:
+) -> tuple[Relation, ...]:
     links = (link for formula in formulas for link in tree.relations(formula))
     usable = tuple(link for link in links if known.issuperset(tree.variables(link)))
     for relation in usable:
-        if relation.rel_op == "!=" or (relation.rel_op == "==" and not is_whole):
+        if relation.op == "!=" or (relation.op == "==" and not is_whole):
             raise InputError(
                 f"cannot solve '{clipped(to_text(relation))}'. Write >= or <=, so that the answer "
                 "has a safe side to be rounded to."
@@ -133,11 +130,11 @@ def _refuse_bad_constants(problem: Problem) -> None:
 
     def visit(part: Formula) -> None:
         if unknown in tree.variables(part) or tree.is_condition(part):
-            for argument in tree.arguments_of(part):
+            for argument in part.args[isinstance(part, tree.Binder) :]:
                 visit(argument)
         elif part.args:
             with suppress(UndecidedError):
-                with_enough_precision(lambda: point.value(node_of(part), dict(numbers)))
+                with_enough_precision(lambda: point.value(part, dict(numbers)))
 
     try:
         for condition in problem.conditions:

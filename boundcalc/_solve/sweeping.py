@@ -7,7 +7,8 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from boundcalc._formula.old import canonical_name, substitute
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.tree import relations, substitute
 from boundcalc._model.binding import bind, check_held
 from boundcalc._model.statement import Family, Statement
 from boundcalc._numeric.sweep import Floats, approximate, satisfied
@@ -44,11 +45,15 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
     check_held(statement, family, fixed, list(arrays))
     binding = bind(statement, fixed, family, list(arrays), bounds_only=True)
     # Put in exactly, so that log(4/delta) survives a delta that no float can hold.
-    exact = {name: binding.values[name] for name in binding.numbers}
-    limits = [substitute(side.formula, exact) for side in binding.parts.on_unknowns]
+    exact = {name: binding.trees[name] for name in binding.numbers}
+    limits = [
+        link
+        for side in binding.parts.on_unknowns
+        for link in relations(substitute(side.typed, exact))
+    ]
     for name in arrays.keys() & binding.expansion.declared.keys():
-        limits += binding.variable(name)._conditions()
-    values = approximate(substitute(binding.parts.conditions[0].bound, exact), arrays)
+        limits += binding.variable(name).conditions()
+    values = approximate(substitute(binding.parts.conditions[0].right, exact), arrays)
     for limit in limits:
         values = np.where(satisfied(limit, arrays), values, np.nan)
     if any(map(np.ma.isMaskedArray, swept.values())):

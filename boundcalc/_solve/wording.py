@@ -1,29 +1,25 @@
 """The sentences in which solutions and evaluations are reported."""
 
-import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from flint import arb, fmpq
 
-from boundcalc._formula import old_tree as tree
+from boundcalc._document import Phrase, letter, pretty, typeset, unicode_signs
+from boundcalc._formula import tree
 from boundcalc._formula.decimals import digits
-from boundcalc._formula.names import GREEK
-from boundcalc._formula.old import Formula, to_latex, to_text
+from boundcalc._formula.latex import name_to_latex, to_latex
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula
 from boundcalc._model.binding import Binding, shown
+from boundcalc._model.family import Family
 from boundcalc._model.variable import Variable
 from boundcalc._numeric import Real
 from boundcalc._solve.finding import Finding, Span, Value
 from boundcalc._solve.inequality import Truth
-from boundcalc._words import clipped, listed, markdown_text
+from boundcalc._words import clipped, listed
 
-_LETTERS = {name: letter for letter, name in GREEK.items()}
 _LONGEST_GROUPED = 60
-_LAYERS = ("d", "l", "k")
-
-
-def letter(name: str) -> str:
-    return _LETTERS.get(name, name) if name.islower() else name
 
 
 def plain(value: Value) -> str:
@@ -36,32 +32,22 @@ def grouped(value: Value) -> str:
     return f"{value:,}" if isinstance(value, int) and len(text) <= _LONGEST_GROUPED else text
 
 
-def pretty(formula: Formula) -> str:
-    """A formula to be read rather than parsed again."""
-    return prose(to_text(formula, decimals=True))
-
-
-def prose(text: str) -> str:
-    text = re.sub(r"\b(eps|delta|alpha|nu)\b", lambda name: letter(name[0]), text)
-    return text.replace(">=", "≥").replace("<=", "≤")
-
-
 def setting_line(binding: Binding) -> str:
     """Theorem 12, threshold network 10-6-3, ε = 0.1, δ = 0.05."""
-    statement, family, values = binding.statement, binding.expansion.family, dict(binding.given)
-    parts = [statement.name if statement.source else clipped(statement.title or statement.id, 2000)]
+    statement = binding.statement
+    name = statement.name if statement.source else clipped(statement.title or statement.id, 2000)
     if "." in statement.id and statement.source and statement.source.paper:
-        parts[0] += f" of {statement.source.paper}"
-    if family:
-        has_layers = all(type(values.get(name)) is fmpq for name in _LAYERS)
-        layers = "-".join(shown(values.pop(name)) for name in _LAYERS) if has_layers else ""
-        parts.append(f"{family.title or family.name} {layers}".strip())
-    return ", ".join([*parts, *(f"{letter(name)} = {shown(v)}" for name, v in values.items())])
+        name += f" of {statement.source.paper}"
+    return ", ".join(filter(None, [name, described(binding.expansion.family, binding.given)]))
 
 
-def headline(variable: Variable, value: Value) -> str:
-    noun = f" {variable.counts}" if variable.counts and value != 1 else ""
-    return f"{letter(variable.name)} = {grouped(value)}{noun}"
+def described(family: Family | None, values: Mapping[str, fmpq | Formula]) -> str:
+    title, rest = family.describe(values) if family else ("", values)
+    return ", ".join(filter(None, [title, *(f"{letter(k)} = {shown(v)}" for k, v in rest.items())]))
+
+
+def equation(name: str, value: Value) -> Phrase:
+    return typeset(f"{letter(name)} = {grouped(value)}", f"{name_to_latex(name)} = {latex(value)}")
 
 
 def total(variable: Variable, value: Value, per: Variable, count: int) -> str:
@@ -159,11 +145,11 @@ def notes(binding: Binding, for_author: bool = False) -> Iterable[str]:
         how = "cited" if is_published else "taken as written"
         yield f"The statement is {how}, not checked; only the arithmetic is certified."
     for condition in parts.set_aside:
-        subject = tree.relations(condition.formula)[0].lhs
+        subject = tree.relations(condition.tree)[0].lhs
         label = condition.label or "A further condition"
         yield f"{label}, on {pretty(subject)}, is not included: it needs more values."
     if parts.unchecked:
-        assumed = listed(dict.fromkeys(prose(str(side)) for side in parts.unchecked))
+        assumed = listed(dict.fromkeys(unicode_signs(str(side)) for side in parts.unchecked))
         yield f"Assumed, not checked: {assumed}."
     if (
         not (binding.statement.requires and binding.statement.concludes)
@@ -176,8 +162,8 @@ def guarantee(binding: Binding) -> str:
     statement = binding.statement
     if not (statement.requires and statement.concludes):
         return ""
-    follows = listed(pretty(condition.formula) for condition in statement.concludes)
-    return f"Then {prose(statement.sense)}{': ' if statement.sense else ''}{follows}."
+    follows = listed(pretty(condition.tree) for condition in statement.concludes)
+    return f"Then {unicode_signs(statement.sense)}{': ' if statement.sense else ''}{follows}."
 
 
 def errata_line(binding: Binding) -> str:
@@ -185,7 +171,7 @@ def errata_line(binding: Binding) -> str:
     if binding.statement.is_repair:
         ids = listed(dict.fromkeys(erratum.id for erratum in errata))
         return f"This is the repaired statement (see erratum {ids})." if ids else ""
-    entries = "; ".join(f"{erratum.id}: {prose(erratum.summary)}" for erratum in errata)
+    entries = "; ".join(f"{erratum.id}: {unicode_signs(erratum.summary)}" for erratum in errata)
     refuted = (
         "This is the printed statement, which is refuted. "
         if binding.statement.status == "fails"
@@ -202,19 +188,10 @@ def provenance(binding: Binding) -> dict[str, Any]:
         "is_repair": statement.is_repair,
         "refuted": statement.status == "fails",
         "family": family.name if family else None,
-        "values": {name: to_text(value, decimals=True) for name, value in binding.values.items()},
+        "values": {name: to_text(value, decimals=True) for name, value in binding.trees.items()},
         "errata": list(dict.fromkeys(erratum.id for erratum in binding.expansion.errata)),
     }
 
 
-def latex_value(value: Value) -> str:
-    if isinstance(value, int):
-        return grouped(value).replace(",", "{,}")
-    return to_latex(value.as_formula())
-
-
-def markdown(displayed: Iterable[str], lines: Iterable[str]) -> str:
-    """Mathematics, then lines of text, for a notebook."""
-    maths = r", \qquad ".join(displayed)
-    text = "  \n".join(map(markdown_text, lines))
-    return f"$${maths}$$\n\n{text}" if maths else text
+def latex(value: Value) -> str:
+    return grouped(value).replace(",", "{,}") if isinstance(value, int) else to_latex(value.tree())
