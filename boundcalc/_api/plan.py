@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 
 from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, statement_of
-from boundcalc._formula.old import FormulaLike
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family
-from boundcalc.theorems.planning.designs import (
+from boundcalc._plan.designs import (
     Design,
     Frontier,
     Question,
@@ -13,8 +13,10 @@ from boundcalc.theorems.planning.designs import (
     find_frontier,
     pose,
 )
-from boundcalc.theorems.planning.planner import make_plan
-from boundcalc.theorems.planning.report import Plan
+from boundcalc._plan.planner import make_plan
+from boundcalc._plan.report import Plan
+from boundcalc._plan.routes import Study
+from boundcalc.theorems.routes import SCHEME
 
 __all__ = ["Design", "Frontier", "Plan", "best_within", "cheapest", "frontier", "plan"]
 
@@ -33,9 +35,7 @@ def plan(
 
     Raises `InputError` if no route has its values, and `NoSolutionError` if none has an answer.
     """
-    return make_plan(
-        joined(values, keywords), family_of(family, catalog), catalog_or_default(catalog)
-    )
+    return make_plan(joined(values, keywords), study_of(family, catalog))
 
 
 def cheapest(
@@ -110,5 +110,8 @@ def question_of(
     free: Sequence[str] = ("n", "m"),
 ) -> Question:
     statement = None if target is None else statement_of(target, "repaired", catalog)
-    chosen = family_of(family, catalog)
-    return pose(statement, given, chosen, catalog_or_default(catalog), guarantee, free)
+    return pose(statement, given, study_of(family, catalog), guarantee, free)
+
+
+def study_of(family: str | Family | None, catalog: Catalog | None) -> Study:
+    return Study(SCHEME, family_of(family, catalog), catalog_or_default(catalog))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from boundcalc._api.names import names_of
 from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
+from boundcalc._api.plan import study_of
 from boundcalc._api.plot_points import Points, sampled_curves
 from boundcalc._api.targets import (
     Target,
@@ -22,6 +23,10 @@ from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family, Statement, Variable
 from boundcalc._model.binding import read_values
+from boundcalc._plan.curves import frontier_curves, plan_curves
+from boundcalc._plan.designs import pose
+from boundcalc._plan.region import expansion_of, refuse_unused
+from boundcalc._plan.report import setting
 from boundcalc._progress import Progress, silent
 from boundcalc._report import plot_curves, table_words
 from boundcalc._report.figure import COLUMN_WIDTH
@@ -30,16 +35,11 @@ from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._report.plot_labels import missing_glyphs
 from boundcalc._report.table_series import Question
 from boundcalc._report.vary import Vary, read_vary, whole_in
-from boundcalc._solve.region import expansion_of, refuse_unused
 from boundcalc._solve.solver import DEFAULT_SECONDS
 from boundcalc._values import seconds
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, LimitError, NoSolutionError, RangeError
 from boundcalc.theorems.notation import NOTATION
-from boundcalc.theorems.planning.curves import frontier_curves, plan_curves
-from boundcalc.theorems.planning.designs import pose
-from boundcalc.theorems.planning.report import setting
-from boundcalc.theorems.planning.routes import routes_for
 
 __all__ = ["Plot", "plot"]
 
@@ -123,7 +123,9 @@ def plot(
     ]
     own_family, catalog = family_of(family, catalog), catalog_or_default(catalog)
     statements = [entry.statement for entry in entries if entry.statement]
-    statements += [route.statement for route in routes_for(own_family, catalog)] if has_plan else []
+    statements += (
+        [route.statement for route in study_of(own_family, catalog).routes()] if has_plan else []
+    )
     whole = frozenset(map(canonical_name, names_of(integers)))
     question = Question(
         sought, read_values(joined(values, keywords)), own_family, whole, None, seconds(timeout)
@@ -236,7 +238,7 @@ def _curves(
     for entry, suffix in zip(entries, suffixes, strict=True):
         if entry.statement is None:
             given, family = question.fixed, question.family
-            parts.append(plan_curves(entry.label, given, family, catalog, sweeps, step))
+            parts.append(plan_curves(entry.label, given, study_of(family, catalog), sweeps, step))
             continue
         shown = suffix if suffix and len({*suffixes}) > 1 and not entry.label else Phrase()
         drawn, series = plot_curves.statement_curves(
@@ -262,11 +264,13 @@ def _frontier(
 ) -> Drawn:
     given, family = question.fixed, question.family
     statements = (
-        [entry.statement] if entry.statement else [r.statement for r in routes_for(family, catalog)]
+        [entry.statement]
+        if entry.statement
+        else [r.statement for r in study_of(family, catalog).routes()]
     )
     seen = {name for s in statements for name in expansion_of(s, family, given).seen}
     used = {name: value for name, value in given.items() if name in seen}
-    posed = pose(entry.statement, used, family, catalog, guarantee)
+    posed = pose(entry.statement, used, study_of(family, catalog), guarantee)
     return frontier_curves(entry.name, posed, max_tasks, costs, SECONDS_FOR_A_DESIGN)
 
 

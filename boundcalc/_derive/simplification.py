@@ -127,7 +127,7 @@ class Simplification:
             for finding in bound.findings:
                 lines += [f"  {finding}", *(f"    {c}" for c in finding.checks if not c)]
             blocks.append("\n".join(lines))
-        return wording.prose("\n\n".join([*blocks, "\n".join(self._notes())]).rstrip())
+        return wording.unicode_signs("\n\n".join([*blocks, "\n".join(self._notes())]).rstrip())
 
     __repr__ = __str__
 
@@ -160,7 +160,11 @@ class Simplification:
 
 
 def _headline(bound: Simplified) -> Formula:
-    return bound.formula.rhs if bound.formula.lhs == BARE else bound.formula
+    return (
+        bound.formula.rhs
+        if bound.formula.lhs.is_Symbol and bound.formula.lhs.name == BARE.name
+        else bound.formula
+    )
 
 
 def _rows(bound: Simplified) -> Iterator[tuple[str, Formula, str]]:

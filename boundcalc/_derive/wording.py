@@ -7,8 +7,8 @@ from boundcalc._derive.bound import Bound, Line, Step, lines_of, shown
 from boundcalc._derive.comparison import Derivation
 from boundcalc._derive.constants import Constant, brief
 from boundcalc._derive.proving import Check
+from boundcalc._document import unicode_signs as prose
 from boundcalc._model import Statement
-from boundcalc._solve.wording import prose
 from boundcalc._words import listed
 
 ROLE_WORDS = {

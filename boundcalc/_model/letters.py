@@ -11,6 +11,8 @@ class Letters:
     whole: Mapping[str, int]
     """The unknowns that are counts, each with its least value. Any other is a positive real."""
     tasks: str
+    examples: str
+    accuracy: str
     small: tuple[str, ...]
     """The quantities that tend to 0 in an order of growth."""
 
@@ -23,5 +25,7 @@ class Letters:
 LETTERS = Letters(
     whole={"n": 1, "m": 1, "W": 1, "d": 1, "l": 1, "k": 1, "d_H": 0},
     tasks="n",
+    examples="m",
+    accuracy="eps",
     small=("eps", "delta"),
 )

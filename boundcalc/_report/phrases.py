@@ -49,7 +49,7 @@ def _breakable(word: str) -> str:
 
 def prose(text: str) -> Phrase:
     """A sentence about a result, in which the variables are set as mathematics."""
-    pieces = _MATHS_IN_PROSE.split(wording.prose(text))
+    pieces = _MATHS_IN_PROSE.split(wording.unicode_signs(text))
     return joined(
         Phrase(piece, f"${_sign_latex(piece)}$") if index % 2 else words(piece)
         for index, piece in enumerate(pieces)

@@ -65,7 +65,10 @@ def also_holds(finding: Finding) -> Iterator[str]:
 def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
     problem = finding.problem
     used = {name for each in problem.conditions for name in tree.variables(each.relation)}
-    names = sorted((n for n in binding.numbers if n in used), key=_rank)
+    # Sample sizes are the first thing that a user can change, and accuracy the next.
+    letters = binding.statement.letters
+    ranks = {letters.examples: 0, letters.tasks: 0, letters.accuracy: 1}
+    names = sorted((n for n in binding.numbers if n in used), key=lambda n: ranks.get(n, 2))
     for name in names[:_MAX_VARIABLES_TRIED]:
         other = binding.variable(name)
 
@@ -87,11 +90,6 @@ def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
         else:
             yield f"there would be one at {symbol} = {value}"
         return
-
-
-def _rank(name: str) -> int:
-    """Sample sizes are the first thing that a user can change, and accuracy the next."""
-    return {"m": 0, "n": 0, "eps": 1}.get(name, 2)
 
 
 def _where_it_tends(finding: Finding) -> Iterator[str]:

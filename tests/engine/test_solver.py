@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundcalc as bc
-from boundcalc._formula.old import parse
-from boundcalc._model.variable import conventional
+from boundcalc._formula.reading import read
+from boundcalc._model.letters import LETTERS
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
 from boundcalc.errors import InputError, LimitError, NoSolutionError, UndecidedError
@@ -114,7 +114,9 @@ def test_an_answer_with_thousands_of_digits():
 def test_the_prover_settles_a_tail_that_intervals_cannot():
     # The left side is 1/(sqrt(m + 1) + sqrt(m)), so the boundary is (10^6 - 10^-6)^2/4.
     condition = "sqrt(m + 1) - sqrt(m) <= 1e-6"
-    alone = Problem(conventional("m"), [parse(condition)], [], {}).segments(0.1, use_prover=False)
+    alone = Problem(LETTERS.variable("m"), [read(condition)], [], {}).segments(
+        0.1, use_prover=False
+    )
     assert alone[-1].truth is Truth.UNKNOWN
     assert bc.solve(condition, "m", timeout=30)["m"] == 250_000_000_000
 
@@ -240,7 +242,7 @@ def test_real_segments_agree_with_mpmath_on_random_formulas(seed):
     generator, compared = random.Random(seed), 0
     for _ in range(15):
         (left, f), (right, g) = random_formula(generator, 3), random_formula(generator, 2)
-        problem = Problem(bc.Variable("m"), [parse(f"{left} >= {right}")], [], {})
+        problem = Problem(bc.Variable("m"), [read(f"{left} >= {right}")], [], {})
         for lo, hi, truth in problem.segments(0.05, use_prover=False):
             with mpmath.workdps(200):
                 low, high = mpmath.mpf(lo), mpmath.inf if hi is None else mpmath.mpf(hi)
@@ -263,7 +265,7 @@ def test_segments_agree_with_mpmath_on_random_formulas(seed):
     generator, compared = random.Random(seed), 0
     for _ in range(25):
         (left, f), (right, g) = random_formula(generator, 3), random_formula(generator, 2)
-        problem = Problem(conventional("m"), [parse(f"{left} >= {right}")], [], {})
+        problem = Problem(LETTERS.variable("m"), [read(f"{left} >= {right}")], [], {})
         for lo, hi, truth in problem.segments(0.05, use_prover=False):
             top = min(hi or 10**30, 10**30)
             for m in {lo, lo + 1, 2 * lo, 1000 * lo, top // 2, top}:

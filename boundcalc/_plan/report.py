@@ -7,25 +7,42 @@ from typing import Any
 
 from flint import fmpq
 
+from boundcalc._document import (
+    BLANK,
+    Block,
+    Document,
+    Result,
+    Rows,
+    Section,
+    as_text,
+    unicode_signs,
+)
 from boundcalc._model import Family
 from boundcalc._model.binding import shown
 from boundcalc._numeric import Real
-from boundcalc._solve.wording import grouped, letter, plain, prose
+from boundcalc._plan.figures import Figure, best_of
+from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS
+from boundcalc._plan.routes import UPPER, Guarantee, Kind, Route, Study, Values
+from boundcalc._solve.wording import described, grouped, plain
 from boundcalc._words import listed
-from boundcalc.theorems.families import THRESHOLD
-from boundcalc.theorems.planning.figures import ORIGINS, Figure, best_of, described, marked
-from boundcalc.theorems.planning.routes import (
-    NEW,
-    ONE_MORE,
-    TOO_FEW,
-    UPPER,
-    Guarantee,
-    Route,
-    Values,
-)
 
 _WIDTH = 100
-_LAYERS = ("d", "l", "k")
+
+
+class Wrapped(Result):
+    """A result whose sentences are too long for one line of a terminal."""
+
+    def __str__(self) -> str:
+        return "\n".join(
+            textwrap.fill(
+                line,
+                _WIDTH,
+                subsequent_indent="  " * line.startswith(" "),
+                break_long_words=False,
+                break_on_hyphens=False,
+            )
+            for line in as_text(self.document()).split("\n")
+        )
 
 
 @dataclass(frozen=True)
@@ -47,12 +64,12 @@ class Floor:
 
 
 @dataclass(frozen=True, repr=False)
-class Plan:
+class Plan(Wrapped):
     """`upper` is the best figure, and `figures` holds one for every route, answered or not."""
 
     upper: Figure
     figures: tuple[Figure, ...]
-    _family: Family | None
+    _study: Study
     _values: Values
     _gain: Gain | str
     _floor: Floor | str
@@ -60,13 +77,12 @@ class Plan:
     @property
     def lower(self) -> Figure | None:
         """The most examples per task that are too few for any learner, in excess error."""
-        answered = [figure for figure in self._under(TOO_FEW) if figure.m is not None]
-        return max(answered, key=lambda figure: figure.m or 0, default=None)
+        return best_of(self._under("too_few"))
 
     @property
     def new_task(self) -> Figure | None:
         """The examples for one more task, once the features are known."""
-        return best_of(self._under(ONE_MORE))
+        return best_of(self._under("one_more"))
 
     @property
     def gain(self) -> Gain | None:
@@ -76,9 +92,13 @@ class Plan:
     def floor(self) -> Floor | None:
         return None if isinstance(self._floor, str) else self._floor
 
-    def _under(self, guarantee: Guarantee) -> list[Figure]:
-        figures = (figure for figure in self.figures if figure.guarantee == guarantee.name)
-        return sorted(figures, key=lambda f: (f.m is None, f.n or 0, f.m or 0))
+    def _under(self, *kinds: Kind) -> list[Figure]:
+        """By guarantee, and the least first."""
+        order = [guarantee.name for guarantee in self._study.scheme.of_kind(*kinds)]
+        figures = (figure for figure in self.figures if figure.guarantee in order)
+        return sorted(
+            figures, key=lambda f: (order.index(str(f.guarantee)), f.m is None, f.n or 0, f.m or 0)
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -88,34 +108,30 @@ class Plan:
             notes.append(f"The best figure assumes: {'; '.join(statement.hypotheses)}.")
         errata = self.upper._route.expansion(self._values).errata
         notes += [
-            f"Erratum {e.id}: {prose(e.summary)}." for e in errata if e not in statement.errata
+            f"Erratum {e.id}: {unicode_signs(e.summary)}."
+            for e in errata
+            if e not in statement.errata
         ]
         if any(route.origin == "own" for route in run):
             notes.append(
                 "This project's own results are proved in docs/plan.md, not peer reviewed."
             )
-        if "n" not in self._values:
+        if TASKS not in self._values:
             notes += taken_for_every_n(run, self._values)
-        if (eps := self._values.get("eps")) is not None and type(eps) is fmpq and eps >= 1:
+        if (eps := self._values.get(ACCURACY)) is not None and type(eps) is fmpq and eps >= 1:
             notes.append("With ε ≥ 1 the guarantee is empty.")
         for figure in filter(None, [self.upper, self.lower]):
             said = figure.solution.notes if figure.solution else []
             notes += [note for note in said if note.startswith("Assumed")]
-        if self.lower and self.lower.route == "thm14":
-            if "d_H" in self._values or self._family is not THRESHOLD:
-                notes.append("The lower bound takes d_H to be exact, not a bound from above.")
-            else:
-                notes.append(
-                    "The lower bound takes d_H from Theorem 16, which cites a result that was not "
-                    "checked (erratum E8)."
-                )
+            notes += filter(None, [figure._route.caveat])
         return notes
 
     def _why_missing(self) -> dict[str, str]:
         reasons = {"gain": self._gain, "floor": self._floor}
-        for name, guarantee in (("lower", TOO_FEW), ("new_task", ONE_MORE)):
+        kinds: dict[str, Kind] = {"lower": "too_few", "new_task": "one_more"}
+        for name, kind in kinds.items():
             if getattr(self, name) is None:
-                reasons[name] = _reasons(self._under(guarantee)) or "the catalog has no route"
+                reasons[name] = _reasons(self._under(kind)) or "the catalog has no route"
         return {name: reason for name, reason in reasons.items() if isinstance(reason, str)}
 
     def to_json(self) -> dict[str, Any]:
@@ -123,77 +139,61 @@ class Plan:
         return {
             "upper": self.upper.to_json(),
             "lower": self.lower and self.lower.to_json(),
-            "routes": [f.to_json() for kind in (*UPPER, TOO_FEW) for f in self._under(kind)],
+            "routes": [f.to_json() for f in self._under(*UPPER, "too_few")],
             "gain": gain and {"ratio": str(gain.ratio), "alone": gain.alone.to_json()},
             "floor": floor
             and {
                 "m": plain(floor.m),
                 "from_n": plain(floor.from_tasks),
                 "is_sharp": floor.is_sharp,
-                **described(floor._route),
+                **floor._route.to_json(),
             },
             "new_task": self.new_task and self.new_task.to_json(),
             "why_null": self._why_missing(),
-            "guarantees": {kind.name: kind.meaning for kind in (*UPPER, TOO_FEW, ONE_MORE)},
-            "family": self._family.name if self._family else None,
+            "guarantees": {kind.name: kind.meaning for kind in self._study.scheme.guarantees},
+            "family": self._study.family.name if self._study.family else None,
             "notes": self.notes,
         }
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         upper = self.upper
         assert upper.m is not None
         assert upper.solution is not None
         assert upper._route.guarantee is not None
-        lines = [
-            headline(upper.n, upper.m),
-            f"{marked(upper._route)}, for {upper._route.guarantee.title}",
-            setting(self._family, self._values),
-            f"Certified: {upper.solution.certificates['m'].text}.",
+        body: list[Block] = [
+            f"{upper._route.marked()}, for {upper._route.guarantee.title}",
+            setting(self._study.family, self._values),
+            f"Certified: {upper.solution.certificates[EXAMPLES].text}.",
         ]
-        for guarantee in UPPER:
-            if figures := self._under(guarantee):
-                lines += ["", *self._section(guarantee, figures)]
-        lines += ["", *self._lower_lines(), "", *self._consequences()]
-        return wrapped([*lines, *([""] if self.notes else []), *self.notes])
+        for guarantee in self._study.scheme.of_kind(*UPPER):
+            if figures := [f for f in self._under(guarantee.kind) if f.guarantee == guarantee.name]:
+                body += [BLANK, self._section(guarantee, figures)]
+        body += [BLANK, self._lower_section(), BLANK, *self._consequences()]
+        body += [BLANK] if self.notes else []
+        return Document(headline(upper.n, upper.m), body, self.notes)
 
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return as_markdown(str(self))
-
-    def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Iterator[str]:
+    def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Block:
         title = guarantee.title[0].upper() + guarantee.title[1:]
         answered = [figure for figure in figures if figure.m is not None]
         if not answered:
-            yield f"{title}: no figure. {_reasons(figures)}."
-            return
-        yield f"{title}. {guarantee.meaning}"
-        width = max(len(grouped(figure.m or 0)) for figure in answered)
-        for figure in answered:
-            marks = [ORIGINS[figure.origin], "0-1 loss only" * self._needs_boolean(figure)]
-            tag = f" [{'; '.join(filter(None, marks))}]" if any(marks) else ""
-            tasks = f" at n = {grouped(figure.n)}" if guarantee is NEW and figure.n else ""
-            yield f"  m = {grouped(figure.m or 0):>{width}}{tasks}  {figure.name}{tag}"
-        given, best = self._values.get("n"), answered[0]
-        if guarantee is NEW and given is not None and best.n != given:
-            yield f"  n = {shown(given)} is too few for this guarantee, whatever m is."
+            return f"{title}: no figure. {_reasons(figures)}."
+        body: list[Block] = [_rows(answered, "=")]
+        given = self._values.get(TASKS)
+        if guarantee.kind == "new_tasks" and given is not None and answered[0].n != given:
+            body.append(f"n = {shown(given)} is too few for this guarantee, whatever m is.")
         if len(answered) < len(figures):
-            yield f"  Not used: {_reasons(figures[len(answered) :])}."
+            body.append(f"Not used: {_reasons(figures[len(answered) :])}.")
+        return Section(f"{title}. {guarantee.meaning}", body)
 
-    def _needs_boolean(self, figure: Figure) -> bool:
-        hypotheses = figure._route.statement.hypotheses
-        return self._family is not THRESHOLD and any("Boolean" in text for text in hypotheses)
-
-    def _lower_lines(self) -> Iterator[str]:
+    def _lower_section(self) -> Block:
         lower = self.lower
-        if lower is None or lower.m is None:
-            yield f"Lower bound: none. {self._why_missing()['lower']}."
-            return
-        yield f"Lower bound: m ≤ {grouped(lower.m)} is too few, by {marked(lower._route)}."
-        yield f"  {TOO_FEW.meaning} That is excess error, so it is not ranked with a deviation."
-        for other in self._under(TOO_FEW):
-            if other is not lower and other.m is not None:
-                yield f"  m ≤ {grouped(other.m)}  {marked(other._route)}"
+        if lower is None or lower.m is None or lower._route.guarantee is None:
+            return f"Lower bound: none. {self._why_missing()['lower']}."
+        others = [f for f in self._under("too_few") if f is not lower and f.m is not None]
+        return Section(
+            f"Lower bound: m ≤ {grouped(lower.m)} is too few, by {lower._route.marked()}.",
+            [lower._route.guarantee.meaning, _rows(others, "≤")],
+        )
 
     def _consequences(self) -> Iterator[str]:
         missing = self._why_missing()
@@ -217,10 +217,19 @@ class Plan:
         if new_task and new_task.m:
             yield (
                 f"A new task, features known: m = {grouped(new_task.m)}, for uniform deviation on "
-                f"that task, by {marked(new_task._route)}."
+                f"that task, by {new_task._route.marked()}."
             )
         else:
             yield f"A new task, features known: no figure. {missing['new_task']}."
+
+
+def _rows(figures: Iterable[Figure], sign: str) -> Rows:
+    rows = []
+    for figure in figures:
+        route = figure._route
+        tasks = f" at n = {grouped(figure.n)}" if route.kind == "new_tasks" and figure.n else ""
+        rows.append([f"m {sign} {grouped(figure.m or 0)}{tasks}", route.marked(route.only_for)])
+    return Rows(rows)
 
 
 def _reasons(figures: Iterable[Figure]) -> str:
@@ -239,7 +248,7 @@ def _reasons(figures: Iterable[Figure]) -> str:
 
 
 def taken_for_every_n(routes: Iterable[Route], values: Values) -> list[str]:
-    names = dict.fromkeys(name for route in routes for name in route.at_one_n(values))
+    names = dict.fromkeys(name for route in routes for name in route.held_fixed(values))
     return [f"{name} is taken to hold for every n, as it is given without n." for name in names]
 
 
@@ -250,28 +259,5 @@ def headline(n: int | None, m: int) -> str:
 
 def setting(family: Family | None, values: Values) -> str:
     """Threshold network 10-6-3, n = 21, ε = 0.1."""
-    rest, parts = dict(values), []
-    if family:
-        has_layers = all(type(rest.get(name)) is fmpq for name in _LAYERS)
-        layers = "-".join(shown(rest.pop(name)) for name in _LAYERS) if has_layers else ""
-        title = family.title or family.name
-        parts.append(f"{title[0].upper()}{title[1:]} {layers}".strip())
-    return ", ".join([*parts, *(f"{letter(k)} = {prose(shown(v))}" for k, v in rest.items())])
-
-
-def wrapped(lines: Iterable[str]) -> str:
-    return "\n".join(
-        textwrap.fill(
-            line,
-            _WIDTH,
-            subsequent_indent="  " * line.startswith(" "),
-            break_long_words=False,
-            break_on_hyphens=False,
-        )
-        for line in lines
-    )
-
-
-def as_markdown(text: str) -> str:
-    """An indented block, which keeps the columns and leaves users' text as it is."""
-    return textwrap.indent(text, "    ")
+    text = unicode_signs(described(family, values))
+    return text[0].upper() + text[1:] if family else text

@@ -14,7 +14,7 @@ from flint import fmpq
 
 from boundcalc._numeric import Real
 from boundcalc._numeric.real import as_rational
-from boundcalc._solve.region import FAR, Region
+from boundcalc._plan.region import ACCURACY, EXAMPLES, FAR, TASKS, Region
 from boundcalc.errors import UndecidedError
 
 EPS_TOLERANCE = fmpq(1, 10**12)
@@ -64,17 +64,17 @@ class Floor(NamedTuple):
 
 
 def fewest_examples(regions: Sequence[Region], n: int) -> Choice | None:
-    answers = ((region.least("m", n=n), index) for index, region in enumerate(regions))
+    answers = ((region.least(EXAMPLES, {TASKS: n}), index) for index, region in enumerate(regions))
     best = min(((int(m), index) for m, index in answers if m is not None), default=None)
     return Choice(n, *best) if best else None
 
 
 def _first_tasks(
-    regions: Sequence[Region], start: int, stop: int | None, **others: int | fmpq
+    regions: Sequence[Region], start: int, stop: int | None, m: int, eps: fmpq | None = None
 ) -> int | None:
-    first = None
+    first, others = None, {EXAMPLES: fmpq(m)} | ({} if eps is None else {ACCURACY: eps})
     for region in regions:
-        if (n := region.first_tasks(start, stop, **others)) is not None:
+        if (n := region.first_tasks(start, stop, others)) is not None:
             first, stop = n, n - 1
     return first
 
@@ -128,7 +128,10 @@ def most_accurate(
 
     def at(n: int) -> Choice | None:
         m = prices.examples(budget, n)
-        answers = ((region.least("eps", n=n, m=m), index) for index, region in enumerate(regions))
+        answers = (
+            (region.least(ACCURACY, {TASKS: n, EXAMPLES: m}), index)
+            for index, region in enumerate(regions)
+        )
         choices = (Choice(n, m, index, eps) for eps, index in answers if isinstance(eps, Real))
         return min(choices, key=rank, default=None)
 
@@ -237,6 +240,6 @@ def floor_of(regions: Sequence[Region], guess: int) -> Floor | None:
     if best is None:
         return None
     m, index = best
-    tasks = regions[index].least("n", m=m)
+    tasks = regions[index].least(TASKS, {EXAMPLES: m})
     is_sharp = m == 1 or all(region.with_many_tasks(m - 1) is False for region in regions)
     return None if tasks is None else Floor(m, int(tasks), index, is_sharp)

@@ -8,35 +8,26 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from boundcalc._formula.old import FormulaLike
-from boundcalc._model import Catalog, Family, Statement
+from boundcalc import _values
+from boundcalc._document import Document, Rows, pretty, unicode_signs
+from boundcalc._formula.reading import FormulaLike
+from boundcalc._model import Statement
 from boundcalc._model.binding import Given, read_values, shown
 from boundcalc._numeric import Real
+from boundcalc._plan import tradeoffs
+from boundcalc._plan.planner import checked_values, missing_values
+from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS, Region, refuse_unused
+from boundcalc._plan.report import Wrapped, setting, taken_for_every_n
+from boundcalc._plan.routes import Guarantee, Route, Study, Values
+from boundcalc._plan.tradeoffs import Choice, Optimum, Prices
 from boundcalc._report import table_cells
-from boundcalc._report.cells import aligned
 from boundcalc._report.vary import read_vary
-from boundcalc._solve import tradeoffs
-from boundcalc._solve.region import Region, refuse_unused
-from boundcalc._solve.tradeoffs import Choice, Optimum, Prices
-from boundcalc._solve.wording import grouped, plain, pretty, prose
+from boundcalc._solve.wording import grouped, plain
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError, LimitError, NoSolutionError, RangeError, UndecidedError
-from boundcalc.theorems.planning.figures import described, marked
-from boundcalc.theorems.planning.planner import checked_values, missing_values
-from boundcalc.theorems.planning.report import as_markdown, setting, taken_for_every_n, wrapped
-from boundcalc.theorems.planning.routes import (
-    EXCESS,
-    NEW,
-    TRAINING,
-    Route,
-    Values,
-    route_by,
-    routes_for,
-)
 
 MAX_CORNERS = 10_000
 _DEFAULT_REACH = 1000
-_BY_PREFERENCE = {guarantee.name: guarantee for guarantee in (NEW, TRAINING, EXCESS)}
 
 
 class Question(NamedTuple):
@@ -44,73 +35,77 @@ class Question(NamedTuple):
 
     routes: list[Route]
     regions: list[Region]
-    family: Family | None
+    study: Study
     values: Values
 
     @property
     def start(self) -> int:
-        return int(self.values.get("n", 1))
+        return int(self.values.get(TASKS, 1))
 
     @property
     def notes(self) -> list[str]:
         return taken_for_every_n(self.routes, self.values)
 
     def context(self, routes: Sequence[Route]) -> list[str]:
-        names = listed(dict.fromkeys(map(marked, routes)))
+        names = listed(dict.fromkeys(map(Route.marked, routes)))
         statement, guarantee = routes[0].statement, routes[0].guarantee
-        rest = {name: value for name, value in self.values.items() if name != "n"}
+        rest = {name: value for name, value in self.values.items() if name != TASKS}
         least = [f"at least {grouped(self.start)} tasks"] * (self.start > 1)
         lines = [
             f"{names}, for {guarantee.title}" if guarantee else names,
-            ", ".join(filter(None, [setting(self.family, rest), *least])),
+            ", ".join(filter(None, [setting(self.study.family, rest), *least])),
         ]
         if statement.requires and statement.concludes and not guarantee:
-            follows = listed(pretty(condition.formula) for condition in statement.concludes)
-            lines.append(f"Then {': '.join(filter(None, [prose(statement.sense), follows]))}.")
+            follows = listed(pretty(condition.tree) for condition in statement.concludes)
+            lines.append(
+                f"Then {': '.join(filter(None, [unicode_signs(statement.sense), follows]))}."
+            )
         return list(filter(None, lines))
 
 
 def pose(
     statement: Statement | None,
     given: Given,
-    family: Family | None,
-    catalog: Catalog,
+    study: Study,
     guarantee: str | None,
-    free: Sequence[str] = ("n", "m"),
+    free: Sequence[str] = (TASKS, EXAMPLES),
 ) -> Question:
     """Without a statement: every route to the guarantee, or to the first that has one."""
-    values = checked_values(given)
-    if "eps" in free and "eps" in values:
+    values = checked_values(given, study.scheme)
+    if ACCURACY in free and ACCURACY in values:
         raise InputError("with a budget, eps is what is sought. Leave it out.")
-    if guarantee is not None and guarantee not in _BY_PREFERENCE:
-        options = listed(_BY_PREFERENCE, "or")
+    preferred = [*study.scheme.of_kind("new_tasks"), *study.scheme.of_kind("given_tasks")]
+    kinds = [kind for kind in preferred if guarantee in (None, kind.name)]
+    if guarantee is not None and not kinds:
+        options = listed((kind.name for kind in preferred), "or")
         raise InputError(f"there is no guarantee '{clipped(guarantee)}'. Choose {options}.")
     if statement is None:
-        routes = [r for r in routes_for(family, catalog, values) if r.is_for_n_tasks(values)]
+        routes = [r for r in study.routes(values) if r.counts_tasks(values)]
         refuse_unused(values, (route.expansion(values) for route in routes), "route")
-        return _among(routes, values, family, guarantee, free)
+        return _among(routes, values, study, kinds, free)
     if guarantee is not None:
         raise InputError("a named bound has its own guarantee. Leave out one of the two.")
-    route = route_by(statement, family)
+    route = study.route_by(statement)
     sound = route.statement
     if sound.side == "lower" or sound.status == "fails" or not sound.requires:
         raise InputError(f"{route.name} does not say what is enough. Name a sound upper bound.")
-    given = {name: value for name, value in values.items() if name != "n"}
-    region = Region(route.statement, family, given, free)
-    return Question([route], [region], family or statement.family, values)
+    given = {name: value for name, value in values.items() if name != TASKS}
+    region = Region(route.statement, study.family, given, free)
+    return Question(
+        [route], [region], study._replace(family=study.family or statement.family), values
+    )
 
 
 def _among(
     routes: list[Route],
     values: Values,
-    family: Family | None,
-    name: str | None,
+    study: Study,
+    kinds: Sequence[Guarantee],
     free: Sequence[str],
 ) -> Question:
-    kinds = [_BY_PREFERENCE[name]] if name else list(_BY_PREFERENCE.values())
     errors = []
     for kind in kinds:
-        question = Question([], [], family, values)
+        question = Question([], [], study, values)
         for route in routes:
             if route.guarantee is kind and not route.lacking(values, free):
                 try:
@@ -125,7 +120,7 @@ def _among(
 
 
 @dataclass(frozen=True, repr=False)
-class Design:
+class Design(Wrapped):
     """`n` tasks with `m` examples each. `eps` is set where a budget was given.
 
     The design always meets the bound. `is_optimal` is False if time ran out before every other
@@ -157,7 +152,7 @@ class Design:
     @property
     def notes(self) -> list[str]:
         notes = self._question.notes
-        if self._route.guarantee in (TRAINING, EXCESS) and self._question.start == self.n == 1:
+        if self._route.kind == "given_tasks" and self._question.start == self.n == 1:
             notes.append(
                 "This guarantee covers only the n tasks. Give n=... as the fewest you need."
             )
@@ -173,11 +168,11 @@ class Design:
             **({} if self.eps is None else {"eps": str(self.eps)}),
             "cost": _amount(cost).replace(",", ""),
             "is_optimal": self.is_optimal,
-            **described(self._route),
+            **self._route.to_json(),
             "notes": self.notes,
         }
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         design = f"n = {grouped(self.n)} task{'s' * (self.n > 1)}, m = {grouped(self.m)} each"
         cost = _amount(self._prices.cost(self.n, self.m))
         prices = "A task costs {}, and an example {}.".format(*map(_amount, self._prices))
@@ -195,12 +190,8 @@ class Design:
                 "The design meets the bound, but is not proved best: time ran out with n ≥ "
                 f"{grouped(self._unsearched_from)} still to search. Raise the timeout."
             )
-        return wrapped([*lead, *self._question.context([self._route]), prices, proof, *self.notes])
-
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return as_markdown(str(self))
+        context = self._question.context([self._route])
+        return Document(lead[0], [*lead[1:], *context, prices, proof], self.notes)
 
 
 def _amount(money: fmpq) -> str:
@@ -225,8 +216,7 @@ def find_design(
     seconds: float,
 ) -> Design:
     prices = Prices(_money("task_cost", task_cost, True), _money("example_cost", example_cost))
-    if not seconds > 0:
-        raise RangeError(f"the timeout must be above 0 seconds; got {seconds}.")
+    seconds = _values.seconds(seconds)
     money = None if budget is None else _money("budget", budget)
     regions, start = question.regions, question.start
     if money is None:
@@ -258,7 +248,7 @@ def _nothing_is_enough(start: int) -> NoSolutionError:
 
 
 @dataclass(frozen=True, repr=False)
-class Frontier:
+class Frontier(Wrapped):
     """`points` are pairs (n, m), where m is the least for n, and fewer tasks need more examples.
 
     `is_complete` says whether they are all such pairs up to `max_tasks`, or a selection.
@@ -285,25 +275,20 @@ class Frontier:
             ],
             "is_complete": self.is_complete,
             "max_tasks": plain(self.max_tasks),
-            "routes": [described(route) for route in dict.fromkeys(self._routes)],
+            "routes": [route.to_json() for route in dict.fromkeys(self._routes)],
             "notes": self._question.notes,
         }
 
-    def __str__(self) -> str:
+    def document(self) -> Document:
         rows = [[grouped(n), grouped(m), grouped(n * m)] for n, m in self.points]
         which = "every corner" if self.is_complete else "a selection of the corners"
         lines = [
             *self._question.context(self._routes),
             "Certified: each m is the least for its n, and is not enough at the n before. "
             f"This is {which} up to n = {grouped(self.max_tasks)}.",
-            *self._question.notes,
         ]
-        return aligned(["tasks n", "examples per task m", "in all"], rows) + "\n" + wrapped(lines)
-
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return as_markdown(str(self))
+        grid = Rows(rows, ["tasks n", "examples per task m", "in all"], "r")
+        return Document("", [grid, *lines], self._question.notes)
 
 
 def find_frontier(question: Question, points: int, max_tasks: int | None) -> Frontier:
@@ -319,6 +304,6 @@ def find_frontier(question: Question, points: int, max_tasks: int | None) -> Fro
     every = tuple(islice(tradeoffs.corners(regions, first, stop), 2 * points + 1))
     if len(every) <= 2 * points:
         return Frontier(every, True, stop, question)
-    (spread,) = read_vary({"n": f"{first.n}..{stop}:log={points}"}, lambda name: True)
+    (spread,) = read_vary({TASKS: f"{first.n}..{stop}:log={points}"}, lambda name: True)
     chosen = tradeoffs.some_corners(regions, first, [int(n) for n in spread.values])
     return Frontier(tuple(chosen), False, stop, question)

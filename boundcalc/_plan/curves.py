@@ -1,21 +1,20 @@
 """Plans and frontiers as curves."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 
 from boundcalc._document import Phrase, maths, words
-from boundcalc._formula.old import FormulaLike, parse
-from boundcalc._model import Catalog, Family
+from boundcalc._formula.reading import FormulaLike, read
 from boundcalc._model.binding import Given
+from boundcalc._plan.designs import Question, find_design, find_frontier
+from boundcalc._plan.figures import best_of, figure_of
+from boundcalc._plan.planner import checked_values, why_no_plan
+from boundcalc._plan.region import TASKS
+from boundcalc._plan.report import taken_for_every_n
+from boundcalc._plan.routes import UPPER, Guarantee, Route, Study
 from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._solve.wording import grouped
 from boundcalc._words import listed
-from boundcalc.theorems.notation import NOTATION
-from boundcalc.theorems.planning.designs import Question, find_design, find_frontier
-from boundcalc.theorems.planning.figures import Figure, figure_of, marked
-from boundcalc.theorems.planning.planner import checked_values, why_no_plan
-from boundcalc.theorems.planning.report import taken_for_every_n
-from boundcalc.theorems.planning.routes import TOO_FEW, UPPER, Guarantee, routes_for
 
 _FRONTIER_POINTS = 60
 _STEEPEST_START = 100
@@ -24,46 +23,40 @@ _STEEPEST_START = 100
 def plan_curves(
     name: str | None,
     given: Given,
-    family: Family | None,
-    catalog: Catalog,
+    study: Study,
     sweeps: Sequence[Sweep],
     step: Callable[[], None],
 ) -> Drawn:
     """For each guarantee that has a route: the best figure at every point."""
-    routes = routes_for(family, catalog, given)
+    routes = [route for route in study.routes(given) if route.kind != "one_more"]
     drawn = Drawn([], [])
     for sweep in sweeps:
         everywhere = []
         for point in sweep.points:
-            values = checked_values({**given, **point})
-            figures = [figure_of(route, values) for route in routes]
+            values = checked_values({**given, **point}, study.scheme)
+            figures = [figure_of(route, values, study.scheme) for route in routes]
             # A route to new tasks may have raised n, and then has no figure at this point.
-            everywhere.append([f for f in figures if f.m and f.n == values.get("n", f.n)])
+            everywhere.append([f for f in figures if f.m and f.n == values.get(TASKS, f.n)])
             step()
-        for guarantee in (*UPPER, TOO_FEW):
-            bests = [_best(figures, guarantee) for figures in everywhere]
+        for guarantee in study.scheme.of_kind(*UPPER, "too_few"):
+            bests = [best_of(f for f in at if f.guarantee == guarantee.name) for at in everywhere]
             if used := [*dict.fromkeys(best._route for best in bests if best)]:
-                lead = "lower bound" if guarantee is TOO_FEW else name or "best route"
-                label = lead + sweep.label + ": " + _conclusion(guarantee)
+                lead = "lower bound" if guarantee.kind == "too_few" else name or "best route"
+                label = lead + sweep.label + ": " + _conclusion(guarantee, study)
                 sizes = tuple(best.m if best else None for best in bests)
                 drawn.curves.append(Curve(label, guarantee.side, sweep.positions, sizes))
-                by = listed(map(marked, used))
+                by = listed(map(Route.marked, used))
                 drawn.notes.append(f"{label.plain}, by {by}. {guarantee.meaning}")
-                if "n" in point:
+                if TASKS in point:
                     drawn.notes.extend(taken_for_every_n(used, values))
     if not drawn.curves:
         raise why_no_plan(figures, values)
     return drawn
 
 
-def _conclusion(guarantee: Guarantee) -> Phrase:
-    formula = parse(guarantee.conclusion)
-    return maths(formula, {v.name: v.latex for v in NOTATION if v.latex})
-
-
-def _best(figures: Iterable[Figure], guarantee: Guarantee) -> Figure | None:
-    rivals = (figure for figure in figures if figure.guarantee == guarantee.name)
-    return (max if guarantee is TOO_FEW else min)(rivals, key=lambda f: f.m or 0, default=None)
+def _conclusion(guarantee: Guarantee, study: Study) -> Phrase:
+    notation = {v.name: v.latex for v in study.scheme.notation if v.latex}
+    return maths(read(guarantee.conclusion), notation)
 
 
 def frontier_curves(
@@ -81,7 +74,7 @@ def frontier_curves(
         notes.append(f"The first corner, {n} tasks of {m} examples, is too high to draw.")
     tasks, examples = zip(*points, strict=True)
     if guarantee := question.routes[0].guarantee:
-        name = name + ": " + _conclusion(guarantee)
+        name = name + ": " + _conclusion(guarantee, question.study)
     curves = [Curve(name, "staircase" if frontier.is_complete else "upper", tasks, examples)]
     if costs:
         design = find_design(question, *costs, None, seconds)

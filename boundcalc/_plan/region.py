@@ -4,9 +4,9 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from flint import fmpq
 
-from boundcalc._formula import tree
 from boundcalc._model.binding import Given, bind, read_values
 from boundcalc._model.expansion import Expansion, expansion_for
+from boundcalc._model.letters import LETTERS
 from boundcalc._model.statement import Family, Statement
 from boundcalc._solve import wording
 from boundcalc._solve.finding import Value, find
@@ -16,6 +16,7 @@ from boundcalc._solve.solver import DEFAULT_SECONDS, _problem, _unknown
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import UndecidedError, UnknownNameError
 
+TASKS, EXAMPLES, ACCURACY = LETTERS.tasks, LETTERS.examples, LETTERS.accuracy
 FAR = 1 << 4096
 """Stands for "as many as you like", in a search for where something becomes possible."""
 
@@ -27,11 +28,6 @@ def expansion_of(
 ) -> Expansion:
     """The statement filled in, even if some of the values are meant for other statements."""
     return expansion_for(statement, family, read_values(given), tuple(free))
-
-
-def lacking_in(expansion: Expansion, known: Iterable[str]) -> list[str]:
-    names = (name for c in expansion.conditions for name in tree.variables(c.tree))
-    return sorted({*names} - {*known})
 
 
 def refuse_unused(given: Iterable[str], expansions: Iterable[Expansion], what: str) -> None:
@@ -53,19 +49,19 @@ class Region:
         statement: Statement,
         family: Family | None,
         given: Given,
-        free: Sequence[str] = ("n", "m"),
+        free: Sequence[str] = (TASKS, EXAMPLES),
     ) -> None:
         self.statement = statement
         self._binding = bind(statement, given, family, free)
 
     def _along(self, name: str, others: Mapping[str, int | fmpq]) -> Problem:
         numbers = self._binding.numbers | {other: fmpq(v) for other, v in others.items()}
-        return _problem(self._binding, _unknown(self._binding, name, name != "eps"), numbers)
+        return _problem(self._binding, _unknown(self._binding, name, name != ACCURACY), numbers)
 
     def _admits(self, values: Mapping[str, int | fmpq]) -> bool:
         return all(self._binding.variable(k).bounds.admits(fmpq(v)) for k, v in values.items())
 
-    def least(self, name: str, **others: int) -> Value | None:
+    def least(self, name: str, others: Mapping[str, int]) -> Value | None:
         """The least value from which the conditions hold for good, as `solve` finds it."""
         if not self._admits(others):
             return None
@@ -74,9 +70,11 @@ class Region:
             raise UndecidedError(wording.undecided_sentence(finding))
         return finding.value if finding.kind == "least" else None
 
-    def first_tasks(self, start: int, stop: int | None, **others: int | fmpq) -> int | None:
+    def first_tasks(
+        self, start: int, stop: int | None, others: Mapping[str, int | fmpq]
+    ) -> int | None:
         """The first n from `start` to `stop` at which the conditions are not shown to fail."""
-        problem = self._along("n", others)
+        problem = self._along(TASKS, others)
         axis = problem.axis
         axis.lo = max(axis.lo, start)
         axis.hi = min((end for end in (axis.hi, stop) if end is not None), default=None)
@@ -93,7 +91,7 @@ class Region:
 
     def with_many_tasks(self, m: int) -> bool | None:
         """Whether m examples per task are enough for all large n, or for none. None if unsure."""
-        problem = self._along("n", {"m": m})
+        problem = self._along(TASKS, {EXAMPLES: m})
         if problem.axis.hi is not None:
             return False
         truths = {each.over(FAR, None).truth for each in problem.everything}

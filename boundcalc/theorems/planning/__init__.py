@@ -1,1 +1,0 @@
-"""Routes from a family to a sample size."""
