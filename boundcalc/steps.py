@@ -6,15 +6,16 @@ the prover; one that is not proved stays on the record, and shows in `Bound.stat
 
 from boundcalc._api.targets import form_of, statement_of
 from boundcalc._derive import comparison, premises
-from boundcalc._derive.bound import Bound, Step
+from boundcalc._derive.bound import Bound
 from boundcalc._derive.combining import bound_term, either, union_bound, union_over
-from boundcalc._derive.comparison import Derivation
 from boundcalc._derive.constants import Constant
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, inequality, weaken
 from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.optimum import optimise
 from boundcalc._derive.proving import Check
 from boundcalc._derive.rearranging import linearise, sample_size
+from boundcalc._derive.record import Step
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._model import Catalog, Statement
 

@@ -12,9 +12,10 @@ from boundcalc._api.targets import (
     joined,
     named_result,
 )
-from boundcalc._derive.comparison import Derivation, compare
+from boundcalc._derive.comparison import compare
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import premise
-from boundcalc._formula.old import FormulaLike
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._solve import evaluate_statement
 from boundcalc._words import listed
@@ -109,7 +110,7 @@ def _figures(
     derivation: Derivation, given: Mapping[str, FormulaLike], family: Family | None
 ) -> Iterator[str]:
     printed, outcome = derivation.statement, derivation.outcome
-    derived = replace(printed, requires=outcome.requires, concludes=outcome.concludes)
+    derived = printed.changed(requires=outcome.required, concludes=outcome.concluded)
     for name, statement in (("the statement", printed), ("the derivation", derived)):
         try:
             evaluation = evaluate_statement(statement, given, family, _FIGURES)

@@ -7,7 +7,8 @@ from boundcalc._api.targets import Target, family_of, form_of, joined, statement
 from boundcalc._derive.bound import Bound, Formulas, read_relations
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
-from boundcalc._formula.old import FormulaLike, assumed, canonical_name
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
 from boundcalc._values import seconds
 

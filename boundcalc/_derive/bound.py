@@ -2,70 +2,60 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-import sympy
-
-from boundcalc._derive import algebra
+from boundcalc._derive import wording
+from boundcalc._derive.algebra import is_constant, on_sides, restates
 from boundcalc._derive.proving import Check, Setting, Status
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, FormulaLike, as_formula, parse, to_text
-from boundcalc._model import Statement, Variable
+from boundcalc._derive.record import Line, Role, Step
+from boundcalc._derive.sentences import notation, say
+from boundcalc._document import BLANK, Document
+from boundcalc._formula import reading, tree
+from boundcalc._formula.reading import FormulaLike, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Number, Relation
+from boundcalc._model import Variable
 from boundcalc._model.variable import Range
+from boundcalc._prove.algebra import same
 from boundcalc._words import clipped
-from boundcalc.errors import FormulaError
+from boundcalc.errors import FormulaError, InputError
 
-Kind = Literal["premise", "algebra", "argument"]
-Role = Literal["assumes", "requires", "concludes", "chance"]
 Formulas = FormulaLike | Sequence[FormulaLike]
+Relations = tuple[Relation, ...]
 
-CONDITIONS: tuple[Role, ...] = ("assumes", "requires")
-ROLES: tuple[Role, ...] = (*CONDITIONS, "concludes")
-
-
-class Line(NamedTuple):
-    role: Role
-    formula: Formula
-
-
-@dataclass(frozen=True, eq=False)
-class Step:
-    """One step, with the `lines` of the bound that it changed and the `checks` that it raised.
-
-    A "premise" is taken as given. An "algebra" step is sound once its checks are proved. An
-    "argument" is probabilistic or combinatorial: `note` gives it, and no machine has checked it.
-    """
-
-    title: str
-    kind: Kind
-    lines: tuple[Line, ...] = ()
-    checks: tuple[Check, ...] = ()
-    note: str = ""
-    premise: Statement | None = None
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "title": self.title,
-            "kind": self.kind,
-            "note": self.note or None,
-            "lines": [{"role": role, "formula": to_text(f)} for role, f in self.lines],
-            "checks": [check.to_json() for check in self.checks],
-        }
+_MET = "a condition that is now met"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Bound:
+class Bound(wording.InSteps):
     """If `assumes` and `requires` hold, so does `concludes`, with probability at least `chance`.
 
-    A `chance` of None means always. The bound is only as good as its `steps`: see `status`.
+    These four are SymPy views. A `chance` of None means always. The bound is only as good as its
+    `steps`: see `status`.
     """
 
     variables: Mapping[str, Variable]
-    assumes: tuple[Formula, ...] = ()
-    requires: tuple[Formula, ...] = ()
-    concludes: tuple[Formula, ...] = ()
-    chance: Formula | None = None
+    assumed: Relations = ()
+    required: Relations = ()
+    concluded: Relations = ()
+    probability: Formula | None = None
     steps: tuple[Step, ...] = ()
+
+    @property
+    def assumes(self) -> tuple[Any, ...]:
+        return tuple(map(to_sympy, self.assumed))
+
+    @property
+    def requires(self) -> tuple[Any, ...]:
+        return tuple(map(to_sympy, self.required))
+
+    @property
+    def concludes(self) -> tuple[Any, ...]:
+        return tuple(map(to_sympy, self.concluded))
+
+    @property
+    def chance(self) -> Any:
+        return None if self.probability is None else to_sympy(self.probability)
 
     @property
     def checks(self) -> tuple[Check, ...]:
@@ -81,47 +71,69 @@ class Bound:
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,
-            **{role: [to_text(formula) for formula in getattr(self, role)] for role in ROLES},
-            "chance": None if self.chance is None else to_text(self.chance),
+            **{role: [*map(to_text, relations)] for role, relations in _by_role(self)},
+            "chance": None if self.probability is None else to_text(self.probability),
             "steps": [step.to_json() for step in self.steps],
         }
+
+    def laid_out(self, layout: wording.Layout) -> Document:
+        names = notation(self.variables)
+        faults = [check for check in self.checks if not check]
+        return Document(
+            "This bound is NOT established:" if faults else "",
+            [
+                wording.checks(faults, names, indent=2),
+                wording.lines(lines_of(self), names, indent=0),
+                *wording.sentences(
+                    [*unsolved(self), *wording.standing(self.checks, self.steps)], names
+                ),
+                BLANK,
+                *layout(self.steps, names),
+            ],
+        )
 
     def __repr__(self) -> str:
         return f"<Bound after {len(self.steps)} steps: {self.status}>"
 
-    def __str__(self) -> str:
-        from boundcalc._derive.wording import bound_text
 
-        return bound_text(self)
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
+def _by_role(bound: Bound) -> list[tuple[Role, Relations]]:
+    return [
+        ("assumes", bound.assumed),
+        ("requires", bound.required),
+        ("concludes", bound.concluded),
+    ]
 
 
 def lines_of(bound: Bound) -> Iterator[Line]:
-    yield from (Line(role, formula) for role in ROLES for formula in getattr(bound, role))
-    if bound.chance is not None:
-        yield Line("chance", bound.chance)
+    yield from (Line(role, line) for role, relations in _by_role(bound) for line in relations)
+    if bound.probability is not None:
+        yield Line("chance", bound.probability)
 
 
 def chance_of(bound: Bound) -> Formula:
-    return sympy.S.One if bound.chance is None else bound.chance
+    return tree.ONE if bound.probability is None else bound.probability
 
 
 def names_in(bound: Bound) -> list[str]:
-    return list(dict.fromkeys(n for _, formula in lines_of(bound) for n in tree.variables(formula)))
+    return list(dict.fromkeys(n for line in lines_of(bound) for n in tree.variables(line.tree)))
 
 
 def setting(bound: Bound, without: Formula | None = None) -> Setting:
     """What a step may use: the ranges, the assumptions and the requirements."""
-    facts = [fact for fact in (*bound.assumes, *bound.requires) if fact is not without]
+    facts = [fact for fact in (*bound.assumed, *bound.required) if fact is not without]
     return Setting(bound.variables, facts)
+
+
+def unsolved(bound: Bound) -> Iterator[str]:
+    """A sentence for each requirement whose letter on the left is on the right too."""
+    for line in bound.required:
+        if isinstance(line.lhs, tree.Variable) and setting(bound).moves(line.rhs, line.lhs.name):
+            yield say("Not solved for {}: the right side still depends on it.", line.lhs)
 
 
 def read(bound: Bound, source: FormulaLike) -> Formula:
     """A formula in which the bound's symbolic functions may be called."""
-    functions = [name for name, variable in bound.variables.items() if variable.parameters]
-    return parse(source, functions) if isinstance(source, str) else as_formula(source)
+    return reading.read(source, [name for name, v in bound.variables.items() if v.parameters])
 
 
 def read_value(bound: Bound, source: FormulaLike) -> Formula:
@@ -131,16 +143,28 @@ def read_value(bound: Bound, source: FormulaLike) -> Formula:
     return value
 
 
-def read_relations(bound: Bound, sources: Formulas) -> tuple[Formula, ...]:
-    formulas = [
-        read(bound, s) for s in (sources if isinstance(sources, list | tuple) else [sources])
-    ]
-    for formula in formulas:
-        if not tree.is_condition(formula):
+def read_relations(bound: Bound, sources: Formulas) -> Relations:
+    several = (
+        sources if isinstance(sources, Sequence) and not isinstance(sources, str) else [sources]
+    )
+    return single(read(bound, source) for source in several)
+
+
+def single(conditions: Iterable[Formula]) -> Relations:
+    """The links of all the chains."""
+    found: list[Relation] = []
+    for condition in conditions:
+        if not tree.is_condition(condition):
             raise FormulaError(
-                f"'{clipped(to_text(formula))}' is not an inequality. Compare it with >= or <=."
+                f"'{clipped(to_text(condition))}' is not an inequality. Compare it with >= or <=."
             )
-    return tuple(relation for formula in formulas for relation in tree.relations(formula))
+        if any(part.op in ("or", "<~", ">~") for part in tree.conjuncts(condition)):
+            raise InputError(
+                "a derivation cannot hold 'or' or an order. Take the cases one at a time, and "
+                "name the order's constant."
+            )
+        found += tree.relations(condition)
+    return tuple(found)
 
 
 def advance(
@@ -150,45 +174,38 @@ def advance(
     checks: Iterable[Check] = (),
     *,
     because: str = "",
-    note: str = "",
     tidied: bool = True,
 ) -> Bound:
     """`after`, with the step from `before` on record. `because` makes the step an argument."""
-    old = set(lines_of(before))
-    raised = list(checks)
-    changes: dict[str, Any] = {}
-    for role in ROLES:
-        kept: list[Formula] = []
-        for formula in getattr(after, role):
-            if tidied and Line(role, formula) not in old:
-                formula = setting(after, formula).tidy(formula)
-            if role in CONDITIONS and _needs_no_hypothesis(formula):
-                raised.append(
-                    Setting(after.variables).prove(formula, "a condition that is now met")
-                )
+    old, raised = set(lines_of(before)), list(checks)
+    # A new requirement is tidied under the assumptions alone, so that no two vouch for each other.
+    settled = Setting(after.variables, [f for f in after.assumed if Line("assumes", f) in old])
+    knowns = settled, Setting(after.variables, after.assumed), setting(after)
+    parts = []
+    for (role, relations), known in zip(_by_role(after), knowns, strict=True):
+        kept: list[Relation] = []
+        for line in relations:
+            if tidied and Line(role, line) not in old:
+                line = on_sides(line, known.tidy)
+            if role != "concludes" and (is_constant(line) or same(line.lhs, line.rhs)):
+                others = [fact for fact in settled.facts if fact != line]
+                raised.append(replace(settled, facts=others).prove(line, _MET))
                 if raised[-1]:
                     continue
-            if not any(algebra.restates(other, formula) for other in kept):
-                kept.append(formula)
-        changes[role] = tuple(kept)
-    if after.chance is not None:
-        changes["chance"] = setting(after).tidy(after.chance)
-    after = replace(after, **changes)
+            if not any(restates(other, line) for other in kept):
+                kept.append(line)
+        parts.append(tuple(kept))
+    chance = after.probability and setting(after).tidy(after.probability)
+    after = Bound(after.variables, parts[0], parts[1], parts[2], chance, after.steps)
     lines = tuple(line for line in lines_of(after) if line not in old)
-    distinct = {c.claim: c for c in raised if not (c and _is_trivial(c.claim))}
-    kind: Kind = "argument" if because else "algebra"
-    step = Step(title, kind, lines, tuple(distinct.values()), because or note)
+    distinct = {c.relation: c for c in raised if not (c and _is_trivial(c.relation))}
+    step = Step(title, "argument" if because else "algebra", lines, (*distinct.values(),), because)
     return replace(after, steps=(*after.steps, step))
 
 
 def _is_trivial(claim: Formula) -> bool:
     """Such as 2 > 0 or x = x, which is not worth a line once it is checked."""
-    sides = tree.arguments_of(claim)
-    return sides[0] == sides[-1] or all(side.is_Rational for side in sides)
-
-
-def _needs_no_hypothesis(relation: Formula) -> bool:
-    return algebra.is_constant(relation) or algebra.same(relation.lhs, relation.rhs)
+    return claim.args[0] == claim.args[-1] or all(isinstance(side, Number) for side in claim.args)
 
 
 def merged(first: Bound, second: Bound) -> Bound:
@@ -197,21 +214,22 @@ def merged(first: Bound, second: Bound) -> Bound:
     Where the two give a variable different ranges, what the second adds becomes an assumption.
     """
     variables = {**second.variables, **first.variables}
-    used, assumes = names_in(first), [*first.assumes, *second.assumes]
+    used, assumed = names_in(first), [*first.assumed, *second.assumed]
     for name in names_in(second):
         theirs = setting(second).variable(name)
         ours = setting(first).variable(name) if name in used else theirs
+        narrow = ours.bounds.narrowed(theirs.bounds)
         if theirs.parameters:
-            ours = replace(ours, range=str(ours._bounds.narrowed(theirs._bounds)))
+            ours = replace(ours, range=str(narrow))
         else:
-            ends = zip(ours._bounds, ours._bounds.narrowed(theirs._bounds), strict=True)
+            ends = zip(ours.bounds, narrow, strict=True)
             added = Range(*(None if new == old else new for old, new in ends))
-            assumes += added.conditions(sympy.Symbol(name))
+            assumed += added.on(tree.Variable(name))
         variables[name] = replace(ours, whole=ours.whole or theirs.whole)
-    steps = tuple(dict.fromkeys((*first.steps, *second.steps)))
-    requires = (*first.requires, *second.requires)
-    return Bound(variables, tuple(assumes), requires, first.concludes, first.chance, steps)
-
-
-def shown(formula: Formula) -> str:
-    return to_text(formula, decimals=True)
+    return replace(
+        first,
+        variables=variables,
+        assumed=tuple(assumed),
+        required=(*first.required, *second.required),
+        steps=tuple(dict.fromkeys((*first.steps, *second.steps))),
+    )

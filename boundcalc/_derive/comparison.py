@@ -1,135 +1,17 @@
 """Compares the outcome of a derivation with the statement that it should reach."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, Literal
 
-import sympy
-
-from boundcalc._derive import algebra
-from boundcalc._derive.bound import Bound, Step, chance_of, names_in, setting, shown
+from boundcalc._derive.algebra import is_equation, links
+from boundcalc._derive.bound import Bound, chance_of, names_in, setting
 from boundcalc._derive.constants import Constant, paired
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import as_bound
-from boundcalc._derive.proving import Check, Setting, links
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._derive.proving import Check, Setting
+from boundcalc._derive.sentences import say
+from boundcalc._derive.substitution import head
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Statement
-
-Verdict = Literal["derived", "partial", "unproved", "fails"]
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Derivation:
-    """A replayed derivation, and its comparison with the statement.
-
-    verdict     "derived": the statement follows from the premises and the labelled arguments
-                "partial": so do some of its conclusions, but the derivation omits `uncovered`
-                "unproved": a side condition was not settled
-                "fails": a step does not go through, or does not reach the statement. That is a
-                fault of this derivation, and does not by itself make the statement false.
-    problems    a line for each thing that is not proved, naming the constant or the condition
-    comparison  the checks that the statement follows from `outcome`
-    earlier     the derivations of its premises and of theirs, each after those that it uses
-    figures     the printed and the derived bound at the values given, if any
-    """
-
-    statement: Statement
-    outcome: Bound
-    comparison: tuple[Check, ...] = ()
-    constants: tuple[Constant, ...] = ()
-    culprits: tuple[Constant, ...] = ()
-    uncovered: tuple[str, ...] = ()
-    remarks: tuple[str, ...] = ()
-    stopped: str = ""
-    earlier: tuple["Derivation", ...] = ()
-    figures: tuple[str, ...] = ()
-
-    @property
-    def steps(self) -> tuple[Step, ...]:
-        return self.outcome.steps
-
-    @property
-    def checks(self) -> tuple[Check, ...]:
-        return (*self.outcome.checks, *self.comparison)
-
-    @property
-    def premises(self) -> tuple[Statement, ...]:
-        return tuple(dict.fromkeys(step.premise for step in self.steps if step.premise))
-
-    @property
-    def graph(self) -> dict[str, list[str]]:
-        """For each result that was derived on the way, the ids of its premises."""
-        return {d.statement.id: [p.id for p in d.premises] for d in (*self.earlier, self)}
-
-    @property
-    def arguments(self) -> tuple[Step, ...]:
-        """The probabilistic and combinatorial steps, which no machine has checked."""
-        return tuple(step for step in self.steps if step.kind == "argument")
-
-    @property
-    def verdict(self) -> Verdict:
-        found = {check.status for check in self.checks}
-        if self.stopped or "refuted" in found:
-            return "fails"
-        return "unproved" if "unproved" in found else "partial" if self.uncovered else "derived"
-
-    @property
-    def problems(self) -> tuple[str, ...]:
-        in_steps = [
-            f"step {number}, {check}"
-            for number, step in enumerate(self.steps, start=1)
-            for check in step.checks
-            if not check
-        ]
-        stopped = [self.stopped] if self.stopped else []
-        at_the_end = [str(check) for check in self.comparison if not check]
-        return (*stopped, *map(str, self.culprits), *in_steps, *at_the_end)
-
-    def __bool__(self) -> bool:
-        return self.verdict == "derived"
-
-    def to_json(self) -> dict[str, Any]:
-        outcome = self.outcome.to_json()
-        return {
-            "id": self.statement.id,
-            "is_repair": self.statement.is_repair,
-            "verdict": self.verdict,
-            "problems": list(self.problems),
-            "premises": [
-                {"id": p.id, "is_repair": p.is_repair, "status": p.status} for p in self.premises
-            ],
-            "steps": outcome.pop("steps"),
-            "outcome": outcome,
-            "comparison": [check.to_json() for check in self.comparison],
-            "constants": [constant.to_json() for constant in self.constants],
-            "uncovered": list(self.uncovered),
-            "remarks": list(self.remarks),
-            "figures": list(self.figures),
-            "graph": self.graph,
-            "earlier": [derivation.to_json() for derivation in self.earlier],
-        }
-
-    def to_text(self, *, full: bool = False) -> str:
-        """With `full`, the earlier derivations come first."""
-        from boundcalc._derive.wording import derivation_text
-
-        return "\n\n\n".join(map(derivation_text, [*(self.earlier if full else ()), self]))
-
-    def to_latex(self, *, full: bool = False, standalone: bool = False) -> str:
-        """The steps as `align*` displays, which need amsmath, amssymb and graphicx."""
-        from boundcalc._derive.typesetting import derivation_latex, document
-
-        body = "\n\n".join(map(derivation_latex, [*(self.earlier if full else ()), self]))
-        return document(body) if standalone else body
-
-    def __repr__(self) -> str:
-        return f"<Derivation of {self.statement.name}: {self.verdict}>"
-
-    def __str__(self) -> str:
-        return self.to_text()
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
 
 
 def compare(
@@ -144,13 +26,12 @@ def compare(
     variables |= {name: setting(printed).variable(name) for name in names_in(printed)}
     known = Setting(variables, setting(printed).facts).with_signs()
     checks = [*printed.checks, *_ranges(bound, known)]
-    checks += [known.prove(line, "the derivation assumes it") for line in bound.assumes]
-    checks += [known.prove(line, "the derivation requires it") for line in bound.requires]
-    reached = known.given(*bound.concludes)
-    checks += [reached.prove(line, "the statement concludes it") for line in printed.concludes]
-    if bound.chance is not None and printed.concludes:
-        claim = algebra.at_least(bound.chance, chance_of(printed))
-        checks.append(known.prove(claim, "the probability"))
+    checks += [known.prove(line, "the derivation assumes it") for line in bound.assumed]
+    checks += [known.prove(line, "the derivation requires it") for line in bound.required]
+    reached = known.given(*bound.concluded)
+    checks += [reached.prove(line, "the statement concludes it") for line in printed.concluded]
+    if bound.probability is not None and printed.concluded:
+        checks.append(known.prove(bound.probability >= chance_of(printed), "the probability"))
     is_refuted = any(check.status == "refuted" for check in checks)
     constants, culprits = _constants(bound, printed, statement, known, is_refuted)
     uncovered = [c.label for c in statement.concludes if part not in (None, c.label)]
@@ -160,36 +41,32 @@ def compare(
 def _ranges(bound: Bound, known: Setting) -> Iterator[Check]:
     for name in names_in(bound):
         ours, theirs = setting(bound).variable(name), known.variable(name)
-        is_inside = ours._bounds.narrowed(theirs._bounds) == theirs._bounds
-        if is_inside and theirs.whole >= ours.whole:
-            continue
-        parameters = map(sympy.Symbol, ours.parameters)
-        value = sympy.Function(name)(*parameters) if ours.parameters else sympy.Symbol(name)
-        for need in known.membership(value, ours):
-            yield known.prove(need, f"the range of {name} in the derivation")
+        if ours.bounds.narrowed(theirs.bounds) != theirs.bounds or ours.whole > theirs.whole:
+            for need in known.membership(head(ours), ours):
+                yield known.prove(need, say("the range of {} in the derivation", head(ours)))
 
 
 def _constants(
     bound: Bound, printed: Bound, statement: Statement, known: Setting, is_refuted: bool
 ) -> tuple[tuple[Constant, ...], tuple[Constant, ...]]:
     """All that can be paired, and after a refutation those on the wrong side of their value."""
-    labels = {c.formula: c.label for c in (*statement.requires, *statement.concludes)}
-    ranges = Setting(known.variables, [f for f in printed.assumes if algebra.is_equation(f)])
+    labels = {c.tree: c.label for c in (*statement.requires, *statement.concludes)}
+    ranges = Setting(known.variables, [fact for fact in printed.assumed if is_equation(fact)])
     found: dict[tuple[Formula, Formula], Constant] = {}
     culprits: dict[str, Constant] = {}
-    for role in ("requires", "concludes", "assumes"):
-        for whole in getattr(printed, role):
-            place = labels.get(whole) or f"the bound on {shown(whole.lhs)}"
-            ours = [link for line in getattr(bound, role) for link in links(line)]
-            for theirs, own in ((a, b) for a in links(whole) for b in ours):
-                if algebra.is_equation(own) or own.rel_op[0] != theirs.rel_op[0]:
-                    continue
-                alike = tree.rebuild(own, tree.arguments_of(theirs))
-                for constant, mixed in paired(alike, own, place):
-                    found.setdefault((constant.printed, constant.derived), constant)
-                    if constant.is_exact or not is_refuted:
-                        continue
-                    fact, goal = (own, mixed) if role == "concludes" else (mixed, own)
+    for in_print, derived, is_conclusion in (
+        (printed.required, bound.required, False),
+        (printed.concluded, bound.concluded, True),
+        (printed.assumed, bound.assumed, False),
+    ):
+        ours = [link for line in derived if not is_equation(line) for link in links(line)]
+        for whole, theirs, own in ((w, a, b) for w in in_print for a in links(w) for b in ours):
+            place = labels.get(whole) or say("the bound on {}", whole.lhs)
+            alike = Relation(theirs.lhs, own.op, theirs.rhs)
+            for constant, mixed in paired(alike, own, place) if own.op[0] == theirs.op[0] else ():
+                found.setdefault((constant.theirs, constant.ours), constant)
+                if is_refuted and not constant.is_exact:
+                    fact, goal = (own, mixed) if is_conclusion else (mixed, own)
                     if ranges.given(fact).glance(goal).status == "refuted":
                         culprits[str(constant)] = constant
     return tuple(found.values()), tuple(culprits.values())

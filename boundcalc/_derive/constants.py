@@ -1,78 +1,96 @@
 """The constants of a printed formula, paired with those that a derivation puts in their places."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
-import sympy
-from sympy import Integer, S
-
-from boundcalc._derive import algebra
-from boundcalc._derive.algebra import is_constant
-from boundcalc._derive.tidying import tidy
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, to_text
+from boundcalc._derive.algebra import is_constant, restates, split
+from boundcalc._derive.sentences import say, shown
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._numeric import evaluate
+from boundcalc._prove.algebra import same
+from boundcalc._prove.products import powers, raised
+from boundcalc._prove.tidy import factored, tidy
 
 _FIGURES = 5
+_LONGEST_FORMULA = 30
 
 
 @dataclass(frozen=True)
 class Constant:
     """A `printed` constant and its `derived` value. `place` says where it stands."""
 
-    printed: Formula
-    derived: Formula
+    theirs: Formula
+    ours: Formula
     place: str = ""
 
     @property
+    def printed(self) -> Any:
+        return to_sympy(self.theirs)
+
+    @property
+    def derived(self) -> Any:
+        return to_sympy(self.ours)
+
+    @property
     def is_exact(self) -> bool:
-        return algebra.same(self.printed, self.derived)
+        return same(self.theirs, self.ours)
 
     @property
     def value(self) -> float:
         """The derived value, to the nearest float."""
-        return float(evaluate(self.derived))
+        return float(evaluate(self.ours))
 
     @property
     def slack(self) -> float:
         """How far the printed value is above the derived one, as a share of it."""
-        return float(evaluate(self.printed)) / self.value - 1
+        return float(evaluate(self.theirs)) / self.value - 1
+
+    @property
+    def sentence(self) -> str:
+        return say(
+            "print has {} where the derivation gives {}", *map(_brief, (self.theirs, self.ours))
+        )
+
+    @property
+    def row(self) -> str:
+        value = _brief(self.ours)
+        is_plain = value == self.ours or len(shown(self.ours)) > _LONGEST_FORMULA
+        side = "above" if self.slack > 0 else "below"
+        return say(
+            "{} in {}: derived {}; {}",
+            _brief(self.theirs),
+            self.place,
+            value if is_plain else say("{} ≈ {}", value, self.ours),
+            "exact" if self.is_exact else f"print is {abs(self.slack):.2%} {side}",
+        )
 
     def __str__(self) -> str:
-        return f"print has {brief(self.printed)} where the derivation gives {brief(self.derived)}"
+        return self.sentence
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "printed": to_text(self.printed, decimals=True),
-            "derived": str(evaluate(self.derived)),
-            "formula": to_text(self.derived),
+            "printed": shown(self.theirs),
+            "derived": str(evaluate(self.ours)),
+            "formula": to_text(self.ours),
             "exact": self.is_exact,
             "slack": self.slack,
             "place": self.place,
         }
 
 
-def brief(constant: Formula, figures: int = _FIGURES) -> str:
+def _brief(constant: Formula) -> Formula:
     """Exactly if that is short, and otherwise to the nearest so many figures."""
-    text = to_text(constant, decimals=True)
-    return text if len(text) <= figures + 1 else str(evaluate(constant, figures=figures))
+    is_short = len(shown(constant)) <= _FIGURES + 1
+    return constant if is_short else read(str(evaluate(constant, figures=_FIGURES)))
 
 
-class Shape(NamedTuple):
-    """A formula whose constant factors have been replaced by numbered holes."""
-
-    skeleton: Formula
-    constants: list[Formula]
-
-    def filled(self, constants: list[Formula]) -> Formula:
-        holes = {f"_{place}": constant for place, constant in enumerate(constants)}
-        return tree.substitute(self.skeleton, holes)
-
-
-def shape_of(formula: Formula) -> Shape:
-    """Formulas that differ only in constants and in order have the same skeleton."""
+def _shape(formula: Formula) -> tuple[Formula, list[Formula]]:
+    """A skeleton with numbered holes, the same for all that differ in constants and order only."""
     constants: list[Formula] = []
-    return Shape(_hollowed(tidy(formula), constants), constants)
+    return _hollowed(tidy(formula, widen=True), constants), constants
 
 
 def _hollowed(formula: Formula, constants: list[Formula] | None) -> Formula:
@@ -82,52 +100,43 @@ def _hollowed(formula: Formula, constants: list[Formula] | None) -> Formula:
         return to_text(_hollowed(part, None))
 
     def inside(base: Formula) -> Formula:
-        parts = tree.arguments_of(base)
-        if base.is_Pow and base.exp.is_Rational:
-            return tree.power(_hollowed(base.base, constants), base.exp)
-        if isinstance(base, sympy.Add | sympy.Max | sympy.Min):
-            parts = tuple(sorted(parts, key=key))
-        return tree.rebuild(base, [_hollowed(p, constants) for p in parts]) if parts else base
+        if isinstance(base, tree.Power) and isinstance(base.exponent, Number):
+            return _hollowed(base.base, constants) ** base.exponent
+        parts = sorted(base.args, key=key) if base.op in ("add", "max", "min") else base.args
+        return tree.rebuild(base, [_hollowed(part, constants) for part in parts])
 
     if tree.is_condition(formula):
         return inside(formula)
-    constant, rest = algebra.split(formula, is_constant)
-    hole = sympy.Symbol("_" if constants is None else f"_{len(constants)}")
+    constant, rest = split(formula, is_constant)
+    hole = tree.Variable("_" if constants is None else f"_{len(constants)}")
     if constants is not None:
         constants.append(tidy(constant))
-    pairs = [] if rest is S.One else algebra.powers(rest)
+    pairs = [] if rest == tree.ONE else powers(rest)
     if len(pairs) > 1:
         pairs.sort(key=lambda pair: key(pair[0]))
-    return tree.mul(hole, *(algebra.raised(inside(base), count) for base, count in pairs))
+    return tree.mul(hole, *(raised(inside(base), count) for base, count in pairs))
 
 
-def _factored(relation: Formula) -> Formula:
-    ring = algebra.Ring(relation.rhs)
-    try:
-        return tree.rebuild(relation, [relation.lhs, ring.factored(ring.read(relation.rhs))])
-    except ArithmeticError:
-        return relation
-
-
-def paired(printed: Formula, derived: Formula, place: str) -> list[tuple[Constant, Formula]]:
+def paired(printed: Relation, derived: Relation, place: str) -> list[tuple[Constant, Relation]]:
     """Each constant, with the derived formula in which it alone takes its printed value."""
-    if algebra.restates(printed, derived):
-        derived = printed
-    theirs, ours = shape_of(printed), shape_of(derived)
-    if theirs.skeleton != ours.skeleton:
-        theirs, ours = shape_of(_factored(printed)), shape_of(_factored(derived))
-    if theirs.skeleton != ours.skeleton or is_constant(printed.rhs):
+    both = printed, printed if restates(printed, derived) else derived
+    (shape, theirs), (skeleton, ours) = map(_shape, both)
+    if shape != skeleton:
+        (shape, theirs), (skeleton, ours) = (
+            _shape(Relation(line.lhs, line.op, factored(line.rhs))) for line in both
+        )
+    if shape != skeleton or is_constant(printed.rhs):
         return []
     found = []
-    for at, (one, two) in enumerate(zip(theirs.constants, ours.constants, strict=True)):
-        if S.Zero in (one, two) or (one == two and one in (S.One, S.NegativeOne)):
+    for at, (one, two) in enumerate(zip(theirs, ours, strict=True)):
+        is_dull = one in (tree.ONE, tree.MINUS_ONE) or any(p.op == "log" for p in tree.walk(one))
+        if tree.ZERO in (one, two) or (one == two and is_dull):
             continue
-        if one == two and any(isinstance(part, sympy.log) for part in tree.walk(one)):
-            continue
-        mixed = ours.filled([*ours.constants[:at], one, *ours.constants[at + 1 :]])
+        holes = {f"_{hole}": one if hole == at else value for hole, value in enumerate(ours)}
+        (mixed,) = tree.relations(tidy(tree.substitute(skeleton, holes), widen=True))
         if tree.is_negated(one) and tree.is_negated(two):
-            one, two = tidy(tree.neg(one)), tidy(tree.neg(two))
-        if one.is_Rational and one.p == 1 and one.q > 1:
-            one, two = Integer(one.q), tidy(tree.reciprocal(two))
-        found.append((Constant(one, two, place), tidy(mixed)))
+            one, two = tidy(-one), tidy(-two)
+        if isinstance(one, Number) and one.p == 1 and one.q > 1:
+            one, two = Number(one.q), tidy(1 / two)
+        found.append((Constant(one, two, place), mixed))
     return found

@@ -2,38 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
-import sympy
-
-from boundcalc._derive import algebra
+from boundcalc._derive.algebra import restates
 from boundcalc._derive.bound import (
     Bound,
     Formulas,
-    Step,
     advance,
     chance_of,
     lines_of,
     read_relations,
     read_value,
     setting,
-    shown,
 )
 from boundcalc._derive.proving import Setting
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import FormulaLike
+from boundcalc._derive.record import Step
+from boundcalc._derive.sentences import say, series, shown
+from boundcalc._formula import tree
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Variable
-from boundcalc._words import clipped, listed
+from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
 
 def inequality(claim: Formulas, *, where: Formulas = (), declare: Sequence[Variable] = ()) -> Bound:
     """An inequality that the prover is to prove, for use in `bound_term`."""
-    empty = Bound({variable.name: variable for variable in declare})
-    bound = replace(
-        empty, assumes=read_relations(empty, where), concludes=read_relations(empty, claim)
-    )
-    checks = tuple(setting(bound).prove(line, "the inequality") for line in bound.concludes)
+    bound = _changed(Bound({v.name: v for v in declare}), where, None, claim, None)
+    checks = tuple(setting(bound).prove(line, "the inequality") for line in bound.concluded)
     return replace(bound, steps=(Step("An inequality", "algebra", (*lines_of(bound),), checks),))
 
 
@@ -46,23 +40,21 @@ def weaken(
     title: str = "",
 ) -> Bound:
     """Ask for more, or conclude less. What is given replaces the bound's own, by proof."""
-    changes = _changes(bound, None, requires, concludes, chance)
-    if not changes:
+    if requires is None and concludes is None and chance is None:
         raise InputError("there is nothing to weaken. Give requires, concludes or chance.")
-    after = replace(bound, **changes)
+    after = _changed(bound, None, requires, concludes, chance)
     known = setting(after)
     checks = [
         known.prove(line, "the requirement follows from the new one")
-        for line in bound.requires
-        if line not in after.requires
+        for line in bound.required
+        if line not in after.required
     ]
     checks += [
-        known.given(*bound.concludes).prove(line, "follows from the conclusion above")
-        for line in changes.get("concludes", ())
+        known.given(*bound.concluded).prove(line, "follows from the conclusion above")
+        for line in (() if concludes is None else after.concluded)
     ]
     if chance is not None:
-        claim = algebra.at_least(chance_of(bound), chance_of(after))
-        checks.append(known.prove(claim, "the probability"))
+        checks.append(known.prove(chance_of(bound) >= chance_of(after), "the probability"))
     title = title or ("Ask for more" if requires is not None else "Conclude less")
     return advance(bound, after, title, checks, tidied=False)
 
@@ -72,30 +64,24 @@ def discharge(bound: Bound, condition: Formulas) -> Bound:
     after, checks = bound, []
     wanted = read_relations(bound, condition)
     for relation in wanted:
-        held = [f for f in (*after.assumes, *after.requires) if algebra.restates(relation, f)]
+        held = [fact for fact in setting(after).facts if restates(relation, fact)]
         if not held:
             raise InputError(f"the bound has no condition {clipped(shown(relation))} to drop.")
         after = replace(
             after,
-            assumes=tuple(line for line in after.assumes if line is not held[0]),
-            requires=tuple(line for line in after.requires if line is not held[0]),
+            assumed=tuple(line for line in after.assumed if line is not held[0]),
+            required=tuple(line for line in after.required if line is not held[0]),
         )
         opposite = tree.opposite(held[0])
         otherwise = Setting(after.variables, [opposite])
-        purpose = f"holds outright where {shown(opposite)}"
-        outright = [otherwise.glance(line, purpose) for line in after.concludes]
-        if outright and all(outright) and _is_a_probability(after):
+        purpose = say("holds outright where {}", opposite)
+        outright = [otherwise.glance(line, purpose) for line in after.concluded]
+        # What holds outright has chance 1, which must not be less than the chance claimed.
+        if outright and all(outright) and setting(after).glance(chance_of(after) <= 1):
             checks += outright
         else:
             checks.append(setting(after).prove(held[0], "follows from the other conditions"))
-    return advance(bound, after, f"Drop the condition {listed(map(shown, wanted))}", checks)
-
-
-def _is_a_probability(bound: Bound) -> bool:
-    """What holds outright has chance 1, which must not be less than the chance claimed."""
-    if bound.chance is None:
-        return True
-    return bool(setting(bound).glance(algebra.at_most(bound.chance, sympy.S.One)))
+    return advance(bound, after, say("Drop the condition {}", series(wanted)), checks)
 
 
 def argue(
@@ -118,21 +104,25 @@ def argue(
     if not because.strip():
         raise InputError("an argument needs its reason. Say why the step holds.")
     after = replace(bound, variables={**bound.variables, **{v.name: v for v in declare}})
-    after = replace(after, **_changes(after, assumes, requires, concludes, chance))
-    if after.chance == 1:
-        after = replace(after, chance=None)
+    after = _changed(after, assumes, requires, concludes, chance)
+    if after.probability == tree.ONE:
+        after = replace(after, probability=None)
     needs = read_relations(after, provided)
     checks = [setting(after).prove(need, "the argument needs it") for need in needs]
     return advance(bound, after, title, checks, because=because)
 
 
-def _changes(
+def _changed(
     bound: Bound,
     assumes: Formulas | None,
     requires: Formulas | None,
     concludes: Formulas | None,
     chance: FormulaLike | None,
-) -> dict[str, Any]:
-    parts = {"assumes": assumes, "requires": requires, "concludes": concludes}
-    changes = {role: read_relations(bound, p) for role, p in parts.items() if p is not None}
-    return changes if chance is None else {**changes, "chance": read_value(bound, chance)}
+) -> Bound:
+    return replace(
+        bound,
+        assumed=bound.assumed if assumes is None else read_relations(bound, assumes),
+        required=bound.required if requires is None else read_relations(bound, requires),
+        concluded=bound.concluded if concludes is None else read_relations(bound, concludes),
+        probability=bound.probability if chance is None else read_value(bound, chance),
+    )

@@ -1,177 +1,116 @@
 """How a bound depends on the number of tasks n: the form a + b/n, the gain and the limit."""
 
-from fractions import Fraction
-from typing import NamedTuple
+from dataclasses import replace
 
-import sympy
-from sympy import S
-
-from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, positive, same
-from boundcalc._derive.proving import Check, Setting
-from boundcalc._derive.tidying import tidy
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse
+from boundcalc._derive.proving import Setting
+from boundcalc._derive.rules import a, b, c
+from boundcalc._derive.sentences import say, series
+from boundcalc._derive.simplification import Finding, Simplified
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Variable
+from boundcalc._model.letters import LETTERS
+from boundcalc._prove.algebra import Algebra
+from boundcalc._prove.products import Monomial, powers, raised
 
-TASKS = sympy.Symbol("n")
-
-_GAIN = parse("1 <= max(a + b, c)/max(a + b/n, c) <= n")
+_N = tree.Variable(LETTERS.tasks)
+_MOST_TERMS = 200
 _COEFFICIENTS = {name: Variable(name, range="[0, inf)") for name in "abc"}
-_FASTER_THAN_ANY_POWER = Fraction(-1000)
-_WIDEST_POWER = 8
 
 
-def has_tasks(formula: Formula) -> bool:
-    return TASKS.name in tree.variables(formula)
-
-
-class Law(NamedTuple):
-    """The bound is a + b/n, or the larger of that and `floor`."""
-
-    a: Formula
-    b: Formula
-    floor: Formula | None = None
-
-
-def law_of(formula: Formula) -> Law | None:
-    entries = tree.arguments_of(formula) if isinstance(formula, sympy.Max) else (formula,)
-    moving = [entry for entry in entries if has_tasks(entry)]
-    found = _by_power(moving[0]) if len(moving) == 1 else None
+def on_many_tasks(result: Simplified, original: Formula, known: Setting) -> Simplified:
+    """`original` is the right side before anything was dropped from it."""
+    right = result.relation.rhs
+    others = [tree.Variable(name) for name in tree.variables(original) if name != _N.name]
+    if moving := [letter for letter in others if _N.name in known.variable(letter.name).parameters]:
+        text = "{} depends on {}. Give it, or a family, for {} and the limit."
+        return result.noting(Finding(say(text, series(moving), _N, a + b / _N), None))
+    fixed = say(", with {} fixed", series(others)) if others else ""
+    if law := _law(right, known):
+        result = result.having(**law).noting(
+            Finding(say("the form {} is an identity{}.", a + b / _N, fixed), True)
+        )
+    # What was proved for some n only says nothing about one task, or about the limit.
+    for_all = replace(known, facts=[fact for fact in known.facts if _N.name not in fact.names])
+    is_whole_range = len(for_all.facts) == len(known.facts) or right == original
+    if law and is_whole_range and result.relation.op in (">=", ">", "=="):
+        result = _with_gain(result, known)
+    elif _N.name in right.names:
+        result = _as_gain(result, known)
+    in_law = tree.call("max", *(law[part] for part in ("a", "floor") if part in law))
+    found = _limit(original if not is_whole_range else in_law if law else right, for_all)
     if found is None:
-        return None
-    a, b = (tidy(found.get(power, S.Zero)) for power in (0, -1))
-    if not same(moving[0], tree.add(a, tree.div(b, TASKS))):
-        return None
-    floors = [entry for entry in entries if not has_tasks(entry)]
-    return Law(a, b, tree.call(sympy.Max, *floors) if floors else None)
+        return result.noting(Finding(say("any limit as {} grows.", _N), False))
+    text = say("the limit follows from the laws of limits{}.", fixed)
+    return result.having(limit=found).noting(Finding(text, True))
 
 
-def _by_power(formula: Formula) -> dict[int, Formula] | None:
-    """The coefficient of each power of n, if n occurs in no other way."""
-    if not has_tasks(formula):
-        return {0: formula}
-    total: dict[int, Formula] = {}
-    if formula.is_Add:
-        for term in map(_by_power, tree.arguments_of(formula)):
-            if term is None:
-                return None
-            total |= {p: tree.add(total.get(p, S.Zero), c) for p, c in term.items()}
-        return total
-    total = {0: S.One}
-    for base, count in algebra.powers(formula):
-        if base == TASKS or not has_tasks(base):
-            factor = {count: S.One} if base == TASKS else {0: algebra.raised(base, count)}
-        elif base.is_Add and count == 1 and (inner := _by_power(base)):
-            factor = inner
-        else:
-            return None
-        old, total = total, {}
-        for p, q in ((p, q) for p in old for q in factor):
-            total[p + q] = tree.add(total.get(p + q, S.Zero), tree.mul(old[p], factor[q]))
-        if len(total) > _WIDEST_POWER:
-            return None
-    return total
+def _law(formula: Formula, known: Setting) -> dict[str, Formula]:
+    """The parts a and b, and the floor if there is one, of a + b/n or max(a + b/n, floor)."""
+    entries = formula.args if formula.op == "max" else (formula,)
+    moving = [entry for entry in entries if _N.name in entry.names]
+    if len(moving) != 1:
+        return {}
+    terms = _spread(moving[0])
+    law = {
+        name: known.tidy(tree.add(*(t * raised(_N, -p) for t in terms if _degree(t) == p)))
+        for name, p in (("a", 0), ("b", -1))
+    }
+    is_free = not any(_N.name in part.names for part in law.values())
+    if not (is_free and known.accepts(moving[0], law["a"] + law["b"] / _N)):
+        return {}
+    floors = [entry for entry in entries if entry not in moving]
+    return law | ({"floor": tree.call("max", *floors)} if floors else {})
 
 
-def gain_of(law: Law, known: Setting) -> tuple[Formula, list[Check]]:
-    """The bound at one task over the bound at n, and the checks that it lies between 1 and n."""
-    floors = [] if law.floor is None else [law.floor]
-    alone, together = (
-        tree.call(sympy.Max, tree.add(law.a, share), *floors)
-        for share in (law.b, tree.div(law.b, TASKS))
-    )
-    general = Setting(_COEFFICIENTS, [parse("a + b > 0")], deadline=known.deadline)
-    checks = [
-        *(
-            known.glance(at_least(part, S.Zero), "a coefficient")
-            for part in (law.a, law.b, *floors)
-        ),
-        known.glance(positive(tree.add(law.a, law.b)), "the bound at one task"),
-        general.prove(_GAIN, "for any such a, b and c"),
-    ]
-    return tree.div(alone, together), checks
+def _degree(term: Formula) -> float:
+    return float(Monomial.of(term).powers.get(_N, 0))
 
 
-class _Growth(NamedTuple):
-    """formula / (n^power * log(n)^logs) tends to `scale`, which may be 0."""
+def _spread(formula: Formula) -> list[Formula]:
+    """The terms, with just the brackets that hold n multiplied out."""
+    if formula.op == "add" and _N.name in formula.names:
+        free = tree.add(*(part for part in formula.args if _N.name not in part.names))
+        return [free, *(t for part in formula.args if _N.name in part.names for t in _spread(part))]
+    terms: list[Formula] = [tree.ONE]
+    for base, count in powers(formula):
+        is_open = base.op == "add" and count == 1 and len(terms) < _MOST_TERMS
+        pieces = _spread(base) if is_open and _N.name in base.names else [raised(base, count)]
+        terms = [term * piece for term in terms for piece in pieces]
+    return terms
 
-    scale: Formula
-    rate: tuple[Fraction, Fraction]
+
+def _with_gain(result: Simplified, known: Setting) -> Simplified:
+    """The bound at one task over the bound at n, which lies between 1 and n."""
+
+    def gain(first: Formula, shared: Formula, *floor: Formula) -> Formula:
+        alone, together = first + shared, first + shared / _N
+        return tree.call("max", alone, *floor) / tree.call("max", together, *floor)
+
+    parts = [result.parts[name] for name in ("a", "b", "floor") if name in result.parts]
+    general = Setting(_COEFFICIENTS, [a + b > 0], deadline=known.deadline)
+    between = tree.all_of([gain(a, b, c) >= 1, gain(a, b, c) <= _N])
+    checks = [known.glance(part >= 0, "a coefficient") for part in parts]
+    checks.append(general.prove(between, "for any such a, b and c"))
+    if not all(checks):
+        return result
+    is_positive = known.glance(parts[0] + parts[1] > 0, "the bound at one task")
+    text = "the gain G, the bound at one task over the bound at {}, lies between 1 and {}{}."
+    sentence = say(text, _N, _N, "" if is_positive else say(" if {}", a + b > 0))
+    finding = Finding(sentence, True, tuple(filter(None, [*checks, is_positive])))
+    return result.having(gain=gain(*parts)).noting(finding)
 
 
-_LEVEL = (Fraction(0), Fraction(0))
+def _as_gain(result: Simplified, known: Setting) -> Simplified:
+    right = result.relation.rhs
+    starts_at_one = known.accepts(tree.substitute(right, {_N.name: tree.ONE}), tree.ONE)
+    if starts_at_one and (check := known.glance(tree.all_of([right >= 1, right <= _N]), "a gain")):
+        text = say("the bound is itself a gain G, between 1 and {}.", _N)
+        return result.having(gain=right).noting(Finding(text, True, (check,)))
+    return result
 
 
-class Limits:
-    """Limits as n grows, by the laws of limits. `checks` gathers the signs that they rest on."""
-
-    def __init__(self, known: Setting) -> None:
-        self._known = known
-        self.checks: list[Check] = []
-
-    def of(self, formula: Formula) -> Formula | None:
-        """A formula, `sympy.oo`, or None if no limit was established."""
-        growth = self._growth(formula)
-        if growth is None:
-            return None
-        if growth.rate > _LEVEL:
-            return sympy.oo if self._is_positive(growth.scale) else None
-        return tidy(growth.scale) if growth.rate == _LEVEL else S.Zero
-
-    def _is_positive(self, formula: Formula) -> bool:
-        check = self._known.glance(positive(tidy(formula)), "a leading coefficient")
-        self.checks += [check] if check else []
-        return bool(check)
-
-    def _growth(self, formula: Formula) -> _Growth | None:
-        if not has_tasks(formula):
-            return _Growth(formula, _LEVEL)
-        if formula == TASKS:
-            return _Growth(S.One, (Fraction(1), Fraction(0)))
-        parts = [part for part in map(self._growth, tree.arguments_of(formula)) if part]
-        if len(parts) < len(formula.args):
-            return None
-        if formula.is_Mul:
-            powers, logs = zip(*(part.rate for part in parts), strict=True)
-            rate = Fraction(sum(powers)), Fraction(sum(logs))
-            return _Growth(tree.mul(*(part.scale for part in parts)), rate)
-        if isinstance(formula, sympy.Max | sympy.Min):
-            parts = self._contenders(parts, -1 if isinstance(formula, sympy.Max) else 1)
-        if isinstance(formula, sympy.Add | sympy.Max | sympy.Min | sympy.Abs):
-            rate = max(part.rate for part in parts)
-            scales = [part.scale if part.rate == rate else S.Zero for part in parts]
-            return _Growth(tree.rebuild(formula, scales), rate)
-        return self._of_function(formula, parts[0])
-
-    def _contenders(self, parts: list[_Growth], losing_sign: int) -> list[_Growth]:
-        """Without the entries that outgrow the slowest in the direction that does not count."""
-        slowest = min(part.rate for part in parts)
-        return [
-            part
-            for part in parts
-            if part.rate == slowest or not self._is_positive(tree.mul(S(losing_sign), part.scale))
-        ]
-
-    def _of_function(self, formula: Formula, inner: _Growth) -> _Growth | None:
-        power, logs = inner.rate
-        if formula.is_Pow and formula.exp.is_Rational:
-            times = Fraction(formula.exp.p, formula.exp.q)
-            if times > 0 or self._is_positive(inner.scale):
-                return _Growth(tree.power(inner.scale, formula.exp), (power * times, logs * times))
-        elif formula.is_Pow and not has_tasks(formula.exp):
-            if inner.rate == _LEVEL and self._is_positive(inner.scale):
-                return _Growth(tree.power(inner.scale, formula.exp), _LEVEL)
-        elif isinstance(formula, sympy.log):
-            if (power or not logs) and self._is_positive(inner.scale):
-                slope = _Growth(sympy.Rational(power), (Fraction(0), Fraction(1)))
-                return slope if power else _Growth(tree.log(inner.scale), _LEVEL)
-        elif formula.func is sympy.exp:
-            if inner.rate <= _LEVEL:
-                scale = tree.call(sympy.exp, inner.scale) if inner.rate == _LEVEL else S.One
-                return _Growth(scale, _LEVEL)
-            if power > 0 and self._is_positive(tree.neg(inner.scale)):
-                return _Growth(S.Zero, (_FASTER_THAN_ANY_POWER, Fraction(0)))
-        elif isinstance(formula, sympy.floor | sympy.ceiling) and inner.rate > _LEVEL:
-            return inner
-        return None
+def _limit(formula: Formula, known: Setting) -> Formula | None:
+    where, integers = known.hypotheses(formula)
+    others = [fact for fact in where if _N.name not in fact.names]
+    return Algebra(others, set(integers) - {_N.name}).limit(formula, _N.name)

@@ -1,18 +1,14 @@
 """The leading order of a formula in chosen variables. A term is dropped only by proof."""
 
 from collections.abc import Collection, Iterable, Sequence
+from fractions import Fraction
 from itertools import product as pairs_of
 
-import sympy
-from sympy import Integer, Rational, S
-
-from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, at_most
-from boundcalc._derive.logarithms import Expander, is_power_or_function, is_small
+from boundcalc._derive.logarithms import Expander, is_power_or_function
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._derive.tidying import monomial, product
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._prove.products import Monomial, powers, product, raised
 from boundcalc.errors import LimitError
 
 _MOST_TERMS = 60
@@ -26,79 +22,66 @@ class Orders:
     K may depend on the variables that are not chosen. `checks` gathers the proofs that were used.
     """
 
-    def __init__(self, known: Setting, chosen: Collection[str], formulas: Iterable[Formula]):
+    def __init__(self, known: Setting, chosen: Collection[str], formula: Formula) -> None:
         self._chosen, self._known = set(chosen), known
-        expander = Expander(known, self._is_split_off)
-        parts = {part for formula in formulas for part in tree.walk(expander.everywhere(formula))}
+        parts = set(tree.walk(Expander(known, self._is_split_off).everywhere(formula)))
         self.regime = [limit for name in chosen for limit in self._far_out(name, parts)]
         self._known = known.given(*self.regime)
         self.checks: list[Check] = []
 
-    def _far_out(self, name: str, parts: Collection[Formula]) -> list[Formula]:
-        symbol, variable = sympy.Symbol(name), self._known.variable(name)
-        if variable.parameters:
+    def _far_out(self, name: str, parts: Collection[Formula]) -> list[Relation]:
+        letter = tree.Variable(name)
+        if self._known.variable(name).parameters:
             return []
-        if is_small(self._known, name):
-            limit = at_most(symbol, Rational(1, _FAR))
-        elif tree.log(symbol) in parts:
-            limit = at_least(symbol, Integer(_FAR))
+        if self._known.shrinks(name):
+            limit = letter <= Fraction(1, _FAR)
         else:
-            limit = at_least(symbol, S.One)
+            limit = letter >= (_FAR if tree.log(letter) in parts else 1)
         # A regime that the assumptions imply says nothing, and one that they exclude is empty.
-        opposite = tree.rebuild(limit, [limit.rhs, limit.lhs])
+        opposite = Relation(limit.rhs, limit.op, letter)
         return [] if self._known.glance(limit) or self._known.glance(opposite) else [limit]
 
     def _is_live(self, formula: Formula) -> bool:
-        return bool(self._chosen.intersection(tree.variables(formula)))
+        return not self._chosen.isdisjoint(tree.variables(formula))
 
     def _is_split_off(self, base: Formula) -> bool:
-        is_shrinking = any(is_small(self._known, name) for name in tree.variables(base))
-        return not self._is_live(base) or is_shrinking or base.is_Pow or is_power_or_function(base)
+        is_shrinking = any(map(self._known.shrinks, tree.variables(base)))
+        is_whole_thing = base.op == "pow" or is_power_or_function(base)
+        return not self._is_live(base) or is_shrinking or is_whole_thing
 
     def leading(self, formula: Formula) -> list[Formula]:
-        expander = Expander(self._known, self._is_split_off)
-        return self._pruned(self._terms(expander.everywhere(formula)))
+        return self._pruned(Expander(self._known, self._is_split_off).everywhere(formula))
 
     def _terms(self, formula: Formula) -> list[Formula]:
-        parts = tree.arguments_of(formula)
         if not self._is_live(formula):
-            return [S.One]
-        if isinstance(formula, sympy.Add | sympy.Max | sympy.Min | sympy.Abs):
-            return _distinct(term for part in parts for term in self._terms(part))
-        if isinstance(formula, sympy.floor | sympy.ceiling):
-            return _distinct([*self._terms(parts[0]), S.One])
-        powers = algebra.powers(formula)
-        if powers != [(formula, 1)]:
-            terms = [S.One]
-            for base, count in powers:
-                for factor in self._factors(base, count):
-                    terms = _distinct(product(tree.mul(*pair)) for pair in pairs_of(terms, factor))
-            return terms
-        if formula.is_Pow and formula.exp.is_Rational and formula.exp > 0:
-            return [tree.power(summed(self._pruned(self._terms(formula.base))), formula.exp)]
-        return [self._size(formula)]
+            return [tree.ONE]
+        if formula.op in ("add", "max", "min", "abs"):
+            return _distinct(term for part in formula.args for term in self._terms(part))
+        if formula.op in ("floor", "ceil"):
+            return _distinct([*self._terms(formula.args[0]), tree.ONE])
+        if powers(formula) == [(formula, 1)]:
+            return [self._size(formula)]
+        terms: list[Formula] = [tree.ONE]
+        for base, count in powers(formula):
+            for factor in self._factors(base, count) if self._is_live(base) else ():
+                terms = _distinct(product(tree.mul(*pair)) for pair in pairs_of(terms, factor))
+        return terms
 
-    def _factors(self, base: Formula, count: int) -> list[list[Formula]]:
-        if count > 0 or not self._is_live(base):
-            return [self._pruned(self._terms(base))] * abs(count)
-        return [[algebra.raised(self._divisor(base), count)]]
+    def _factors(self, base: Formula, count: Fraction) -> list[list[Formula]]:
+        if count < 0:
+            return [[raised(self._divisor(base), count)]]
+        terms = self._pruned(base)
+        return [terms] * int(count) if count.denominator == 1 else [[summed(terms) ** count]]
 
     def _divisor(self, base: Formula) -> Formula:
         """A divisor must be bounded from below, so 1 - x may stand as 1 only by proof."""
-        terms = self._pruned(self._terms(base))
-        is_comparable = len(terms) == 1 and self._proved(
-            at_least(tree.mul(Integer(_FAR), base), terms[0]), "a divisor keeps its order"
-        )
-        return (
-            terms[0]
-            if is_comparable and self._proved(algebra.positive(terms[0]), "a divisor")
-            else self._size(base)
-        )
+        order = summed(self._pruned(base))
+        is_comparable = self._proved(_FAR * base >= order, "a divisor keeps its order")
+        return order if is_comparable and self._proved(order > 0, "a divisor") else self._size(base)
 
     def _size(self, formula: Formula) -> Formula:
-        if self._proved(at_least(formula, S.Zero), "a factor is not negative"):
-            return formula
-        return tree.call(sympy.Abs, formula)
+        is_plain = self._proved(formula >= 0, "a factor is not negative")
+        return formula if is_plain else tree.call("abs", formula)
 
     def _proved(self, claim: Formula, purpose: str) -> bool:
         check = self._known.glance(claim, purpose)
@@ -106,9 +89,9 @@ class Orders:
             self.checks.append(check)
         return bool(check)
 
-    def _pruned(self, terms: Sequence[Formula]) -> list[Formula]:
-        kept = list(terms)
-        for term in reversed(terms):
+    def _pruned(self, formula: Formula) -> list[Formula]:
+        kept = self._terms(formula)
+        for term in reversed(kept[:]):
             if self.is_dominated(term, [other for other in kept if other is not term]):
                 kept.remove(term)
         return kept
@@ -116,19 +99,19 @@ class Orders:
     def is_dominated(self, term: Formula, others: Iterable[Formula]) -> bool:
         """No factor is negative, so those that two terms share may be cancelled."""
         for other in others:
-            (_, ours), (_, theirs) = monomial(term), monomial(other)
-            shared = {
-                b: min(n, theirs[b], key=abs) for b, n in ours.items() if n * theirs.get(b, 0) > 0
-            }
-            common = tree.mul(*(algebra.raised(base, count) for base, count in shared.items()))
-            smaller, larger = (product(tree.div(side, common)) for side in (term, other))
-            if smaller == larger or self._proved(at_most(smaller, larger), "a term of lower order"):
+            ours, theirs = Monomial.of(term).powers, Monomial.of(other).powers
+            shared = [
+                (b, min(n, theirs[b], key=abs)) for b, n in ours.items() if n * theirs.get(b, 0) > 0
+            ]
+            common = tree.mul(*(raised(base, count) for base, count in shared))
+            smaller, larger = product(term / common), product(other / common)
+            if smaller == larger or self._proved(smaller <= larger, "a term of lower order"):
                 return True
         return False
 
 
 def _distinct(terms: Iterable[Formula]) -> list[Formula]:
-    found = list({frozenset(monomial(term)[1].items()): term for term in terms}.values())
+    found = list({frozenset(Monomial.of(term).powers.items()): term for term in terms}.values())
     if len(found) > _MOST_TERMS:
         raise LimitError(f"the formula has more than {_MOST_TERMS} terms. Choose fewer variables.")
     return found
@@ -136,11 +119,8 @@ def _distinct(terms: Iterable[Formula]) -> list[Formula]:
 
 def summed(terms: Sequence[Formula]) -> Formula:
     """The sum, with the factors that all terms share put in front."""
-    counts = [monomial(term)[1] for term in terms]
-    shared = [
-        algebra.raised(base, count)
-        for base, count in counts[0].items()
-        if all(other.get(base) == count for other in counts)
-    ]
-    rest = tree.add(*(product(tree.div(term, tree.mul(*shared))) for term in terms))
-    return tree.mul(product(tree.mul(*shared)), rest)
+    first, *others = (Monomial.of(term).powers for term in terms)
+    shared = tree.mul(
+        *(raised(b, n) for b, n in first.items() if all(other.get(b) == n for other in others))
+    )
+    return product(shared) * tree.add(*(product(term / shared) for term in terms))

@@ -5,27 +5,26 @@ import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-import sympy
-from sympy import S
-from sympy.core.function import AppliedUndef
-
-from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, is_constant, is_equation, same
-from boundcalc._derive.tidying import tidy
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, to_text
-from boundcalc._model.variable import Variable, conventional
+from boundcalc._derive.algebra import is_constant, is_equation, links, on_sides, restates
+from boundcalc._derive.sentences import say, series
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Applied, Binder, Call, Formula, Relation
+from boundcalc._model import Variable
+from boundcalc._model.letters import LETTERS
+from boundcalc._prove.algebra import Algebra, same
 from boundcalc._prove.decide import decide
-from boundcalc._prove.verdict import written_out
+from boundcalc._prove.tidy import accepts, needs, tidy
 from boundcalc.errors import InputError, UndefinedError
 
 Status = Literal["proved", "refuted", "unproved"]
 
+SECONDS = 8.0
 _FIRST_SECONDS = 1.0
 _GLANCE_SECONDS = 2.0
-SECONDS = 8.0
 _MOST_REMEMBERED = 10_000
 
 
@@ -37,35 +36,58 @@ class Check:
     claim. It takes each value of a symbolic function, such as C(eps/16), as a number of its own.
     """
 
-    claim: Formula
+    relation: Formula
     purpose: str
     status: Status
     by: str = "the prover"
-    witness: Mapping[str, str] | None = None
+    at: tuple[tuple[Formula, str], ...] = ()
     reason: str = ""
 
     def __bool__(self) -> bool:
         return self.status == "proved"
 
     @property
+    def claim(self) -> Any:
+        """The condition, for SymPy."""
+        return to_sympy(self.relation)
+
+    @property
+    def witness(self) -> dict[str, str] | None:
+        return {to_text(name): value for name, value in self.at} or None
+
+    @property
     def outcome(self) -> str:
-        if self.witness:
-            return f"false at {written_out(dict(self.witness))}"
+        if self.at:
+            values = (say("{} = {}", name, read(value)) for name, value in self.at)
+            return say("false at {}", series(values, ", "))
         return self.reason or ("false" if self.status == "refuted" else "")
 
+    @property
+    def sentence(self) -> str:
+        text = say("{}: {}  ({})", self.status, self.relation, self.purpose)
+        return say("{}; {}", text, self.outcome) if self.outcome else text
+
     def __str__(self) -> str:
-        text = f"{self.status}: {to_text(self.claim, decimals=True)}  ({self.purpose})"
-        return f"{text}; {self.outcome}" if self.outcome else text
+        return self.sentence
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "claim": to_text(self.claim),
+            "claim": to_text(self.relation),
             "purpose": self.purpose,
             "status": self.status,
             "by": self.by,
-            "witness": dict(self.witness) if self.witness else None,
+            "witness": self.witness,
             "reason": self.reason or None,
         }
+
+
+class Question(NamedTuple):
+    claim: Formula
+    where: tuple[Formula, ...]
+    integers: tuple[str, ...] = ()
+
+
+_Attempt = tuple[Relation, tuple[Relation, ...]]
 
 
 @dataclass(frozen=True)
@@ -73,261 +95,255 @@ class Setting:
     """Variables with their ranges, and the facts that may be used. `seconds` is for one claim."""
 
     variables: Mapping[str, Variable]
-    facts: Sequence[Formula] = ()
+    facts: Sequence[Relation] = ()
     seconds: float = SECONDS
     deadline: float = math.inf
 
     def variable(self, name: str) -> Variable:
-        return self.variables.get(name) or conventional(name)
+        return self.variables.get(name) or LETTERS.variable(name)
 
-    def given(self, *facts: Formula) -> "Setting":
+    def given(self, *facts: Relation) -> "Setting":
         return replace(self, facts=(*self.facts, *facts))
+
+    @property
+    def assumptions(self) -> list[str]:
+        """The ranges of the variables, and the facts."""
+        ranges = [
+            say("{}{} in {}", "whole " if v.whole else "", tree.Variable(name), v.range)
+            for name, v in self.variables.items()
+            if v.whole or any(v.bounds)
+        ]
+        return [*ranges, *(say("{}", fact) for fact in self.facts)]
+
+    def shrinks(self, name: str) -> bool:
+        """Whether bounds are studied as the variable tends to 0, and not as it grows."""
+        return name in LETTERS.small or self.variable(name).bounds.high is not None
+
+    def moves(self, formula: Formula, name: str) -> bool:
+        """Whether the formula depends on a letter, if only through what a notation hides."""
+        for part in tree.walk(formula):
+            if own := tree.name_of(part):
+                variable = self.variable(own)
+                if name in (*variable.parameters[len(part.args) :], *variable.varies_with):
+                    return True
+        return name in tree.variables(formula)
+
+    def hypotheses(self, *formulas: Formula) -> tuple[tuple[Formula, ...], tuple[str, ...]]:
+        """For exact algebra on the formulas: the ranges and facts on their letters; whole names."""
+        names = {name for formula in formulas for name in tree.variables(formula)}
+        facts = [f for f in self.facts if _names_in(f) <= names and not is_equation(f)]
+        return self._with_ranges(formulas, facts)
+
+    def _with_ranges(
+        self, formulas: Iterable[Formula], facts: Sequence[Relation]
+    ) -> tuple[tuple[Formula, ...], tuple[str, ...]]:
+        parts = {
+            part: self.variable(name)
+            for formula in (*formulas, *facts)
+            for part in tree.walk(formula)
+            if (name := tree.name_of(part)) and part.names <= formula.names
+        }
+        ranges = [c for part, variable in parts.items() for c in variable.bounds.on(part)]
+        whole = [v.name for part, v in parts.items() if v.whole and not part.args]
+        return tuple(dict.fromkeys([*facts, *ranges])), tuple(whole)
+
+    def algebra(self, formula: Formula) -> Algebra:
+        return Algebra(*self.hypotheses(formula))
+
+    def tidy(self, formula: Formula) -> Formula:
+        return tidy(formula, *self.hypotheses(formula))
+
+    def accepts(self, old: Formula, new: Formula) -> bool:
+        """Whether the kernel finds the two equal, and with a value in the same places."""
+        return accepts(old, new, *self.hypotheses(old, new))
+
+    def is_evident(self, claim: Formula) -> bool:
+        algebra = self.algebra(claim)
+        return algebra.evident(claim) and not algebra.evident(tree.ZERO > 0)
 
     def prove(self, claim: Formula, purpose: str) -> Check:
         """The claim has a value and is true wherever the facts and the ranges hold."""
         facts = [link for fact in self.facts for link in links(fact)]
         checks = []
-        for link in links(claim):
+        for link in (link for relation in tree.relations(claim) for link in links(relation)):
             checks.append(self._prove_link(link, facts))
             if checks[-1].status == "refuted":
                 break
         worst = max(checks, key=lambda c: (c.status == "refuted", not c, c.by == "the prover"))
-        return replace(worst, claim=claim if worst else worst.claim, purpose=purpose)
+        return replace(worst, relation=claim if worst else worst.relation, purpose=purpose)
 
     def glance(self, claim: Formula, purpose: str = "") -> Check:
         """For a claim that may well be false, where no answer costs only a nicety."""
         return replace(self, seconds=min(self.seconds, _GLANCE_SECONDS)).prove(claim, purpose)
 
-    def _prove_link(self, claim: Formula, facts: list[Formula]) -> Check:
+    def _prove_link(self, claim: Relation, facts: list[Relation]) -> Check:
         # Fewer hypotheses make a proof easier, but only all of them can make a counterexample.
-        plain = [fact for fact in facts if not _has_functions(fact)]
+        plain = [f for f in facts if not any(isinstance(part, Call) for part in tree.walk(f))]
         forms = [(claim, facts), self._unfolded(claim, plain), self._unfolded(claim, facts)]
-        if any(_is_evident(*form) for form in forms):
+        if any(self._is_algebra(*form) for form in forms):
             return Check(claim, "", "proved", "exact arithmetic")
-        whole = forms[-1][0], _connected(*forms[-1])
+        if time.monotonic() < self.deadline and self.is_evident(claim):
+            return Check(claim, "", "proved")
+        whole = _connected(*forms[-1])
         easier = [
             attempt
             for goal, known in (forms[0], forms[-1])
-            for attempt in self._shortcuts(goal, [f for f in known if f.rel_op != "=="])
+            for attempt in self._shortcuts(goal, [fact for fact in known if fact.op != "=="])
         ]
-        easier.append((forms[1][0], _connected(*forms[1])))
-        attempts = [attempt for attempt in dict.fromkeys(easier) if attempt != whole]
-        budgets = [self.seconds] if not attempts else [_FIRST_SECONDS, self.seconds]
-        for seconds in budgets:
+        attempts = [a for a in dict.fromkeys([*easier, _connected(*forms[1])]) if a != whole]
+        for seconds in [_FIRST_SECONDS, self.seconds] if attempts else [self.seconds]:
             share = max(_FIRST_SECONDS, seconds / max(1, len(attempts)))
             if any(self._ask(*attempt, share) for attempt in attempts):
                 return Check(claim, "", "proved")
             check = self._ask(*whole, seconds)
             if check.status != "unproved":
                 break
-        return replace(check, claim=claim)
+        return replace(check, relation=claim)
 
-    def _unfolded(self, claim: Formula, facts: list[Formula]) -> tuple[Formula, list[Formula]]:
+    def _is_algebra(self, claim: Relation, facts: Sequence[Relation]) -> bool:
+        """Whether it is an identity or restates a fact, and needs no more than the facts do."""
+        is_identity = claim.op in ("==", "<=", ">=") and same(claim.lhs, claim.rhs)
+        if not (is_identity or any(restates(fact, claim) for fact in facts)):
+            return False
+        met = {need for fact in facts for need in needs(fact)}
+        known = replace(self, facts=facts)
+        return all(need in met or known.has(need) for need in needs(claim))
+
+    def has(self, need: Formula) -> Check:
+        """A condition for a value. For a power that has several, a positive base is tried."""
+        return self.glance(need.args[0] if need.op == "or" else need, "it has a value")
+
+    def _unfolded(self, claim: Relation, facts: list[Relation]) -> tuple[Relation, list[Relation]]:
         """With each variable that an equation defines replaced by its value."""
         for fact in facts:
-            if fact.rel_op != "==" or not fact.lhs.is_Symbol or fact.lhs in tree.walk(fact.rhs):
-                continue
-            needs = self.membership(fact.rhs, self.variable(fact.lhs.name))
-            others = [other for other in facts if other is not fact]
-            claim, *others = (
-                tree.substitute(f, {fact.lhs.name: fact.rhs}) for f in (claim, *others)
-            )
-            return self._unfolded(claim, [*others, *needs])
+            letter = fact.lhs
+            if fact.op == "==" and isinstance(letter, tree.Variable):
+                if letter.name in fact.rhs.names:
+                    continue
+                value = {letter.name: fact.rhs}
+                claim, *others = (
+                    Relation(tree.substitute(f.lhs, value), f.op, tree.substitute(f.rhs, value))
+                    for f in (claim, *(other for other in facts if other is not fact))
+                )
+                in_range = self.membership(fact.rhs, self.variable(letter.name))
+                return self._unfolded(claim, [*others, *in_range])
         return claim, facts
 
-    def _shortcuts(
-        self, claim: Formula, facts: Sequence[Formula]
-    ) -> Iterator[tuple[Formula, tuple[Formula, ...]]]:
+    def _shortcuts(self, claim: Relation, facts: Sequence[Relation]) -> Iterator[_Attempt]:
         """Claims, with some of the facts, from any one of which the claim follows."""
 
-        def within(goal: Formula) -> tuple[Formula, tuple[Formula, ...]]:
+        def within(goal: Relation) -> _Attempt:
             return goal, tuple(fact for fact in facts if _names_in(fact) <= _names_in(goal))
 
         larger, smaller = tree.ordered_sides(claim)
         for fact in (f for f in facts if not (is_equation(f) or is_equation(claim))):
             above, below = tree.ordered_sides(fact)
-            strictly = "=" not in claim.rel_op and "=" in fact.rel_op
+            sign = ">" if "=" not in claim.op and "=" in fact.op else ">="
             scale = list(tree.factors_of(larger))
             if is_constant(above) or is_constant(below) or _names_in(above) & _names_in(below):
                 continue
             if above in scale:
                 scale.remove(above)
-                if all(map(self.is_plainly_positive, scale)):
-                    yield within(at_least(tree.mul(*scale, below), smaller, strictly))
+                if Setting(self.variables).is_evident(tree.mul(*scale) > 0):
+                    yield within(Relation(tree.mul(*scale, below), sign, smaller))
             if below == smaller:
-                yield within(at_least(larger, above, strictly))
+                yield within(Relation(larger, sign, above))
         yield claim, ()
         yield within(claim)
 
     def with_signs(self) -> "Setting":
         """With what a fact such as 0 < m <= a*b says about the signs of a and b."""
-        signs = []
+        signs, ranges = [], Setting(self.variables)
         for fact in (f for f in self.facts if not is_equation(f)):
             larger, smaller = tree.ordered_sides(fact)
-            if not (larger.is_Mul and self.is_plainly_positive(smaller)):
-                continue
-            others = replace(self, facts=[f for f in self.facts if f is not fact])
-            factors = [f for f in tree.factors_of(larger) if not self.is_plainly_positive(f)]
-            sure = [f for f in factors if others.glance(at_least(f, S.Zero))]
-            signs += [*sure, tree.mul(*(f for f in factors if f not in sure))]
-        return self.given(*(algebra.positive(sign) for sign in signs if not is_constant(sign)))
+            if larger.op == "mul" and ranges.is_evident(smaller > 0):
+                others = replace(self, facts=[f for f in self.facts if f is not fact])
+                factors = [f for f in larger.args if not ranges.is_evident(f > 0)]
+                sure = [f for f in factors if others.glance(f >= 0)]
+                signs += [*sure, tree.mul(*(f for f in factors if f not in sure))]
+        return self.given(*(sign > 0 for sign in signs if not is_constant(sign)))
 
-    def _ask(self, claim: Formula, facts: Sequence[Formula], seconds: float) -> Check:
-        seconds = min(seconds, self.deadline - time.monotonic())
-        if seconds <= 0:
-            return Check(claim, "", "unproved", reason="the time ran out")
-        names = _Names(self, [claim, *facts])
-        status, witness, reason = _answer(names.question(claim, facts), seconds)
-        named = {names.written(name): value for name, value in witness.items()}
-        return Check(claim, "", status, witness=named or None, reason=reason)
+    def _question(
+        self, claim: Relation, facts: Sequence[Relation]
+    ) -> tuple[Question, dict[str, Formula]]:
+        """Each value of a symbolic function becomes a plain variable, with the function's range."""
+        taken = {name for formula in (claim, *facts) for name in tree.variables(formula)}
+        meanings: dict[str, Formula] = {}
+
+        def plain(part: Formula) -> Formula:
+            if isinstance(part, Applied):
+                alike = (name for name, value in meanings.items() if same(value, part))
+                name = next(alike, None) or tree.fresh_name("F", {*taken, *meanings})
+                meanings.setdefault(name, part)
+                return tree.Variable(name)
+            return (
+                part if isinstance(part, Binder) else tree.rebuild(part, [*map(plain, part.args)])
+            )
+
+        goal, *where = (on_sides(relation, plain) for relation in (claim, *facts))
+        own = {n: replace(self.variable(tree.name_of(f) or n), name=n) for n, f in meanings.items()}
+        hypotheses = Setting({**self.variables, **own})._with_ranges([goal], where)
+        return Question(goal, *hypotheses), meanings
+
+    def _ask(self, claim: Relation, facts: Sequence[Relation], seconds: float) -> Check:
+        question, meanings = self._question(claim, facts)
+        check = answer(question, min(seconds, self.deadline - time.monotonic()))
+        return replace(check, at=tuple((tree.substitute(x, meanings), v) for x, v in check.at))
 
     def require_consistent(self) -> None:
         """Raise `VacuousError` if the prover sees that the facts contradict each other."""
         if self.facts:
-            question = _Names(self, self.facts).question(self.facts[0], self.facts)
+            question, _ = self._question(self.facts[0], self.facts)
             with suppress(UndefinedError):
                 decide(*question, min(self.seconds, _GLANCE_SECONDS))
 
-    def tidy(self, formula: Formula) -> Formula:
-        """Shorter, unless that would cancel a divisor that is not known to be nonzero."""
-        short = tidy(formula)
-        kept = set(_divisors(short))
-        for divisor in _divisors(formula):
-            if divisor in kept or self.is_plainly_positive(divisor):
-                continue
-            if not self.glance(tree.call(sympy.Ne, divisor, S.Zero)):
-                return formula
-        return short
+    def membership(self, value: Formula, variable: Variable) -> list[Relation]:
+        """What must hold for the value to lie in the variable's range."""
+        is_open = variable.whole and not self._is_plainly_whole(value)
+        return [*variable.bounds.on(value), *([tree.whole(value)] if is_open else [])]
 
-    def is_plainly_positive(self, formula: Formula) -> bool:
-        if name := tree.name_of(formula):
-            low = self.variable(name)._bounds.low
-            return low is not None and bool(low.value > 0 or (low.value == 0 and low.is_open))
-        if formula.is_Add or formula.is_Mul:
-            return all(map(self.is_plainly_positive, tree.arguments_of(formula)))
-        if formula.is_Pow:
-            return self.is_plainly_positive(formula.base)
-        return formula.p > 0 if formula.is_Rational else formula in (S.Exp1, S.Pi)
-
-    def is_plainly_whole(self, formula: Formula) -> bool:
+    def _is_plainly_whole(self, formula: Formula) -> bool:
         if name := tree.name_of(formula):
             return self.variable(name).whole
-        if formula.is_Add or formula.is_Mul or isinstance(formula, sympy.Max | sympy.Min):
-            return all(map(self.is_plainly_whole, tree.arguments_of(formula)))
-        return bool(formula.is_Integer or isinstance(formula, sympy.floor | sympy.ceiling))
-
-    def membership(self, value: Formula, variable: Variable) -> list[Formula]:
-        """What must hold for the value to lie in the variable's range."""
-        needs = variable._bounds.conditions(value)
-        if variable.whole and not self.is_plainly_whole(value):
-            needs.append(tree.call(sympy.Eq, value, tree.call(sympy.floor, value)))
-        return needs
-
-
-def links(condition: Formula) -> Iterator[Formula]:
-    """Single relations that together say the same: x >= max(a, b) is x >= a and x >= b."""
-    for relation in tree.relations(condition):
-        if isinstance(relation, sympy.Or):
-            raise InputError("a derivation cannot hold 'or'. Take the cases one at a time.")
-        larger, smaller = tree.ordered_sides(relation)
-        extreme = smaller if isinstance(smaller, sympy.Max) else larger
-        if is_equation(relation) or not isinstance(
-            extreme, sympy.Max if extreme is smaller else sympy.Min
-        ):
-            yield relation
-            continue
-        for entry in tree.arguments_of(extreme):
-            sides = [entry if side is extreme else side for side in tree.arguments_of(relation)]
-            yield from links(tree.rebuild(relation, sides))
-
-
-def _divisors(formula: Formula) -> Iterator[Formula]:
-    for part in tree.walk(formula):
-        if part.is_Pow and tree.is_negated(part.exp):
-            yield from (base for base, _ in algebra.powers(part.base))
+        if formula.op in ("add", "mul", "max", "min"):
+            return all(map(self._is_plainly_whole, formula.args))
+        return (
+            formula.q == 1 if isinstance(formula, tree.Number) else formula.op in ("floor", "ceil")
+        )
 
 
 def _names_in(formula: Formula) -> set[str]:
     return set(tree.variables(formula))
 
 
-def _is_evident(claim: Formula, facts: Sequence[Formula]) -> bool:
-    is_identity = claim.rel_op in ("==", "<=", ">=") and same(claim.lhs, claim.rhs)
-    return is_identity or any(algebra.restates(fact, claim) for fact in facts)
-
-
-def _has_functions(formula: Formula) -> bool:
-    return any(part.func in tree.FUNCTION_NAMES for part in tree.walk(formula))
-
-
-def _connected(claim: Formula, facts: list[Formula]) -> tuple[Formula, ...]:
-    names, size = _names_in(claim), -1
-    while size < len(names):
-        size = len(names)
+def _connected(claim: Relation, facts: list[Relation]) -> _Attempt:
+    names = _names_in(claim)
+    for _ in facts:
         names.update(*(_names_in(fact) for fact in facts if names & _names_in(fact)))
-    return tuple(dict.fromkeys(fact for fact in facts if _names_in(fact) <= names))
+    return claim, tuple(dict.fromkeys(fact for fact in facts if _names_in(fact) <= names))
 
 
-class _Names:
-    """Gives each value of a symbolic function a plain variable, which has the function's range."""
-
-    def __init__(self, setting: Setting, formulas: Iterable[Formula]) -> None:
-        self._setting = setting
-        self._taken = {name for formula in formulas for name in tree.variables(formula)}
-        self._meanings: dict[str, Formula] = {}
-
-    def plain(self, formula: Formula) -> Formula:
-        if formula.is_Symbol:
-            self._meanings[formula.name] = formula
-        if isinstance(formula, AppliedUndef):
-            return sympy.Symbol(self._name_for(formula))
-        arguments = tree.arguments_of(formula)
-        return tree.rebuild(formula, [*map(self.plain, arguments)]) if arguments else formula
-
-    def _name_for(self, value: Formula) -> str:
-        for name, meaning in self._meanings.items():
-            if meaning.func == value.func and same(meaning, value):
-                return name
-        name = fresh_name("F", self._taken)
-        self._taken.add(name)
-        self._meanings[name] = value
-        return name
-
-    def question(self, claim: Formula, facts: Sequence[Formula]) -> "_Question":
-        goal, *where = (to_text(self.plain(formula)) for formula in (claim, *facts))
-        variables = {name: self._setting.variable(f.name) for name, f in self._meanings.items()}
-        for name, variable in variables.items():
-            where += map(to_text, variable._bounds.conditions(sympy.Symbol(name)))
-        return goal, tuple(where), tuple(name for name in variables if variables[name].whole)
-
-    def written(self, name: str) -> str:
-        return to_text(self._meanings[name])
+_settled: dict[Question, Check] = {}
 
 
-def fresh_name(stem: str, taken: Iterable[str]) -> str:
-    names = set(taken)
-    options = (stem, *(f"{stem}{count}" for count in range(1, len(names) + 1)))
-    return next(name for name in options if name not in names)
-
-
-_Question = tuple[str, tuple[str, ...], tuple[str, ...]]
-_Answer = tuple[Status, dict[str, str], str]
-_settled: dict[_Question, _Answer] = {}
-
-
-def _answer(question: _Question, seconds: float) -> _Answer:
+def answer(question: Question, seconds: float) -> Check:
+    """The prover's, which is remembered once it is settled."""
+    unproved = Check(question.claim, "", "unproved")
+    if seconds <= 0:
+        return replace(unproved, reason="the time ran out")
     if question in _settled:
         return _settled[question]
     try:
         verdict = decide(*question, seconds)
     except InputError as error:
         status: Status = "refuted" if isinstance(error, UndefinedError) else "unproved"
-        answer: _Answer = status, {}, str(error).rstrip(".")
+        check = replace(unproved, status=status, reason=str(error).rstrip("."))
     else:
         if verdict.verdict == "unknown":
-            return "unproved", {}, "the prover found neither a proof nor a counterexample"
-        answer = verdict.verdict, verdict.witness or {}, ""
+            return replace(unproved, reason="the prover found neither a proof nor a counterexample")
+        at = tuple((tree.Variable(name), value) for name, value in (verdict.witness or {}).items())
+        check = replace(unproved, status=verdict.verdict, at=at)
     if len(_settled) >= _MOST_REMEMBERED:
         _settled.clear()
-    _settled[question] = answer
-    return answer
+    _settled[question] = check
+    return check

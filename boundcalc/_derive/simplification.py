@@ -1,29 +1,43 @@
 """What `simplify` returns."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import sympy
-from sympy import Symbol
-
-from boundcalc._derive import typesetting
+from boundcalc._derive import wording
 from boundcalc._derive.algebra import is_constant
-from boundcalc._derive.bound import shown
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse, to_latex, to_text
+from boundcalc._derive.rules import a, b, c
+from boundcalc._derive.sentences import Notation, notation, phrase, say, series
+from boundcalc._document import (
+    BLANK,
+    Aligned,
+    Block,
+    Display,
+    Document,
+    Phrase,
+    Result,
+    Section,
+    Text,
+    maths,
+    typeset,
+)
+from boundcalc._formula import tree
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.binding import Binding
+from boundcalc._model.letters import LETTERS
 from boundcalc._numeric import evaluate
-from boundcalc._solve import wording
 from boundcalc._solve.evaluation import BARE
-from boundcalc._words import listed
+from boundcalc._solve.wording import errata_line, plain, provenance, setting_line
 from boundcalc.errors import BoundcalcError
 
 _FIGURES = 8
-_GAIN = parse("1 <= G <= n")
 _PARTS = ("a", "b", "floor", "gain", "limit", "order")
 _STANDING = {True: "Proved: ", False: "Not proved: ", None: ""}
+_INFINITE = {tree.INFINITY: "inf", tree.MINUS_INFINITY: "-inf"}
 
 
 @dataclass(frozen=True)
@@ -38,9 +52,13 @@ class Finding:
         return _STANDING[self.proved] + self.text
 
 
+def _view(name: str) -> Any:
+    return property(lambda self: to_sympy(self.parts[name]) if name in self.parts else None)
+
+
 @dataclass(frozen=True)
 class Simplified:
-    """One bound. A part that does not apply, or that was not established, is None.
+    """One bound, for SymPy. A part that does not apply, or that was not established, is None.
 
     formula   the relation, whose right side equals the original under the assumptions
     a, b      the right side is a + b/n, or the larger of that and `floor`
@@ -49,27 +67,31 @@ class Simplified:
     order     the right side is O of this, in the chosen variables
     """
 
-    formula: Formula
+    relation: Relation
     label: str = ""
-    a: Formula | None = None
-    b: Formula | None = None
-    floor: Formula | None = None
-    gain: Formula | None = None
-    limit: Formula | None = None
-    order: Formula | None = None
+    parts: Mapping[str, Formula] = field(default_factory=dict, hash=False)
     findings: tuple[Finding, ...] = ()
 
+    a, b, floor, gain, limit, order = map(_view, _PARTS)
+
+    @property
+    def formula(self) -> Any:
+        return to_sympy(self.relation)
+
+    def having(self, **parts: Formula) -> "Simplified":
+        return replace(self, parts={**self.parts, **parts})
+
+    def noting(self, *findings: Finding) -> "Simplified":
+        return replace(self, findings=(*self.findings, *findings))
+
     def to_json(self) -> dict[str, Any]:
-        parts = {name: getattr(self, name) for name in _PARTS}
+        texts = {name: _INFINITE.get(part) or to_text(part) for name, part in self.parts.items()}
+        values = {"formula": self.relation.rhs, **self.parts}
         return {
             "label": self.label,
             "formula": to_text(_headline(self)),
-            **{name: None if part is None else _text(part) for name, part in parts.items()},
-            "values": {
-                name: value
-                for name, part in {"formula": self.formula.rhs, **parts}.items()
-                if (value := _value(part, 20))
-            },
+            **{name: texts.get(name) for name in _PARTS},
+            "values": {name: v for name, part in values.items() if (v := _value(part, 20))},
             "findings": [
                 {"text": f.text, "proved": f.proved, "checks": [c.to_json() for c in f.checks]}
                 for f in self.findings
@@ -78,7 +100,7 @@ class Simplified:
 
 
 @dataclass(frozen=True, repr=False)
-class Simplification:
+class Simplification(Result):
     """`bounds` has an entry for each bound of the statement. `result["m"]` is the one on m."""
 
     bounds: tuple[Simplified, ...]
@@ -89,120 +111,76 @@ class Simplification:
         if isinstance(key, int):
             return self.bounds[key]
         for bound in self.bounds:
-            if key in (bound.label, to_text(bound.formula.lhs)):
+            if key in (bound.label, to_text(bound.relation.lhs)):
                 return bound
         raise KeyError(key)
 
     @property
     def assumptions(self) -> list[str]:
         """What the proofs rest on: the ranges of the variables, and the conditions."""
-        ranges = [
-            f"{'whole ' * v.whole}{name} in {v.range}"
-            for name, v in self._known.variables.items()
-            if v.whole or any(v._bounds)
-        ]
-        return [*ranges, *map(shown, self._known.facts)]
-
-    def _notes(self) -> list[str]:
-        binding = self._binding
-        unfilled = [name for name, v in self._known.variables.items() if v.parameters]
-        lines = [("" if binding.statement.source else "From ") + wording.setting_line(binding)]
-        lines += [f"Assuming {'; '.join(self.assumptions)}." if self.assumptions else ""]
-        if unfilled:
-            lines.append(
-                f"{listed(unfilled)}: the value at the bound's own arguments, such as its radius."
-            )
-        return list(filter(None, [*lines, wording.errata_line(binding)]))
+        return self._known.assumptions
 
     def to_json(self) -> dict[str, Any]:
         data = {"bounds": [b.to_json() for b in self.bounds], "assumptions": self.assumptions}
-        return data | wording.provenance(self._binding)
+        return data | provenance(self._binding)
 
-    def __str__(self) -> str:
-        blocks = []
+    def document(self) -> Document:
+        binding = self._binding
+        names = notation(binding.expansion.declared, functions=False)
+        body: list[Block] = []
         for bound in self.bounds:
-            (_, first), *rows = [(c, _row_text(f, kind)) for c, f, kind in _rows(bound)]
-            lines = [f"{first}   {bound.label}".rstrip()]
-            lines += [f"  {caption:<12}{text}" for caption, text in rows]
+            rows: list[Block] = [Aligned([[*row, ""] for row in _rows(bound, names)])]
             for finding in bound.findings:
-                lines += [f"  {finding}", *(f"    {c}" for c in finding.checks if not c)]
-            blocks.append("\n".join(lines))
-        return wording.unicode_signs("\n\n".join([*blocks, "\n".join(self._notes())]).rstrip())
-
-    __repr__ = __str__
-
-    def _latex_rows(self, bound: Simplified) -> list[tuple[str, str]]:
-        names = typesetting.notation(self._binding.expansion.declared, functions=False)
-
-        def latex(formula: Formula, template: str) -> str:
-            body = r"\infty" if formula is sympy.oo else to_latex(formula, names)
-            value = _value(formula.rhs if formula.is_Relational else formula, _FIGURES)
-            body = rf"O\left({body}\right)" if template == "order" else body
-            return body + (rf" \approx {to_latex(parse(value))}" if value else "")
-
-        return [(caption, latex(formula, kind)) for caption, formula, kind in _rows(bound)]
-
-    def to_latex(self, *, standalone: bool = False) -> str:
-        """`align*` displays, which need amsmath, amssymb and graphicx."""
-        lines = []
-        for bound in self.bounds:
-            lines += typesetting.aligned(self._latex_rows(bound))
-            lines += [typesetting.words(str(finding)) + r"\par" for finding in bound.findings]
-        lines += [r"\medskip", *(typesetting.words(note) + r"\par" for note in self._notes())]
-        body = typesetting.paragraphs(lines)
-        return typesetting.document(body) if standalone else body
-
-    def _repr_markdown_(self) -> str:
-        blocks = [
-            wording.markdown([self._latex_rows(bound)[0][1]], []) + "\n\n" for bound in self.bounds
+                rows.append(phrase(say("{}{}", _STANDING[finding.proved], finding.text), names))
+                rows.append(wording.checks((c for c in finding.checks if not c), names, indent=2))
+            head = Display(_with_value(_headline(bound), names), tag=bound.label)
+            body += [head, Section("", rows), BLANK]
+        unfilled = [
+            tree.Variable(name) for name, v in self._known.variables.items() if v.parameters
         ]
-        return "".join(blocks) + f"```text\n{self}\n```"
+        notes = [
+            ("" if binding.statement.source else "From ") + setting_line(binding),
+            say("Assuming {}.", series(self.assumptions, "; ")) if self.assumptions else "",
+            say("{}: the value at the bound's own arguments, such as its radius.", series(unfilled))
+            if unfilled
+            else "",
+            errata_line(binding),
+        ]
+        return Document("", body, [phrase(note, names) for note in notes if note])
 
 
 def _headline(bound: Simplified) -> Formula:
-    return (
-        bound.formula.rhs
-        if bound.formula.lhs.is_Symbol and bound.formula.lhs.name == BARE.name
-        else bound.formula
-    )
+    return bound.relation.rhs if bound.relation.lhs == BARE else bound.relation
 
 
-def _rows(bound: Simplified) -> Iterator[tuple[str, Formula, str]]:
-    """A caption, a formula, and whether that is an order."""
-    yield bound.label, _headline(bound), ""
-    if bound.a is not None:
-        yield "form", parse("a + b/n" if bound.floor is None else "max(a + b/n, c)"), ""
-        yield "", _equation("a", bound.a), ""
-        yield "", _equation("b", bound.b), ""
-    if bound.floor is not None:
-        yield "", _equation("c", bound.floor), ""
-    if bound.gain is not None:
-        yield "gain", _GAIN, ""
-    if bound.limit is not None:
-        yield "as n grows", bound.limit, ""
-    if bound.order is not None:
-        yield "order", bound.order, "order"
+def _rows(bound: Simplified, names: Notation) -> Iterator[tuple[Text, Phrase]]:
+    parts, n = bound.parts, tree.Variable(LETTERS.tasks)
+    if "a" in parts:
+        yield "form", maths(tree.call("max", a + b / n, *[c] * ("floor" in parts)))
+    for letter, name in ((a, "a"), (b, "b"), (c, "floor")):
+        if name in parts:
+            yield "", _with_value(tree.equal(letter, parts[name]), names)
+    if "gain" in parts:
+        yield "gain", maths(read(f"1 <= G <= {LETTERS.tasks}"))
+    if (limit := parts.get("limit")) is not None:
+        value = maths(limit, names, _INFINITE[limit]) if limit in _INFINITE else None
+        yield phrase(say("as {} grows", n)), value or _with_value(limit, names)
+    if (order := parts.get("order")) is not None:
+        latex = rf"O\left({to_latex(order, names)}\right)"
+        yield "order", typeset(f"O({maths(order).plain})", latex)
 
 
-def _equation(name: str, value: Formula) -> Formula:
-    return tree.call(sympy.Eq, Symbol(name), value)
+def _with_value(formula: Formula, names: Notation) -> Phrase:
+    value = _value(formula.rhs if isinstance(formula, Relation) else formula, _FIGURES)
+    near = typeset(f" ≈ {value}", rf"\approx {to_latex(read(value))}") if value else ""
+    return maths(formula, names) + near
 
 
-def _text(formula: Formula, decimals: bool = False) -> str:
-    return "inf" if formula is sympy.oo else to_text(formula, decimals=decimals)
-
-
-def _row_text(formula: Formula, kind: str) -> str:
-    text = _text(formula, decimals=True)
-    value = _value(formula.rhs if formula.is_Relational else formula, _FIGURES)
-    return f"O({text})" if kind == "order" else f"{text} ≈ {value}" if value else text
-
-
-def _value(formula: Formula | None, figures: int) -> str:
+def _value(formula: Formula, figures: int) -> str:
     """To the nearest, for a constant that is not already a plain number."""
-    if formula is None or formula is sympy.oo or formula.is_Rational or not is_constant(formula):
+    if formula in _INFINITE or isinstance(formula, tree.Number) or not is_constant(formula):
         return ""
     try:
-        return wording.plain(evaluate(formula, figures=figures))
+        return plain(evaluate(formula, figures=figures))
     except BoundcalcError:
         return ""

@@ -2,25 +2,24 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import Any
 
-import sympy
-
+from boundcalc._derive.algebra import on_sides
 from boundcalc._derive.bound import (
-    ROLES,
     Bound,
     Formulas,
+    Relations,
     advance,
-    lines_of,
     names_in,
     read_relations,
     read_value,
     setting,
-    shown,
 )
 from boundcalc._derive.proving import Setting
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, FormulaLike, canonical_name
+from boundcalc._derive.sentences import say, series
+from boundcalc._formula import tree
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import FormulaLike
+from boundcalc._formula.tree import Applied, Formula
 from boundcalc._model import Variable
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, UnknownNameError
@@ -65,13 +64,18 @@ def put(
     added = read_relations(after, where)
     if not (formulas or added):
         raise InputError("there is nothing to substitute. Give a value or a condition.")
-    placed: dict[tuple[Variable, Formula], None] = {}
     for name in names_in(bound):
-        variable = old.variable(name)
-        if name not in formulas and variable != Setting(after.variables).variable(name):
+        if name not in formulas and old.variable(name) != Setting(after.variables).variable(name):
             raise InputError(f"{name} is in use, so it keeps its range. Narrow it with `where`.")
+    placed: dict[tuple[Variable, Formula], None] = {}
 
-    def fill(part: Formula) -> Formula:
+    def filled(part: Formula) -> Formula:
+        if isinstance(part, tree.Binder):
+            if any(isinstance(p, Applied) and p.name in formulas for p in tree.walk(part)):
+                raise InputError("a function cannot be filled in under a sum or an integral.")
+            inside = [name for name in tree.variables(part) if name in formulas]
+            return tree.substitute(part, {name: filled(tree.Variable(name)) for name in inside})
+        part = tree.rebuild(part, [*map(filled, part.args)])
         name = tree.name_of(part)
         if name is None or name not in formulas:
             return part
@@ -81,24 +85,27 @@ def put(
         placed[variable, value] = None
         return value
 
-    parts: dict[str, Any] = {
-        role: tuple(tree.transform(f, fill) for f in getattr(bound, role)) for role in ROLES
-    }
-    parts["assumes"] += added
-    chance = None if bound.chance is None else tree.transform(bound.chance, fill)
-    after = replace(after, chance=chance, **parts)
+    def in_each(relations: Relations) -> Relations:
+        return tuple(on_sides(relation, filled) for relation in relations)
+
+    after = replace(
+        after,
+        assumed=in_each(bound.assumed) + added,
+        required=in_each(bound.required),
+        concluded=in_each(bound.concluded),
+        probability=bound.probability and filled(bound.probability),
+    )
     # The bound's own conditions may have no value until the ranges are known to be met.
-    unchanged = {formula for _, formula in lines_of(bound)}
-    facts = [fact for fact in setting(after).facts if fact in unchanged or fact in added]
-    new = Setting(after.variables, facts)
+    usable = {*setting(bound).facts, *added}
+    new = Setting(after.variables, [fact for fact in setting(after).facts if fact in usable])
     checks = [
-        new.prove(need, f"the range of {variable.name}")
+        new.prove(need, say("the range of {}", head(variable)))
         for variable, value in placed
         for need in new.membership(new.tidy(value), variable)
     ]
-    words = [f"{_head(old.variable(name))} -> {shown(value)}" for name, value in formulas.items()]
-    conditions = ("where " if words else "") + listed(map(shown, added))
-    title = f"{verb} {', '.join([*words, conditions] if added else words)}"
+    words = [say("{} → {}", head(old.variable(name)), v) for name, v in formulas.items()]
+    words += [say("where {}" if words else "{}", series(added))] if added else []
+    title = say("{} {}", verb, series(words, ", "))
     return advance(bound, after, title, checks, because=because, tidied=tidied)
 
 
@@ -110,7 +117,6 @@ def known_name(bound: Bound, name: str) -> str:
     return plain
 
 
-def _head(variable: Variable) -> str:
-    if not variable.parameters:
-        return variable.name
-    return shown(sympy.Function(variable.name)(*map(sympy.Symbol, variable.parameters)))
+def head(variable: Variable) -> Formula:
+    parameters = [tree.Variable(name) for name in variable.parameters]
+    return Applied(variable.name, *parameters) if parameters else tree.Variable(variable.name)

@@ -1,63 +1,83 @@
-"""Derivations as text for a terminal."""
+"""Steps and side conditions as parts of a document."""
 
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from abc import abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
-from boundcalc._derive.bound import Bound, Line, Step, lines_of, shown
-from boundcalc._derive.comparison import Derivation
-from boundcalc._derive.constants import Constant, brief
 from boundcalc._derive.proving import Check
-from boundcalc._document import unicode_signs as prose
-from boundcalc._model import Statement
+from boundcalc._derive.record import Line, Step
+from boundcalc._derive.sentences import Notation, phrase, say
+from boundcalc._document import (
+    Aligned,
+    Block,
+    Document,
+    Phrase,
+    Result,
+    Section,
+    as_latex,
+    as_markdown,
+    latex_page,
+    maths,
+)
 from boundcalc._words import listed
 
-ROLE_WORDS = {
+Layout = Callable[[Sequence[Step], Notation], Iterator[Block]]
+
+ROLES = {
     "assumes": "assuming",
     "requires": "if",
     "concludes": "then",
     "chance": "with probability at least",
 }
-ARGUMENT = "argument, not machine-checked"
-_VERDICTS = {
-    "derived": "derived",
-    "partial": "derived in part",
-    "unproved": "a step is unproved",
-    "fails": "the derivation does not go through",
-}
-_STATUSES = {"fails": "false as printed", "cited": "cited"}
-_WIDTH = 100
-_LONGEST_CONSTANT = 30
+_SHORT_ROLES = ROLES | {"chance": "chance ≥"}
+LABELS = {"premise": "  [premise]", "argument": "  [argument, not machine-checked]", "algebra": ""}
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
+def sentences(texts: Iterable[str], names: Notation) -> list[Block]:
+    return [phrase(text, names) for text in texts]
 
 
-def headline(derivation: Derivation) -> str:
-    name = derivation.statement.name
-    premises = listed(dict.fromkeys(premise.name for premise in derivation.premises))
-    source = f" from {premises}" if premises else ""
-    return {
-        "derived": f"{name} is derived{source}.",
-        "partial": f"{name} is derived in part{source}; {listed(derivation.uncovered)} is not.",
-        "unproved": f"{name} is not established: its derivation{source} has an unproved step.",
-        "fails": f"The derivation of {name}{source} does not go through.",
-    }[derivation.verdict]
+def lines(shown: Iterable[Line], names: Notation, indent: int = 2) -> Block:
+    return Section("", sentences((say("{} {}", ROLES[r], f) for r, f in shown), names), indent)
 
 
-def tally(checks: Sequence[Check], steps: Sequence[Step]) -> str:
-    proved = f"{sum(map(bool, checks))} of {counted(len(checks), 'side condition')} proved."
-    argued = [str(n) for n, step in enumerate(steps, start=1) if step.kind == "argument"]
+def checks(raised: Iterable[Check], names: Notation, indent: int = 0) -> Block:
+    return Section("", sentences((check.sentence for check in raised), names), indent)
+
+
+def steps(taken: Sequence[Step], names: Notation) -> Iterator[Block]:
+    for number, step in enumerate(taken, start=1):
+        title = say("{}. {}{}", f"{number:>2}", step.title, LABELS[step.kind])
+        body = [phrase(step.note, names), lines(step.lines, names), checks(step.checks, names)]
+        yield Section(phrase(title, names), body, indent=4)
+
+
+def aligned(taken: Sequence[Step], names: Notation) -> Iterator[Block]:
+    """The steps as one display with a reason on each row, and then what each rests on."""
+    rows: list[list[Phrase | str]] = []
+    for number, step in enumerate(taken, start=1):
+        reason = phrase(say("{}. {}{}", str(number), step.title, LABELS[step.kind]), names)
+        for role, formula in step.lines:
+            rows.append([_SHORT_ROLES[role], maths(formula, names), reason])
+            reason = phrase(f"by step {number}")
+        rows += [] if step.lines else [["", "", reason]]
+    yield Aligned(rows)
+    for number, step in enumerate(taken, start=1):
+        if step.note or step.checks:
+            yield Section(f"Step {number}", [phrase(step.note, names), checks(step.checks, names)])
+
+
+def standing(raised: Sequence[Check], taken: Sequence[Step]) -> Iterator[str]:
+    """What was proved, and what was taken on trust."""
+    argued = [str(n) for n, step in enumerate(taken, start=1) if step.kind == "argument"]
     if not argued:
-        return f"{proved} Every step is algebra."
-    if len(argued) == 1:
-        return f"{proved} Step {argued[0]} is an argument that no machine has checked."
-    return f"{proved} Steps {listed(argued)} are arguments that no machine has checked."
-
-
-def cautions(premises: Iterable[Statement]) -> Iterator[str]:
-    """Premises are taken as given, so the reader must know which of them are in doubt."""
-    for premise in premises:
+        rest = "Every step is algebra."
+    elif len(argued) == 1:
+        rest = f"Step {argued[0]} is an argument that no machine has checked."
+    else:
+        rest = f"Steps {listed(argued)} are arguments that no machine has checked."
+    noun = "side condition" if len(raised) == 1 else "side conditions"
+    yield f"{sum(map(bool, raised))} of {len(raised)} {noun} proved. {rest}"
+    for premise in dict.fromkeys(step.premise for step in taken if step.premise):
         ids = listed(dict.fromkeys(erratum.id for erratum in premise.errata))
         if premise.status == "fails":
             where = f" (erratum {ids})" if ids else ""
@@ -67,101 +87,19 @@ def cautions(premises: Iterable[Statement]) -> Iterator[str]:
             yield f"The premise {premise.name} is cited, and was not checked."
 
 
-def summary(derivation: Derivation) -> list[str]:
-    lines = [tally(derivation.checks, derivation.steps), *cautions(derivation.premises)]
-    doubtful = [d.statement.name for d in derivation.earlier if d.verdict in ("fails", "unproved")]
-    if doubtful:
-        lines.append(f"Further up, the derivation does not go through for {listed(doubtful)}.")
-    used = (derivation.statement, *derivation.premises)
-    if any(statement.repaired and statement.status == "fails" for statement in used):
-        lines.append("With --repaired it is replayed from the repaired statements.")
-    return [*lines, *derivation.remarks, *derivation.figures]
+class InSteps(Result):
+    """A result whose steps are a list as text, and one display wherever formulas are typeset."""
 
+    @abstractmethod
+    def laid_out(self, layout: Layout) -> Document: ...
 
-def dependencies(derivation: Derivation) -> Iterator[tuple[int, str]]:
-    """The dependency graph as an outline: each line with its depth."""
-    replayed = {d.statement: d for d in (*derivation.earlier, derivation)}
-    seen: set[Statement] = set()
+    def document(self) -> Document:
+        return self.laid_out(steps)
 
-    def visit(statement: Statement, depth: int) -> Iterator[tuple[int, str]]:
-        own = replayed.get(statement)
-        if statement in seen:
-            yield depth, f"{statement.name}: see above"
-            return
-        seen.add(statement)
-        remarks = [_VERDICTS[own.verdict] if own is not None else "taken as given"]
-        remarks += [_STATUSES[statement.status]] if statement.status in _STATUSES else []
-        yield depth, f"{statement.name}: {'; '.join(remarks)}"
-        for premise in own.premises if own is not None else ():
-            yield from visit(premise, depth + 1)
+    def to_latex(self, *, standalone: bool = False) -> str:
+        """For amsmath, amssymb and graphicx. With `standalone`, a whole document."""
+        body = as_latex(self.laid_out(aligned))
+        return latex_page(body) if standalone else body
 
-    return visit(derivation.statement, 0)
-
-
-def label(step: Step) -> str:
-    return {"premise": "premise", "argument": ARGUMENT, "algebra": ""}[step.kind]
-
-
-def slack_words(constant: Constant) -> str:
-    if constant.is_exact:
-        return "exact"
-    share = f"{abs(constant.slack):.2%}"
-    return f"print is {share} {'above' if constant.slack > 0 else 'below'}"
-
-
-def constant_line(constant: Constant) -> str:
-    value, formula = brief(constant.derived), shown(constant.derived)
-    derived = (
-        value if value == formula or len(formula) > _LONGEST_CONSTANT else f"{value} ≈ {formula}"
-    )
-    return (
-        f"{brief(constant.printed)} in {constant.place}: derived {derived}; {slack_words(constant)}"
-    )
-
-
-def _wrapped(text: str, indent: int = 0) -> list[str]:
-    margin = " " * indent
-    return textwrap.wrap(text, _WIDTH, initial_indent=margin, subsequent_indent=margin)
-
-
-def _formula_lines(lines: Iterable[Line]) -> Iterator[str]:
-    for role, formula in lines:
-        yield f"      {ROLE_WORDS[role]} {shown(formula)}"
-
-
-def _step_lines(steps: Sequence[Step]) -> Iterator[str]:
-    for number, step in enumerate(steps, start=1):
-        yield f"{number:>2}. {step.title}" + (f"  [{label(step)}]" if label(step) else "")
-        yield from _wrapped(step.note, 4)
-        yield from _formula_lines(step.lines)
-        yield from (f"    {check}" for check in step.checks)
-
-
-def bound_text(bound: Bound) -> str:
-    faults = [f"  {check}" for check in bound.checks if not check]
-    premises = dict.fromkeys(step.premise for step in bound.steps if step.premise)
-    lines = [
-        *(["This bound is NOT established:", *faults] if faults else []),
-        *(line.strip() for line in _formula_lines(lines_of(bound))),
-        tally(bound.checks, bound.steps),
-        *cautions(premises),
-        "",
-        *_step_lines(bound.steps),
-    ]
-    return prose("\n".join(lines))
-
-
-def derivation_text(derivation: Derivation) -> str:
-    lines = [headline(derivation), *(f"  {problem}" for problem in derivation.problems)]
-    lines += [line for sentence in summary(derivation) for line in _wrapped(sentence)]
-    if derivation.steps:
-        lines += ["", *_step_lines(derivation.steps), "", "Outcome"]
-        lines += _formula_lines(lines_of(derivation.outcome))
-        lines += ["", f"Compared with {derivation.statement.name}"]
-        lines += [f"    {check}" for check in derivation.comparison]
-    if derivation.constants:
-        lines += ["", "Constants", *(f"    {constant_line(c)}" for c in derivation.constants)]
-    if derivation.earlier:
-        lines += ["", "Depends on"]
-        lines += ["    " + "  " * depth + text for depth, text in dependencies(derivation)]
-    return prose("\n".join(lines))
+    def _repr_markdown_(self) -> str:
+        return as_markdown(self.laid_out(aligned), notebook=True)

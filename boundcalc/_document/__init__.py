@@ -1,6 +1,15 @@
 """What a result says, as one value, from which text, Markdown, LaTeX and notebooks are made."""
 
-from boundcalc._document.blocks import BLANK, Block, Display, Document, Rows, Section, Verbatim
+from boundcalc._document.blocks import (
+    BLANK,
+    Aligned,
+    Block,
+    Display,
+    Document,
+    Rows,
+    Section,
+    Verbatim,
+)
 from boundcalc._document.latex import as_latex, latex_page
 from boundcalc._document.markdown import as_markdown
 from boundcalc._document.phrases import (
@@ -22,6 +31,7 @@ from boundcalc._document.typed_maths import with_maths
 
 __all__ = [
     "BLANK",
+    "Aligned",
     "Block",
     "Display",
     "Document",

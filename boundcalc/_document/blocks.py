@@ -33,6 +33,10 @@ class Rows:
         return self.align[min(column, len(self.align) - 1)]
 
 
+class Aligned(Rows):
+    """Rows of a word, a formula and its reason. LaTeX sets them as one display."""
+
+
 @dataclass(frozen=True)
 class Section:
     """A title and what belongs under it. As text, that is indented."""

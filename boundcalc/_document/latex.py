@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from boundcalc._document.blocks import (
+    Aligned,
     Blank,
     Block,
     Display,
@@ -97,6 +98,8 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield phrase_latex(block) + r"\par"
             case Display():
                 yield _display(block)
+            case Aligned():
+                yield _aligned(block)
             case Rows():
                 yield from _grid(block)
             case Section(title, body):
@@ -111,11 +114,26 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
                 yield r"\medskip"
 
 
-def _display(display: Display) -> str:
-    formula = " ".join(
-        rf"\text{{{_span(span)}}}" if span.latex is None else span.latex
-        for span in display.formula.spans
+def _in_maths(formula: Phrase) -> str:
+    return " ".join(
+        rf"\text{{{_span(span)}}}" if span.latex is None else span.latex for span in formula.spans
     )
+
+
+def _aligned(block: Aligned) -> str:
+    rows, has_reasons = [], any(reason for _, _, reason in block.grid())
+    for word, formula, reason in block.grid():
+        latex = _in_maths(formula)
+        if _is_long(latex):
+            latex = shrunk(rf"$\displaystyle {latex}$", rf"{0.5 if has_reasons else 0.7}\linewidth")
+        why = rf" && \parbox{{0.3\linewidth}}{{\small\raggedright {phrase_latex(reason)}}}"
+        rows.append(rf"\text{{{phrase_latex(word)}}}\quad & {latex}{why if reason else ''}")
+    lines = [r"{\allowdisplaybreaks\begin{align*}", " \\\\[0.5ex]\n".join(rows), r"\end{align*}}"]
+    return "\n".join(lines)
+
+
+def _display(display: Display) -> str:
+    formula = _in_maths(display.formula)
     if _is_long(formula):
         room = 0.98 - 0.12 * bool(display.tag) - 0.25 * bool(display.caption)
         formula = shrunk(rf"$\displaystyle {formula}$", rf"{room:.2f}\linewidth")

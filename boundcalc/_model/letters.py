@@ -13,6 +13,8 @@ class Letters:
     tasks: str
     examples: str
     accuracy: str
+    failure: str
+    """The chance of failure."""
     small: tuple[str, ...]
     """The quantities that tend to 0 in an order of growth."""
 
@@ -27,5 +29,6 @@ LETTERS = Letters(
     tasks="n",
     examples="m",
     accuracy="eps",
+    failure="delta",
     small=("eps", "delta"),
 )

@@ -13,10 +13,10 @@ from hypothesis import strategies as st
 import boundcalc as bc
 from boundcalc import steps
 from boundcalc._derive import proving
-from boundcalc._derive.algebra import same
-from boundcalc._derive.tidying import tidy
-from boundcalc._formula.old import parse
+from boundcalc._formula.reading import read, to_sympy
 from boundcalc._numeric.certified import exact_value
+from boundcalc._prove import algebra
+from boundcalc._prove.tidy import tidy
 from boundcalc._prove.verdict import Verdict
 from boundcalc.errors import InputError, UndefinedError
 
@@ -27,6 +27,14 @@ NOTATION = [
     bc.Variable("x", range="(-inf, inf)"),
     bc.Variable("C", range="[1, inf)", parameters=("r",)),
 ]
+
+
+def parse(text):
+    return to_sympy(read(text))
+
+
+def same(first, second):
+    return algebra.same(read(first), read(second))
 
 
 def own(**parts):
@@ -270,10 +278,10 @@ FORMULAS = st.recursive(
 def test_tidying_keeps_the_value(text):
     point = {"x": sympy.Rational(7, 5), "y": sympy.Rational(-11, 3), "delta": sympy.Rational(2, 9)}
     try:
-        expected = exact_value(parse(text), point)
+        expected = exact_value(read(text), point)
     except UndefinedError:
         return
-    assert exact_value(tidy(parse(text)), point) == expected
+    assert exact_value(tidy(read(text)), point) == expected
 
 
 def test_the_example_derives_its_bound_and_catches_the_wrong_draft(capsys):

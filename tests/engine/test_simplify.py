@@ -6,9 +6,9 @@ import pytest
 import sympy
 
 import boundcalc as bc
-from boundcalc._derive.algebra import same
-from boundcalc._derive.typesetting import document
-from boundcalc._formula.old import parse
+from boundcalc._document import latex_page
+from boundcalc._formula.reading import read, to_sympy
+from boundcalc._prove import algebra
 from boundcalc.errors import (
     InputError,
     LimitError,
@@ -19,6 +19,14 @@ from boundcalc.errors import (
 )
 
 FINITE = {"family": "finite", "spaces": 1000, "size": 50, "eps": 0.1, "delta": 0.05}
+
+
+def parse(text):
+    return to_sympy(read(text))
+
+
+def same(first, second):
+    return algebra.same(read(first), read(second))
 
 
 def value(formula, **values):
@@ -140,8 +148,8 @@ def test_the_gain_of_1996_lies_between_1_and_n():
         ("log(n^2 + 1)/log(n + 1)", 2),
         ("sqrt(n)/log(n + 1)", math.inf),
         ("floor(1 - 1/n)", None),
-        ("(1 + 1/n)^n", None),
-        ("sqrt(n^2 + n) - n", None),
+        ("(1 + 1/n)^n", math.e),
+        ("sqrt(n^2 + n) - n", 0.5),
     ],
 )
 def test_a_limit_is_right_or_absent(formula, limit):
@@ -212,4 +220,4 @@ def test_the_latex_compiles_with_no_overfull_box(pdflatex):
         bc.simplify("thm4", **FINITE),
         bc.simplify(" + ".join(f"x_{i}/n" for i in range(40)) + " + log(n)"),
     ]
-    pdflatex(document("\n\n".join(result.to_latex() for result in results)))
+    pdflatex(latex_page("\n\n".join(result.to_latex() for result in results)))

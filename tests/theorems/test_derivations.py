@@ -6,8 +6,9 @@ from dataclasses import replace
 import pytest
 
 import boundcalc as bc
-from boundcalc._derive.typesetting import document
-from boundcalc._formula.old import to_text
+from boundcalc._document import latex_page
+from boundcalc._formula import text as printer
+from boundcalc._formula.reading import read
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.derivations import IDS, replay
 
@@ -21,6 +22,10 @@ BROKEN = {
     "eq85": "er_P > opt_P + eps",
     "thm14": "print has 1 where the derivation gives 1/2",
 }
+
+
+def to_text(view):
+    return printer.to_text(read(view))
 
 
 def constants(id, repaired=False):
@@ -160,4 +165,4 @@ def test_the_graph_leads_from_theorem_2_back_to_the_lemmas():
 
 def test_every_derivation_compiles_with_no_overfull_box(pdflatex):
     found = [replay(id, CATALOG, repaired) for id in IDS for repaired in (False, True)]
-    pdflatex(document("\n\n".join(d.to_latex() for d in [*found, bc.derive("thm8")])))
+    pdflatex(latex_page("\n\n".join(d.to_latex() for d in [*found, bc.derive("thm8")])))

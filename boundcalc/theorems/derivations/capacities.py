@@ -2,22 +2,19 @@
 
 from dataclasses import replace
 
-import sympy
-from sympy import S, Symbol
-
-from boundcalc._derive.algebra import at_most
-from boundcalc._derive.bound import Bound, shown
+from boundcalc._derive.bound import Bound
 from boundcalc._derive.combining import bound_term, union_bound
-from boundcalc._derive.comparison import Derivation
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue
 from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.orders import Orders
 from boundcalc._derive.proving import Check, Setting
+from boundcalc._derive.sentences import say, series
+from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute
-from boundcalc._formula import old_tree as tree
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Applied
 from boundcalc._model import Condition
-from boundcalc._words import listed
-from boundcalc.theorems.derivations.shelf import Script, Shelf, only
 
 _HIDDEN_BY_THE_O = ("kappa", "kappa_prime")
 
@@ -55,9 +52,9 @@ def _tuples(shelf: Shelf) -> Bound:
 def _spaces(shelf: Shelf) -> Bound:
     """(35), at the radius eps1 + eps2."""
     infima = shelf.cite("eq71")
-    stretch = tree.substitute(only(infima.concludes).rhs, {"sup_gap": S.One})
-    radius, capacity = Symbol("eps"), sympy.Function
-    covered = at_most(capacity("C_star")(radius), capacity("C_F")(tree.div(radius, stretch)))
+    stretch = tree.substitute(only(infima.concluded).rhs, {"sup_gap": tree.ONE})
+    radius = tree.Variable("eps")
+    covered = Applied("C_star", radius) <= Applied("C_F", radius / stretch)
     bound = argue(
         infima,
         "By (71), two spaces' best errors on a task differ by at most the distance of their "
@@ -92,27 +89,29 @@ def theorem_7(shelf: Shelf) -> Derivation:
 def theorem_8(shelf: Shelf) -> Derivation:
     bound = expand_logs(shelf.cite("thm2"))
     capacities = [
-        p for line in bound.requires for p in tree.walk(line) if p.args and tree.name_of(p)
+        p for line in bound.required for p in tree.walk(line) if p.args and tree.name_of(p)
     ]
     for radius in dict.fromkeys(capacity.args[0] for capacity in capacities):
         bound = bound_term(bound, substitute(shelf.cite("thm7"), {"eps": radius}))
     printed = shelf.printed
-    identity = tree.call(sympy.Eq, Symbol("W"), shelf.definition("thm7", "W"))
-    found = shelf.reached(bound, printed=replace(printed, assumes=(*printed.assumes, identity)))
+    identity = tree.equal(tree.Variable("W"), shelf.definition("thm7", "W"))
+    found = shelf.reached(bound, printed=replace(printed, assumed=(*printed.assumed, identity)))
     orders = [_is_of_order(bound, order) for order in shelf.target.orders]
     return replace(found, comparison=(*found.comparison, *orders))
 
 
 def _is_of_order(bound: Bound, order: Condition) -> Check:
     """The requirement is at most a constant times the order, in the order's own variables."""
-    right = only(tuple(f.rhs for f in bound.requires if f.lhs == order.formula.lhs))
+    right = only(tuple(f.rhs for f in bound.required if f.lhs == order.tree.args[0]))
     chosen = [name for name in tree.variables(right) if name not in _HIDDEN_BY_THE_O]
-    orders = Orders(Setting(bound.variables), chosen, [right])
-    printed = orders.leading(order.bound)
+    orders = Orders(Setting(bound.variables), chosen, right)
+    printed = orders.leading(order.right)
     is_within = all(orders.is_dominated(term, printed) for term in orders.leading(right))
-    regime = listed(map(shown, orders.regime))
-    purpose = f"{order.label}, for {regime} and a K that depends only on {listed(_HIDDEN_BY_THE_O)}"
-    claim = at_most(right, tree.mul(Symbol("K"), order.bound))
+    hidden = series(map(tree.Variable, _HIDDEN_BY_THE_O))
+    purpose = say(
+        "{}, for {} and a K that depends only on {}", order.label, series(orders.regime), hidden
+    )
+    claim = right <= tree.Variable("K") * order.right
     return Check(claim, purpose, "proved" if is_within else "unproved")
 
 

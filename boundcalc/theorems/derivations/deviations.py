@@ -1,20 +1,21 @@
 """From Lemmas 20 to 24, through Theorem 18, to Theorems 2 to 4 and Corollary 27."""
 
-import sympy
-from sympy import S, Symbol
-
-from boundcalc._derive.algebra import at_most, replaced, same
+from boundcalc._derive.algebra import replaced
 from boundcalc._derive.bound import Bound
 from boundcalc._derive.combining import bound_term, union_bound
-from boundcalc._derive.comparison import Derivation
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, weaken
 from boundcalc._derive.optimum import optimise
 from boundcalc._derive.rearranging import at_confidence, sample_size
+from boundcalc._derive.sentences import say
+from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import parse, to_text
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Applied
+from boundcalc._prove.algebra import same
 from boundcalc.errors import InputError
-from boundcalc.theorems.derivations.shelf import Script, Shelf, only
 from boundcalc.theorems.notation import relative_gap
 
 _COMPARED = {
@@ -27,27 +28,29 @@ _HALVED = {"alpha": "alpha/2", "delta": "delta/2"}
 
 
 def _meaning(name: str) -> str:
-    gap = "d_nu[{}, {}]".format(*_COMPARED[name])
-    return f"{name}(t) is by definition the chance that {gap} exceeds t anywhere in the class."
+    chance, gap = Applied(name, tree.Variable("t")), read(relative_gap(*_COMPARED[name]))
+    return say(
+        "{} is by definition the chance that {} exceeds t anywhere in the class.", chance, gap
+    )
 
 
 def _as_chance(shelf: Shelf, bound: Bound, name: str) -> Bound:
     """From 'd_nu <= t with probability 1 - p' to 'Pr(t) <= p'."""
-    line = only(bound.concludes)
-    is_the_event = line.rel_op[0] == "<" and same(line.lhs, parse(relative_gap(*_COMPARED[name])))
-    if not is_the_event or bound.chance is None:
+    line = only(bound.concluded)
+    is_the_event = line.op[0] == "<" and same(line.lhs, read(relative_gap(*_COMPARED[name])))
+    if not is_the_event or bound.probability is None:
         raise InputError(f"{to_text(line)} is not the event that {name} is about.")
-    tail = at_most(sympy.Function(name)(line.rhs), tree.sub(S.One, bound.chance))
+    tail = Applied(name, line.rhs) <= 1 - bound.probability
     declare, title = [shelf.cite("lem23").variables[name]], "Write it as a chance"
     return argue(bound, _meaning(name), concludes=tail, chance=1, declare=declare, title=title)
 
 
 def _as_event(bound: Bound, name: str) -> Bound:
-    line = only(bound.concludes)
-    if tree.name_of(line.lhs) != name or line.rel_op[0] != "<":
+    line = only(bound.concluded)
+    if tree.name_of(line.lhs) != name or line.op[0] != "<":
         raise InputError(f"{to_text(line)} is no upper bound on {name}.")
-    event = at_most(parse(relative_gap(*_COMPARED[name])), line.lhs.args[0])
-    chance = tree.sub(S.One, line.rhs)
+    event = read(relative_gap(*_COMPARED[name])) <= line.lhs.args[0]
+    chance = 1 - line.rhs
     return argue(
         bound, _meaning(name), concludes=event, chance=chance, title="Write it as an event"
     )
@@ -61,7 +64,7 @@ def theorem_18(shelf: Shelf) -> Derivation:
         "Pr_swap over samples, and is at most its value at the worst one.",
     )
     cover = shelf.cite("lem21")
-    radius = only(cover.assumes)
+    radius = only(cover.assumed)
     cover = substitute(
         cover,
         {"Pr_cover": "C_n(radius)*Pr_single(t)"},
@@ -95,7 +98,7 @@ def equation_66(shelf: Shelf) -> Derivation:
 
 def lemma_23(shelf: Shelf) -> Derivation:
     halves = []
-    for line in shelf.printed.requires:
+    for line in shelf.printed.required:
         name = tree.name_of(line.lhs)
         if name not in _COMPARED:
             raise InputError(f"{to_text(line)} bounds no chance that the lemma is about.")
@@ -115,10 +118,10 @@ def absolute(shelf: Shelf, relative: Bound, true_error: str) -> Bound:
     """From d_nu <= alpha to a plain difference of at most eps, at the best nu."""
     values = {"u": "emp_z", "v": true_error, "r": 0, "s": 0, "t": 0}
     bound = bound_term(relative, substitute(shelf.cite("lem17", "(3), lower"), values))
-    difference = parse(f"abs(emp_z - {true_error})")
-    alpha = replaced(only(bound.concludes).lhs, difference, Symbol("eps"))
+    difference = read(f"abs(emp_z - {true_error})")
+    alpha = replaced(only(bound.concluded).lhs, difference, tree.Variable("eps"))
     bound = substitute(bound, {"alpha": alpha}, where="eps <= 1")
-    rate = tree.substitute(parse("alpha^2*nu"), {"alpha": alpha})
+    rate = tree.substitute(read("alpha^2*nu"), {"alpha": alpha})
     bound = optimise(bound, "nu", maximise=rate)
     bound = weaken(bound, concludes=f"{true_error} <= emp_z + eps", title="Keep one side")
     return discharge(bound, "eps <= 1")
@@ -144,12 +147,12 @@ def theorem_3(shelf: Shelf) -> Derivation:
 
 def corollary_27(shelf: Shelf) -> Derivation:
     bound = shelf.cite("thm26")
-    line = only(bound.concludes)
+    line = only(bound.concluded)
     bound = argue(
         bound,
         "The proof of Lemma 20 also covers the event d_nu >= alpha, so the same bound holds with "
         "a strict inequality (erratum E11). Print does not say so.",
-        concludes=at_most(line.lhs, line.rhs, strictly=True),
+        concludes=line.lhs < line.rhs,
         title="Make the conclusion strict",
     )
     bound = substitute(bound, {"nu": "(1 - alpha)*eps/alpha"})

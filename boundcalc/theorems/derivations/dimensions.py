@@ -1,24 +1,19 @@
 """Boolean families and threshold networks: Lemma 11 to Corollary 13, and Theorems 15 and 16."""
 
-import sympy
-from sympy import S, Symbol
-
-from boundcalc._derive import algebra
-from boundcalc._derive.algebra import at_least, at_most, is_constant
-from boundcalc._derive.bound import Bound, read
+from boundcalc._derive.algebra import coefficient, is_constant, split
+from boundcalc._derive.bound import Bound, setting
 from boundcalc._derive.combining import bound_term
-from boundcalc._derive.comparison import Derivation
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, inequality, weaken
 from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.rearranging import linearise, sample_size
+from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute
-from boundcalc._derive.tidying import tidy
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
 from boundcalc._model import Variable
 from boundcalc.errors import InputError
 from boundcalc.theorems.derivations.deviations import absolute
-from boundcalc.theorems.derivations.shelf import Script, Shelf, only
 from boundcalc.theorems.notation import NOT_NEGATIVE
 
 _JOINT_DIMENSION = Variable("D", "VC dimension on n copies of X", NOT_NEGATIVE, whole=True)
@@ -40,13 +35,13 @@ def lemma_11(shelf: Shelf) -> Derivation:
     known = ["d_H >= 1", "D >= n*d_H"]
     bound = substitute(sauer, values, where=known, declare=[_JOINT_DIMENSION], because=_ONE_CLASS)
     if shelf.repaired:
-        largest = tree.substitute(only(bound.concludes), {"D": parse(_MOST_POINTS_SHATTERED)})
+        largest = tree.substitute(only(bound.concluded), {"D": read(_MOST_POINTS_SHATTERED)})
         because = f"{_BLOCKS} The sum grows with D, and bounds the patterns for every D and m."
         return shelf.reached(argue(bound, because, assumes=[], concludes=largest, title="Bound D"))
     bound = argue(
         bound,
         f"{_BLOCKS} Print takes D = n d_H, which needs more than is known.",
-        assumes=[*bound.assumes, f"D <= {_MOST_POINTS_SHATTERED}"],
+        assumes=[*bound.assumed, f"D <= {_MOST_POINTS_SHATTERED}"],
         provided="D <= n*d_H",
         title="Bound D",
     )
@@ -60,7 +55,7 @@ def theorem_12(shelf: Shelf) -> Derivation:
         because="The proof of Theorem 18 covers the class on a double sample only. There a Boolean "
         "class has at most Pi(n, 2m) patterns, which cover it at every radius.",
     )
-    floors = [tree.rebuild(line, [parse("n*m"), line.rhs]) for line in bound.assumes]
+    floors = [tree.rebuild(line, [read("n*m"), line.rhs]) for line in bound.assumed]
     bound = argue(
         bound,
         "On independent tasks the sample error averages nm terms, so the Chebyshev step of "
@@ -69,7 +64,7 @@ def theorem_12(shelf: Shelf) -> Derivation:
         title="Lower the floor on m",
     )
     bound = absolute(shelf, bound, "er_P")
-    return shelf.reached(discharge(bound, bound.assumes))
+    return shelf.reached(discharge(bound, bound.assumed))
 
 
 def _growth_as_a_power(shelf: Shelf, dimension: str) -> Bound:
@@ -77,23 +72,23 @@ def _growth_as_a_power(shelf: Shelf, dimension: str) -> Bound:
     growth = shelf.cite("lem11")
     if not shelf.repaired:
         return substitute(growth, {"m": "2*m"}, where="d_H >= 1")
-    line = only(growth.concludes)
-    if not isinstance(line.rhs, tree.binomial_sum):
+    line = only(growth.concluded)
+    if line.rhs.op != "binomial_sum":
         raise InputError("the repaired Lemma 11 is no sum of binomials.")
     points, most = line.rhs.args
-    larger = parse(f"n*({dimension})")
+    larger = read(f"n*({dimension})")
     growth = argue(
         growth,
         "A sum of binomial coefficients grows with its upper limit.",
-        concludes=at_most(line.lhs, tree.call(tree.binomial_sum, points, larger)),
-        provided=at_most(most, larger),
+        concludes=line.lhs <= tree.call("binomial_sum", points, larger),
+        provided=most <= larger,
         title="Lengthen the sum",
     )
     sauer = shelf.cite("lem9", "power")
     sauer = argue(
         sauer,
         "The sets of at most d points have VC dimension d, and this many patterns.",
-        concludes=tree.substitute(only(sauer.concludes), {"Pi_H": parse("binomial_sum(m, d)")}),
+        concludes=tree.substitute(only(sauer.concluded), {"Pi_H": read("binomial_sum(m, d)")}),
         title="Apply it to the largest class",
     )
     sauer = substitute(sauer, {"m": points, "d": larger})
@@ -110,7 +105,7 @@ def equation_49(shelf: Shelf) -> Derivation:
 
 
 def corollary_13(shelf: Shelf) -> Derivation:
-    factor, _ = algebra.split(shelf.definition("cor13.tool", "x"), is_constant)
+    factor, _ = split(shelf.definition("cor13.tool", "x"), is_constant)
     remarks = ["The factor of the tangent line is the one in the paper's tool."]
     if shelf.repaired:
         implicit = _implicit(shelf, "eq46prime", "3*max(d_H, 1)")
@@ -124,23 +119,16 @@ def corollary_13(shelf: Shelf) -> Derivation:
 
 def _with_root_taken(bound: Bound) -> Bound:
     """Write log(c/eps^2) as 2 log(sqrt(c)/eps), and put the common factor in front."""
-    line = only(bound.requires)
-    logs = [p for p in tree.walk(line) if isinstance(p, sympy.log)]
+    line = only(bound.required)
+    logs = [p for p in tree.walk(line) if p.op == "log"]
     accuracy, confidence = (
         only(tuple({p for p in logs if name in tree.variables(p)})) for name in ("eps", "delta")
     )
-
-    def coefficient(log: Formula) -> Formula:
-        alone = algebra.replaced(line.rhs, log, S.One)
-        return tidy(tree.transform(alone, lambda part: S.Zero if part in logs else part))
-
-    front = tidy(tree.mul(coefficient(confidence), Symbol("n")))
-    root = tree.power(tidy(tree.mul(accuracy.args[0], parse("eps^2"))), S.Half)
-    weight = tidy(tree.div(tree.mul(sympy.Integer(2), coefficient(accuracy)), front))
-    inside = tree.add(
-        tree.mul(weight, tree.log(tree.div(root, Symbol("eps")))), tree.div(confidence, Symbol("n"))
-    )
-    rewritten = at_least(line.lhs, tree.mul(front, inside))
+    eps, n, known = tree.Variable("eps"), tree.Variable("n"), setting(bound, without=line)
+    front = known.tidy(coefficient(line.rhs, confidence) * n)
+    root = tree.sqrt(known.tidy(accuracy.args[0] * eps**2))
+    weight = known.tidy(2 * coefficient(line.rhs, accuracy) / front)
+    rewritten = line.lhs >= front * (weight * tree.log(root / eps) + confidence / n)
     return weaken(bound, requires=rewritten, title="Take the square out of the logarithm")
 
 
@@ -152,16 +140,16 @@ def equation_51(shelf: Shelf) -> Derivation:
     sauer = shelf.cite("lem9", "power")
     powers, floors = [], []
     for units, weights, points in _LAYERS:
-        at = {"m": parse(points), "d": parse(weights)}
-        unit = tree.substitute(only(sauer.concludes).rhs, at)
-        powers.append(tree.power(unit, parse(units)))
-        floors += [tree.substitute(line, at) for line in sauer.assumes]
+        at = {"m": read(points), "d": read(weights)}
+        unit = tree.substitute(only(sauer.concluded).rhs, at)
+        powers.append(tree.power(unit, read(units)))
+        floors += [tree.substitute(line, at) for line in sauer.assumed]
     product = argue(
         sauer,
         "A threshold unit with p weights has VC dimension p. Once the layers below are fixed it "
         "sees fixed points, so the units' counts of patterns multiply.",
         assumes=floors,
-        concludes=at_most(read(sauer, "Pi(n, m)"), tree.mul(*powers)),
+        concludes=read("Pi(n, m)", ["Pi"]) <= tree.mul(*powers),
         title="Apply it to each unit",
     )
     bound = take_logs(product)
@@ -189,9 +177,9 @@ def equation_52(shelf: Shelf) -> Derivation:
 def theorem_15(shelf: Shelf) -> Derivation:
     implicit = shelf.cite("eq52")
     bound = linearise(implicit, "m")
-    bound = discharge(bound, [line for line in bound.assumes if "m" in tree.variables(line)])
-    threshold = only(bound.requires).rhs
-    bound = specialise(bound, where=tree.call(sympy.Eq, Symbol("m0"), threshold))
+    bound = discharge(bound, [line for line in bound.assumed if "m" in tree.variables(line)])
+    threshold = only(bound.required).rhs
+    bound = specialise(bound, where=tree.equal(tree.Variable("m0"), threshold))
     bound = weaken(bound, requires="m > m0", title="Call the right side m0")
     bound = discharge(substitute(bound, {"m": "floor(m0) + 1"}), "floor(m0) + 1 > m0")
     bound = weaken(bound, concludes="d_H <= m0", title="Use that d_H is whole")

@@ -1,11 +1,11 @@
 """Which results have a derivation, and how one is replayed."""
 
 from boundcalc._derive.bound import Bound
-from boundcalc._derive.comparison import Derivation
+from boundcalc._derive.derivation import Derivation
+from boundcalc._derive.shelf import Shelf
 from boundcalc._model import Catalog
 from boundcalc.errors import InputError, UnknownNameError
 from boundcalc.theorems.derivations import capacities, deviations, dimensions, lower_bounds
-from boundcalc.theorems.derivations.shelf import Shelf
 
 _SCRIPTS = {
     **deviations.SCRIPTS,

@@ -1,14 +1,18 @@
 """What a derivation may read: one catalog, as printed or as repaired."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from boundcalc._derive.bound import Bound
-from boundcalc._derive.comparison import Derivation, compare
+from boundcalc._derive.comparison import compare
+from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import as_bound, premise
-from boundcalc._formula.old import Formula
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Catalog, Statement
 from boundcalc.errors import InputError
+
+_Kind = TypeVar("_Kind", bound=Formula)
 
 
 @dataclass(frozen=True)
@@ -18,8 +22,7 @@ class Shelf:
     repaired: bool
 
     def statement(self, id: str) -> Statement:
-        printed = self.catalog[id]
-        return (printed.repaired or printed) if self.repaired else printed
+        return self.catalog[id].taken("repaired" if self.repaired else "printed")
 
     @property
     def target(self) -> Statement:
@@ -34,7 +37,7 @@ class Shelf:
         return premise(self.statement(id), part)
 
     def definition(self, id: str, name: str) -> Formula:
-        found = [d.formula for d in self.statement(id).definitions if d.name == name]
+        found = [d.tree for d in self.statement(id).definitions if d.name == name]
         if not found:
             raise InputError(f"{id} does not define {name}.")
         return found[0]
@@ -48,7 +51,7 @@ class Shelf:
 Script = Callable[[Shelf], Derivation]
 
 
-def only(formulas: tuple[Formula, ...]) -> Formula:
+def only(formulas: Sequence[_Kind]) -> _Kind:
     if len(formulas) != 1:
         raise InputError(f"expected one relation, and found {len(formulas)}.")
     return formulas[0]

@@ -1,0 +1,157 @@
+"""Shorter ways to write a formula. A rewrite only proposes, and the kernel's terms accept."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+
+from boundcalc._formula import tree
+from boundcalc._formula.domain import domain
+from boundcalc._formula.tree import AnyOf, Binder, Call, Formula, Number, Power, Relation
+from boundcalc._prove.algebra import Algebra
+from boundcalc._prove.products import collected, powers, product, raised
+
+_Facts = tuple[Formula, ...]
+# Factoring scatters the author's order, so it must save more than a little.
+_WORTH_FACTORING = 0.8
+
+
+def tidy(
+    formula: Formula,
+    where: Iterable[Formula] = (),
+    integers: Iterable[str] = (),
+    *,
+    widen: bool = False,
+) -> Formula:
+    """The same formula wherever the hypotheses hold, with a value in the same places.
+
+    With `widen` it may have a value in more: x/x becomes 1.
+    """
+    facts = (*where, *(n for n in needs(formula) if widen and isinstance(n, Relation)))
+    return _tidy(formula, tuple(dict.fromkeys(facts)), tuple(integers))
+
+
+def accepts(
+    old: Formula, new: Formula, where: Iterable[Formula] = (), integers: Iterable[str] = ()
+) -> bool:
+    """Whether, under the hypotheses, the two have a value in the same places and are equal."""
+    facts, whole = tuple(where), tuple(integers)
+    before, after = (
+        [need for need in needs(formula) if not _is_met(need, facts, whole)]
+        for formula in (old, new)
+    )
+
+    def given(conditions: list[Formula]) -> _Facts:
+        return (*facts, *(each for each in conditions if isinstance(each, Relation)))
+
+    return (
+        Algebra(given(before), whole).same(old, new)
+        and all(need in before or _is_met(need, given(before), whole) for need in after)
+        and all(need in after or _is_met(need, given(after), whole) for need in before)
+        and _binders(old) == _binders(new)
+    )
+
+
+def needs(formula: Formula) -> list[Formula]:
+    """The conditions under which a formula has a value."""
+    return list(dict.fromkeys(need.condition for need in domain(formula)))
+
+
+def size(formula: Formula) -> int:
+    """Roughly how much there is to read."""
+    if isinstance(formula, Number):
+        return int(formula != tree.MINUS_ONE)
+    return sum(map(size, formula.args)) + isinstance(formula, Call) if formula.args else 2
+
+
+@lru_cache(maxsize=8192)
+def _is_met(need: Formula, where: _Facts, integers: tuple[str, ...]) -> bool:
+    cases = need.args if isinstance(need, AnyOf) else (need,)
+    return any(map(Algebra(where, integers).evident, cases))
+
+
+def _binders(formula: Formula) -> set[Formula]:
+    """No condition says where one has a value, so none may come or go."""
+    return {part for part in tree.walk(formula, into_binders=False) if isinstance(part, Binder)}
+
+
+@lru_cache(maxsize=8192)
+def _tidy(formula: Formula, where: _Facts, integers: tuple[str, ...]) -> Formula:
+    if not formula.args or isinstance(formula, Binder):
+        return formula
+    part = tree.rebuild(formula, [_tidy(inner, where, integers) for inner in formula.args])
+    with suppress(ArithmeticError):
+        for proposal in _proposals(part, where, integers):
+            if proposal == part or accepts(part, proposal, where, integers):
+                is_progress = size(proposal) < size(part)
+                return _tidy(proposal, where, integers) if is_progress else proposal
+    return part
+
+
+def _proposals(part: Formula, where: _Facts, integers: tuple[str, ...]) -> Iterator[Formula]:
+    """The best first. They need not be right."""
+    if isinstance(part, Call):
+        yield from _for_a_call(part, where, integers)
+    elif part.op in ("add", "mul", "pow"):
+        plain = collected(part)
+        others = [collected(part, roots=True), product(_exponents_joined(part))]
+        if any(base.op == "add" for term in tree.terms_of(part) for base, _ in powers(term)):
+            short = factored(part, where)
+            others += [short] if size(short) + 1 < _WORTH_FACTORING * (size(plain) + 1) else []
+        yield from sorted((other for other in others if size(other) < size(plain)), key=size)
+        yield plain
+
+
+def _for_a_call(part: Call, where: _Facts, integers: tuple[str, ...]) -> Iterator[Formula]:
+    inner = part.args[0]
+    if not tree.variables(part) and isinstance(value := Algebra().normal(part), Number):
+        yield value
+    if part.op in ("min", "max"):
+        yield tree.call(part.op, *dict.fromkeys(part.args))
+    elif part.op in ("abs", "floor", "ceil"):
+        yield from (inner, collected(0 - inner))
+    elif part.op == "log" and inner.op == "exp":
+        yield inner.args[0]
+    elif part.op == "exp":
+        freed = product(tree.mul(*map(_exponential, tree.terms_of(inner))))
+        yield from [tree.E] if inner == tree.ONE else [freed] if size(freed) < size(part) else []
+
+
+def _exponential(term: Formula) -> Formula:
+    """x^c for c*log(x)."""
+    factors = list(tree.factors_of(term))
+    logs = [factor for factor in factors if factor.op == "log"]
+    if len(logs) != 1:
+        return tree.exp(term)
+    factors.remove(logs[0])
+    return tree.power(logs[0].args[0], tree.mul(*factors))
+
+
+def _exponents_joined(formula: Formula) -> Formula:
+    """x^(a + b) for x^a*x^b, and x^(a*b) for (x^a)^b."""
+    exponents: dict[Formula, list[Formula]] = {}
+    for base, count in powers(formula):
+        exponent: Formula = Number(count)
+        while isinstance(base, Power) or base.op == "exp":
+            base, inner = base.args if isinstance(base, Power) else (tree.E, base.args[0])
+            exponent = tree.add(*(exponent * term for term in tree.terms_of(inner)))
+        exponents.setdefault(base, []).append(exponent)
+    totals = ((base, collected(tree.add(*parts))) for base, parts in exponents.items())
+    return tree.mul(
+        *(raised(base, n.value) if isinstance(n, Number) else base**n for base, n in totals)
+    )
+
+
+def factored(formula: Formula, where: _Facts = ()) -> Formula:
+    """As a quotient of factored polynomials, in the parts that are not arithmetic."""
+    masks: dict[Formula, tree.Variable] = {}
+
+    def masked(part: Formula) -> Formula:
+        is_whole_power = isinstance(part, Power) and powers(part)[0][1].denominator == 1
+        if part.op in ("add", "mul") or (is_whole_power and powers(part) != [(part, 1)]):
+            return tree.rebuild(part, [*map(masked, part.args)])
+        if isinstance(part, Number | tree.Variable):
+            return part
+        return masks.setdefault(part, tree.Variable(f"~part{len(masks):03}"))
+
+    found = Algebra(where).normal(masked(formula))
+    return collected(tree.substitute(found, {mask.name: part for part, mask in masks.items()}))
