@@ -20,7 +20,7 @@ from boundcalc._model import Catalog, Family, Statement
 from boundcalc._solve import evaluate_statement
 from boundcalc._words import listed
 from boundcalc.errors import InputError
-from boundcalc.theorems.derivations import IDS, replay
+from boundcalc.theorems.baxter2000.derivations import IDS, replay
 
 _EQUATION = re.compile(r"(?i)\s*(?:eq(?:uation)?[ ._-]*\(?|\()(\d+)\)?\s*")
 _FORMULAS_ONLY = (

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from boundcalc._audit.checks import Examiner
 from boundcalc._audit.findings import Finding
-from boundcalc._derive.comparison import Derivation
+from boundcalc._derive.derivation import Derivation
 from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, substitute

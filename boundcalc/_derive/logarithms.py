@@ -10,7 +10,7 @@ from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.rules import Reduction, u, v
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Applied, Formula, Number, Power, Relation, log
-from boundcalc._prove.products import powers, raised
+from boundcalc._prove.products import is_single, powers, raised
 from boundcalc.errors import InputError
 
 
@@ -35,7 +35,7 @@ class Expander:
         if argument.op == "exp" or argument == tree.E:
             return argument.args[0] if argument.args else tree.ONE
         pairs = powers(argument)
-        if pairs == [(argument, 1)]:
+        if is_single(argument):
             is_power = isinstance(argument, Power) and self._splits(argument)
             if is_power and self._is_positive(argument.args[0]):
                 return argument.args[1] * self._proposed(argument.args[0])

@@ -8,7 +8,7 @@ from boundcalc._derive.logarithms import Expander, is_power_or_function
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
-from boundcalc._prove.products import Monomial, powers, product, raised
+from boundcalc._prove.products import Monomial, is_single, powers, product, raised
 from boundcalc.errors import LimitError
 
 _MOST_TERMS = 60
@@ -59,7 +59,7 @@ class Orders:
             return _distinct(term for part in formula.args for term in self._terms(part))
         if formula.op in ("floor", "ceil"):
             return _distinct([*self._terms(formula.args[0]), tree.ONE])
-        if powers(formula) == [(formula, 1)]:
+        if is_single(formula):
             return [self._size(formula)]
         terms: list[Formula] = [tree.ONE]
         for base, count in powers(formula):

@@ -139,7 +139,8 @@ def linearise(bound: Bound, name: str = "m", *, factor: FormulaLike = 2) -> Boun
         s > 0: say("the coefficient of {} in the logarithm", unknown),
     }
     rule = Relation(x, line.op, a * log(s * x) + b), Relation(x, line.op, tangent), *signs, x > 0
-    checks, entries = [], []
+    checks: list[Check] = []
+    entries = []
     for link in links(line):
         if unknown.name in link.rhs.names:
             goal = Relation(unknown, line.op, expander.everywhere(link.rhs))

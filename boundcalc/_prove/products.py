@@ -36,13 +36,18 @@ def powers(
     return [(formula, count)]
 
 
+def is_single(formula: Formula) -> bool:
+    """Whether it is neither a product nor a power that `powers` takes apart."""
+    return powers(formula) == [(formula, Fraction(1))]
+
+
 def _is_modest(exponent: Fraction) -> bool:
     return max(abs(exponent.numerator), exponent.denominator) <= _LARGEST_EXPONENT
 
 
 def raised(base: Formula, count: Fraction | int) -> Formula:
     """A power as it is usually written: 1/x^2, and not x^(-2)."""
-    size = tree.power(base, abs(count))
+    size = tree.power(base, max(count, -count))
     return size if count >= 0 else tree.reciprocal(size)
 
 

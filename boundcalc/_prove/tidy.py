@@ -8,7 +8,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.domain import domain
 from boundcalc._formula.tree import AnyOf, Binder, Call, Formula, Number, Power, Relation
 from boundcalc._prove.algebra import Algebra
-from boundcalc._prove.products import collected, powers, product, raised
+from boundcalc._prove.products import collected, is_single, powers, product, raised
 
 _Facts = tuple[Formula, ...]
 # Factoring scatters the author's order, so it must save more than a little.
@@ -147,7 +147,7 @@ def factored(formula: Formula, where: _Facts = ()) -> Formula:
 
     def masked(part: Formula) -> Formula:
         is_whole_power = isinstance(part, Power) and powers(part)[0][1].denominator == 1
-        if part.op in ("add", "mul") or (is_whole_power and powers(part) != [(part, 1)]):
+        if part.op in ("add", "mul") or (is_whole_power and not is_single(part)):
             return tree.rebuild(part, [*map(masked, part.args)])
         if isinstance(part, Number | tree.Variable):
             return part

@@ -10,7 +10,7 @@ from boundcalc._document import latex_page
 from boundcalc._formula import text as printer
 from boundcalc._formula.reading import read
 from boundcalc.theorems import CATALOG
-from boundcalc.theorems.derivations import IDS, replay
+from boundcalc.theorems.baxter2000.derivations import IDS, replay
 
 # Errata E2, E3, E4 and E8: the printed step, and the condition that it cannot meet.
 BROKEN = {

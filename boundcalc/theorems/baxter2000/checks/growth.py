@@ -31,7 +31,7 @@ from boundcalc.theorems.baxter2000.checks import pools
 from boundcalc.theorems.baxter2000.checks.metric import UNCHANGED, derived
 from boundcalc.theorems.baxter2000.checks.pools import all_functions
 from boundcalc.theorems.baxter2000.checks.sampling import ON_TAILS, gap_outcome
-from boundcalc.theorems.derivations import replay
+from boundcalc.theorems.baxter2000.derivations import replay
 from boundcalc.theorems.own.second_sample import with_growth
 
 _LONGEST_ROW = 4

@@ -19,8 +19,8 @@ from boundcalc._audit.run import Plan
 from boundcalc._model import Statement
 from boundcalc.errors import RangeError
 from boundcalc.finite._covering import Metric
+from boundcalc.theorems.baxter2000.derivations import replay
 from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
-from boundcalc.theorems.derivations import replay
 
 _HALF = Fraction(1, 2)
 _EPS = Fraction(1, 4)

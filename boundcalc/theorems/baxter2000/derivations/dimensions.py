@@ -13,7 +13,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.reading import read
 from boundcalc._model import Variable
 from boundcalc.errors import InputError
-from boundcalc.theorems.derivations.deviations import absolute
+from boundcalc.theorems.baxter2000.derivations.deviations import absolute
 from boundcalc.theorems.notation import NOT_NEGATIVE
 
 _JOINT_DIMENSION = Variable("D", "VC dimension on n copies of X", NOT_NEGATIVE, whole=True)

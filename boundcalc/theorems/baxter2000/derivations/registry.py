@@ -5,7 +5,12 @@ from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.shelf import Shelf
 from boundcalc._model import Catalog
 from boundcalc.errors import InputError, UnknownNameError
-from boundcalc.theorems.derivations import capacities, deviations, dimensions, lower_bounds
+from boundcalc.theorems.baxter2000.derivations import (
+    capacities,
+    deviations,
+    dimensions,
+    lower_bounds,
+)
 
 _SCRIPTS = {
     **deviations.SCRIPTS,

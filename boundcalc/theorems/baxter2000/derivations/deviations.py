@@ -116,7 +116,7 @@ def theorem_26(shelf: Shelf) -> Derivation:
 
 def absolute(shelf: Shelf, relative: Bound, true_error: str) -> Bound:
     """From d_nu <= alpha to a plain difference of at most eps, at the best nu."""
-    values = {"u": "emp_z", "v": true_error, "r": 0, "s": 0, "t": 0}
+    values = {"u": "emp_z", "v": true_error, "r": "0", "s": "0", "t": "0"}
     bound = bound_term(relative, substitute(shelf.cite("lem17", "(3), lower"), values))
     difference = read(f"abs(emp_z - {true_error})")
     alpha = replaced(only(bound.concluded).lhs, difference, tree.Variable("eps"))
