@@ -414,6 +414,10 @@ def is_condition(formula: Formula) -> bool:
     return isinstance(formula, Relation | All | AnyOf)
 
 
+def is_endless(binder: Binder) -> bool:
+    return binder.low == MINUS_INFINITY or binder.high == INFINITY
+
+
 def is_reciprocal(formula: Formula) -> bool:
     return divisor_of(formula) is not None
 

@@ -55,6 +55,14 @@ class Interval:
     def is_bounded(self) -> bool:
         return bool(self.lo.is_finite() and self.hi.is_finite())
 
+    @property
+    def ball(self) -> arb:
+        return self.lo.union(self.hi) if self.is_bounded else arb.nan()
+
+    def closed(self) -> "Interval":
+        """With both its ends, as a limit of its points may be one."""
+        return Interval(self.lo, self.hi)
+
     def __neg__(self) -> "Interval":
         return Interval(self.hi.neg(True), self.lo.neg(True), self.nonzero)
 

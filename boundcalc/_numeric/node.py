@@ -27,26 +27,37 @@ class Fixed(Formula):
         self.names = frozenset()
 
 
+class Moving(Formula):
+    """A binder that depends on some of `unknowns`. It is evaluated in an `Env` of its own."""
+
+    __slots__ = ("binder", "unknowns")
+
+    def __init__(self, binder: tree.Binder, unknowns: tuple[str, ...]) -> None:
+        super().__init__("moving", unknowns, (binder,))
+        self.binder, self.unknowns = binder, unknowns
+
+
 @lru_cache(maxsize=2048)
-def node_in(formula: Formula, unknown: str) -> Formula:
-    """The formula as a function of one variable: parts free of it are worked out only once."""
+def node_in(formula: Formula, *unknowns: str) -> Formula:
+    """The formula as a function of these variables: parts free of them are worked out only once."""
     formula = either(formula)
-    if unknown not in formula.names:
+    if formula.names.isdisjoint(unknowns):
         return formula if isinstance(formula, Fixed) else Fixed(formula)
     if isinstance(formula, tree.Binder):
-        low, high = (node_in(end, unknown) for end in (formula.low, formula.high))
-        return tree.rebuild(formula, [formula.body, low, high])
+        return Moving(formula, unknowns)
     parts = list(formula.args)
     if isinstance(formula, tree.Add | tree.Mul):
-        fixed = [part for part in parts if unknown not in part.names]
-        parts = [part for part in parts if unknown in part.names]
+        fixed = [part for part in parts if part.names.isdisjoint(unknowns)]
+        parts = [part for part in parts if not part.names.isdisjoint(unknowns)]
         parts = [tree.rebuild(formula, fixed), *parts] if fixed else parts
-    return tree.rebuild(formula, [node_in(part, unknown) for part in parts])
+    return tree.rebuild(formula, [node_in(part, *unknowns) for part in parts])
 
 
 def unfixed(formula: Formula) -> Formula:
     """A plain formula again."""
-    return tree.transform(formula, lambda part: part.args[0] if isinstance(part, Fixed) else part)
+    return tree.transform(
+        formula, lambda part: part.args[0] if isinstance(part, Fixed | Moving) else part
+    )
 
 
 def quoted(formula: Formula) -> str:
@@ -63,3 +74,17 @@ def fact_for(call: Formula, fact: Formula) -> Formula:
 @lru_cache(maxsize=4096)
 def difference(relation: tree.Relation) -> Formula:
     return relation.lhs - relation.rhs
+
+
+def whole_ends(binder: tree.Binder) -> tuple[Formula, Formula]:
+    return tree.call("ceil", binder.low), tree.call("floor", binder.high)
+
+
+@lru_cache(maxsize=64)
+def term_by_term(binder: tree.Binder, first: int, last: int) -> Formula:
+    """A binder over whole numbers, written out. An extremum must have a term."""
+    places = (tree.Number(place) for place in range(first, last + 1))
+    terms = [tree.substitute(binder.body, {binder.index: place}) for place in places]
+    if binder.kind in ("sum", "product"):
+        return tree.add(*terms) if binder.kind == "sum" else tree.mul(*terms)
+    return tree.call(binder.kind.removesuffix("_over"), *terms)

@@ -73,8 +73,8 @@ def _closure(node: Formula) -> _Run:
             return lambda env: exact
         case tree.Variable(name):
             return itemgetter(name)
-        case _ if node.op in _COMPILERS:
-            return _COMPILERS[node.op](node)
+        case _ if node.op in COMPILERS:
+            return COMPILERS[node.op](node)
         case tree.Call():
             return _function(node)
     raise FormulaError(f"expected a number; got '{quoted(node)}'.")
@@ -284,10 +284,12 @@ def _exponential(node: Formula) -> _Run:
 
 
 # Logarithms and exponentials are in nearly every bound, so they skip the table's general way.
-_COMPILERS: dict[str, Callable[[Formula], _Run]] = {
+# The `binders` package, which stands on every evaluator, adds its own kinds.
+COMPILERS: dict[str, Callable[[Formula], _Run]] = {
     "e": lambda node: lambda env: arb.const_e(),
     "pi": lambda node: lambda env: arb.pi(),
     "fixed": _fixed,
+    "moving": lambda node: _compiled(node.args[0]),
     "add": _add,
     "mul": _mul,
     "pow": _pow,

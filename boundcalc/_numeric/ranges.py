@@ -140,7 +140,7 @@ class Box:
         self._record = record
         self._whole = {tree.whole(parameter) for parameter in compress(record.parameters, whole)}
         self.ranges = {
-            parameter.name: _whole_part(x) if is_whole else x
+            parameter.name: whole_part(x) if is_whole else x
             for parameter, x, is_whole in zip(record.parameters, args, whole, strict=True)
         }
         outcomes = [self._truth(condition) for condition in record.domain]
@@ -208,6 +208,6 @@ class Box:
         return arb.nan()
 
 
-def _whole_part(x: Interval) -> Interval:
+def whole_part(x: Interval) -> Interval:
     lo, hi = max(x.lo, below(x.lo.ceil())), min(x.hi, above(x.hi.floor()))
     return Interval(lo, hi, x.nonzero) if lo <= hi else x

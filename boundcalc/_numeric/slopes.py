@@ -7,14 +7,15 @@ elasticity x f'/f stays within a narrow interval even when x runs to infinity.
 from collections.abc import Callable
 from contextlib import suppress
 from functools import reduce
+from typing import ClassVar, NamedTuple
 
 from flint import fmpq
 
 from boundcalc._formula.functions import FUNCTIONS
-from boundcalc._formula.tree import Call, Formula
+from boundcalc._formula.tree import Call, Formula, Variable
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.interval import EVERYTHING, NOT_NEGATIVE, ONE, ZERO, Interval
-from boundcalc._numeric.node import Env, fact_for
+from boundcalc._numeric.node import Env, Moving, fact_for
 from boundcalc._numeric.precision import Imprecise
 from boundcalc.errors import LimitError, UndefinedError
 
@@ -62,23 +63,40 @@ class Jet:
         return self._elasticity
 
 
-class Slopes:
-    """Jets over one interval of x, for nodes from `node_in`. Raises `Unsure` or `Nowhere`."""
+class Span(NamedTuple):
+    variable: Variable
+    interval: Interval
+    is_whole: bool
 
-    def __init__(self, env: Env, x: Interval, is_whole: bool) -> None:
-        self._env = env
-        self._x = x
-        self._is_whole = is_whole
+
+class Slopes:
+    """Jets over one interval of x, for nodes from `node_in`. Raises `Unsure` or `Nowhere`.
+
+    With `span`, one more variable lies anywhere in an interval, and does not move with x.
+    """
+
+    of_binder: ClassVar[Callable[["Slopes", Moving], Jet]]
+    """Set by the `binders` package."""
+
+    def __init__(self, env: Env, x: Interval, is_whole: bool, span: Span | None = None) -> None:
+        self.env = env
+        self.x = x
+        self.is_whole = is_whole
+        self.span = span
         self._arguments: dict[Formula, Jet] = {}
+        if span:
+            self._arguments[span.variable] = Jet(span.interval, ZERO, ZERO)
 
     def jet(self, node: Formula) -> Jet:
         op = node.op
         if not node.names:
-            return Jet(Interval.around(point.value(node, self._env)), ZERO, ZERO)
-        if op == "name":
-            return Jet(self._x, self._x, ONE)
+            return Jet(Interval.around(point.value(node, self.env)), ZERO, ZERO)
         if self._arguments and node in self._arguments:
             return self._arguments[node]
+        if op == "name":
+            return Jet(self.x, self.x, ONE)
+        if isinstance(node, Moving):
+            return self.of_binder(node)
         if op not in ("add", "mul", "pow") and not isinstance(node, Call):
             raise ranges.Unsure
         jets = [self.jet(argument) for argument in node.args]
@@ -119,13 +137,15 @@ class Slopes:
 
     def rational(self, node: Formula) -> fmpq | None:
         """The node's value, if it is a rational constant."""
-        number = None if node.names else point.value(node, self._env)
+        number = None if node.names else point.value(node, self.env)
         return number if isinstance(number, fmpq) else None
 
     def takes_whole_values(self, node: Formula) -> bool:
         def is_whole(part: Formula) -> bool:
+            if self.span and part == self.span.variable:
+                return self.span.is_whole
             number = self.rational(part)
-            return self._is_whole if part.op == "name" else number is not None and number.q == 1
+            return self.is_whole if part.op == "name" else number is not None and number.q == 1
 
         return ranges.takes_whole_values(node, is_whole)
 

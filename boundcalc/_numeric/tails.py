@@ -4,18 +4,19 @@ Plain intervals give n/(n + 87) the range [0, inf) on any tail. Here it is t^0 t
 just under 1, because the powers of t are carried along exactly and cancel.
 """
 
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import reduce
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 from flint import arb, fmpq
 
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.functions.record import Estimate, c
-from boundcalc._formula.tree import Call, Formula, Variable, substitute
+from boundcalc._formula.tree import Call, Formula, Relation, Variable, substitute
 from boundcalc._numeric import point, ranges
-from boundcalc._numeric.interval import INFINITY, ONE, ZERO, Interval
-from boundcalc._numeric.node import Env, difference, fact_for
+from boundcalc._numeric.interval import EVERYTHING, INFINITY, ONE, ZERO, Interval
+from boundcalc._numeric.node import Env, Moving, difference, fact_for
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Slopes
 
 _Powers = tuple[fmpq, ...]
@@ -38,14 +39,18 @@ class Growth(NamedTuple):
 class Tail:
     """Growths of nodes from `node_in`, where x is t, or 1/t when `towards_zero`."""
 
+    of_binder: ClassVar[Callable[["Tail", Moving], Growth]]
+    """Set by the `binders` package."""
+
     def __init__(self, env: Env, start: arb, is_whole: bool, towards_zero: bool = False) -> None:
         self._env = env
+        self.start, self.towards_zero = start, towards_zero
         self._x = Growth(ONE, _scaled(_SCALES[0], fmpq(-1 if towards_zero else 1)))
         t = Interval(start, INFINITY)
         self._scales = [t, t.log(), t.log().log()]
         first = Interval(start, start)
         self._starts = [first, first.log(), first.log().log()]
-        self._facts = Slopes(env, t, is_whole)
+        self.slopes = Slopes(env, t.inverse() if towards_zero else t, is_whole)
         self._known: dict[Formula, Growth] = {}
 
     def growth(self, node: Formula) -> Growth:
@@ -57,29 +62,58 @@ class Tail:
             return Growth(Interval.around(point.value(node, self._env)))
         if op == "name":
             return self._x
+        if isinstance(node, Moving):
+            return self.of_binder(node)
         if op not in ("add", "mul", "pow") and not isinstance(node, Call):
             raise ranges.Unsure
         parts = [self.growth(argument) for argument in node.args]
         if op in ("add", "mul"):
             return reduce(self.add if op == "add" else self.multiply, parts)
         if op == "pow":
-            return self._power(parts[0], parts[1], self._facts.rational(node.args[1]))
+            return self._power(parts[0], parts[1], self.slopes.rational(node.args[1]))
         if op in ("log", "exp"):
             return self._log(parts[0]) if op == "log" else self._exp(parts[0])
         if op == "abs":
             return parts[0]._replace(factor=abs(parts[0].factor))
-        whole = [self._facts.takes_whole_values(argument) for argument in node.args]
+        whole = [self.slopes.takes_whole_values(argument) for argument in node.args]
         sizes = [self.range(part) for part in parts]
-        plain, _ = ranges.image(op, sizes, whole)
         if op in ("min", "max"):
             return self._extreme(op, parts)
-        if not all(size.is_bounded for size in sizes):
-            # The record's formulas name each argument many times.
-            self._known.update(zip(node.args, parts, strict=True))
-            for estimate in FUNCTIONS[op].estimates:
+        # The record's formulas name each argument many times.
+        self._known.update(zip(node.args, parts, strict=True))
+        try:
+            plain, _ = ranges.image(op, sizes, whole)
+        except ranges.Unsure:
+            if not self._meets(node, FUNCTIONS[op].domain):
+                raise
+            plain = EVERYTHING
+        if all(size.is_bounded for size in [*sizes, plain]):
+            return Growth(plain)
+        for estimate in FUNCTIONS[op].estimates:
+            with suppress(*NO_ENCLOSURE):
+                return self._estimated(node, estimate)
+        if not (plain.is_bounded and plain.inverse().is_bounded):
+            for equal in self.equal_forms(node):
                 with suppress(*NO_ENCLOSURE):
-                    return self._estimated(node, estimate)
+                    return self.growth(equal)
         return Growth(plain)
+
+    def equal_forms(self, call: Formula) -> Iterator[Formula]:
+        """What its record turns a call into on this tail, if it is defined there."""
+        record = FUNCTIONS[call.op]
+        if record.definition:
+            yield fact_for(call, record.definition)
+        for equal, conditions in record.identities:
+            if self._meets(call, conditions):
+                yield fact_for(call, equal)
+
+    def _meets(self, call: Formula, conditions: Sequence[Relation]) -> bool:
+        with suppress(*NO_ENCLOSURE):
+            return all(
+                ranges.meets(self.growth(fact_for(call, difference(each))).factor, each.op)
+                for each in conditions
+            )
+        return False
 
     def range(self, growth: Growth) -> Interval:
         if growth.exponent is None:
@@ -115,14 +149,18 @@ class Tail:
         # It tends to 0, and is largest at the start if its elasticity is never positive. The
         # elasticity is taken in the first scale that is present.
         first = next(index for index, power in enumerate(powers) if power)
-        elasticity, weight = Interval.around(powers[first]), ONE
-        for power, scale in zip(powers[first + 1 :], self._scales[first + 1 :], strict=True):
-            weight *= scale.inverse()
-            elasticity += Interval.around(power) * weight
-        if elasticity.hi > 0:
+        if self.elasticity(powers, first).hi > 0:
             return _POSITIVE
         at_start = (end.power(power) for end, power in zip(self._starts, powers, strict=True))
         return Interval(arb(0), reduce(Interval.__mul__, at_start).hi, True)
+
+    def elasticity(self, powers: _Powers, first: int = 0) -> Interval:
+        """That of a product of the scales' powers, against the scale at `first`."""
+        total, weight = Interval.around(powers[first]), ONE
+        for power, scale in zip(powers[first + 1 :], self._scales[first + 1 :], strict=True):
+            weight *= scale.inverse()
+            total += Interval.around(power) * weight
+        return total
 
     def _power(self, base: Growth, exponent: Growth, exact: fmpq | None) -> Growth:
         if exact is not None:
@@ -145,10 +183,8 @@ class Tail:
         return Growth(size.exp()) if size.is_bounded else Growth(ONE, _FLAT, argument)
 
     def _estimated(self, call: Formula, estimate: Estimate) -> Growth:
-        for condition in estimate.when:
-            gap = self.growth(fact_for(call, difference(condition))).factor
-            if not ranges.meets(gap, condition.op):
-                raise ranges.Unsure
+        if not self._meets(call, estimate.when):
+            raise ranges.Unsure
         low, high = (self.range(self.growth(fact_for(call, end))) for end in estimate[1:3])
         # No formula can hold this name, so it is told apart from the unknown.
         spread = Variable(f"#{len(self._known)}")

@@ -13,9 +13,10 @@ from boundcalc._formula.functions.record import u
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Relation
 from boundcalc._numeric import forms
 from boundcalc._numeric.forms import ONE, ZERO, Form, TooLarge, multiply
-from boundcalc._numeric.node import Env, difference, fact_for
+from boundcalc._numeric.node import Env, difference, fact_for, term_by_term, whole_ends
 
 _MAX_CONSTANT_BITS = 2**17
+_MOST_TERMS = 200
 
 
 class _Quotient(NamedTuple):
@@ -122,7 +123,7 @@ class Ties:
         if op in ("add", "mul"):
             combine = _Quotient.plus if op == "add" else _Quotient.times
             return reduce(combine, map(self._form, node.args))
-        if op == "fixed":
+        if op in ("fixed", "moving"):
             return self._form(node.args[0])
         if op in ("e", "pi"):
             return _Quotient(forms.exp(ONE) if op == "e" else forms.atom("pi"))
@@ -131,6 +132,8 @@ class Ties:
             return _constant(ball)
         if op == "name":
             return self._dyadic(ball)
+        if isinstance(node, tree.Binder):
+            return self._binder(node)
         if op == "log" and node.args[0].op == "pow" and self._ball(node.args[0].args[0]) > 0:
             # Without the power itself, which may be as large as 10^(10^9).
             base, exponent = map(self._form, node.args[0].args)
@@ -158,6 +161,14 @@ class Ties:
         if record.definition and not record.whole:
             return self._form(fact_for(call, record.definition))
         return _other(call.op, *arguments)
+
+    def _binder(self, binder: tree.Binder) -> _Quotient:
+        if binder.is_discrete and not tree.is_endless(binder):
+            first, last = map(self.rational, whole_ends(binder))
+            if first is not None and last is not None and last - first < _MOST_TERMS:
+                return self._form(term_by_term(binder, int(first.p), int(last.p)))
+        values = (self._form(tree.Variable(name)) for name in sorted(binder.names))
+        return _other(binder, *values)
 
     def _dyadic(self, ball: arb) -> _Quotient:
         if not ball.is_exact():
