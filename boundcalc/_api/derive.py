@@ -119,5 +119,5 @@ def _figures(
                 raise
             yield f"The outcome has no figure at these values: {error}"
         else:
-            bounds = listed(" ".join(line.split()) for line in evaluation._lines())
+            bounds = listed(" ".join(line.formula.plain.split()) for line in evaluation._bounds())
             yield f"At the values given, {name} has {bounds}."
