@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from flint import arb, fmpq
 
 from boundcalc._formula import tree
-from boundcalc._formula.functions import Value
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.node import Env, difference, node_of, quoted
@@ -61,7 +60,7 @@ def holds(condition: Formula, values: Values | None = None) -> bool:
     return sign_of(difference(condition), values) in SIGNS_THAT_SATISFY[condition.op]
 
 
-def _may_be_short(ball: Value, figures: int) -> bool:
+def _may_be_short(ball: arb, figures: int) -> bool:
     """Whether the ball may hide a whole number or a short decimal, as log2(8) does."""
     if ball.rel_accuracy_bits() < 3.4 * figures + 16:
         raise Imprecise

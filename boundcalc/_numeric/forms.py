@@ -145,7 +145,7 @@ def _factors(whole: int) -> list[tuple[int, int]]:
     if whole.bit_length() <= _MAX_FACTORED_BITS:
         return [(int(prime), int(count)) for prime, count in fmpz(whole).factor()]
     found, rest = [], fmpz(whole)
-    for prime, _ in rest.gcd(fmpz.primorial_ui(1000)).factor():
+    for prime, _ in rest.gcd(fmpz.primorial_ui(fmpz(1000))).factor():
         count = 0
         while rest % prime == 0:
             step = 1

@@ -4,9 +4,9 @@ Each node is compiled once into a closure. A closure raises `UndefinedError` onl
 certainly has no value, and `Imprecise` where this precision cannot tell.
 """
 
+import operator
 from collections.abc import Callable
 from functools import lru_cache, reduce
-from operator import itemgetter
 
 from flint import arb, fmpq, fmpz
 
@@ -72,7 +72,7 @@ def _closure(node: Formula) -> _Run:
             exact = fmpq(node.p, node.q)
             return lambda env: exact
         case tree.Variable(name):
-            return itemgetter(name)
+            return operator.itemgetter(name)
         case _ if node.op in COMPILERS:
             return COMPILERS[node.op](node)
         case tree.Call():
@@ -138,7 +138,7 @@ def _pow(node: Formula) -> _Run:
         elif number > 0 or number < 0:
             return number**whole
         elif whole > 0:
-            return reduce(arb.__mul__, [number] * whole)
+            return reduce(operator.mul, [number] * whole)
         return _power(node, env)
 
     return run
@@ -154,11 +154,11 @@ def _power(node: Formula, env: Env) -> Value:
     exponent = value(node.args[1], env)
     if base > 0:
         return _positive_power(node, base, exponent)
-    exponent = _whole(node.args[1], env)
-    if exponent is None:
+    whole = _whole(node.args[1], env)
+    if whole is None:
         raise _undefined(node, "it takes a root or a fractional power of a negative number")
-    size = _positive_power(node, -base, fmpq(exponent))
-    return -size if exponent % 2 else size
+    size = _positive_power(node, -base, fmpq(whole))
+    return -size if whole % 2 else size
 
 
 def _positive_power(node: Formula, base: Value, exponent: Value) -> Value:
@@ -175,7 +175,7 @@ def _positive_power(node: Formula, base: Value, exponent: Value) -> Value:
 
 
 def _exp(node: Formula, exponent: Value) -> Value:
-    if type(exponent) is fmpq:
+    if isinstance(exponent, fmpq):
         if exponent == 0:
             return _ONE
         exponent = arb(exponent)
@@ -196,7 +196,7 @@ def _log(node: Formula) -> _Run:
             if not number > 0:
                 what = "zero" if number == 0 else "a negative number"
                 raise _undefined(node, f"it takes the logarithm of {what}")
-        if type(number) is fmpq:
+        if isinstance(number, fmpq):
             return _ZERO if number == 1 else arb(number).log()
         return number.log()
 
@@ -249,7 +249,7 @@ def _require(node: Formula, condition: Relation, numbers: Env, env: Env) -> None
 
 def _by_identity(node: Formula, numbers: list[Value], env: Env) -> Value:
     """For a point where Arb gives no value, such as the end of a domain."""
-    if any(abs(number) > _MAX_LOG for number in numbers):
+    if any(abs(arb(number)) > _MAX_LOG for number in numbers):
         raise _too_large(node)
     equal = Ties(env, value).identity(node)
     if equal is None:
@@ -263,7 +263,7 @@ def _whole(argument: Formula, env: Env) -> fmpz | None:
     if type(number) is arb and not number.contains_integer():
         return None
     number = settle(argument, env, number)
-    if type(number) is arb:
+    if isinstance(number, arb):
         raise Imprecise
     return number.p if number.q == 1 else None
 

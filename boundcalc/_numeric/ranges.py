@@ -189,8 +189,8 @@ class Box:
                 found = found.meet(Interval(lo, hi, is_open and tree.ZERO in (least, most)))
         if all(way or x.lo == x.hi for x, way in zip(args, ways, strict=True)):
             pairs = list(zip(args, ways, strict=True))
-            lo, hi = ([x.hi if way == side else x.lo for x, way in pairs] for side in (-1, 1))
-            return found.meet(Interval(below(self._at(lo)), above(self._at(hi))))
+            low, high = ([x.hi if way == side else x.lo for x, way in pairs] for side in (-1, 1))
+            return found.meet(Interval(below(self._at(low)), above(self._at(high))))
         if record.convex:
             corners = product(*((x.lo, x.hi) for x in args))
             return found.meet(Interval(MINUS_INFINITY, max(above(self._at(c)) for c in corners)))

@@ -207,14 +207,14 @@ def _leading_exponent(ball: arb) -> int:
     if abs(size) < 2**30:
         return math.floor(size * _LOG10_2 - 1e-6)
     with precision(size.bit_length() + 30):
-        return int((size * arb.const_log2() / arb.const_log10()).lower().floor().unique_fmpz())
+        return int((size * arb.const_log2() / arb.const_log10()).lower().fmpq().floor())
 
 
 def _scaled(number: Value, exponent: int, rounding: Rounding) -> tuple[int, bool]:
     """number / 10^exponent as a whole number, and whether nothing was lost."""
     if type(number) is fmpq:
         exact = number / fmpq(10) ** exponent
-        whole = {"up": exact.ceil, "down": exact.floor, "nearest": exact.round}[rounding]()
+        whole = {"up": exact.ceil, "down": exact.floor}.get(rounding, exact.__round__)()
         return int(whole), exact.q == 1
     if abs(exponent) < _MAX_WHOLE_POWER:
         return _whole_part(

@@ -101,9 +101,8 @@ class Ties:
 
     def _is_sure(self, call: Formula, condition: Relation) -> bool:
         gap = fact_for(call, difference(condition))
-        size = self._ball(gap)
-        if not (size > 0 or size < 0):
-            size = self.rational(gap)
+        ball = self._ball(gap)
+        size = ball if ball > 0 or ball < 0 else self.rational(gap)
         return size is not None and (size > 0) - (size < 0) in SIGNS_THAT_SATISFY[condition.op]
 
     def _ball(self, node: Formula) -> Value:
@@ -128,7 +127,7 @@ class Ties:
         if op in ("e", "pi"):
             return _Quotient(forms.exp(ONE) if op == "e" else forms.atom("pi"))
         ball = self._ball(node)
-        if type(ball) is fmpq:
+        if isinstance(ball, fmpq):
             return _constant(ball)
         if op == "name":
             return self._dyadic(ball)

@@ -19,7 +19,7 @@ def choose(n: Value, k: Value) -> Value:
         if k.q == 1 and k * n.height_bits() <= EXACT_BITS:
             count = int(k.p)
             if n.q == 1:
-                return fmpq((n.p - count + 1).rising(count) // fmpz.fac_ui(count))
+                return fmpq((n.p - count + 1).rising(count) // fmpz.fac_ui(k.p))
             if count <= _MAX_EXACT_TERMS:
                 product = fmpq(1)
                 for index in range(count):

@@ -39,7 +39,7 @@ _MAX_EXACT_FACTORIAL = 10_000
 
 def _factorial(x: Value) -> Value:
     if isinstance(x, fmpq) and x.q == 1 and x <= _MAX_EXACT_FACTORIAL:
-        return fmpq(fmpz.fac_ui(int(x.p)))
+        return fmpq(fmpz.fac_ui(x.p))
     return arb(x + 1).lgamma().exp()
 
 

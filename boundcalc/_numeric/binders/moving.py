@@ -98,8 +98,8 @@ def _jet(slopes: Slopes, node: Moving) -> Jet:
         elasticity = reduce(Interval.hull, (part.jet.elasticity for part in parts)).closed()
     anchors = _anchors(slopes, node)
     for x, there, _ in anchors:
-        ends = (fmpq(1) if end == x else end / x for end in (slopes.x.lo, slopes.x.hi))
-        stretch = Interval.between(*ends).log()
+        low, high = (fmpq(1) if end == x else end / x for end in (slopes.x.lo, slopes.x.hi))
+        stretch = Interval.between(low, high).log()
         size = size.meet(there + slope * stretch)
         if keeps_sign and there.nonzero:
             scaled = there * (elasticity * stretch).exp()

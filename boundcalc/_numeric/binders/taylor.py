@@ -53,7 +53,7 @@ def constant(number: Value, length: int) -> arb_series:
 
 
 def variable(centre: Value, length: int) -> arb_series:
-    return arb_series([arb(centre), 1][:length], prec=length)
+    return arb_series([arb(centre), arb(1)][:length], prec=length)
 
 
 def power(base: arb_series, exponent: Value) -> arb_series:

@@ -73,7 +73,7 @@ def _measure(chart: Chart, piece: Piece, allowed: arb, bits: int) -> arb:
     if b is None or a == 0:
         return _to_the_end(chart, piece, min(bits // 4 + 4, taylor.MOST_TERMS))
     if _is_direct(chart, piece):
-        return sum((chart.at(fmpq(y)) for y in range(int(a.p), int(b.p) + 1)), arb(0))
+        return sum((arb(chart.at(fmpq(y))) for y in range(int(a.p), int(b.p) + 1)), arb(0))
     jet = chart.jet(piece)
     rough = jet.value.ball * (b - a + chart.is_whole) if jet else arb.nan()
     if rough.rad() <= allowed or b > 2 * a:

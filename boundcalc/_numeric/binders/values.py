@@ -59,14 +59,10 @@ def _solved(
         for equal, conditions in identities(binder):
             with suppress(UndefinedError, LimitError):
                 if all(point.satisfies(condition, numbers) for condition in conditions):
-                    inner = [
-                        part
-                        for part in tree.walk(equal, into_binders=False)
-                        if _is_like(part, binder)
-                    ]
-                    return point.value(equal, numbers), solved(inner[-1], numbers)[
-                        1
-                    ] if inner else None
+                    parts = tree.walk(equal, into_binders=False)
+                    inner = [part for part in parts if isinstance(part, Binder)][-1:]
+                    places = (solved(part, numbers)[1] for part in inner if _is_like(part, binder))
+                    return point.value(equal, numbers), next(places, None)
         if binder.kind == "integral":
             return _integral(binder, numbers), None
         if binder.kind in ("sum", "product"):
@@ -133,7 +129,9 @@ def _integral(binder: Binder, numbers: Env) -> Value:
         return -_integral(turned, numbers) if way else fmpq(0)
     if _degree(binder.body, binder.index) <= _HIGHEST_DEGREE and not tree.is_endless(binder):
         return _of_polynomial(binder, numbers)
-    cuts = [tree.ZERO] if binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY) else []
+    cuts: list[Formula] = (
+        [tree.ZERO] if binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY) else []
+    )
     while True:
         try:
             with _repeating(binder, FEW_TERMS):
@@ -223,9 +221,9 @@ def _in_pairs(binder: Binder, numbers: Env, first: int, last: int | None) -> Bin
         with chart.working_on(end):
             while (limit := chart.limit(end)) is None and not end.is_spent:
                 _, end = end.halves(True)
-        if limit is None or not (limit == 0 or abs(limit) > 0):
+        if limit is None or not (limit == 0 or limit > 0 or limit < 0):
             raise chart.unbounded(end)
-        if abs(limit) > 0:
+        if limit > 0 or limit < 0:
             raise Diverges(f"{quoted(binder)} is undefined: its terms do not tend to 0.")
     return over(binder, term(first) + term(first + 1))
 
