@@ -1,12 +1,15 @@
 """`solve`, `solve_symbolic`, `evaluate` and `sweep`."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
+from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, assumed
 from boundcalc._model import Catalog, Family
+from boundcalc._model.views import each
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import Evaluation, Solution, evaluate_statement, solve_statement
 from boundcalc._solve.solver import DEFAULT_SECONDS
@@ -87,12 +90,16 @@ def solve_symbolic(
     """
     from boundcalc._solve.closed_form import closed_form
 
-    return closed_form(
+    given = joined(values, keywords)
+    form = closed_form(
         statement_of(target, form_of(repaired, printed), catalog),
         names_of(unknowns),
-        joined(values, keywords),
+        given,
         family_of(family, catalog),
     )
+    sources = [target, *each(unknowns), *given.values()]
+    symbols = (symbol for source in sources for symbol in getattr(source, "free_symbols", ()))
+    return replace(form, _symbols={canonical_name(symbol.name): symbol for symbol in symbols})
 
 
 def sweep(

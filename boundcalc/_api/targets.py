@@ -1,11 +1,11 @@
 """Turns what a caller names (a result, a formula, a family) into the engine's objects."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from boundcalc._formula.reading import FormulaLike, Let, SymPyExpression, read
+from boundcalc._formula.reading import FormulaLike, Let, SymPyExpression, assumed, read_together
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Variable, equal, is_condition, name_of
 from boundcalc._model import Catalog, Family, Statement
@@ -56,13 +56,20 @@ def statement_of(
     *,
     bare: bool = False,
     let: Let = (),
+    where: Sequence[FormulaLike] = (),
+    numbers: Collection[str] = (),
 ) -> Statement:
-    """With `bare`, a formula that is no inequality is allowed too."""
+    """With `bare`, a formula that is no inequality is allowed too.
+
+    `where` adds hypotheses, as a SymPy symbol's assumptions do. `numbers` are known to be numbers.
+    """
     statement = named_result(target, catalog)
     if statement is not None:
-        return statement.taken(form)
+        statement = statement.taken(form)
+        return _assuming(statement, read_together(where, (), numbers, let)) if where else statement
     assert not isinstance(target, Statement)
-    formula = read(target, let=let)
+    formula, *hypotheses = read_together([target, *where], (), numbers, let)
+    hypotheses += [rule for source in (target, *where) for rule in assumed(source)[0]]
     if not bare and not is_condition(formula):
         if name := name_of(formula):
             return catalog_or_default(catalog)[name]
@@ -70,7 +77,12 @@ def statement_of(
             f"'{clipped(to_text(formula))}' is neither a result nor an inequality. "
             "Write one such as 'm >= 100*log(m)', in quotes."
         )
-    return _typed(formula)
+    return _assuming(_typed(formula), hypotheses) if hypotheses else _typed(formula)
+
+
+def _assuming(statement: Statement, hypotheses: Sequence[Formula]) -> Statement:
+    repaired = statement.repaired and _assuming(statement.repaired, hypotheses)
+    return statement.changed(assumes=[*statement.assumed, *hypotheses], repaired=repaired)
 
 
 @lru_cache(maxsize=256)

@@ -1,206 +1,245 @@
 """`solve --symbolic`: the condition on an unknown, in closed form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, NamedTuple
 
-import sympy
-from flint import arb, fmpq
-from sympy import S
-
-from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, canonical_name, substitute, to_latex, to_text
-from boundcalc._formula.tidy import tidy
+from boundcalc._document import Block, Display, Document, Result, Section, maths, prose
+from boundcalc._formula import tree
+from boundcalc._formula.latex import to_latex
+from boundcalc._formula.names import canonical_name
+from boundcalc._formula.reading import to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.binding import Binding, Given, bind
 from boundcalc._model.statement import Family, Statement
-from boundcalc._numeric import holds, sign_of
-from boundcalc._numeric.interval import EVERYTHING, INFINITY, Interval
-from boundcalc._numeric.node import node_of
-from boundcalc._numeric.precision import START_BITS, Imprecise, precision
-from boundcalc._numeric.ranges import Unsure, enclose
 from boundcalc._solve import wording
-from boundcalc._solve.isolation import Isolator, Limit, NoClosedForm
+from boundcalc._solve.confirmation import Support, support_for
+from boundcalc._solve.facts import Facts, NoClosedForm
+from boundcalc._solve.isolation import Isolator, Limit
+from boundcalc._solve.unknowns import range_of
 from boundcalc._words import listed
-from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
+from boundcalc.errors import InputError, UndecidedError, UnknownNameError
+
+_MOST_CASES = 16
+
+
+class Case(NamedTuple):
+    """`short` bounds the unknowns, with the abbreviations in `names`."""
+
+    short: tuple[Relation, ...]
+    provisos: tuple[Relation, ...]
+    names: tuple[tuple[str, Formula], ...] = ()
+
+    @property
+    def relations(self) -> list[Formula]:
+        return [tree.substitute(relation, dict(self.names)) for relation in self.short]
+
+    @property
+    def definitions(self) -> list[Relation]:
+        return [tree.equal(tree.Variable(name), value) for name, value in self.names]
+
+    def excludes(self, other: "Case") -> bool:
+        return any(
+            Relation(p.lhs, tree.MIRRORED[p.op], p.rhs) in other.provisos for p in self.provisos
+        )
+
+    def to_json(self) -> dict[str, list[str]]:
+        return {
+            "relations": [*map(to_text, self.relations)],
+            "provisos": [*map(to_text, self.provisos)],
+        }
 
 
 @dataclass(frozen=True, repr=False)
-class ClosedForm:
+class ClosedForm(Result):
     """`relations` bound the unknowns. Together with `provisos`, they imply the conditions.
 
-    `form["m"]` is the bound on m as one SymPy expression. Variables are taken to be positive.
+    `form["m"]` is the bound on m as one SymPy expression. Where a sign is open, these are those of
+    the first case that has solutions. `_basis` says how they were found.
     """
 
     _binding: Binding
-    _short: tuple[Formula, ...]
-    _names: tuple[tuple[str, Formula], ...]
-    provisos: tuple[Formula, ...]
+    _cases: tuple[Case, ...]
+    _basis: tuple[str, ...]
+    _symbols: Mapping[str, Any] = field(default_factory=dict)
 
     @property
-    def relations(self) -> tuple[Formula, ...]:
-        return tuple(substitute(relation, dict(self._names)) for relation in self._short)
+    def relations(self) -> tuple[Any, ...]:
+        return tuple(map(self._viewed, self._cases[0].relations))
 
-    def __getitem__(self, name: str) -> Formula:
-        for relation in self.relations:
-            if relation.lhs.name == canonical_name(name):
-                return relation.rhs
+    @property
+    def provisos(self) -> tuple[Any, ...]:
+        return tuple(map(self._viewed, self._cases[0].provisos))
+
+    def __getitem__(self, name: object) -> Any:
+        return self._viewed(self._bound(canonical_name(str(name))))
+
+    def _bound(self, name: str) -> Formula:
+        for relation in self._cases[0].relations:
+            if relation.args[0] == tree.Variable(name):
+                return relation.args[1]
         raise UnknownNameError(f"{name} was not solved for.")
+
+    def _viewed(self, formula: Formula) -> Any:
+        """In the caller's own symbols, so that `subs` finds them."""
+        import sympy
+
+        theirs = {sympy.Symbol(name): symbol for name, symbol in self._symbols.items()}
+        with sympy.evaluate(False):
+            return to_sympy(formula).xreplace({k: v for k, v in theirs.items() if k != v})
 
     @property
     def latex(self) -> str:
-        notation = self._binding.expansion.notation
-        rows = [to_latex(formula, notation) for formula in (*self._short, *self._definitions)]
-        rows += [r"\text{provided } " + to_latex(proviso, notation) for proviso in self.provisos]
+        notation, case = self._binding.expansion.notation, self._cases[0]
+        rows = [to_latex(formula, notation) for formula in (*case.short, *case.definitions)]
+        rows += [r"\text{provided } " + to_latex(proviso, notation) for proviso in case.provisos]
         return "\\begin{gathered}\n" + " \\\\\n".join(rows) + "\n\\end{gathered}"
-
-    @property
-    def _definitions(self) -> list[Formula]:
-        return [tree.call(sympy.Eq, sympy.Symbol(name), value) for name, value in self._names]
 
     @property
     def notes(self) -> list[str]:
         declared = self._binding.expansion.declared
-        names = dict.fromkeys(name for r in self.relations for name in tree.variables(r))
+        names = dict.fromkeys(name for r in self._cases[0].relations for name in tree.variables(r))
         functions = [name for name in names if name in declared and declared[name].parameters]
         as_numbers = f"{listed(functions)}: taken as a fixed number, not as a function."
         return [
-            *[as_numbers] * bool(functions),
-            *filter(None, [wording.errata_line(self._binding)]),
+            *filter(None, [as_numbers if functions else "", wording.errata_line(self._binding)])
         ]
 
     def to_json(self) -> dict[str, Any]:
         return {
-            "answer": {name: to_text(self[name]) for name in self._binding.unknowns},
-            "relations": [to_text(relation) for relation in self.relations],
-            "provisos": [to_text(proviso) for proviso in self.provisos],
+            "answer": {name: to_text(self._bound(name)) for name in self._binding.unknowns},
+            **self._cases[0].to_json(),
+            "other_cases": [case.to_json() for case in self._cases[1:]],
             "latex": self.latex,
             **wording.provenance(self._binding),
             "notes": self.notes,
         }
 
-    def __str__(self) -> str:
-        def text(formula: Formula) -> str:
-            return to_text(formula, decimals=True)
+    def document(self) -> Document:
+        def shown(formula: Formula) -> Any:
+            notation = self._binding.expansion.notation
+            return maths(formula, notation, to_text(formula, decimals=True))
 
-        lines = [*map(text, self._short), *(f"  where {text(d)}" for d in self._definitions)]
-        lines += [f"  provided {text(proviso)}" for proviso in self.provisos]
-        basis = "Rearranged by algebra, with every variable taken to be positive."
-        return "\n".join([*lines, wording.setting_line(self._binding), basis, *self.notes])
-
-    __repr__ = __str__
-
-    def _repr_markdown_(self) -> str:
-        return wording.markdown([self.latex], [wording.setting_line(self._binding), *self.notes])
+        body: list[Block] = []
+        for case in self._cases:
+            first, *others = map(shown, case.short)
+            lines = ["where " + shown(definition) for definition in case.definitions]
+            lines += ["provided " + shown(proviso) for proviso in case.provisos]
+            body += [Display("or " + first if body else first), *map(Display, others)]
+            body.append(Section("", lines))
+        body += [wording.setting_line(self._binding), *self._basis]
+        assert isinstance(body[0], Display)
+        return Document(body[0], body[1:], [*map(prose, self.notes)])
 
 
 def closed_form(
-    statement: Statement, unknowns: Sequence[str], given: Given, family: Family | None = None
+    statement: Statement,
+    unknowns: Sequence[str],
+    given: Given,
+    family: Family | None = None,
+    reals: Collection[str] = (),
 ) -> ClosedForm:
     if not unknowns:
         raise InputError("name a variable to solve for, as in --for m.")
     binding = bind(statement, given, family, unknowns, partial=True)
-    try:
-        return _closed_form(binding)
-    except NoClosedForm:
+    found = sorted(_cases(binding, reals), key=lambda pair: (-pair[0], len(pair[1].provisos)))
+    if not found:
         raise UndecidedError(
             f"no closed form for {listed(binding.unknowns)} was found. "
-            "Give every value, and leave out --symbolic."
-        ) from None
+            "Try --sufficient, or give every value and leave out --symbolic."
+        )
+    (support, first), *others = found
+    cases = (
+        first,
+        *(case for each, case in others if each is Support.BOUNDARY and case.excludes(first)),
+    )
+    names = {name for c in binding.parts.conditions for name in c.tree.names} - {*binding.numbers}
+    lows = {name: range_of(binding, name, name in reals).low for name in sorted(names)}
+    signed = [name for name, low in lows.items() if low is None or low.value < 0]
+    which = f"every variable but {listed(signed)}" if signed else "every variable"
+    basis = [f"Rearranged by algebra, with {which} taken to be positive."]
+    if support is Support.EMPTY:
+        basis.append(f"At the values tried, this leaves no {listed(binding.unknowns)} in range.")
+    return ClosedForm(binding, cases, tuple(basis))
 
 
-def _closed_form(binding: Binding) -> ClosedForm:
-    values = {name: binding.values[name] for name in binding.numbers}
-    waiting = [
-        substitute(link, values)
-        for condition in binding.parts.conditions
-        for link in tree.relations(condition.formula)
-    ]
-    facts = _Facts(binding)
-    relations: list[Formula] = []
-    names: list[tuple[str, Formula]] = []
+def _cases(binding: Binding, reals: Collection[str]) -> Iterator[tuple[Support, Case]]:
+    """One for each choice of the signs that are open, if the formula as typed bears it out."""
+    values = {name: binding.trees[name] for name in binding.numbers}
+
+    def links(formulas: Sequence[Any]) -> list[Relation]:
+        filled = (tree.substitute(each.typed, values) for each in formulas)
+        return [link for formula in filled for link in tree.relations(formula)]
+
+    conditions = links(binding.parts.conditions)
+    sides = links((*binding.parts.on_unknowns, *binding.parts.unchecked))
+    names = {name for link in (*conditions, *sides) for name in link.names}
+    ranges = {name: range_of(binding, name, name in reals) for name in names}
+    hypotheses = [s for s in sides if s.op != "==" and s.names.isdisjoint(binding.unknowns)]
+    unaided = Facts(
+        binding,
+        {name: range_of(binding, name, name in reals, narrowed=False) for name in names},
+        (),
+    )
+    stated = [side for side in sides if not unaided.is_in_range(side)]
+    flips: list[tuple[int, ...]] = [()]
+    for flipped in islice(flips, _MOST_CASES):
+        facts = Facts(binding, ranges, hypotheses, flipped)
+        with suppress(NoClosedForm):
+            yield _case(binding, conditions, stated, facts)
+        flips += [(*flipped, n) for n in range(max(flipped, default=-1) + 1, len(facts.open_signs))]
+
+
+def _case(
+    binding: Binding, waiting: list[Relation], stated: list[Relation], facts: Facts
+) -> tuple[Support, Case]:
+    relations: list[Relation] = []
+    solved = []
     # Last unknown first: it takes every condition that mentions it, as m does in --for n,m.
     for unknown in reversed(binding.unknowns):
-        own = [link for link in waiting if unknown in tree.variables(link)]
-        waiting = [link for link in waiting if link not in own]
-        is_strict = any(link.rel_op in ("<", ">") for link in own)
-        limits = _limits(unknown, own, facts, is_strict)
-        relations[:0] = _relations(unknown, limits, is_strict)
-        names += [named for limit in limits for named in limit.names]
-    sides = (*binding.parts.on_unknowns, *binding.parts.unchecked)
-    for proviso in (*waiting, *(substitute(side.formula, values) for side in sides)):
-        facts.assume(proviso)
-    return ClosedForm(binding, tuple(relations), tuple(dict.fromkeys(names)), tuple(facts.provisos))
+        own = [link for link in waiting if unknown in link.names]
+        waiting = [link for link in waiting if unknown not in link.names]
+        _refuse_hidden(binding, unknown, own)
+        if not own or any(link.op in ("==", "!=") for link in own):
+            raise NoClosedForm
+        limits = [
+            limit
+            for link in own
+            for limit in Isolator(unknown, facts, "=" not in link.op).limits(
+                *map(tree.cancel_log_exp, tree.ordered_sides(link))
+            )
+        ]
+        relations[:0] = (found := _relations(unknown, limits))
+        solved.append((unknown, own, [*map(facts.in_full, found)]))
+    for link in waiting:
+        facts.assume(link)
+    support = min(support_for(*each, facts) for each in solved)
+    used = {name for relation in relations for name in relation.names}
+    names = tuple((name, value) for name, value in facts.names.items() if name in used)
+    return support, Case(tuple(relations), tuple(dict.fromkeys([*facts.provisos, *stated])), names)
 
 
-def _limits(
-    unknown: str, conditions: list[Formula], facts: "_Facts", is_strict: bool
-) -> list[Limit]:
-    order = sympy.Gt if is_strict else sympy.Ge
-    isolator = Isolator(unknown, facts.sign, facts.assume, facts.fresh, order)
-    if not conditions or any(each.rel_op in ("==", "!=") for each in conditions):
+def _refuse_hidden(binding: Binding, unknown: str, conditions: list[Relation]) -> None:
+    for name, ignored in binding.expansion.ignores.items():
+        if unknown in ignored and any(name in condition.names for condition in conditions):
+            raise InputError(
+                f"cannot solve for {unknown}: {name} changes with it, and has no formula. "
+                f"Give {name}, or name a family."
+            )
+
+
+def _relations(unknown: str, limits: list[Limit]) -> list[Relation]:
+    relations = []
+    for is_lower, extreme, sign in ((True, "max", ">"), (False, "min", "<")):
+        if own := [limit for limit in limits if limit.is_lower == is_lower]:
+            bound = tree.call(extreme, *dict.fromkeys(limit.formula for limit in own))
+            is_strict = any(limit.is_strict for limit in own)
+            relations.append(
+                Relation(tree.Variable(unknown), sign if is_strict else sign + "=", bound)
+            )
+    if not relations:
         raise NoClosedForm
-    return [limit for each in conditions for limit in isolator.limits(*tree.ordered_sides(each))]
-
-
-def _relations(unknown: str, limits: list[Limit], is_strict: bool) -> list[Formula]:
-    kinds = (True, sympy.Max, (sympy.Ge, sympy.Gt)), (False, sympy.Min, (sympy.Le, sympy.Lt))
-    return [
-        tree.call(signs[is_strict], sympy.Symbol(unknown), tree.call(extreme, *formulas))
-        for is_lower, extreme, signs in kinds
-        if (formulas := [limit.formula for limit in limits if limit.is_lower == is_lower])
-    ]
-
-
-class _Facts:
-    """What the variables' ranges settle. Whatever they do not is kept as a proviso."""
-
-    def __init__(self, binding: Binding) -> None:
-        self._binding = binding
-        self._taken = set(binding.expansion.seen)
-        self.provisos: dict[Formula, None] = {}
-
-    def fresh(self, name: str) -> str:
-        options = (f"{name}_{index}" if index else name for index in range(len(self._taken) + 1))
-        chosen = next(option for option in options if option not in self._taken)
-        self._taken.add(chosen)
-        return chosen
-
-    def assume(self, relation: Formula) -> None:
-        if relation.rel_op not in ("==", "!="):
-            margin = self._range(tree.sub(*tree.ordered_sides(relation)))
-            if margin.is_positive or (margin.lo >= 0 and relation.rel_op in ("<=", ">=")):
-                return
-        if tree.variables(relation):
-            self.provisos[relation] = None
-        elif not holds(relation):
-            raise NoClosedForm
-
-    def sign(self, formula: Formula) -> int:
-        """Where the ranges leave it open, the sign at a typical point."""
-        formula = tidy(formula)
-        try:
-            sign = sign_of(formula, {name: self._typical(name) for name in tree.variables(formula)})
-        except BoundcalcError:
-            sign = 0
-        if not (sign or tree.variables(formula)):
-            raise NoClosedForm
-        self.assume(tree.call(sympy.Lt if sign < 0 else sympy.Gt, formula, S.Zero))
-        return sign or 1
-
-    def _typical(self, name: str) -> fmpq:
-        low, high = self._binding.variable(name)._bounds
-        start = low.value if low else fmpq(0)
-        return start + ((high.value - start) / 10 if high else fmpq(1, 10))
-
-    def _range(self, formula: Formula) -> Interval:
-        with precision(START_BITS):
-            ranges = {}
-            for name in tree.variables(formula):
-                low, high = self._binding.variable(name)._bounds
-                is_declared = name in self._binding.expansion.declared
-                start = low.value if low and is_declared else arb(0)
-                ranges[name] = Interval.between(start, high.value if high else INFINITY, True)
-            try:
-                return enclose(node_of(formula), ranges)
-            except (Unsure, Imprecise, BoundcalcError):
-                return EVERYTHING
+    return relations

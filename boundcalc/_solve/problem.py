@@ -3,20 +3,18 @@
 import time
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from flint import arb, fmpq
 
-from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, Relation
-from boundcalc._model.variable import End, Range, Variable
-from boundcalc._numeric import point
-from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._formula.tree import Relation
+from boundcalc._model.variable import Variable
 from boundcalc._solve.axis import MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
 from boundcalc._solve.conjecture import with_prover
 from boundcalc._solve.estimate import estimate
 from boundcalc._solve.inequality import Inequality, Setting, Truth, inequalities
 from boundcalc._solve.partition import Segment, gap, merged, partition
+from boundcalc._solve.unknowns import plain_limit
 
 _WHOLE_STARTS = (2**40, 2**32)
 _REAL_STARTS = (arb(2) ** -12, arb(2) ** -8)
@@ -40,7 +38,7 @@ class Problem:
         self.formulas = conditions, side_conditions
         bounds, others = variable.bounds, []
         for condition in side_conditions:
-            limit = _plain_limit(condition, variable.name, numbers)
+            limit = plain_limit(condition, variable.name, numbers)
             bounds = bounds.narrowed(limit) if limit else bounds
             others += [] if limit else [condition]
         self.axis: Axis = WholeAxis(bounds) if variable.whole else RealAxis(bounds)
@@ -141,31 +139,3 @@ class Problem:
 
     def failing_at(self, x: Position) -> list[Inequality]:
         return [condition for condition in self.conditions if condition.at(x) is not Truth.HOLDS]
-
-
-def _plain_limit(condition: Relation, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
-    """A condition such as 2*n*m >= k + 1, as a range."""
-    shape = _limit_shape(condition, unknown)
-    if shape is None:
-        return None
-    *nodes, is_lower = shape
-    env = dict(numbers)  # Evaluators write in their environment.
-    scale, limit = with_enough_precision(lambda: [point.value(node, env) for node in nodes])
-    if type(scale) is not fmpq or type(limit) is not fmpq or scale <= 0:
-        return None
-    end = End(limit / scale, condition.op in ("<", ">"))
-    return Range(end, None) if is_lower else Range(None, end)
-
-
-@lru_cache(maxsize=1024)
-def _limit_shape(condition: Relation, unknown: str) -> tuple[Formula, Formula, bool] | None:
-    """For c*unknown against a constant: c, the constant, and whether it is a lower limit."""
-    if condition.op in ("==", "!="):
-        return None
-    larger, smaller = tree.ordered_sides(condition)
-    for side, other in ((larger, smaller), (smaller, larger)):
-        scale = [f for f in tree.factors_of(side) if f != tree.Variable(unknown)]
-        is_linear = len(scale) == len(tree.factors_of(side)) - 1
-        if is_linear and all(unknown not in part.names for part in (other, *scale)):
-            return tree.mul(*scale), other, side is larger
-    return None

@@ -17,7 +17,7 @@ from boundcalc._words import listed
 from boundcalc.errors import BoundcalcError, NoSolutionError, UnknownNameError
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, repr=False)
 class Certificate:
     """Why one value can be believed.
 
@@ -41,6 +41,13 @@ class Certificate:
             "binding": list(self.binding),
             "text": self.text,
         }
+
+    def __repr__(self) -> str:
+        # Python itself refuses to print a whole number of thousands of digits.
+        shown = {
+            k: wording.plain(v) if isinstance(v, int) else repr(v) for k, v in vars(self).items()
+        }
+        return f"Certificate({', '.join(f'{name}={text}' for name, text in shown.items())})"
 
 
 class Solution(Result):

@@ -26,6 +26,10 @@ class Sweep:
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> Floats:
         return np.array(self.values, dtype=dtype, copy=copy)
 
+    def tolist(self) -> Any:
+        """With None where an input was masked."""
+        return self.values.tolist()
+
     def __repr__(self) -> str:
         return f"Uncertified floating-point values:\n{self.values}"
 

@@ -304,7 +304,8 @@ def test_segments_agree_with_mpmath_on_random_formulas(seed):
 )
 def test_closed_forms_agree_with_the_certified_answer(target, unknown, values):
     # The closed form is evaluated by SymPy's own mpmath, not by this package.
-    bound = bc.solve_symbolic(target, unknown)[unknown]
+    held = {name: value for name, value in values.items() if name == "logC_n"}
+    bound = bc.solve_symbolic(target, unknown, held)[unknown]
     number = bound.subs({name: sympy.Rational(str(v)) for name, v in values.items()}).evalf(30)
     answer = bc.solve(target, unknown, values)[unknown]
     if isinstance(answer, int):
@@ -426,3 +427,30 @@ def test_a_concluded_bound_is_rounded_outwards():
     above, below = (bc.Statement("bound", concludes=f"x {sign} pi") for sign in ("<=", ">="))
     assert str(bc.solve(above, "x")["x"]) == "3.1415926535897932385"
     assert str(bc.solve(below, "x")["x"]) == "3.1415926535897932384"
+
+
+def test_a_broken_rewrite_gives_no_wrong_number(monkeypatch):
+    from boundcalc._formula import tree
+    from boundcalc._solve import inequality
+
+    # The release's fault, which took log(m/e) for log(m) + e.
+    monkeypatch.setattr(tree, "cancel_log_exp", lambda f: f + tree.E + 1 if f.op == "log" else f)
+    monkeypatch.setattr(inequality, "_margins", inequality._margins.__wrapped__)
+    with pytest.raises(UndecidedError, match="as typed did not confirm"):
+        bc.solve("log(m/e) >= 5.001", "m")
+
+
+@pytest.mark.parametrize("wrong", ["a + b", "(a + b)^2 + 1/1000", "(a + b)^2*0.999"])
+def test_a_broken_tidier_gives_no_wrong_closed_form(monkeypatch, wrong):
+    from boundcalc._solve import facts
+
+    sound = facts.tidy
+
+    def broken(formula, *known, **options):
+        tidied = sound(formula, *known, **options)
+        return read(wrong) if tidied == read("(a + b)^2") else tidied
+
+    assert bc.solve_symbolic("a + b - x/(a+b) <= 0", "x").to_json()["answer"]["x"] == "(a + b)^2"
+    monkeypatch.setattr(facts, "tidy", broken)
+    with pytest.raises(UndecidedError):
+        bc.solve_symbolic("a + b - x/(a+b) <= 0", "x")

@@ -79,6 +79,7 @@ ERFC = Function(
     estimates=(Estimate(c * exp(-u * u) / u, Number(42, 100), Number(57, 100), (u >= 1,)),),
     reflection=2 - call("erfc", u),
     at_infinity=_erfc_series,
+    inverse=call("erfinv", 1 - u),
     sympy="erfc",
 )
 ERF = Function(
