@@ -17,7 +17,7 @@ from boundcalc._model.variable import Variable
 from boundcalc._numeric import Real
 from boundcalc._solve.finding import Finding, Span, Value
 from boundcalc._solve.inequality import Truth
-from boundcalc._words import clipped, listed, markdown_text
+from boundcalc._words import clipped, listed
 
 _LONGEST_GROUPED = 60
 
@@ -195,10 +195,3 @@ def provenance(binding: Binding) -> dict[str, Any]:
 
 def latex(value: Value) -> str:
     return grouped(value).replace(",", "{,}") if isinstance(value, int) else to_latex(value.tree())
-
-
-def markdown(displayed: Iterable[str], lines: Iterable[str]) -> str:
-    """Mathematics, then lines of text, for a notebook."""
-    maths = r", \qquad ".join(displayed)
-    text = "  \n".join(map(markdown_text, lines))
-    return f"$${maths}$$\n\n{text}" if maths else text
