@@ -1,7 +1,10 @@
 """The rules of docs/architecture.md, read off the source."""
 
 import ast
+import graphlib
 import importlib
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -61,6 +64,41 @@ def test_imports_run_one_way(trees):
     ]
     assert len(trees) > 100
     assert upward == []
+
+
+@pytest.fixture(scope="module")
+def graph(trees):
+    """What each module imports, anywhere in its file: modules of ours, and other packages."""
+    names = {
+        ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): tree
+        for path, _, tree in trees
+    }
+
+    def imports(tree):
+        for node in ast.walk(tree):
+            if isinstance(node, ast.Import):
+                yield from (alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                inner = (f"{node.module}.{alias.name}" for alias in node.names)
+                yield from (name if name in names else node.module for name in inner)
+
+    return {name: set(imports(tree)) for name, tree in names.items()}
+
+
+def test_no_imports_run_in_a_circle(graph):
+    assert set(graphlib.TopologicalSorter(graph).static_order()) >= set(graph)
+
+
+def test_the_kernel_needs_neither_sympy_nor_the_search(graph):
+    kernel = [name for name in graph if name.startswith("boundcalc._kernel")]
+    direct = {imported for name in kernel for imported in graph[name]}
+    assert len(kernel) > 5
+    assert not {name for name in direct if name.startswith(("sympy", "boundcalc._prove"))}
+    program = f"import sys, {', '.join(kernel)}; print(*sys.modules)"
+    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
+    loaded = run.stdout.split()
+    assert "flint" in loaded, run.stderr
+    assert not {"sympy", "scipy", "boundcalc._prove"} & set(loaded)
 
 
 def test_nothing_runs_text_as_code(trees):
