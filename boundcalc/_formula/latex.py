@@ -8,7 +8,6 @@ from boundcalc._formula.decimals import decimal_form, digits
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.language import RESERVED
 from boundcalc._formula.letters import GREEK_NAMES, NAME, looks_like_function, split_name
-from boundcalc._formula.old_view import either
 from boundcalc._formula.tree import Binder, Formula, Number, Relation
 
 _RELATIONS = {
@@ -41,7 +40,7 @@ _TALL = (r"\frac", r"\binom", r"\sum", r"\prod", r"\int", r"\left")
 
 def to_latex(formula: Formula, notation: Mapping[str, str] | None = None) -> str:
     """LaTeX for math mode. `notation` gives names their own form, with #1, #2 for arguments."""
-    return _Printer(notation or {}).show(either(formula))
+    return _Printer(notation or {}).show(formula)
 
 
 def name_to_latex(name: str) -> str:

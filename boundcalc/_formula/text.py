@@ -5,7 +5,6 @@ from enum import IntEnum
 from boundcalc._formula import layout, tree
 from boundcalc._formula.decimals import decimal_form, digits
 from boundcalc._formula.functions import FUNCTIONS, written
-from boundcalc._formula.old_view import either
 from boundcalc._formula.tree import Formula, Number, Relation
 
 
@@ -20,7 +19,7 @@ _SUM, _PRODUCT, _POWER, _ATOM = Strength
 
 def to_text(formula: Formula, *, decimals: bool = False) -> str:
     """With `decimals`, 1/20 is written 0.05."""
-    return _Printer(decimals).show(either(formula))
+    return _Printer(decimals).show(formula)
 
 
 class _Printer:

@@ -7,7 +7,7 @@ from flint import arb, fmpq
 from boundcalc._formula import tree
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula
 from boundcalc._numeric import point
-from boundcalc._numeric.node import Env, difference, node_of, quoted
+from boundcalc._numeric.node import Env, difference, quoted
 from boundcalc._numeric.precision import START_BITS, Imprecise, with_enough_precision
 from boundcalc._numeric.real import DIGITS, Real, Rounding, rounded
 from boundcalc._words import listed
@@ -51,7 +51,6 @@ def sign_of(formula: Formula, values: Values | None = None) -> int:
 
 def holds(condition: Formula, values: Values | None = None) -> bool:
     """Whether a relation, or a chain of them, is true. Raises `UndefinedError`."""
-    condition = node_of(condition)
     if isinstance(condition, tree.All | tree.AnyOf):
         parts = (holds(part, values) for part in condition.args)
         return all(parts) if isinstance(condition, tree.All) else any(parts)
@@ -75,11 +74,11 @@ def _prepared(formula: Formula, values: Values | None) -> tuple[Formula, Env]:
             env[name] = value
         elif isinstance(value, int):
             env[name] = fmpq(value)
-        elif isinstance(value := node_of(value), tree.Number):
+        elif isinstance(value, tree.Number):
             env[name] = fmpq(value.p, value.q)
         else:
             others[name] = value
-    node = tree.substitute(node_of(formula), others)
+    node = tree.substitute(formula, others)
     if not node.names <= env.keys():
         raise MissingValueError(f"no value for {listed(sorted(node.names - env.keys()))}.")
     return node, env

@@ -5,16 +5,12 @@ from typing import Any, TypeAlias
 
 from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
-from boundcalc._formula.old_view import either
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._words import clipped
 
 Env: TypeAlias = dict[Any, Any]
 """Exact values of variables by name. The evaluators also keep what they have worked out here."""
-
-Node = Formula
-node_of = lru_cache(maxsize=8192)(either)
 
 
 class Fixed(Formula):
@@ -40,7 +36,6 @@ class Moving(Formula):
 @lru_cache(maxsize=2048)
 def node_in(formula: Formula, *unknowns: str) -> Formula:
     """The formula as a function of these variables: parts free of them are worked out only once."""
-    formula = either(formula)
     if formula.names.isdisjoint(unknowns):
         return formula if isinstance(formula, Fixed) else Fixed(formula)
     if isinstance(formula, tree.Binder):

@@ -14,7 +14,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Relation
 from boundcalc._numeric import point
-from boundcalc._numeric.node import difference, node_of
+from boundcalc._numeric.node import difference
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc.errors import BoundcalcError
 
@@ -26,11 +26,10 @@ def approximate(formula: Formula, arrays: Mapping[str, ArrayLike]) -> Floats:
     floats = {name: np.asarray(array, dtype=float) for name, array in arrays.items()}
     shape = np.broadcast_shapes(*(array.shape for array in floats.values()))
     with np.errstate(all="ignore"):
-        return np.array(np.broadcast_to(_value(node_of(formula), floats), shape))
+        return np.array(np.broadcast_to(_value(formula, floats), shape))
 
 
 def satisfied(relation: Relation, arrays: Mapping[str, ArrayLike]) -> NDArray[np.bool_]:
-    relation = node_of(relation)
     signs = np.sign(approximate(difference(relation), arrays))
     return np.isin(signs, SIGNS_THAT_SATISFY[relation.op])
 

@@ -14,7 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import boundcalc as bc
-from boundcalc._formula.old import parse
+from boundcalc._formula.reading import read as parse
 from boundcalc._numeric import evaluate, holds
 from boundcalc.errors import UndecidedError, UndefinedError
 

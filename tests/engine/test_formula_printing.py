@@ -1,17 +1,21 @@
 """What the printers write reads back to the same value, and the LaTeX compiles."""
 
+import pickle
+
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from boundcalc._formula.old import parse, to_latex, to_text, variables
+from boundcalc._formula.latex import to_latex
 from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import variables
 from boundcalc._numeric import evaluate
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
 NAMES = ["x", "i", "f", "O", "W_0", "eps", "d_H", "rate", "Gamma", "n_all"]
 NAMES += ["log_size", "x_1_hat", "m_star", "k_prime"]
-POINT = {name: parse(f"{index + 2}/7") for index, name in enumerate(NAMES)} | {"i": 3}
+POINT = {name: read(f"{index + 2}/7") for index, name in enumerate(NAMES)} | {"i": 3}
 NUMBERS = ["0", "1", "2", "10", "0.05", "(1/3)", "1e-7", "3e25", "e", "pi"]
 FORMS = [
     *("({} + {})", "({} - {})", "({}*{})", "({}*{})", "({}/{})", "({}*{}/{})", "(-{})"),
@@ -19,6 +23,9 @@ FORMS = [
     *("log2({})", "log({}, 3)", "exp(erf({}))", "abs({})", "floor({})", "ceil({})"),
     *("max({}, {})", "min({}, {}, {})", "factorial(tanh({}))", "binomial({}, 2)", "erfc({})"),
     *("kl(1/3, {})", "binomial_sum(i, {})", "binomial_cdf({}, 5, 1/3)", "lambertw({})"),
+    *("sin(atan({}))", "Phi({})", "Phi_inv(Phi(tanh({})))", "gamma_fn(2 + cos({}))"),
+    *("kl_inv(1/3, {})", "sum(i*{} + 1, i, 1, 3)", "product(j + {}, j, 0, 1)"),
+    *("integral(t*{}, t, 0, 2)", "inf(t + 1/t + {}, t, 0, oo)"),
 ]
 
 
@@ -48,17 +55,25 @@ def outcome(formula):
 @example(text="1/(i*x)/(-d_H)")
 @example(text="x*binomial_sum(i, 2)*lambertw(-1/4, -1)")
 def test_a_printed_expression_reads_back(printer, text):
-    formula = parse(text)
-    again = to_sympy(read(printer(formula), numbers=NAMES))
+    formula = read(text)
+    again = read(printer(formula), numbers=NAMES)
     assert set(variables(again)) == set(variables(formula))
     assert outcome(again) == outcome(formula)
 
 
+@settings(max_examples=100)
+@given(text=EXPRESSIONS)
+def test_a_formula_comes_back_from_sympy_and_from_a_pickle(text):
+    formula = read(text)
+    assert pickle.loads(pickle.dumps(formula)) == formula
+    assert outcome(read(pickle.loads(pickle.dumps(to_sympy(formula))))) == outcome(formula)
+
+
 @pytest.mark.parametrize("text", ["0 < x <= 1 and y != 2", "factorial(n) = m >= C(r/2)"])
 def test_a_printed_statement_reads_back(text):
-    formula = parse(text, functions=["C"])
+    formula = read(text, functions=["C"])
     assert to_text(formula) == text
-    assert parse(to_latex(formula), functions=["C"]) == formula
+    assert read(to_latex(formula), functions=["C"]) == formula
 
 
 @pytest.mark.parametrize(
@@ -72,17 +87,17 @@ def test_a_printed_statement_reads_back(text):
     ],
 )
 def test_latex_is_written_as_a_paper_would(text, latex):
-    assert to_latex(parse(text)) == latex
+    assert to_latex(read(text)) == latex
 
 
 def test_notation_replaces_a_name():
-    formula = parse("C(eps/2)", functions=["C"])
+    formula = read("C(eps/2)", functions=["C"])
     assert to_latex(formula, {"C": r"\mathcal{C}(#1)"}) == r"\mathcal{C}(\frac{\varepsilon}{2})"
 
 
 def test_every_form_compiles(pdflatex):
     texts = [form.format(name, "0.05", "1e-7") for form in FORMS for name in NAMES[-4:]]
     texts += [*NUMBERS, "a__b_ + k_prime_star^2 + lambda_eps + x2", "0 < x <= 1 and y != 2"]
-    body = "\n\n".join(f"${to_latex(parse(text))}$" for text in texts)
+    body = "\n\n".join(f"${to_latex(read(text))}$" for text in texts)
     start = r"\documentclass{article}\usepackage{amsmath}\begin{document}"
     assert pdflatex(start + body + r"\end{document}").stat().st_size > 0

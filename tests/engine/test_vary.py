@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from boundcalc._formula.old import to_text
+from boundcalc._formula.text import to_text
 from boundcalc._report.vary import read_vary, whole_in
 from boundcalc.errors import InputError, LimitError
 from boundcalc.theorems import CATALOG
