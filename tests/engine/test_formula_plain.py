@@ -93,7 +93,7 @@ def test_substitution_is_simultaneous_and_does_not_evaluate():
         ("sqrt(x) + y^(-1/3)", ["x >= 0", "y > 0"]),
         ("x^y", ["x > 0 or x = 0 and y >= 0 or x < 0 and y = floor(y)"]),
         ("binomial(n, k)", ["n >= 0", "k >= 0"]),
-        ("kl(p, q)", ["p >= 0", "p <= 1", "q > 0", "q < 1"]),
+        ("kl(p, q)", ["p >= 0", "q > 0", "p <= 1", "q < 1"]),
         ("binomial_sum(m, d)", ["m >= 0", "m = floor(m)", "d >= 0"]),
         ("lambertw(x, -1)", ["x >= -1/e", "x < 0"]),
     ],

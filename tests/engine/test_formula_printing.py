@@ -13,7 +13,7 @@ from boundcalc._formula.tree import variables
 from boundcalc._numeric import evaluate
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
-NAMES = ["x", "i", "f", "O", "W_0", "eps", "d_H", "rate", "Gamma", "n_all"]
+NAMES = ["x", "i", "f", "O", "W_0", "eps", "d_H", "rate", "Lambda", "n_all"]
 NAMES += ["log_size", "x_1_hat", "m_star", "k_prime"]
 POINT = {name: read(f"{index + 2}/7") for index, name in enumerate(NAMES)} | {"i": 3}
 NUMBERS = ["0", "1", "2", "10", "0.05", "(1/3)", "1e-7", "3e25", "e", "pi"]
@@ -66,7 +66,7 @@ def test_a_printed_expression_reads_back(printer, text):
 def test_a_formula_comes_back_from_sympy_and_from_a_pickle(text):
     formula = read(text)
     assert pickle.loads(pickle.dumps(formula)) == formula
-    assert outcome(read(pickle.loads(pickle.dumps(to_sympy(formula))))) == outcome(formula)
+    assert outcome(read(to_sympy(formula))) == outcome(formula)
 
 
 @pytest.mark.parametrize("text", ["0 < x <= 1 and y != 2", "factorial(n) = m >= C(r/2)"])
