@@ -11,8 +11,8 @@ from boundcalc._audit.verdict import ResultVerdict
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
-from boundcalc._values import seconds
-from boundcalc.errors import InputError, RangeError
+from boundcalc._values import seconds, whole
+from boundcalc.errors import InputError
 from boundcalc.finite import Family
 from boundcalc.theorems.syllabus import SYLLABUS
 
@@ -40,10 +40,7 @@ def audit(
     if not isinstance(names, Iterable) or isinstance(names, Catalog):
         raise InputError("results must be a list of names. Pass a catalog as catalog=...")
     ids = list(dict.fromkeys(catalog[str(name)].id for name in names))
-    if type(samples) is not int or not 0 <= samples <= MOST_SAMPLES:
-        raise RangeError(f"samples must be a whole number from 0 to {MOST_SAMPLES:,}.")
-    if type(seed) is not int:
-        raise RangeError("seed must be a whole number.")
+    samples, seed = whole(samples, "samples", 0, MOST_SAMPLES), whole(seed, "seed", -(2**63))
     examiner = Examiner(catalog, _read(families), samples, seed, seconds(timeout))
     return run(examiner, SYLLABUS, ids, progress)
 

@@ -175,7 +175,7 @@ _QUICK_READERS: dict[type, Callable[[Any], fmpq | Formula]] = {
 
 def shown(value: fmpq | Formula) -> str:
     """A given value as a message quotes it."""
-    if type(value) is fmpq and value.q in (2, 4, 8):
+    if not isinstance(value, Formula) and value.q in (2, 4, 8):
         return clipped(str(rounded(value, "nearest", value.height_bits() + 3)))
     return clipped(to_text(as_tree(value), decimals=True))
 

@@ -8,7 +8,6 @@ from boundcalc._formula.reading import to_sympy
 from boundcalc._formula.tree import Formula
 
 Given = TypeVar("Given")
-Item = TypeVar("Item")
 
 
 class View(Generic[Given]):
@@ -60,7 +59,7 @@ class ViewedValue(Viewed):
         return hash(tuple(self._held().values()))
 
 
-def each(items: Item | Iterable[Item]) -> tuple[Any, ...]:
+def each(items: object) -> tuple[Any, ...]:
     """A lone item is a list of one, so that a string is never read letter by letter."""
     return tuple(items) if isinstance(items, Iterable) and not isinstance(items, str) else (items,)
 

@@ -268,7 +268,7 @@ def test_only_a_proof_is_called_proved(name, repaired, verdict, says):
         ({"results": CATALOG}, "catalog="),
         ({"families": [[[0, 1]]]}, "Family objects"),
         ({"samples": -1}, "whole number"),
-        ({"seed": "x"}, "whole number"),
+        ({"seed": 0.5}, "whole number"),
         ({"timeout": 0}, "positive"),
     ],
 )
