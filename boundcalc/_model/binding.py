@@ -18,11 +18,13 @@ from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._model.expansion import Expansion, Filled, SideCondition, expansion_for
 from boundcalc._model.family import Family
+from boundcalc._model.letters import LETTERS
 from boundcalc._model.statement import Statement
 from boundcalc._model.variable import Variable, as_tree
 from boundcalc._numeric import Real, holds
 from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.real import rounded
+from boundcalc._values import items
 from boundcalc._words import clipped, did_you_mean, listed, nearest
 from boundcalc.errors import (
     FormulaError,
@@ -37,6 +39,8 @@ Given = Mapping[str, FormulaLike | fmpq | Real]
 
 _canonical = lru_cache(maxsize=1024)(canonical_name)
 _LIST_OR_RANGE = re.compile(r"\[?[\d.e/-]+(,\s*[\d.e/-]+)+\]?|\d[\d.e/-]{0,40}\.\.\d.*")
+_WIDTHS = re.compile(r"[(\[]?\s*[\w.-]+(\s*,\s*[\w.-]+)+\s*,?[)\]]?")
+_MOST_LAYERS = 40
 _NUMBER_WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?|0,\d+")
 
 
@@ -126,7 +130,7 @@ def check_held(
 def read_values(given: Given) -> dict[str, fmpq | Formula]:
     """Values under their canonical names: rationals as such, and the rest as formulas."""
     values = {}
-    for spelling, value in given.items():
+    for spelling, value in _by_layer(given):
         name = _canonical(spelling)
         if name in values:
             raise InputError(f"{name} is given twice. Keep one value.")
@@ -136,6 +140,18 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
             cause = _why_not_several(value) or error
             raise type(error)(f"in the value of {clipped(name)}: {cause}") from None
     return values
+
+
+def _by_layer(given: Given) -> Iterable[tuple[str, object]]:
+    """The values, with a list of widths spread over one variable for each layer."""
+    widths: object = given.get(LETTERS.widths)
+    if isinstance(widths, str) and _WIDTHS.fullmatch(widths):
+        widths = re.findall(r"[^][(),\s]+", widths)
+    if not isinstance(widths, list | tuple) and getattr(widths, "ndim", 0) != 1:
+        return given.items()
+    layers = items(widths, LETTERS.widths, _MOST_LAYERS)
+    others = [(name, value) for name, value in given.items() if name != LETTERS.widths]
+    return [*others, *zip(LETTERS.layers(len(layers)), layers, strict=True)]
 
 
 def _why_not_several(value: object) -> str | None:

@@ -119,6 +119,7 @@ def expand(
     bounds_only: bool,
 ) -> Expansion:
     """Names in `kept` stay variables. With `bounds_only`, left-hand sides are left as written."""
+    family = family and family.fitted(kept.union(dict(formulas)))
     expander = _Expander(statement, family, kept, {k: read(v) for k, v in formulas})  # OLD: read
     conditions = tuple(
         Filled(expander.relation(condition.tree, bounds_only), condition.label)

@@ -5,6 +5,7 @@ from boundcalc._model import Definition, Sense, Variable
 NOT_NEGATIVE = "[0, inf)"
 _BY_CAPACITY_FAMILY = "name a family (--family finite, sigmoid or features)"
 _BY_BOOLEAN_FAMILY = "name a family (--family threshold)"
+_BY_COUNTING_FAMILY = "name a family (--family threshold, relu, linear or finite)"
 
 
 def _capacity(
@@ -30,6 +31,14 @@ def _capacity(
             hint=hint,
             written_in="eps",
         ),
+    )
+
+
+def _count(name: str, of: str, latex: str, *parameters: str) -> Variable:
+    meaning = f"log of the {of}, a formula in {' and '.join(parameters)}"
+    latex = rf"\log {latex}"
+    return Variable(
+        name, meaning, NOT_NEGATIVE, parameters=parameters, latex=latex, hint=_BY_COUNTING_FAMILY
     )
 
 
@@ -76,6 +85,10 @@ NOTATION = (
         latex=r"\log \Pi_{\mathbb{H}}(#1, #2)",
         hint=_BY_BOOLEAN_FAMILY,
     ),
+    _count("logArrays", "loss arrays on n tasks of m examples", r"\Pi_\ell(#1, #2)", "n", "m"),
+    _count("logShared", "shared part's factor in that count, on t examples in all", "S(#1)", "t"),
+    _count("logHead", "loss patterns of one head on t examples", r"\mathrm{Head}(#1)", "t"),
+    _count("logGroups", "feature maps that heads can tell apart on t examples", r"\Phi(#1)", "t"),
     Variable("er_P", "true error on the given tasks", "[0, 1]", latex=r"\mathrm{er}_P"),
     Variable("er_Q", "expected best error on a new task", "[0, 1]", latex=r"\mathrm{er}_Q"),
     Variable("emp_z", "error on the sample", "[0, 1]", latex=r"\widehat{\mathrm{er}}_z"),

@@ -80,6 +80,11 @@ OWN = {
     "factorial": lambda x: need(x >= 0) or mp.factorial(x),
     "gamma_fn": lambda x: need(x > 0) or mp.gamma(x),
     "binomial": lambda n, k: need(n >= 0 and k >= 0) or mp.binomial(n, k),
+    "cube_patterns": lambda u: mpf(
+        (2, 4, 14, 104, 1882, 94572, 15028134, 8378070864)[int(u)]
+        if u < 8
+        else 2 * sum(math.comb(2 ** int(u) - 1, i) for i in range(int(u) + 1))
+    ),
     "binomial_sum": lambda n, k: mpf(sum(math.comb(int(n), i) for i in counts(n, k))),
     "binomial_cdf": binomial_cdf,
     "lambertw_lower": lambda x: mp.lambertw(x, -1),

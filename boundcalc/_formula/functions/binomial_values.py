@@ -25,7 +25,9 @@ def choose(n: Value, k: Value) -> Value:
                 for index in range(count):
                     product *= (n - index) / (index + 1)
                 return product
-    return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
+    # The gamma functions of a huge n cancel, and take as many bits with them as n has.
+    with ctx.extraprec(min(n.height_bits(), EXACT_BITS) if type(n) is fmpq else 0):
+        return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
 def partial_sum(total: fmpz, most: fmpz) -> Value:
@@ -37,6 +39,8 @@ def partial_sum(total: fmpz, most: fmpz) -> Value:
             term = term * (total - index) // (index + 1)
             result += term
         return fmpq(result)
+    if 4 * most < total:
+        return _sum_downwards(most, total, arb(1), arb(1))
     everything = fmpq(2) ** total if total <= EXACT_BITS else arb(2) ** total
     return everything * tail(most, total, fmpq(1, 2))
 

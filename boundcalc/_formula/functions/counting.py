@@ -7,6 +7,7 @@ from flint import arb, fmpq, fmpz
 from boundcalc._formula.functions import binomial_values, log_factorial
 from boundcalc._formula.functions.elementary import FLOOR, floor_of
 from boundcalc._formula.functions.record import (
+    EXACT_BITS,
     Estimate,
     Function,
     Identity,
@@ -129,6 +130,31 @@ BINOMIAL_SUM = Function(
     whole=True,
     steps=(k,),
     latex=r"\sum_{#i \le #2} \binom{#1}{#i}",
+)
+_ON_CUBES = (2, 4, 14, 104, 1882, 94572, 15028134, 8378070864)  # OEIS A000609
+
+
+def _cube_patterns(inputs: Value) -> Value:
+    count = floor_of(inputs)
+    if not isinstance(count, fmpq):
+        return arb.nan()
+    if count < len(_ON_CUBES):
+        return fmpq(_ON_CUBES[int(count.p)])
+    if count > EXACT_BITS:
+        return arb.nan()
+    return 2 * binomial_values.partial_sum(fmpz(2) ** int(count.p) - 1, count.p)
+
+
+# The threshold functions on the p-cube: their number up to p = 7, and then Cover's bound on it.
+CUBE_PATTERNS = Function(
+    name="cube_patterns",
+    domain=(u >= 0,),
+    ball=_cube_patterns,
+    trends=(rises(),),
+    values=(Values(TWO),),
+    whole=True,
+    steps=(u,),
+    latex=r"\tau#*",
 )
 _HOEFFDING = exp(-2 * n * (k / n - p) ** 2)
 BINOMIAL_CDF = Function(

@@ -16,7 +16,7 @@ from boundcalc.theorems.baxter2000.checks.growth import ON_NETWORKS
 from boundcalc.theorems.baxter2000.checks.sampling import ON_TAILS
 from boundcalc.theorems.own.second_sample import with_growth
 
-_PAGE = "docs/plan.md"
+_PAGE = "boundcalc/theorems/own/second_sample.py"
 
 
 def sharper_tail(statement: Statement, catalog: Catalog) -> Iterator[Claim]:

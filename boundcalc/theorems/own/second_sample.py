@@ -1,23 +1,30 @@
-"""This project's own results. They are in neither paper; docs/plan.md has their proofs."""
+"""Baxter's route with better constants, and the bound for a finite family.
+
+(46'). If nm eps^2 < 2, the right side is above 1. Otherwise draw a second sample. By Chebyshev's
+inequality its error for a fixed h is within eps/2 of the true one with probability at least 1/2.
+So it is enough to bound, and double, the chance that the two samples' errors differ by eps/2 for
+some h. Swap each example with its counterpart on a fair coin. For each of the Pi(n, 2m) labellings
+the difference is a mean of nm independent terms +a or -a with |a| <= 1, and Hoeffding's inequality
+gives exp(-nm eps^2/8).
+
+Layers. A unit with p inputs has VC dimension p + 1, so by Sauer's lemma it labels N >= p + 1 points
+in at most (eN/(p + 1))^(p + 1) ways. Hidden units and features see nm points, and each head m. With
+the layers before it fixed in turn, the counts multiply.
+"""
 
 from typing import Any
 
 from boundcalc._formula import tree
 from boundcalc._model import Condition, Source, Statement
 from boundcalc.theorems.baxter2000.boolean import ON_FIXED_BOOLEAN_TASKS
-from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.baxter2000.threshold_networks import (
     SAUER_APPLIES_TO_EACH_UNIT,
     THRESHOLD_NETWORK,
 )
 from boundcalc.theorems.families import FINITE, THRESHOLD
+from boundcalc.theorems.own.source import OWN, UNIT_LOSS, own, proof_in
 
-OWN = "This result is this project's own and is not peer reviewed. docs/plan.md has its proof."
-
-
-def _own(id: str, name: str, title: str, *remarks: str, **parts: Any) -> Statement:
-    statement = result(id, name, title, remarks=[OWN, *remarks], **parts)
-    return statement.changed(source=Source(f"{name} of this project"))
+_PROOF = proof_in(__name__)
 
 
 def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement:
@@ -40,21 +47,24 @@ def with_growth(tail: Statement, growth: Statement, **changes: Any) -> Statement
     return tail.changed(**parts | changes)
 
 
-EQUATION_46_PRIME = _own(
+EQUATION_46_PRIME = own(
     "eq46prime",
     "(46')",
     "Sharper tail bound for n Boolean tasks",
-    "It has 2 and 8 where Theorem 12 has 4 and 64.",
+    ["It has 2 and 8 where Theorem 12 has 4 and 64.", _PROOF],
     requires=[Condition("delta >= 2*Pi(n, 2*m)*exp(-eps^2*n*m/8)", "(46')")],
     **ON_FIXED_BOOLEAN_TASKS,
 )
 
-GROWTH_BY_LAYERS = _own(
+GROWTH_BY_LAYERS = own(
     "growth.layers",
     "Per-layer growth bound",
     "Growth function of a threshold network, layer by layer",
-    "The product is a step in Baxter's proof of Theorem 15, which omits its range and goes on "
-    "to weaken it to (51).",
+    [
+        "The product is a step in Baxter's proof of Theorem 15, which omits its range and goes on "
+        "to weaken it to (51).",
+        _PROOF,
+    ],
     **THRESHOLD_NETWORK,
     assumes=SAUER_APPLIES_TO_EACH_UNIT,
     concludes=[
@@ -71,17 +81,17 @@ SHARPEST_FOR_NETWORKS = with_growth(
     title="Examples per task for a threshold network, by (46') and the per-layer growth bound",
     source=Source("(46') of this project, by layers"),
     family=THRESHOLD,
-    remarks=[OWN],
+    remarks=[OWN, _PROOF],
 )
 
-FINITE_UNION = _own(
+FINITE_UNION = own(
     "finite.union",
     "Union bound",
     "Examples per task, for a finite family",
-    "It is the textbook argument, Hoeffding's inequality and a union bound, applied to n tasks.",
+    ["It is the textbook argument, Hoeffding's inequality and a union bound, applied to n tasks."],
     notation=FINITE.notation,
     family=FINITE,
-    hypotheses=["the family is finite, and the loss lies in [0, 1]"],
+    hypotheses=["the family is finite", UNIT_LOSS],
     requires=["m >= (log(spaces) + n*log(size) + log(1/delta))/(2*n*eps^2)"],
     sense=EQUATION_46_PRIME.sense,
     concludes=EQUATION_46_PRIME.concludes,
