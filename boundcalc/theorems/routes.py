@@ -10,10 +10,12 @@ from boundcalc._formula.reading import read
 from boundcalc._formula.tree import substitute
 from boundcalc._model import Definition, Family, Statement
 from boundcalc._plan.routes import Guarantee, Origin, Route, Scheme, Study
+from boundcalc.theorems.baxter2000.paper import BOOLEAN
 from boundcalc.theorems.catalog import CATALOG
 from boundcalc.theorems.families import FINITE, THRESHOLD
 from boundcalc.theorems.notation import NOTATION
-from boundcalc.theorems.own.second_sample import OWN, with_growth
+from boundcalc.theorems.own.second_sample import with_growth
+from boundcalc.theorems.own.source import OWN
 
 _LIKELY = "With probability at least 1 - δ"
 TRAINING = Guarantee(
@@ -85,7 +87,7 @@ def _annotated(route: Route, given: Collection[str]) -> Route:
         route = replace(route, name="(46') with the per-layer growth bound")
     if route.id in ("eq46prime", "thm12") and family in _GROWTH_NAMES and not has_own_growth:
         route = replace(route, name=f"{route.name} with {_GROWTH_NAMES[family]}")
-    if family is not THRESHOLD and any("Boolean" in text for text in route.statement.hypotheses):
+    if family is not THRESHOLD and route.statement.supposes(BOOLEAN):
         route = replace(route, only_for="0-1 loss only")
     if route.id != "thm14":
         return route
