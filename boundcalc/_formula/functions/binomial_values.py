@@ -30,10 +30,10 @@ def choose(n: Value, k: Value) -> Value:
         return arb(n + 1).gamma() * arb(k + 1).rgamma() * arb(n - k + 1).rgamma()
 
 
-def partial_sum(total: fmpz, most: fmpz) -> Value:
+def partial_sum(total: fmpz, most: fmpz, exact_bits: int = EXACT_BITS) -> Value:
     """The sum of binomial(total, i) over i <= most."""
     most = min(most, total)
-    if most <= _MAX_EXACT_TERMS and most * total.bit_length() <= EXACT_BITS:
+    if most <= _MAX_EXACT_TERMS and most * total.bit_length() <= exact_bits:
         term = result = fmpz(1)
         for index in range(int(most)):
             term = term * (total - index) // (index + 1)

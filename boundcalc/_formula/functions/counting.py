@@ -1,6 +1,7 @@
 """Factorials, and binomial coefficients and tails."""
 
 from collections.abc import Callable
+from functools import partial
 
 from flint import arb, fmpq, fmpz
 
@@ -54,6 +55,12 @@ def _on_counts(function: Callable[..., Value]) -> Callable[..., Value]:
         return arb.nan()
 
     return ball
+
+
+def _binomial_sum(total: Value, most: Value) -> Value:
+    """At the end of an interval a ball will do, and is far quicker than a long exact sum."""
+    exact_bits = EXACT_BITS if isinstance(total, fmpq) else 2048
+    return _on_counts(partial(binomial_values.partial_sum, exact_bits=exact_bits))(total, most)
 
 
 FACTORIAL = Function(
@@ -122,7 +129,7 @@ BINOMIAL_SUM = Function(
     name="binomial_sum",
     parameters=(n, k),
     domain=(n >= 0, whole(n), k >= 0),
-    ball=_on_counts(binomial_values.partial_sum),
+    ball=_binomial_sum,
     trends=(rises(n), rises(k)),
     values=(Values(ONE),),
     # With j = floor(k), it lies between (n/j)^j and 2 n^j.

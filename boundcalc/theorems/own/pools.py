@@ -1,7 +1,7 @@
 """Uniform bounds from a pool of c samples, of which the one in hand is a random part.
 
 Extend task i's sample to a pool of M = cm draws, and call the added draws the ghost. Write
-r(m) = m - (m + 1)/c, and V for the sum over the tasks of 1/(n^2 r(m_i)).
+r(m) = ((c - 1)m - 1)/c, and V for the sum over the tasks of 1/(n^2 r(m_i)).
 
 The gap. Given the sample, the ghost's error has mean er. So by Jensen's inequality
 E exp(s sup(er - emp)) <= E sup exp(s (ghost - emp)). Fix the pools, bound the supremum by the sum
@@ -59,16 +59,17 @@ _FOR_ALL_TUPLES = "for all n hypotheses that share a space"
 
 
 def _effective(size: str) -> str:
-    return f"({size} - ({size} + 1)/c)"
+    """c r(m). The size stands once, so that its range over an interval is exact."""
+    return f"((c - 1)*{size} - 1)"
 
 
 def _gap(count: str, failure: str = "1/delta") -> str:
-    return f"sqrt(({count} + log({failure}))/(2*n*{_effective('m')}))"
+    return f"sqrt(c*({count} + log({failure}))/(2*n*{_effective('m')}))"
 
 
 def _new_task(groups: str, head: str) -> str:
-    of_tasks = f"sqrt(({groups} + log(1/delta))/(2*{_effective('n')}))"
-    return f"{of_tasks} + sqrt({head}/(2*{_effective('m')}))"
+    of_tasks = f"sqrt(c*({groups} + log(1/delta))/(2*{_effective('n')}))"
+    return f"{of_tasks} + sqrt(c*{head}/(2*{_effective('m')}))"
 
 
 def _pooled(
@@ -201,7 +202,7 @@ def gap_for_sizes(sizes: tuple[int, ...], family: Family | None) -> Statement:
         count = f"logShared(c*{sum(sizes)}) + {heads}"
     else:
         count = f"logArrays(n, c*{max(sizes)})"
-    radius = read(f"sqrt(({variance})*({count} + log(1/delta))/2)/n", _COUNTS)
+    radius = read(f"sqrt(c*({variance})*({count} + log(1/delta))/2)/n", _COUNTS)
     return GAP.changed(
         assumes=[f"(c - 1)*{min(sizes)} > 1", f"n == {len(sizes)}"],
         requires=[tree.Variable("eps") >= radius],
