@@ -54,6 +54,15 @@ def kl_inv(q, budget):
     return low
 
 
+def cube_patterns(u):
+    """OEIS A000609, and then Cover's count on all the vertices."""
+    if u < 0:
+        raise NoValue
+    known = (2, 4, 14, 104, 1882, 94572, 15028134, 8378070864)
+    p = int(u)
+    return mpf(known[p] if p < 8 else 2 * sum(math.comb(2**p - 1, i) for i in range(p + 1)))
+
+
 def counts(n, k):
     need(n >= 0 and n == int(n) and k >= 0)
     if min(n, k) > 300:
@@ -80,11 +89,7 @@ OWN = {
     "factorial": lambda x: need(x >= 0) or mp.factorial(x),
     "gamma_fn": lambda x: need(x > 0) or mp.gamma(x),
     "binomial": lambda n, k: need(n >= 0 and k >= 0) or mp.binomial(n, k),
-    "cube_patterns": lambda u: mpf(
-        (2, 4, 14, 104, 1882, 94572, 15028134, 8378070864)[int(u)]
-        if u < 8
-        else 2 * sum(math.comb(2 ** int(u) - 1, i) for i in range(int(u) + 1))
-    ),
+    "cube_patterns": cube_patterns,
     "binomial_sum": lambda n, k: mpf(sum(math.comb(int(n), i) for i in counts(n, k))),
     "binomial_cdf": binomial_cdf,
     "lambertw_lower": lambda x: mp.lambertw(x, -1),

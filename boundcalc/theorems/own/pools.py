@@ -148,20 +148,20 @@ NEW_TASK = _pooled(
     follows_from=["own.gap"],
 )
 
-_CELLS = "ceil(2*K*B*(k + 1 + K*B*k*(3*l/2 + 1))/step)"
-_ROUNDED_FEATURES = f"l*log({cover('d + 1', f'{_CELLS}*c*n*m')}) + k*(l + 1)*log({_CELLS})"
-_ROUNDED_HEAD = f"(k + 1)*log({_CELLS})"
-
 
 def _rounded(step: str) -> dict[str, Any]:
     return {
         "notation": [
             *NETWORK_CONSTANTS,
             Variable("step", "most that rounding moves a loss, chosen before the data are seen"),
+            Variable("G", "cells that make the rounding so fine", whole=True),
+            Variable("logF", "log of the rounded feature maps on the pools", latex=r"\log \Phi"),
         ],
         "definitions": [
             *SMOOTH_NETWORK,
             Definition("step", step),
+            Definition("G", "ceil(2*K*B*(k + 1 + K*B*k*(3*l/2 + 1))/step)"),
+            Definition("logF", f"l*log({cover('d + 1', 'G*c*n*m')}) + k*(l + 1)*log(G)"),
         ],
         "hypotheses": [*MONOTONE_NETWORK, "the labels lie in [0, 1]"],
         "family": SIGMOID,
@@ -172,7 +172,7 @@ SIGMOID_GAP = _pooled(
     "own.gap.sigmoid",
     "Sigmoid gap bound",
     "Examples per task for a sigmoid network, with squared loss",
-    requires=[f"eps >= {_gap(f'{_ROUNDED_FEATURES} + n*{_ROUNDED_HEAD}')} + 2*step"],
+    requires=[f"eps >= {_gap('logF + n*(k + 1)*log(G)')} + 2*step"],
     **_rounded("eps/64"),
     **_ON_THE_GAP,
     follows_from=["own.gap"],
@@ -183,7 +183,7 @@ SIGMOID_NEW_TASK = _pooled(
     "Sigmoid new-task bound",
     "Tasks and examples for a sigmoid network's features, with squared loss",
     _NOT_MONOTONE,
-    requires=[f"eps >= {_new_task(_ROUNDED_FEATURES, _ROUNDED_HEAD)} + 4*step"],
+    requires=[f"eps >= {_new_task('logF', '(k + 1)*log(G)')} + 4*step"],
     **_rounded("eps/128"),
     **_ON_NEW_TASKS,
     follows_from=["own.new_task"],
