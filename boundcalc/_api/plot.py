@@ -11,17 +11,19 @@ from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
 from boundcalc._api.plan import study_of
 from boundcalc._api.plot_points import Points, sampled_curves
 from boundcalc._api.targets import (
+    Families,
     Target,
     catalog_or_default,
     family_of,
     form_of,
     joined,
     statement_of,
+    with_families,
 )
 from boundcalc._document import Phrase, with_maths
 from boundcalc._formula.names import canonical_name
-from boundcalc._formula.reading import FormulaLike
-from boundcalc._model import Catalog, Family, Statement, Variable
+from boundcalc._formula.reading import FormulaLike, Let
+from boundcalc._model import Catalog, Statement, Variable
 from boundcalc._model.binding import read_values
 from boundcalc._plan.curves import frontier_curves, plan_curves
 from boundcalc._plan.designs import pose
@@ -55,12 +57,15 @@ class _Entry(NamedTuple):
 
     statement: Statement | None
     label: str | None
+    names_family: bool
 
     @property
     def name(self) -> Phrase:
         if self.label or self.statement is None:
             return with_maths(self.label or "best route")
-        return plot_curves.statement_label(self.statement)
+        family = self.statement.family if self.names_family else None
+        title = f", {family.title or family.name}" if family else ""
+        return plot_curves.statement_label(self.statement) + title
 
 
 def plot(
@@ -72,7 +77,8 @@ def plot(
     vary: Vary = (),
     frontier: bool = False,
     points: Points | Sequence[Points] = (),
-    family: str | Family | None = None,
+    family: Families = None,
+    let: Let = (),
     repaired: bool = False,
     printed: bool = False,
     integers: str | Sequence[str] = (),
@@ -98,37 +104,41 @@ def plot(
     """
     targets, sources, names = _each(target), _each(points), _each(labels)
     sought = tuple(map(canonical_name, names_of(unknown)))
-    look = _checked_look(title, linear, width, names, len(targets) + len(sources))
     if not targets or len(sought) > 1:
         raise InputError("a plot needs a result or a formula, and solves for one variable at most.")
-    names += [None] * (len(targets) + len(sources) - len(names))
     has_plan = any(map(_is_plan, targets))
     if frontier or has_plan:
         if sought not in ((), ("m",)):
             raise InputError(f"a plan or a frontier gives m, not {sought[0]}. Name a result.")
         sought = ("m",)
-    entries = [
-        _Entry(
-            None
-            if _is_plan(t)
-            else statement_of(
-                t,
-                form_of(repaired or (frontier and not printed), printed),
-                catalog,
-                bare=not sought,
-            ),
-            name,
-        )
-        for t, name in zip(targets, names, strict=False)
+    form = form_of(repaired or (frontier and not printed), printed)
+    named = [
+        statement_of(t, form, catalog, bare=not sought, let=let) for t in targets if not _is_plan(t)
     ]
-    own_family, catalog = family_of(family, catalog), catalog_or_default(catalog)
-    statements = [entry.statement for entry in entries if entry.statement]
+    if has_plan:
+        if isinstance(family, Sequence) and not isinstance(family, str):
+            raise InputError("a plan takes one family. Give one, or name results.")
+        statements, own_family, ready = named, family_of(family, catalog), iter(named)
+        drawn = [None if _is_plan(t) else next(ready) for t in targets]
+    else:
+        statements, own_family = with_families(named, family, catalog)
+        drawn = [*statements]
+    look = _checked_look(title, linear, width, names, len(drawn) + len(sources))
+    names += [None] * (len(drawn) + len(sources) - len(names))
+    names_families = bool(family) and not own_family
+    entries = [_Entry(s, name, names_families) for s, name in zip(drawn, names, strict=False)]
+    catalog = catalog_or_default(catalog)
     statements += (
         [route.statement for route in study_of(own_family, catalog).routes()] if has_plan else []
     )
     whole = frozenset(map(canonical_name, names_of(integers)))
     question = Question(
-        sought, read_values(joined(values, keywords)), own_family, whole, None, seconds(timeout)
+        sought,
+        read_values(joined(values, keywords, let)),
+        own_family,
+        whole,
+        None,
+        seconds(timeout),
     )
 
     def variable(name: str) -> Variable:
@@ -146,13 +156,13 @@ def plot(
     else:
         if (task_cost, example_cost, max_tasks, guarantee) != (None,) * 4:
             raise InputError("costs, a guarantee and a limit on tasks are for a frontier only.")
-        sweeps = _sweeps(vary, statements, question, variable, len(entries))
+        sweeps = _sweeps(vary, statements, question, variable, len(entries), let)
         parts = _curves(entries, question, sweeps, catalog, progress)
         parts.insert(0, Drawn([], [setting(own_family, question.fixed)]))
         x = variable(sweeps[0].along.name)
         y = variable(sought[0]) if sought else plot_curves.evaluated_variable(statements, question)
     fixed = {name: value for name, value in question.fixed.items() if name != x.name}
-    for source, name in zip(sources, names[len(targets) :], strict=True):
+    for source, name in zip(sources, names[len(drawn) :], strict=True):
         if name is None and len(sources) > 1 and isinstance(source, str | os.PathLike):
             name = Path(source).stem
         parts.append(sampled_curves(source, name, x, y, fixed, sweeps))
@@ -196,9 +206,10 @@ def _sweeps(
     question: Question,
     variable: Callable[[str], Variable],
     targets: int,
+    let: Let,
 ) -> list[Sweep]:
     is_whole = whole_in(statements, question.family, question.integers)
-    varied = read_vary(vary, is_whole, _POINTS_IN_A_RANGE)
+    varied = read_vary(vary, is_whole, _POINTS_IN_A_RANGE, let)
     if not 1 <= len(varied) <= 2:
         raise InputError(
             "vary one variable for the x axis, as in --vary n=1..1000, or two at most."

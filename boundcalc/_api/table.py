@@ -4,10 +4,19 @@ from collections.abc import Mapping, Sequence
 
 from boundcalc import _values
 from boundcalc._api.names import names_of
-from boundcalc._api.targets import Form, Target, family_of, form_of, joined, statement_of
+from boundcalc._api.targets import (
+    Families,
+    Form,
+    Target,
+    form_of,
+    joined,
+    statement_of,
+    with_families,
+)
+from boundcalc._document.floats import Page
 from boundcalc._formula.names import canonical_name
-from boundcalc._formula.reading import FormulaLike
-from boundcalc._model import Catalog, Family, Statement
+from boundcalc._formula.reading import FormulaLike, Let
+from boundcalc._model import Catalog, Statement
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent
 from boundcalc._report.table import Table
@@ -33,7 +42,8 @@ def table(
     /,
     *,
     vary: Vary = (),
-    family: str | Family | None = None,
+    family: Families = None,
+    let: Let = (),
     repaired: bool = False,
     printed: bool = False,
     integers: str | Sequence[str] = (),
@@ -43,6 +53,10 @@ def table(
     caption: str = "",
     label: str | None = None,
     headings: str | Sequence[str] = (),
+    notes: bool = True,
+    bare: bool = False,
+    font_size: str = "normalsize",
+    two_column: bool = False,
     timeout: float = DEFAULT_SECONDS,
     catalog: Catalog | None = None,
     progress: Progress = silent,
@@ -53,31 +67,42 @@ def table(
     Without `unknowns` the targets are evaluated, and with `formulas` they are shown themselves.
     Of two varied variables the first runs down and the second across, unless `long`. `digits`
     shortens every figure to the safe side. `headings` names the targets; `timeout` is per cell.
+    `family` is one for all targets, or one for each. For `notes` to `two_column`, see `to_latex`.
     """
     sought = tuple(map(canonical_name, names_of(unknowns)))
-    statements = statements_of(target, form_of(repaired, printed), catalog, bare=not sought)
-    own_family = family_of(family, catalog)
-    fixed = read_values(joined(values, keywords))
+    statements = statements_of(
+        target, form_of(repaired, printed), catalog, bare=not sought, let=let
+    )
+    statements, own_family = with_families(statements, family, catalog)
+    page = Page(notes=notes, bare=bare, font_size=font_size, two_column=two_column)
+    fixed = read_values(joined(values, keywords, let))
     titles = [headings] if isinstance(headings, str) else list(headings)
     _check_words(caption, titles, len(statements))
     if label is None:
-        label = "tab:" + "-".join("formula" if is_typed(s) else s.id for s in statements[:4])
-    look = Look(caption, label, titles, long)
+        label = "tab:" + "-".join(
+            dict.fromkeys("formula" if is_typed(s) else s.id for s in statements[:4])
+        )
+    look = Look(caption, label, titles, long, names_families=bool(family) and not own_family)
     if formulas:
         if sought or vary:
             raise InputError(
                 "a table of formulas neither solves nor varies. Leave out for and vary."
             )
-        return Table(formula_sheet(statements, own_family, fixed, look))
+        return Table(formula_sheet(statements, own_family, fixed, look), page)
     digits = None if digits is None else _values.whole(digits, "digits", most=MAX_DIGITS)
     whole = frozenset(map(canonical_name, names_of(integers)))
-    varied = read_vary(vary, whole_in(statements, own_family, whole))
+    varied = read_vary(vary, whole_in(statements, own_family, whole), let=let)
     question = Question(sought, fixed, own_family, whole, digits, _values.seconds(timeout))
-    return Table(number_sheet(statements, question, varied, look, progress))
+    return Table(number_sheet(statements, question, varied, look, progress), page)
 
 
 def statements_of(
-    target: Target | Sequence[Target], form: Form, catalog: Catalog | None, *, bare: bool
+    target: Target | Sequence[Target],
+    form: Form,
+    catalog: Catalog | None,
+    *,
+    bare: bool,
+    let: Let = (),
 ) -> list[Statement]:
     targets = (
         target
@@ -86,7 +111,7 @@ def statements_of(
     )
     if not targets:
         raise InputError("a table needs a result or a formula. Name one, such as thm4.")
-    return [statement_of(each, form, catalog, bare=bare) for each in targets]
+    return [statement_of(each, form, catalog, bare=bare, let=let) for each in targets]
 
 
 def _check_words(caption: str, headings: Sequence[str], targets: int) -> None:

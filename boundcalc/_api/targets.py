@@ -3,9 +3,18 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
+from itertools import cycle
 from typing import TypeAlias
 
-from boundcalc._formula.reading import FormulaLike, Let, SymPyExpression, assumed, read_together
+from boundcalc._api.names import names_of
+from boundcalc._formula.reading import (
+    FormulaLike,
+    Let,
+    SymPyExpression,
+    assumed,
+    read,
+    read_together,
+)
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Variable, equal, is_condition, name_of
 from boundcalc._model import Catalog, Family, Statement
@@ -16,6 +25,7 @@ from boundcalc.errors import FormulaError, InputError
 
 Target: TypeAlias = str | Statement | Formula | SymPyExpression
 """A result's name, a formula as text or SymPy, or a statement."""
+Families: TypeAlias = str | Family | Sequence[str | Family | None] | None
 
 _NAME_OF_A_RESULT = re.compile(
     r"(?i)(th(eore)?m|lem(ma)?|cor(ollary)?|eq(uation)?)[ ._-]*\(?\d+\)?'?|[a-z]+\d*\.[a-z][\w.]*"
@@ -97,10 +107,35 @@ def family_of(family: str | Family | None, catalog: Catalog | None = None) -> Fa
     return catalog_or_default(catalog).family(str(family))
 
 
+def with_families(
+    statements: Sequence[Statement], families: Families, catalog: Catalog | None
+) -> tuple[list[Statement], Family | None]:
+    """One family serves all. Several go one to a statement, or all to a lone statement."""
+    if not isinstance(families, str | Sequence):
+        return list(statements), family_of(families, catalog)
+    named = names_of(families) if isinstance(families, str) else families
+    chosen = [None if each == "none" else family_of(each, catalog) for each in named]
+    if len(chosen) < 2:
+        return list(statements), chosen[0] if chosen else None
+    if len(statements) not in (1, len(chosen)):
+        raise InputError(
+            f"family names {len(chosen)} families for {len(statements)} targets. Give one for all, "
+            "or one for each, with none for a target that takes none."
+        )
+    return list(map(_in_family, cycle(statements), chosen)), None
+
+
+def _in_family(statement: Statement, family: Family | None) -> Statement:
+    repaired = statement.repaired and _in_family(statement.repaired, family)
+    return statement.changed(family=family, repaired=repaired) if family else statement
+
+
 def joined(
-    values: Mapping[str, FormulaLike] | None, keywords: Mapping[str, FormulaLike]
+    values: Mapping[str, FormulaLike] | None, keywords: Mapping[str, FormulaLike], let: Let = ()
 ) -> Mapping[str, FormulaLike]:
     """Values come as keywords, or in a mapping where a name such as lambda cannot be one."""
+    if let:
+        return {name: read(value, let=let) for name, value in joined(values, keywords).items()}
     if values is None:
         return keywords
     if not hasattr(values, "items"):

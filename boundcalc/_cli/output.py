@@ -8,12 +8,16 @@ import sys
 from collections.abc import Callable, Iterable, Mapping
 from itertools import product
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from boundcalc._cli.common import Outcome, Parser
+from boundcalc._cli.common import Outcome, Parser, Status
 from boundcalc._files import require_replaceable, write_file
 from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError
+
+if TYPE_CHECKING:
+    from boundcalc._document import Result
 
 # Text under one of these endings would be a file that lies about what it holds.
 _FORMAT_ENDING = re.compile(r"\.(bib|csv|docx?|html|jpe?g|md|pdf|png|svg|tex|toml|tsv|xlsx?)")
@@ -32,11 +36,33 @@ def add_output(parser: Parser, *endings: str) -> None:
     parser.add_file("-o", "--output", type=file, help=help)
 
 
-def add_latex_output(parser: Parser, help: str = "write LaTeX", standalone: bool = True) -> None:
+def add_latex_output(
+    parser: Parser, help: str = "write LaTeX", standalone: bool = True, endings: Iterable[str] = ()
+) -> None:
     parser.add_argument("--latex", action="store_true", help=help)
     if standalone:
         parser.add_argument("--standalone", action="store_true", help="a whole LaTeX document")
-    add_output(parser, ".tex")
+    add_output(parser, ".tex", *endings)
+
+
+def add_page(parser: Parser) -> None:
+    """How a table is set in LaTeX. `page_options` reads these."""
+    add = parser.add_argument_group("a LaTeX table").add_argument
+    if not parser.has("--standalone"):
+        add("--standalone", action="store_true", help="a whole LaTeX document")
+    add("--bare", action="store_true", help="the tabular alone, for \\input")
+    add("--no-notes", dest="notes", action="store_false", help="keep only why a cell is empty")
+    add("--font-size", default="normalsize", metavar="SIZE", help="small, footnotesize, scriptsize")
+    add("--two-column", action="store_true", help="for a page of two columns")
+    add("--width", type=float, metavar="POINTS", help="of the text (345), or of a column (230)")
+    add("--caption", default="", metavar="TEXT", help="with $...$ for mathematics")
+    add("--label", default="", metavar="KEY", help="for \\ref")
+
+
+def page_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The keywords of a table's `to_latex`."""
+    names = ("standalone", "width", "bare", "notes", "font_size", "two_column", "caption", "label")
+    return {name: getattr(args, name) for name in names if name in args}
 
 
 def guard_files(parser: Parser, args: argparse.Namespace) -> None:
@@ -58,7 +84,10 @@ def _ending(name: str | None) -> str:
 
 
 def wants_latex(args: argparse.Namespace) -> bool:
-    return any(map(vars(args).get, ("latex", "standalone"))) or _ending(args.output) == ".tex"
+    return (
+        any(map(vars(args).get, ("latex", "standalone", "bare", "two_column")))
+        or _ending(args.output) == ".tex"
+    )
 
 
 def delivered(
@@ -82,6 +111,19 @@ def delivered(
         write_file(args.output, content.rstrip("\n") + "\n", force=args.force)
         outcome = outcome._replace(text=f"Wrote {args.output}.")
     return echoed(args, outcome, targets)
+
+
+def delivered_result(
+    args: argparse.Namespace,
+    result: "Result",
+    status: Status = Status.OK,
+    targets: Iterable[str] = (),
+    others: Mapping[str, Callable[[], str]] | None = None,
+) -> Outcome:
+    """A result that has `to_json`, in the format that the options or the file's ending ask for."""
+    text = result.to_latex(**page_options(args)) if wants_latex(args) else str(result)
+    outcome = Outcome(text, result.to_json(), status)  # type: ignore[attr-defined]
+    return delivered(args, outcome, targets, {".md": result.to_markdown, **(others or {})})
 
 
 def echoed(args: argparse.Namespace, outcome: Outcome, targets: Iterable[str]) -> Outcome:

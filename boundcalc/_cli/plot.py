@@ -28,12 +28,13 @@ def configure(parser: Parser) -> None:
         parser, "the x axis, as n=1..1000 or a list; a second one gives a curve for each value"
     )
     add_integer(parser)
+    parser.add_let()
     add(
         "--points", action="append", default=[], metavar="FILE", help="measured points: JSON or CSV"
     )
     add_trade_offs(parser)
     add("--label", action="append", default=[], metavar="TEXT", help="for each target, then file")
-    add("--title", default="", metavar="TEXT")
+    add("--title", default="", metavar="TEXT", help="with $...$ for mathematics")
     add("--linear", default="", metavar="AXES", help="x, y or xy; the default is log axes")
     add("--width", type=float, default=3.4, metavar="INCHES", help="3.4 is one column of two")
     parser.add_timeout(5, "for each point")
@@ -64,6 +65,7 @@ def run(args: argparse.Namespace) -> Outcome:
             guarantee=args.guarantee,
             labels=args.label,
             title=args.title,
+            let=args.let,
             linear=args.linear,
             width=args.width,
             timeout=args.timeout,

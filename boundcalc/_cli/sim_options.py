@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
+from boundcalc._cli.output import add_page, page_options, wants_latex
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import FileError, InputError, MissingValueError, UnknownNameError
 
@@ -22,6 +23,8 @@ _OUTPUTS = ("output", "plot", "checkpoint", "save_points")
 def add_outputs(parser: Parser) -> None:
     parser.add_file("-o", "--output", help="write a .json, .csv, .tex or .md file")
     parser.add_file("--plot", help="draw a .pdf, .svg or .png file")
+    parser.add_argument("--latex", action="store_true", help="print a LaTeX table")
+    add_page(parser)
 
 
 def add_points(parser: Parser, points: str) -> None:
@@ -98,7 +101,9 @@ def check_files(args: argparse.Namespace) -> None:
 
 def finish(args: argparse.Namespace, result: "Measurement", succeeded: bool = True) -> Outcome:
     if args.output:
-        result.save(args.output, force=args.force)
+        result.save(args.output, force=args.force, **page_options(args))
     if args.plot:
         result.plot(args.plot)
-    return Outcome(str(result), result.to_json(), Status.OK if succeeded else Status.NO)
+    is_latex = wants_latex(args) and not args.output
+    text = result.to_latex(**page_options(args)) if is_latex else str(result)
+    return Outcome(text, result.to_json(), Status.OK if succeeded else Status.NO)

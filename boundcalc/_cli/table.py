@@ -3,7 +3,7 @@ import sys
 from typing import TYPE_CHECKING
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
-from boundcalc._cli.output import echoed
+from boundcalc._cli.output import add_page, echoed, page_options
 from boundcalc._cli.targets import (
     add_integer,
     add_target,
@@ -33,6 +33,7 @@ _QUESTION = (
     "caption",
     "label",
     "heading",
+    "let",
 )
 
 
@@ -52,22 +53,23 @@ def configure(parser: Parser) -> None:
     add("--formulas", action="store_true", help="tabulate the statements themselves")
     add("--long", action="store_true", help="one row for each pair of varied values")
     add("--digits", type=int, help="significant digits, rounded to the safe side")
-    add("--caption", default="", metavar="TEXT", help="the fixed values are added to it")
-    add("--label", metavar="KEY", help="for LaTeX's \\ref")
     add("--heading", action="append", default=[], metavar="TEXT", help="once for each target")
     add("--format", help="text, latex, markdown, csv, json or bibtex; or as -o implies")
     add("--latex", dest="format", action="store_const", const="latex", help="as --format latex")
-    add("--standalone", action="store_true", help="a whole LaTeX document")
-    add("--width", type=float, default=345, metavar="POINTS", help="of the LaTeX text (345)")
     parser.add_timeout(5, "for each cell")
     parser.add_file("-o", "--output", help="write the table to this file")
+    parser.add_let()
+    add_page(parser)
 
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.table import table
+    from boundcalc._document.floats import Page
     from boundcalc._report.table import format_of
 
     format = format_of(args.format, args.output, args.standalone)
+    if not (args.format or args.output) and (args.bare or args.two_column):
+        format = "latex"
     targets, values = targets_and_values([args.target, *args.values])
     if "plan" in targets and args.project is None:
         raise InputError("a plan has no table. Name its routes, or use: boundcalc plot plan.")
@@ -82,7 +84,8 @@ def run(args: argparse.Namespace) -> Outcome:
             formulas=args.formulas,
             long=args.long,
             caption=args.caption.strip(),
-            label=args.label,
+            label=args.label or None,
+            let=args.let,
             headings=args.heading,
             timeout=args.timeout,
             progress=progress,
@@ -90,10 +93,12 @@ def run(args: argparse.Namespace) -> Outcome:
         )
     status = Status.OK if result.has_figures else Status.NO
     status = status if result.is_decided else Status.UNDECIDED
+    # The caption is in the table already, and a project's table keeps what is not asked anew.
+    page = {k: v for k, v in page_options(args).items() if v != getattr(Page, k) and k != "caption"}
     if args.output is None:
-        text = result.render(format, args.standalone, args.width)
+        text = result.render(format, **page)
     else:
-        result.save(args.output, format, args.standalone, args.width, force=args.force)
+        result.save(args.output, format, force=args.force, **page)
         text = f"Wrote {args.output}."
     if format == "csv" and not args.json:
         # CSV has no place for them, and an erratum must not go unseen.

@@ -26,6 +26,7 @@ from boundcalc._document.phrases import (
     words,
 )
 from boundcalc._document.result import Result
+from boundcalc._document.tabulated import Tabulated
 from boundcalc._document.text import as_text
 from boundcalc._document.typed_maths import with_maths
 
@@ -39,6 +40,7 @@ __all__ = [
     "Result",
     "Rows",
     "Section",
+    "Tabulated",
     "Text",
     "Verbatim",
     "as_latex",

@@ -24,11 +24,10 @@ _LONGEST_SURELY_FITTING_FORMULA = 24
 _LONGEST_UNWRAPPED_CELL = 24
 _ROWS_IN_A_PIECE = 30
 _PACKAGES = {
-    "amsmath": r"\\(operatorname|binom|text|tag|begin\{(align|equation)\*)",
+    "amsmath": r"\\(operatorname|binom|boldsymbol|[lr][vV]ert|text\b|tag|begin\{(align|equation))",
     "amssymb": r"\\(mathbb|mathfrak|lesssim|gtrsim)\b",
     "booktabs": r"\\toprule",
     "graphicx": r"\\resizebox",
-    "longtable": r"\\begin\{longtable\}",
 }
 
 
@@ -52,10 +51,11 @@ def packages_for(latex: str) -> str:
     return rf"\usepackage{{{','.join(needed)}}}" if needed else ""
 
 
-def latex_page(body: str, geometry: str = "margin=2.5cm") -> str:
+def latex_page(body: str, geometry: str = "margin=2.5cm", two_column: bool = False) -> str:
     """A whole document around `body`, with the packages that it needs."""
     page = rf"\usepackage[{geometry}]{{geometry}}" if geometry else ""
-    preamble = filter(None, [r"\documentclass{article}", packages_for(body), page])
+    options = "[twocolumn]" if two_column else ""
+    preamble = filter(None, [rf"\documentclass{options}{{article}}", packages_for(body), page])
     return "\n".join([*preamble, r"\begin{document}", body, r"\end{document}", ""])
 
 

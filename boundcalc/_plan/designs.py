@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from boundcalc import _values
-from boundcalc._document import Document, Rows, pretty, unicode_signs
+from boundcalc._document import Document, Rows, numbers, pretty, unicode_signs
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Statement
 from boundcalc._model.binding import Given, read_values, shown
@@ -195,7 +195,7 @@ class Design(Wrapped):
 
 
 def _amount(money: fmpq) -> str:
-    return table_cells.grouped(table_cells.given(money).text)
+    return numbers.grouped(table_cells.given(money).text)
 
 
 def _money(name: str, value: FormulaLike, may_be_zero: bool = False) -> fmpq:

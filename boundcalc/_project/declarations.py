@@ -119,7 +119,11 @@ def read_papers(document: Entry) -> dict[str, Paper]:
 def _formula(entry: Entry, key: str, variables: Sequence[Variable]) -> Formula:
     text = entry.value(key)
     with entry.blamed(key):
-        return read(text, {variable.name for variable in variables if variable.parameters})
+        return read(
+            text,
+            {variable.name for variable in variables if variable.parameters},
+            let=entry.definitions(),
+        )
 
 
 def _conditions(entry: Entry, key: str, variables: Sequence[Variable]) -> list[Formula]:
@@ -152,7 +156,7 @@ def read_catalog(document: Entry, variables: Sequence[Variable]) -> Catalog:
     """The built-in entries, followed by the file's."""
     notation, papers, catalog = [*_COMMON, *variables], read_papers(document), CATALOG
     for name, entry in named_entries(document, "families").items():
-        entry.allow("title", "definitions", "upper", "lower", "assumes")
+        entry.allow("title", "definitions", "upper", "lower", "assumes", "let")
         assumes, sides = _conditions(entry, "assumes", notation), ("both", "upper", "lower")
         definitions = [d for side in sides for d in _definitions(entry, notation, assumes, side)]
         if not definitions:
@@ -176,7 +180,7 @@ def _bound(
 ) -> Statement:
     entry.allow(
         *("requires", "concludes", "assumes", "definitions", "family", "side"),
-        *("title", "place", "paper", "hypotheses", "sense", "remarks"),
+        *("title", "place", "paper", "hypotheses", "sense", "remarks", "let"),
     )
     requires, concludes = (_conditions(entry, key, notation) for key in ("requires", "concludes"))
     if not (requires or concludes):
@@ -206,13 +210,15 @@ def _bound(
 
 
 def read_claim(entry: Entry, variables: Sequence[Variable]) -> Claim:
-    entry.allow("claim", "where", "integers", "timeout", needs=["claim"])
+    entry.allow("claim", "where", "integers", "timeout", "let", needs=["claim"])
     claim, where, timeout = (
         entry.text("claim"),
         entry.texts("where"),
         entry.real("timeout", CLAIM_SECONDS),
     )
     formulas = [*_conditions(entry, "claim", ()), *_conditions(entry, "where", ())]
+    if entry.definitions():
+        claim, *where = map(to_text, formulas)
     used = {name for formula in formulas for name in tree.variables(formula)}
     integers = list(map(canonical_name, names_of(entry.texts("integers"))))
     if stray := set(integers) - used:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -42,8 +42,15 @@ class _Decimal(str):
 class Entry:
     """One TOML table. `place` is its heading, such as bounds.hoeffding."""
 
-    def __init__(self, path: Path, place: str, fields: Mapping[str, Any]) -> None:
-        self.path, self.place, self.fields = path, place, fields
+    def __init__(
+        self, path: Path, place: str, fields: Mapping[str, Any], let: Sequence[str] = ()
+    ) -> None:
+        self.path, self.place, self.fields, self._let = path, place, fields, let
+
+    def definitions(self) -> list[str]:
+        """Those of the key `let`, at the top of the file and in this entry."""
+        is_heading = isinstance(self.fields.get("let"), dict)
+        return [*self._let, *(() if is_heading else self.texts("let"))]
 
     @contextmanager
     def blamed(self, key: str = "") -> Iterator[None]:
@@ -77,8 +84,8 @@ class Entry:
     def text(self, key: str, default: str = "") -> str:
         return str(self._get(key, [str], "text in quotes", default))
 
-    def flag(self, key: str) -> bool:
-        return bool(self._get(key, [bool], "true or false", False))
+    def flag(self, key: str, default: bool = False) -> bool:
+        return bool(self._get(key, [bool], "true or false", default))
 
     def whole(self, key: str) -> int | None:
         number: int | None = self._get(key, [int], "a whole number", None)
@@ -106,14 +113,15 @@ class Entry:
         """A list's items, each as an entry with this one key. A lone item is a list of one."""
         found = self.fields.get(key, [])
         items = found if isinstance(found, list) else [found]
-        return [Entry(self.path, self.place, {key: item}) for item in items]
+        let = () if key == "let" else self.definitions()
+        return [Entry(self.path, self.place, {key: item}, let) for item in items]
 
     def texts(self, key: str) -> list[str]:
         return [item.text(key) for item in self.items(key)]
 
     def part(self, key: str) -> "Entry":
         fields = self._get(key, [dict], "a table of names and values", {})
-        return Entry(self.path, f"{self.place}.{key}".lstrip("."), fields)
+        return Entry(self.path, f"{self.place}.{key}".lstrip("."), fields, self.definitions())
 
     def values(self, key: str) -> dict[str, str]:
         part = self.part(key)

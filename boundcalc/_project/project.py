@@ -5,6 +5,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from boundcalc._api.check import Verdict, check_claim
+from boundcalc._api.targets import joined
 from boundcalc._files import PathLike, built, sweep_drafts
 from boundcalc._formula.names import canonical_name
 from boundcalc._model import Catalog
@@ -18,7 +19,6 @@ from boundcalc._project.requests import Number
 from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._report.bibtex import bibtex, papers_of
 from boundcalc._report.table import FORMATS, Table, format_of
-from boundcalc._report.table_latex import ARTICLE_WIDTH
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import FileError, UnknownNameError
 
@@ -38,9 +38,12 @@ class Project:
 
     def __init__(self, path: Path) -> None:
         document = read_document(path)
-        document.allow("format", "version", *_SECTIONS, "output")
+        document.allow("format", "version", "let", *_SECTIONS, "output", "referee")
         variables = declarations.read_variables(document)
         self.path = path
+        referee = document.part("referee")
+        referee.allow("answers")
+        self.answers = tuple(referee.texts("answers"))
         self.catalog: Catalog = declarations.read_catalog(document, variables)
         self._claims = named_entries(document, "claims")
         for name, entry in self._claims.items():
@@ -52,7 +55,7 @@ class Project:
 
         shared = document.values("values")
         with document.part("values").blamed():
-            read_values(shared)
+            read_values(joined(shared, {}, document.definitions()))
         shared = {canonical_name(name): value for name, value in shared.items()}
         self._tables = {
             name: requests.read_table(name, entry, self.catalog, shared)
@@ -162,7 +165,8 @@ class Project:
         files = {path: contents[key] for key, path in self._shared_paths.items()}
         for name, paths in self._table_paths.items():
             entry = self._tables[name].entry
-            standalone, width = entry.flag("standalone"), entry.real("width", ARTICLE_WIDTH)
+            standalone = entry.flag("standalone")
+            width = entry.real("width", 0) if "width" in entry.fields else None
             for path in paths:
                 with entry.blamed():
                     format = format_of(None, path)

@@ -7,40 +7,26 @@ from typing import Any
 
 from boundcalc._api.names import names_of
 from boundcalc._api.table import statements_of, table
-from boundcalc._api.targets import family_of, form_of
+from boundcalc._api.targets import form_of, joined, with_families
+from boundcalc._document.numbers import grouped, number_latex
 from boundcalc._formula.names import GREEK_NAMES, SPELLINGS, canonical_name
 from boundcalc._model import Catalog
-from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent
 from boundcalc._project.document import Entry
 from boundcalc._report.table import Table
-from boundcalc._report.table_cells import Figure, Gap, grouped, number_latex
+from boundcalc._report.table_cells import Figure, Gap
 from boundcalc._report.table_series import names_used
 from boundcalc._solve.solver import DEFAULT_SECONDS
 from boundcalc._words import clipped, listed
 from boundcalc.errors import NoSolutionError, UndecidedError
 
 _QUESTION = (
-    "target",
-    "for",
-    "values",
-    "family",
-    "repaired",
-    "printed",
-    "integers",
-    "digits",
-    "timeout",
+    *("target", "for", "values", "family", "let"),
+    *("repaired", "printed", "integers", "digits", "timeout"),
 )
 _LOOK = (
-    "vary",
-    "formulas",
-    "long",
-    "caption",
-    "label",
-    "headings",
-    "output",
-    "standalone",
-    "width",
+    *("vary", "formulas", "long", "caption", "label", "headings", "output"),
+    *("standalone", "width", "bare", "notes", "font_size", "two_column"),
 )
 
 
@@ -89,6 +75,10 @@ def read_table(name: str, entry: Entry, catalog: Catalog, shared: Mapping[str, s
         "caption": entry.text("caption"),
         "label": entry.text("label", f"tab:{name}"),
         "headings": entry.texts("headings"),
+        "bare": entry.flag("bare"),
+        "notes": entry.flag("notes", default=True),
+        "font_size": entry.text("font_size", "normalsize"),
+        "two_column": entry.flag("two_column"),
     }
     return _request(entry, catalog, {} if entry.flag("formulas") else shared, look)
 
@@ -112,7 +102,7 @@ def _request(
 ) -> Request:
     targets = [item.value("target") for item in entry.items("target")]
     unknowns = list(map(canonical_name, names_of(entry.texts("for"))))
-    values, family_name = entry.values("values"), entry.text("family")
+    values, families, let = entry.values("values"), entry.texts("family"), entry.definitions()
     repaired, printed = entry.flag("repaired"), entry.flag("printed")
     options = {
         "integers": entry.texts("integers"),
@@ -120,18 +110,29 @@ def _request(
         "timeout": entry.real("timeout", DEFAULT_SECONDS),
     }
     with entry.blamed():
-        statements = statements_of(targets, form_of(repaired, printed), catalog, bare=not unknowns)
-        family = family_of(family_name or None, catalog)
+        statements = statements_of(
+            targets, form_of(repaired, printed), catalog, bare=not unknowns, let=let
+        )
+        placed, family = with_families(statements, list(filter(None, families)), catalog)
         varied = dict.fromkeys(map(canonical_name, look.get("vary", ())), 1)
-        own = {*read_values(values), *unknowns, *varied}
+        own = {*map(canonical_name, values), *unknowns, *varied}
         offered = {name: value for name, value in shared.items() if name not in own}
-        given = {**offered, **values, **{name: 1 for name in varied if name not in values}}
-        used = frozenset().union(*(names_used(s, family, unknowns, given) for s in statements))
+        given = joined(
+            None, {**offered, **values, **{k: 1 for k in varied if k not in values}}, let
+        )
+        used = frozenset().union(*(names_used(s, family, unknowns, given) for s in placed))
     values = {name: value for name, value in offered.items() if name in used} | values
     return Request(
         entry,
         (statements, unknowns, values),
-        {"family": family, "printed": printed, **options, **look},
+        {
+            "family": list(filter(None, families)),
+            "catalog": catalog,
+            "let": let,
+            "printed": printed,
+            **options,
+            **look,
+        },
         used,
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 
+from boundcalc._document.floats import latex_key
 from boundcalc._document.latex_words import latex_text
 from boundcalc._model import Paper, Statement
 
@@ -14,11 +15,6 @@ def papers_of(statements: Iterable[Statement]) -> tuple[Paper, ...]:
 
 def bibtex(papers: Iterable[Paper]) -> str:
     return "\n".join(map(_entry, papers))
-
-
-def latex_key(text: str) -> str:
-    """A label or a citation key, with a hyphen for what LaTeX would not take as it stands."""
-    return re.sub(r"[^A-Za-z0-9:._/+-]+", "-", text.strip())
 
 
 def _entry(paper: Paper) -> str:

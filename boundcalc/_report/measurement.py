@@ -2,9 +2,10 @@
 
 from abc import abstractmethod
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, ClassVar, Unpack
 
-from boundcalc._document import Result
+from boundcalc._document import Tabulated
+from boundcalc._document.floats import PageOptions
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.cells import records_as_csv
 from boundcalc._report.panels import Layout, draw_panels
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
 ENDINGS = (".json", ".csv", ".tex", ".md")
 
 
-class Measurement(Result):
+class Measurement(Tabulated):
     _format: ClassVar[Format]
     _rows_key: ClassVar[str] = "rows"
     """Where the JSON holds the flat records that make a .csv file."""
@@ -33,13 +34,21 @@ class Measurement(Result):
     def to_json(self) -> Json:
         return self._format.stamped(self._fields())
 
-    def save(self, path: PathLike, *, force: bool = False) -> None:
+    def save(
+        self,
+        path: PathLike,
+        standalone: bool = False,
+        width: float | None = None,
+        *,
+        force: bool = False,
+        **options: Unpack[PageOptions],
+    ) -> None:
         """Write everything as .json, the rows as .csv, or the report as .tex or .md."""
         match checked_ending(path):
             case ".csv":
                 write_file(path, records_as_csv(self._fields()[self._rows_key]))
             case ".tex":
-                write_file(path, self.to_latex(), force=force)
+                write_file(path, self.to_latex(standalone, width, **options), force=force)
             case ".md":
                 write_file(path, self.to_markdown(), force=force)
             case _:

@@ -1,20 +1,34 @@
 """The result of `table`, in every format."""
 
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Unpack
 
-from boundcalc._document import BLANK, Document, Result, Rows, Text, as_markdown, unicode_signs
+from boundcalc._document import (
+    BLANK,
+    Document,
+    Phrase,
+    Rows,
+    Tabulated,
+    Text,
+    as_markdown,
+    prose,
+    typeset,
+    unicode_signs,
+    words,
+)
+from boundcalc._document.columns import panels, statements
+from boundcalc._document.floats import Page, PageOptions, Tabular, Wording
+from boundcalc._document.numbers import grouped
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.bibtex import bibtex
 from boundcalc._report.cells import as_csv
-from boundcalc._report.table_cells import Cell, Gap, Label, Sheet, grouped
-from boundcalc._report.table_latex import ARTICLE_WIDTH, sheet_to_latex
+from boundcalc._report.table_cells import Cell, Gap, Label, Sheet
 from boundcalc._stored import Format
 from boundcalc._words import clipped, listed
-from boundcalc.errors import InputError, RangeError
+from boundcalc.errors import InputError
 
 FORMATS = {
     ".tex": "latex",
@@ -24,11 +38,10 @@ FORMATS = {
     ".bib": "bibtex",
     ".txt": "text",
 }
-_WIDTHS = (200, 2000)
 
 
 @dataclass(frozen=True, repr=False)
-class Table(Result):
+class Table(Tabulated):
     """`rows` holds the values under `columns`, with None where a cell has no number.
 
     Markdown, CSV and JSON give the same cells. LaTeX and `str` group digits, and show four figures
@@ -36,6 +49,7 @@ class Table(Result):
     """
 
     _sheet: Sheet
+    _look: Page
 
     @property
     def columns(self) -> list[str]:
@@ -64,17 +78,10 @@ class Table(Result):
         """False if the time ran out on any cell."""
         return not any(isinstance(c, Gap) and c.text == "?" for r in self._sheet.rows for c in r)
 
-    def to_latex(self, standalone: bool = False, width: float = ARTICLE_WIDTH) -> str:
-        """`width` is that of the text, in points. With `standalone` it is a whole document."""
-        if not _WIDTHS[0] <= width <= _WIDTHS[1]:
-            raise RangeError(
-                f"width is in points, from {_WIDTHS[0]} to {_WIDTHS[1]}; got {width:g}. "
-                "One of two columns is about 230."
-            )
-        return sheet_to_latex(self._sheet, standalone, width)
-
     def to_markdown(self) -> str:
-        return as_markdown(self._document(self._text, "Table: ")) + "\n"
+        wording = self._wording()
+        notes = [*self._sheet.warnings, *(wording.notes if self._look.notes else ())]
+        return as_markdown(self._document(self._text, "Table: ", notes)) + "\n"
 
     def to_csv(self) -> str:
         """A last column, `notes`, is added where a cell has no number."""
@@ -107,14 +114,21 @@ class Table(Result):
         """Entries for the papers whose results the table uses."""
         return bibtex(self._sheet.papers)
 
-    def render(self, format: str, standalone: bool = False, width: float = ARTICLE_WIDTH) -> str:
+    def render(
+        self,
+        format: str,
+        standalone: bool = False,
+        width: float | None = None,
+        **options: Unpack[PageOptions],
+    ) -> str:
+        table = replace(self, _look=replace(self._look, **options))
         writers: dict[str, Callable[[], str]] = {
-            "latex": lambda: self.to_latex(standalone, width),
-            "markdown": self.to_markdown,
+            "latex": lambda: table.to_latex(standalone, width),
+            "markdown": table.to_markdown,
             "csv": self.to_csv,
             "json": lambda: json.dumps(self.to_json()) + "\n",
             "bibtex": self.to_bibtex,
-            "text": lambda: f"{self}\n",
+            "text": lambda: f"{table}\n",
         }
         return writers[format_of(format, None, standalone)]()
 
@@ -123,23 +137,52 @@ class Table(Result):
         path: PathLike,
         format: str | None = None,
         standalone: bool = False,
-        width: float = ARTICLE_WIDTH,
+        width: float | None = None,
         *,
         force: bool = False,
+        **options: Unpack[PageOptions],
     ) -> None:
         """Write the whole file or none of it. By default its name gives the format."""
-        content = self.render(format_of(format, path, standalone), standalone, width)
+        content = self.render(format_of(format, path, standalone), standalone, width, **options)
         write_file(path, content, force=force)
 
     def document(self) -> Document:
-        return self._document(self._brief, "")
+        sheet = self._sheet
+        return self._document(self._brief, "", sheet.notes if self._look.notes else sheet.warnings)
 
-    def _document(self, shown: Callable[[Cell], Text], lead: str) -> Document:
+    def _document(
+        self, shown: Callable[[Cell], Text], lead: str, notes: Sequence[Text]
+    ) -> Document:
         sheet = self._sheet
         cells = [list(map(shown, row)) for row in sheet.rows]
         grid = Rows(cells, self.columns, "l" if sheet.is_prose else "r")
-        notes: list[Text] = [*map(self._marked, sheet.marks), *sheet.notes]
-        return Document("", [grid, BLANK, lead + sheet.caption], notes)
+        return Document(
+            "", [grid, BLANK, lead + sheet.caption], [*map(self._marked, sheet.marks), *notes]
+        )
+
+    def _page(self) -> Page:
+        return self._look
+
+    def _has_grid(self) -> bool:
+        return True
+
+    def _wording(self) -> Wording:
+        sheet = self._sheet
+        reasons = [_raised(mark) + prose(note) for note, mark in sheet.marks.items()]
+        return Wording(sheet.caption, sheet.label, [*reasons, *sheet.warnings], sheet.short_notes)
+
+    def _tabulars(self, width: float) -> Iterator[Tabular]:
+        sheet = self._sheet
+        rows = [list(map(self._printed, row)) for row in sheet.rows]
+        if sheet.is_prose:
+            yield statements([list(map(words, row)) for row in rows])
+        else:
+            yield from panels(sheet.headings, rows, sheet.stubs, width)
+
+    def _printed(self, cell: Cell) -> Text:
+        if isinstance(cell, Gap):
+            return cell.text + _raised(self._sheet.marks[cell.note])
+        return cell.phrase if isinstance(cell, Label) else cell.brief
 
     def _marked(self, note: str) -> str:
         return f"({self._sheet.marks[note]}) {unicode_signs(note)}"
@@ -153,6 +196,10 @@ class Table(Result):
         if isinstance(cell, Label) and self._sheet.is_prose:
             return cell.phrase
         return self._text(cell) if isinstance(cell, Gap) else grouped(cell.brief)
+
+
+def _raised(mark: str) -> Phrase:
+    return typeset(mark, rf"^{{\mathrm{{{mark}}}}}")
 
 
 def format_of(format: str | None, path: PathLike | None, standalone: bool = False) -> str:

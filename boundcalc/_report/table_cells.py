@@ -9,6 +9,8 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from flint import fmpq
 
 from boundcalc._document import Phrase, maths, typeset
+from boundcalc._document.columns import Heading
+from boundcalc._document.numbers import number_latex, number_parts
 from boundcalc._formula.decimals import digits
 from boundcalc._formula.text import to_text
 from boundcalc._model import Paper
@@ -21,7 +23,6 @@ from boundcalc._solve.wording import plain
 BRIEF_FIGURES = 4
 _LONGEST_WHOLE = 12
 _FAR_EXPONENT = 100_000
-_NUMBER = re.compile(r"(-?\d+)(\.\d+)?(?:e(-?\d+))?")
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,14 +100,6 @@ class Label(NamedTuple):
 Cell: TypeAlias = Figure | Gap | Label
 
 
-class Heading(NamedTuple):
-    """`name` is the heading in one line. In print, `group` spans the columns that share it."""
-
-    name: str
-    title: Phrase
-    group: Phrase = Phrase()
-
-
 @dataclass(frozen=True)
 class Sheet:
     """A finished table, before it takes a format. The first `stubs` columns name the rows."""
@@ -122,6 +115,10 @@ class Sheet:
     papers: tuple[Paper, ...]
     provenance: Mapping[str, Any]
     is_prose: bool = False
+    short_notes: tuple[Phrase, ...] = ()
+    """What a paper's reader needs of the notes."""
+    warnings: tuple[Phrase, ...] = ()
+    """The short notes that are never left out."""
 
 
 def given(value: Any) -> Label:
@@ -138,27 +135,6 @@ def given(value: Any) -> Label:
         text = f"{digits(top)}/{digits(bottom)}"
     brief = _scientific_if_long(text)
     return Label(value, text, typeset(brief, number_latex(brief)))
-
-
-def number_parts(text: str) -> tuple[str, str, str] | None:
-    """-12.5e3 is ('-12', '.5', '3')."""
-    found = _NUMBER.fullmatch(text)
-    return (found[1], found[2] or "", found[3] or "") if found else None
-
-
-def grouped(text: str, separator: str = ",") -> str:
-    whole, _, exponent = number_parts(text) or ("", "", "")
-    if exponent or len(whole) > 100:
-        return text
-    return re.sub(r"(?<=\d)(?=(\d{3})+$)", separator, whole) + text[len(whole) :]
-
-
-def number_latex(text: str) -> str:
-    """For math mode."""
-    whole, fraction, exponent = number_parts(text) or ("", "", "")
-    if exponent:
-        return rf"{whole}{fraction} \times 10^{{{exponent}}}".removeprefix(r"1 \times ")
-    return grouped(text, "{,}")
 
 
 def _scientific_if_long(text: str) -> str:

@@ -3,14 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from boundcalc._document import Phrase, joined, maths, prose, typeset, words
+from boundcalc._document import Phrase, joined, maths, prose, typeset, with_maths, words
+from boundcalc._document.columns import Heading
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, relations, substitute, variables
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import bind
 from boundcalc._report import table_words
 from boundcalc._report.bibtex import papers_of
-from boundcalc._report.table_cells import Heading, Label, Sheet, given
+from boundcalc._report.table_cells import Label, Sheet, given
 from boundcalc._report.table_numbers import Look
 from boundcalc._report.table_series import names_used
 from boundcalc._solve.solver import has_other_formulas
@@ -30,10 +31,14 @@ def formula_sheet(
         name = table_words.cited(statement)
         if table_words.is_typed(statement):
             name = words(f"Formula {index + 1}")
-        name = words(look.headings[index].strip()) if look.headings else name
-        for part, content in _lines(statement, family, values):
+        if look.names_families and statement.family:
+            name += f", {statement.family.title or statement.family.name}"
+        name = with_maths(look.headings[index].strip()) if look.headings else name
+        for part, content in _lines(
+            statement, statement.family if look.names_families else family, values
+        ):
             rows.append((_words(name), _words(words(part)), content))
-    lead = words(look.caption.strip() or "The statements, with their conditions")
+    lead = with_maths(look.caption.strip() or "The statements, with their conditions")
     return Sheet(
         tuple(Heading(name.lower(), words(name)) for name in ("Result", "Part", "Statement")),
         tuple(rows),

@@ -6,13 +6,14 @@ from collections.abc import Sequence
 from string import ascii_lowercase
 from typing import Any, NamedTuple
 
-from boundcalc._document import Phrase, joined, maths, typeset, words
+from boundcalc._document import Phrase, joined, maths, typeset, with_maths, words
+from boundcalc._document.columns import Heading
 from boundcalc._formula.text import to_text
 from boundcalc._model import Statement
 from boundcalc._progress import Progress
 from boundcalc._report import table_words
 from boundcalc._report.bibtex import papers_of
-from boundcalc._report.table_cells import Cell, Gap, Heading, Sheet, given
+from boundcalc._report.table_cells import Cell, Gap, Sheet, given
 from boundcalc._report.table_series import Point, Question, Series, names_used, run_series
 from boundcalc._report.table_words import is_typed, variable_named
 from boundcalc._report.vary import MAX_VALUES, Varied
@@ -29,6 +30,7 @@ class Look(NamedTuple):
     label: str
     headings: Sequence[str]
     long: bool
+    names_families: bool
 
 
 class _Shown(NamedTuple):
@@ -49,22 +51,28 @@ def number_sheet(
 ) -> Sheet:
     runs = _run(statements, question, _points(varied, len(statements), question), progress)
     printed = [run[0] for run in runs]
-    shown, notes = [], []
+    shown, notes, titled = [], [], []
     for index, (series, *repairs) in enumerate(runs):
         own = _titled(series, index, statements, look)
         shown.append(own)
+        titled.append((series, own.title))
         for repair in repairs:
             title = joined([own.title, " (repaired)"])
             tag = f"{own.tag} repaired".strip()
             shown.append(own._replace(series=repair, title=title, tag=tag))
         notes.append(table_words.result_note(series, own.title, question, bool(repairs)))
     everything = [each.series for each in shown]
-    notes += table_words.shared_notes(everything, question)
+    shared = list(table_words.shared_notes(everything, question))
+    short = [*table_words.short_notes(titled, question), *shared]
+    short.append(table_words.rounding_note(everything, question, short=True))
+    if look.caption.strip() and not all(map(is_typed, statements)):
+        short.insert(0, "By " + table_words.sources_of(statements) + ".")
+    notes += shared
     notes.append(table_words.rounding_note(everything, question))
     marks = _marks(everything)
     stubs = varied[:1] if len(varied) == 2 and not look.long else varied
     headings, rows = _lay_out(shown, question, stubs, varied[len(stubs) :])
-    lead = words(look.caption.strip()) or table_words.default_lead(printed, question)
+    lead = with_maths(look.caption.strip()) or table_words.default_lead(statements, question)
     return Sheet(
         headings,
         rows,
@@ -75,6 +83,8 @@ def number_sheet(
         marks,
         papers_of(statements),
         _provenance(printed, question, varied),
+        short_notes=tuple(filter(None, short)),
+        warnings=tuple(filter(None, [table_words.refuted_note(titled)])),
     )
 
 
@@ -130,16 +140,21 @@ def _run(
 
 def _titled(series: Series, index: int, statements: Sequence[Statement], look: Look) -> _Shown:
     statement, count = series.statement, len(statements)
-    if look.headings and (heading := words(look.headings[index].strip())):
+    if look.headings and (heading := with_maths(look.headings[index].strip())):
         return _Shown(series, heading, heading.plain, True)
     if is_typed(statement):
         title = words(f"Formula {index + 1}" if count > 1 else "The formula")
         return _Shown(series, title, title.plain.lower() * (count > 1), False)
     # Two papers may both have a Theorem 2.
-    is_shared = any(s is not statement and s.name == statement.name for s in statements)
+    is_shared = any(s.id != statement.id and s.name == statement.name for s in statements)
     is_unclear = is_shared or len(papers_of(statements)) > 1
     title = table_words.cited(statement) if is_unclear else words(statement.name)
-    return _Shown(series, title, statement.id * (count > 1), False)
+    tag = statement.id if count > 1 else ""
+    if look.names_families and (family := statement.family):
+        is_alone = len({s.id for s in statements}) == 1
+        title = joined(["" if is_alone else title, family.title or family.name], ", ")
+        tag = f"{tag} {family.name}"
+    return _Shown(series, title, tag, False)
 
 
 def _quantities(series: Series, question: Question) -> list[Phrase]:
@@ -185,13 +200,14 @@ def _lay_out(
             lead, tags = quantity.plain, [each.tag]
             if each.is_named_by_user:
                 lead, tags = each.tag, [quantity.plain] * (len(quantities) > 1)
+            spanned = Phrase() if group and quantity == words("value") else quantity
             for offset, (tag, setting) in enumerate(settings):
                 detail = " ".join(filter(None, [*tags, tag]))
                 name = f"{lead} ({detail})" if detail else lead
                 if setting:
-                    headings.append(Heading(name, setting, joined([quantity, group], ", ")))
+                    headings.append(Heading(name, setting, joined([spanned, group], ", ")))
                 elif group and has_one_quantity:
-                    headings.append(Heading(name, group, quantity))
+                    headings.append(Heading(name, group, spanned))
                 else:
                     headings.append(Heading(name, quantity, group))
                 answers = each.series.answers[offset :: len(settings)]

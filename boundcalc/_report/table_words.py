@@ -6,8 +6,18 @@ from typing import Any
 from boundcalc._document import Phrase, joined, letter, listed_phrases, maths, prose, typeset, words
 from boundcalc._formula.latex import name_to_latex
 from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula, Relation, name_of, relations
+from boundcalc._formula.tree import (
+    Add,
+    Formula,
+    Number,
+    Relation,
+    add,
+    factors_of,
+    name_of,
+    relations,
+)
 from boundcalc._model import Erratum, Family, Statement, Variable
+from boundcalc._model.parts import Sense
 from boundcalc._report.table_cells import Figure, Gap, given
 from boundcalc._report.table_series import Question, Series
 from boundcalc._solve import wording
@@ -61,6 +71,7 @@ def cited(statement: Statement) -> Phrase:
 def target_json(statement: Statement, errata: Iterable[Erratum]) -> dict[str, Any]:
     return {
         "target": statement.title if is_typed(statement) else statement.id,
+        "family": statement.family.name if statement.family else None,
         "is_repair": statement.is_repair,
         "refuted": statement.status == "fails",
         "errata": list(dict.fromkeys(erratum.id for erratum in errata)),
@@ -76,8 +87,15 @@ def variable_named(name: str, statements: Iterable[Statement], family: Family | 
     return Variable(name)
 
 
+def _without_idle_terms(value: Any) -> Any:
+    """d_H=20 + 0*n is how one says that d_H(n) is 20 for every n."""
+    if not isinstance(value, Add):
+        return value
+    return add(*(term for term in value.args if Number(0) not in factors_of(term)))
+
+
 def equation(variable: Variable, value: Any) -> Phrase:
-    name, shown = symbol(variable), given(value).phrase
+    name, shown = symbol(variable), given(_without_idle_terms(value)).phrase
     return typeset(f"{name.plain} = {shown.plain}", f"{name.formula} = {shown.formula}")
 
 
@@ -99,10 +117,17 @@ def caption(
     return joined([sentence(lead), setting(statements, family, fixed)], " ")
 
 
-def default_lead(series: Sequence[Series], question: Question) -> Phrase:
+def sources_of(statements: Sequence[Statement]) -> Phrase:
+    papers = {statement.source and statement.source.paper for statement in statements}
+    names = dict.fromkeys(statement.name for statement in statements)
+    if len(names) > 1 and len(papers) == 1 and (paper := papers.pop()):
+        return words(f"{listed(names)} of {paper}")
+    return listed_phrases(list(dict.fromkeys(map(cited, statements))))
+
+
+def default_lead(statements: Sequence[Statement], question: Question) -> Phrase:
     """Examples per task m, by Theorem 12 of Baxter 2000."""
-    statements = [each.statement for each in series]
-    sources = listed_phrases([cited(statement) for statement in statements])
+    sources = sources_of(statements)
     if not question.unknowns:
         are_typed = all(map(is_typed, statements))
         return joined(["Values of " if are_typed else "The bounds of ", sources])
@@ -164,6 +189,48 @@ def _kind(series: Series, question: Question) -> Phrase:
     return joined([f"{lead} least ", symbol(variable), " from which it holds."])
 
 
+def short_notes(titled: Sequence[tuple[Series, Phrase]], question: Question) -> Iterator[Phrase]:
+    """For a paper: what the figures guarantee, said once for the results that agree in it."""
+    users: dict[Phrase, list[Phrase]] = {}
+    for series, title in titled:
+        remarks = wording.notes(series.binding, for_author=True) if series.binding else ()
+        caveats = (prose(remark) for remark in remarks if "only the arithmetic" not in remark)
+        if note := joined([_guarantee(series, question), *caveats], " "):
+            users.setdefault(note, []).append(title)
+    for note, titles in users.items():
+        yield note if len(titles) == len(titled) else listed_phrases(titles) + ": " + note
+
+
+def _guarantee(series: Series, question: Question) -> Phrase:
+    statement, kind = series.statement, _kind(series, question)
+    if is_typed(statement) and not question.unknowns:
+        return Phrase()
+    sense = statement.sense
+    if isinstance(sense, Sense) and sense.chance is not None:
+        likely = prose("with probability " + ("above " if "above" in sense else "at least "))
+        likely += maths(sense.chance, notation_of(statement))
+    else:
+        likely = prose(sense)
+    if not (statement.requires and statement.concludes):
+        return sentence(joined([kind, "It holds " + likely if likely else ""], " "))
+    if statement.side == "lower":
+        return sentence("A lower bound: " + conclusion(statement))
+    follows = listed_phrases([maths(c.tree, notation_of(statement)) for c in statement.concludes])
+    lead = (
+        "Each figure is claimed to ensure" if statement.status == "fails" else "Each figure ensures"
+    )
+    return sentence(joined([lead, follows, likely], " "))
+
+
+def refuted_note(titled: Sequence[tuple[Series, Phrase]]) -> Phrase:
+    refuted = [
+        title + f" (erratum {listed(erratum.id for erratum in series.statement.errata)})"
+        for series, title in titled
+        if series.statement.status == "fails"
+    ]
+    return "Refuted as printed: " + listed_phrases(refuted) + "." if refuted else Phrase()
+
+
 def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phrase]:
     """Names that mean different things in different columns, and guarantees that are empty."""
     meanings: dict[str, dict[str, str]] = {}
@@ -194,11 +261,14 @@ def _is_ever_empty(variable: Variable, figures: Iterable[Figure]) -> bool:
     return least is not None and any(figure.value >= least for figure in figures)
 
 
-def rounding_note(series: Sequence[Series], question: Question) -> Phrase:
+def rounding_note(series: Sequence[Series], question: Question, *, short: bool = False) -> Phrase:
     figures = [f for s in series for a in s.answers if not isinstance(a, Gap) for f in a]
     if not question.digits and all(type(f.value) is int and f.brief == f.text for f in figures):
         return Phrase()
     ways = {figure.rounding for figure in figures} - {None}
+    if short:
+        way = ways.pop() if len(ways) == 1 else "to the safe side" if "nearest" not in ways else ""
+        return words(f"Rounded {way}.".replace("nearest", "to the nearest") if way else "Rounded.")
     safe = "to the side on which each statement still holds"
     if ways in ({"up"}, {"down"}):
         how = f"{ways.pop()}, {safe}"

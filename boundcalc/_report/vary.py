@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeAlias
 
 from boundcalc._formula.names import canonical_name
-from boundcalc._formula.reading import FormulaLike
+from boundcalc._formula.reading import FormulaLike, Let, read
 from boundcalc._formula.tree import Formula
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import read_values
@@ -42,7 +42,7 @@ class Varied:
 
 
 def read_vary(
-    vary: Vary, is_whole: Callable[[str], bool], points: int | None = None
+    vary: Vary, is_whole: Callable[[str], bool], points: int | None = None, let: Let = ()
 ) -> list[Varied]:
     """With `points`, as a curve wants, a bare A..B is that many points, spaced by ratio if it can.
 
@@ -54,11 +54,11 @@ def read_vary(
         name = canonical_name(str(spelling))
         if name in found:
             raise InputError(f"{clipped(name)} is varied twice. Put all its values in one list.")
-        read = tuple(islice(_points(name, values, is_whole(name), points), MAX_VALUES + 1))
-        _check_count(name, len(read))
-        if not read:
+        taken = tuple(islice(_points(name, values, is_whole(name), points, let), MAX_VALUES + 1))
+        _check_count(name, len(taken))
+        if not taken:
             raise InputError(f"{clipped(name)} is varied over no values. Give {HELP}.")
-        found[name] = Varied(name, tuple(dict.fromkeys(read)))
+        found[name] = Varied(name, tuple(dict.fromkeys(taken)))
     return list(found.values())
 
 
@@ -85,10 +85,12 @@ def _pairs(vary: Vary) -> Iterator[tuple[str, Values]]:
         yield name, values
 
 
-def _points(name: str, values: Values, whole: bool, points: int | None) -> Iterator[Point]:
+def _points(
+    name: str, values: Values, whole: bool, points: int | None, let: Let
+) -> Iterator[Point]:
     if not isinstance(values, str):
         items = values if isinstance(values, Iterable) else [values]
-        yield from (_point(name, item) for item in items)
+        yield from (_point(name, item, let) for item in items)
         return
     for item in _split(values):
         if "..." not in item and (found := _RANGE.fullmatch(item)):
@@ -105,7 +107,7 @@ def _points(name: str, values: Values, whole: bool, points: int | None) -> Itera
                 f"'{clipped(item)}' may be a range or a difference. Write {as_range} for the range."
             )
         else:
-            yield _point(name, item)
+            yield _point(name, item, let)
 
 
 def _split(text: str) -> Iterator[str]:
@@ -120,8 +122,8 @@ def _split(text: str) -> Iterator[str]:
     yield from filter(None, [text[start:].strip()])
 
 
-def _point(name: str, item: FormulaLike) -> Point:
-    (value,) = read_values({name: item}).values()
+def _point(name: str, item: FormulaLike, let: Let = ()) -> Point:
+    (value,) = read_values({name: read(item, let=let) if let else item}).values()
     if isinstance(value, Formula):
         return value
     return _simplest(Fraction(int(value.p), int(value.q)))

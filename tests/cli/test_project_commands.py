@@ -137,3 +137,27 @@ def test_an_output_that_is_a_link_is_refused(cli):
 
 def test_a_missing_project_points_to_init(cli):
     assert "boundcalc init" in cli("build").err
+
+
+def test_a_project_sets_a_table_for_its_page_and_shares_its_own_functions(cli):
+    Path("boundcalc.toml").write_text("""format = "boundcalc-project"
+version = 1
+let = ["h(u) = u^2"]
+[bounds.mine]
+requires = "m >= h(n)"
+[claims.square]
+claim = "h(x) >= g(x)"
+let = "g(u) = 2*u - 1"
+[tables.t]
+target = ["mine", "m >= h(n) + 1"]
+for = "m"
+vary = { n = [3] }
+bare = true
+font_size = "small"
+output = "t.tex"
+""")
+    assert cli("build").status == 0
+    latex = Path("t.tex").read_text()
+    assert r"$3$ & $9$ & $10$ \\" in latex
+    assert (r"{\small" in latex, r"\caption" in latex) == (True, False)
+    assert cli("table t --project . --latex").out in latex

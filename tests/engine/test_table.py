@@ -54,7 +54,7 @@ def test_the_first_varied_name_runs_down_and_the_second_across():
     assert table.columns == ["n", "m (eps=0.1)", "m (eps=0.05)"]
     assert table.rows == [[n, corollary_13(n, "0.1"), corollary_13(n, "0.05")] for n in (1, 21)]
     assert table.caption.endswith(
-        "Corollary 13 of Baxter 2000 (repaired). Here d_H = 20 + 0*n, δ = 0.05."
+        "Corollary 13 of Baxter 2000 (repaired). Here d_H = 20, δ = 0.05."
     )
 
 
@@ -174,7 +174,7 @@ def test_a_cell_without_a_solution_has_a_mark_and_a_note():
     floor = int(6400 * mpmath.log(100)) + 1
     assert table.rows == [[1000, None], [100000, 1]]
     assert table.notes[0] == f"(a) Theorem 4 has no solution for n: m must be at least {floor:,}."
-    assert r"none\textsuperscript{a}" in table.to_latex()
+    assert r"none$^{\mathrm{a}}$" in table.to_latex()
     assert "| none (a) |" in table.to_markdown()
     assert list(csv.reader(io.StringIO(table.to_csv())))[1] == ["1000", "none (a)", table.notes[0]]
 
@@ -271,3 +271,25 @@ def test_progress_counts_every_case():
 def test_bad_input_is_an_error_and_not_a_table_of_marks(options, error, message):
     with pytest.raises(error, match=message):
         bc.table("cor13", "m", d_H="20 + 0*n", eps=0.1, **options)
+
+
+def test_a_family_for_each_result():
+    finite, sigmoid = {"spaces": 10, "size": 100}, {"d": 10, "l": 6, "k": 3, "B": 1}
+    shared = {"n": 5, "eps": 0.1, "delta": 0.05}
+    alone = [
+        bc.solve("thm4", "m", family=family, **values, **shared)["m"]
+        for family, values in (("finite", finite), ("sigmoid", sigmoid))
+    ]
+    for targets, families in (
+        (["thm4", "thm4"], ["finite", "sigmoid"]),
+        ("thm4", "finite,sigmoid"),
+    ):
+        table = bc.table(targets, "m", family=families, **finite, **sigmoid, **shared)
+        assert (table.columns, table.rows) == (["m (thm4 finite)", "m (thm4 sigmoid)"], [alone])
+    with pytest.raises(bc.InputError, match="2 families for 3 targets"):
+        bc.table(["thm2", "thm3", "thm4"], "m", family=["finite", "none"])
+
+
+def test_own_functions_serve_targets_values_and_varied_values():
+    table = bc.table("h(x) + y", vary="x=1,h(2)", y="h(3)", let="h(u) = u^2")
+    assert [row[1] for row in table.rows] == [10, 25]

@@ -16,7 +16,7 @@ AWKWARD = 'two_layer & 95% \\input{x} #1 $ ~^ [a] <b> "c" ε é ß ≥ x² 😀 
 LONG_SUM = "+".join(f"log(1 + a^{power})" for power in range(2, 14))
 
 
-def in_document(body, packages="amsmath,amssymb,booktabs,graphicx,longtable", preamble=""):
+def in_document(body, packages="amsmath,amssymb,booktabs,graphicx", preamble=""):
     return (
         rf"\documentclass{{article}}\usepackage{{{packages}}}{preamble}"
         f"\\begin{{document}}\n{body}\n\\end{{document}}"
@@ -129,3 +129,55 @@ def test_bibtex_reads_every_entry(pdflatex, tmp_path):
     assert (run.returncode, "Warning" in run.stdout) == (0, False), run.stdout
     assert (tmp_path / "document.bbl").read_text().count(r"\bibitem") == entries.count("@")
     pdflatex(document)
+
+
+@pytest.fixture(scope="module")
+def sampled():
+    return bc.sim.uniform_samples(d_H=[2, 4], n=2, eps=0.3, delta=0.2, trials=100)
+
+
+@pytest.mark.parametrize("options", [{}, {"two_column": True, "font_size": "footnotesize"}])
+def test_every_table_compiles_in_two_columns_asked_or_not(tables, sampled, options, pdflatex):
+    body = "\n\\clearpage\n".join(table.to_latex(**options) for table in [*tables[:5], sampled])
+    pdf = pdflatex(in_document(body).replace("{article}", "[twocolumn]{article}"))
+    assert "Float too large" not in pdf.with_suffix(".log").read_text(errors="replace")
+
+
+def test_only_a_wide_table_spans_both_columns(tables):
+    assert r"\begin{table*}" in tables[0].to_latex(two_column=True)
+    assert r"\begin{table}" in bc.table("x", vary="x=1,2").to_latex(two_column=True)
+
+
+def test_a_thousand_rows_are_all_printed(pdflatex):
+    printed = text_of(pdflatex(bc.table("2*x", vary="x=1..1000").to_latex(standalone=True)))
+    assert {f"{2 * x:,}" for x in range(1, 1001)} <= set(printed.split())
+
+
+@pytest.mark.parametrize("options", [{"bare": True}, {"notes": False}])
+def test_an_empty_cell_and_a_refuted_figure_keep_their_reasons(options, pdflatex):
+    table = bc.table(
+        "thm14", "m", vary="eps=0.01,0.5", n=2, d_H=20, delta=0.01, printed=True, **options
+    )
+    latex = table.to_latex()
+    printed = " ".join(text_of(pdflatex(in_document(f"\\noindent{latex}"))).split())
+    assert "does not apply" in printed
+    assert "Refuted as printed" in printed
+    assert "probability" not in printed
+    assert (r"\begin{table}" in latex) != ("bare" in options)
+
+
+def test_a_bare_tabular_goes_into_the_authors_own_float(tables, tmp_path, pdflatex):
+    tables[0].save(tmp_path / "cells.tex", bare=True, font_size="small")
+    float_ = r"\begin{table}\centering\input{cells}\caption{Mine}\end{table}"
+    assert "1,190,933,226" in text_of(pdflatex(in_document(float_)))
+
+
+def test_notes_take_a_few_lines(tables, pdflatex):
+    printed = text_of(pdflatex(tables[0].to_latex(standalone=True)))
+    assert len(printed[printed.index("Each figure") :].strip().splitlines()) <= 4
+
+
+def test_captions_and_headings_take_mathematics():
+    latex = bc.table("x", x=1, caption=r"At $\delta \le 10^{-3}$", headings="$x_1^2$").to_latex()
+    assert r"\caption{At $\delta \le 10^{-3}$." in latex
+    assert "$x_1^2$" in latex
