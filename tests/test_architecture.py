@@ -21,11 +21,10 @@ LAYERS = [
         "_audit",
         "theorems",
         "sim",
-        "_paper",
         "_api",
         "steps",
     ),
-    *("_project", "_cli", "__main__"),
+    *("_project", "_paper", "_cli", "__main__"),
 ]
 PUBLIC = ["", ".errors", ".steps", ".finite", ".theorems", ".sim", ".sim.training"]
 

@@ -20,28 +20,41 @@ from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
 
-COMMANDS = {
-    "solve": "find the tasks, examples or accuracy that a bound needs",
-    "plan": "compare every sound route to a sample size",
-    "eval": "evaluate a bound or a formula, certified",
-    "check": "prove or refute an inequality or a result",
-    "tighten": "find the best constant in an inequality",
-    "verify": "replay a saved proof",
-    "table": "tabulate a bound as LaTeX, Markdown, CSV or JSON",
-    "plot": "plot bounds as PDF, SVG or PNG",
-    "list": "list the results and families in the catalog",
-    "show": "print a result with its conditions, source and errata",
-    "simplify": "simplify a bound under given values and assumptions",
-    "derive": "replay a result's derivation, step by step",
-    "audit": "check every result of Baxter 2000",
-    "init": "write a starter file for a paper of your own",
-    "build": "check a paper's claims and regenerate its tables and macros",
-    "sim growth": "count the patterns of a threshold network",
-    "sim shatter": "decide or search for shattered point sets",
-    "sim samples": "measure true sample sizes against the bounds",
-    "sim surface": "train shared features over a grid of tasks and examples",
-    "sim transfer": "measure how learnt features help on new tasks",
+JOBS = {
+    "Check a paper or an inequality": {
+        "check": "prove or refute an inequality or a result",
+        "tighten": "find the best constant in an inequality",
+        "verify": "replay a saved proof",
+    },
+    "Size a study": {
+        "solve": "find the tasks, examples or accuracy that a bound needs",
+        "plan": "compare every sound route to a sample size",
+        "eval": "evaluate a bound or a formula, certified",
+    },
+    "Derive a bound": {
+        "simplify": "simplify a bound under given values and assumptions",
+        "derive": "replay a result's derivation, step by step",
+    },
+    "Make tables and plots for a paper": {
+        "table": "tabulate a bound as LaTeX, Markdown, CSV or JSON",
+        "plot": "plot bounds as PDF, SVG or PNG",
+        "init": "write a starter file for a paper of your own",
+        "build": "check a paper's claims and regenerate its tables and macros",
+    },
+    "Simulate": {
+        "sim growth": "count the patterns of a threshold network",
+        "sim shatter": "decide or search for shattered point sets",
+        "sim samples": "measure true sample sizes against the bounds",
+        "sim surface": "train shared features over a grid of tasks and examples",
+        "sim transfer": "measure how learnt features help on new tasks",
+    },
+    "Look up a result": {
+        "list": "list the results and families in the catalog",
+        "show": "print a result with its conditions, source and errata",
+        "audit": "check every result of Baxter 2000",
+    },
 }
+COMMANDS = {name: summary for job in JOBS.values() for name, summary in job.items()}
 
 
 def console() -> int:
@@ -134,13 +147,17 @@ def _explained(error: UnknownNameError, parser: Parser, args: argparse.Namespace
 
 
 def _overview(group: str) -> str:
-    lines = [f"  {name:<13} {job}" for name, job in COMMANDS.items() if name.startswith(group)]
+    lines = []
+    for job, commands in JOBS.items():
+        if rows := [
+            f"  {n:<13} {summary}" for n, summary in commands.items() if n.startswith(group)
+        ]:
+            lines += [job, *rows, ""]
     return "\n".join(
         [
             "usage: boundcalc COMMAND [ARGUMENTS] [--json]",
             "",
             *lines,
-            "",
             "Run boundcalc COMMAND --help for its arguments.",
             "Exit status: 0 an answer or a proof, 1 refuted or no solution, 2 bad input, "
             "3 undecided.",

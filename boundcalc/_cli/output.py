@@ -14,7 +14,7 @@ from boundcalc._cli.common import Outcome, Parser, Status
 from boundcalc._files import require_replaceable, write_file
 from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._words import clipped, listed
-from boundcalc.errors import InputError
+from boundcalc.errors import FileError, InputError
 
 if TYPE_CHECKING:
     from boundcalc._document import Result
@@ -69,12 +69,17 @@ def guard_files(parser: Parser, args: argparse.Namespace) -> None:
     """What is written by hand cannot be made again. An input is kept even under --force."""
     given = vars(args)
     inputs = filter(None, [given.get("project"), *given.get("models", ())])
-    outputs = [given[name] for name in parser.files if given[name]]
+    named = (given[name] for name in parser.files if given[name])
+    outputs = [file for each in named for file in ([each] if isinstance(each, str) else each)]
     for source, output in product(inputs, outputs):
         read = os.path.join(source, DEFAULT_NAME) if os.path.isdir(source) else source
         if os.path.exists(output) and os.path.exists(read) and os.path.samefile(read, output):
             raise InputError(f"{clipped(output)} is an input, and would be lost. Use another name.")
     for output in outputs:
+        if os.path.isdir(output):
+            raise FileError(f"cannot write {output}: it is a folder.")
+        if not os.path.exists(output) and not os.access(Path(output).resolve().parent, os.W_OK):
+            raise FileError(f"cannot write {output}: its folder is missing or read-only.")
         if not args.force:
             require_replaceable(output)
 
@@ -116,13 +121,14 @@ def delivered(
 def delivered_result(
     args: argparse.Namespace,
     result: "Result",
+    data: object,
     status: Status = Status.OK,
     targets: Iterable[str] = (),
     others: Mapping[str, Callable[[], str]] | None = None,
 ) -> Outcome:
-    """A result that has `to_json`, in the format that the options or the file's ending ask for."""
+    """The result, or `data` as JSON, in the format that the options or the ending ask for."""
     text = result.to_latex(**page_options(args)) if wants_latex(args) else str(result)
-    outcome = Outcome(text, result.to_json(), status)  # type: ignore[attr-defined]
+    outcome = Outcome(text, data, status)
     return delivered(args, outcome, targets, {".md": result.to_markdown, **(others or {})})
 
 

@@ -1,12 +1,21 @@
 import argparse
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Outcome, Parser, Status
-from boundcalc._cli.output import add_output, delivered
+from boundcalc._cli.output import (
+    add_latex_output,
+    add_page,
+    delivered,
+    delivered_result,
+    wants_latex,
+)
 from boundcalc._cli.targets import add_family, add_project, catalog_of, targets_and_values
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, NoSolutionError
+
+if TYPE_CHECKING:
+    from boundcalc._document import Result
 
 
 def configure(parser: Parser) -> None:
@@ -26,7 +35,8 @@ def configure(parser: Parser) -> None:
     add("--corners", type=int, default=13, metavar="COUNT", help="how many of the frontier's (13)")
     add("--repaired", action="store_true", help="has no effect: a plan always takes the repairs")
     parser.add_timeout(20, "for proving a design best")
-    add_output(parser, ".csv")
+    add_latex_output(parser, "write a LaTeX table", endings=[".md", ".csv"])
+    add_page(parser)
 
 
 def add_trade_offs(parser: Parser) -> None:
@@ -64,11 +74,17 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.guarantee and not (costs or args.frontier):
         raise InputError("a plan shows every guarantee. --guarantee is for a trade-off.")
     try:
-        outcome = _answer(args, targets[0] if targets else None, values, costs)
+        result, data = _answer(args, targets[0] if targets else None, values, costs)
     except NoSolutionError as error:
         data = {"upper": None, "lower": None, "reason": str(error)}
         outcome = Outcome(f"No solution: {error}", data, Status.NO)
-    return delivered(args, outcome, targets, {".csv": lambda: _corners(outcome.data)})
+        return (
+            outcome
+            if wants_latex(args)
+            else delivered(args, outcome, targets, {".csv": lambda: _corners(data)})
+        )
+    status = Status.OK if getattr(result, "is_optimal", True) else Status.UNDECIDED
+    return delivered_result(args, result, data, status, targets, {".csv": lambda: _corners(data)})
 
 
 def _stray(args: argparse.Namespace, word: str) -> InputError:
@@ -93,20 +109,19 @@ def _corners(data: Any) -> str:
 
 def _answer(
     args: argparse.Namespace, target: str | None, values: dict[str, str], costs: dict[str, Any]
-) -> Outcome:
+) -> tuple["Result", dict[str, Any]]:
     from boundcalc._api import plan as library
 
     options: dict[str, Any] = {"family": args.family, "catalog": catalog_of(args)}
     if not (costs or args.frontier):
         plan = library.plan(values, **options)
-        return Outcome(str(plan), plan.to_json())
+        return plan, plan.to_json()
     options["guarantee"] = args.guarantee
     if args.frontier:
         limits = {"points": args.corners, "max_tasks": args.max_tasks}
         frontier = library.frontier(target, values, **limits, **options)
         data = frontier.to_json()
-        return Outcome(str(frontier), {"upper": data["frontier"][0], "lower": None, **data})
+        return frontier, {"upper": data["frontier"][0], "lower": None, **data}
     search = library.best_within if "budget" in costs else library.cheapest
     design = search(target, values, timeout=args.timeout, **costs, **options)
-    status = Status.OK if design.is_optimal else Status.UNDECIDED
-    return Outcome(str(design), {"upper": design.to_json(), "lower": None}, status)
+    return design, {"upper": design.to_json(), "lower": None}

@@ -95,6 +95,7 @@ def _column(heading: Heading, cells: Sequence[Text], sharing: int, widest: float
     places = max((len(part[1]) for part in parts if part), default=0)
     places = 0 if any(part and part[2] for part in parts) else places
     side = "raggedleft" if heading.side == "r" else "raggedright"
+    widest *= 1.0 if heading.side == "r" else 1.5
     shown, width = [], 0.0
     for cell, text, part in zip(cells, texts, parts, strict=True):
         height = 1.0

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable, Sequence
 
-from boundcalc._document import Phrase, maths, words
-from boundcalc._formula.reading import FormulaLike, read
+from boundcalc._document import Phrase, words
+from boundcalc._formula.reading import FormulaLike
 from boundcalc._model.binding import Given
 from boundcalc._plan.designs import Question, find_design, find_frontier
 from boundcalc._plan.figures import best_of, figure_of
 from boundcalc._plan.planner import checked_values, why_no_plan
 from boundcalc._plan.region import TASKS
 from boundcalc._plan.report import taken_for_every_n
-from boundcalc._plan.routes import UPPER, Guarantee, Route, Study
+from boundcalc._plan.routes import UPPER, Route, Study
 from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._solve.wording import grouped
@@ -42,7 +42,7 @@ def plan_curves(
             bests = [best_of(f for f in at if f.guarantee == guarantee.name) for at in everywhere]
             if used := [*dict.fromkeys(best._route for best in bests if best)]:
                 lead = "lower bound" if guarantee.kind == "too_few" else name or "best route"
-                label = lead + sweep.label + ": " + _conclusion(guarantee, study)
+                label = lead + sweep.label + ": " + study.conclusion(guarantee)
                 sizes = tuple(best.m if best else None for best in bests)
                 drawn.curves.append(Curve(label, guarantee.side, sweep.positions, sizes))
                 by = listed(map(Route.marked, used))
@@ -52,11 +52,6 @@ def plan_curves(
     if not drawn.curves:
         raise why_no_plan(figures, values)
     return drawn
-
-
-def _conclusion(guarantee: Guarantee, study: Study) -> Phrase:
-    notation = {v.name: v.latex for v in study.scheme.notation if v.latex}
-    return maths(read(guarantee.conclusion), notation)
 
 
 def frontier_curves(
@@ -74,7 +69,7 @@ def frontier_curves(
         notes.append(f"The first corner, {n} tasks of {m} examples, is too high to draw.")
     tasks, examples = zip(*points, strict=True)
     if guarantee := question.routes[0].guarantee:
-        name = name + ": " + _conclusion(guarantee, question.study)
+        name = name + ": " + question.study.conclusion(guarantee)
     curves = [Curve(name, "staircase" if frontier.is_complete else "upper", tasks, examples)]
     if costs:
         design = find_design(question, *costs, None, seconds)

@@ -1,7 +1,7 @@
 """The cheapest design, the best one within a budget, and the frontier between n and m."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from itertools import islice
 from typing import Any, NamedTuple
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from boundcalc import _values
-from boundcalc._document import Document, Rows, numbers, pretty, unicode_signs
+from boundcalc._document import Document, Rows, numbers, pretty, prose, unicode_signs, with_maths
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Statement
 from boundcalc._model.binding import Given, read_values, shown
@@ -193,6 +193,20 @@ class Design(Wrapped):
         context = self._question.context([self._route])
         return Document(lead[0], [*lead[1:], *context, prices, proof], self.notes)
 
+    def _for_paper(self) -> Document:
+        cost = _amount(self._prices.cost(self.n, self.m))
+        cells = {
+            "tasks $n$": grouped(self.n),
+            "examples per task $m$": grouped(self.m),
+            "cost": cost,
+        }
+        cells |= {} if self.eps is None else {r"$\varepsilon$": str(self.eps.shortened(4, "up"))}
+        grid = Rows([list(cells.values())], list(map(with_maths, cells)), "r")
+        said = self.document().body[self._budget is not None :]
+        lead = "The cheapest design" if self._budget is None else "The most accurate design"
+        lead += "." if self.is_optimal else " that was found."
+        return Document(lead, [grid], [prose(str(line)) for line in (*said, *self.notes)])
+
 
 def _amount(money: fmpq) -> str:
     return numbers.grouped(table_cells.given(money).text)
@@ -287,8 +301,11 @@ class Frontier(Wrapped):
             "Certified: each m is the least for its n, and is not enough at the n before. "
             f"This is {which} up to n = {grouped(self.max_tasks)}.",
         ]
-        grid = Rows(rows, ["tasks n", "examples per task m", "in all"], "r")
-        return Document("", [grid, *lines], self._question.notes)
+        grid = Rows(rows, [prose("tasks n"), prose("examples per task m"), "in all"], "r")
+        return Document("", [grid, *map(prose, lines)], self._question.notes)
+
+    def _for_paper(self) -> Document:
+        return replace(self.document(), headline=prose("The least m for each number of tasks n."))
 
 
 def find_frontier(question: Question, points: int, max_tasks: int | None) -> Frontier:

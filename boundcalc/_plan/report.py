@@ -11,11 +11,14 @@ from boundcalc._document import (
     BLANK,
     Block,
     Document,
-    Result,
     Rows,
     Section,
+    Tabulated,
+    Text,
     as_text,
+    prose,
     unicode_signs,
+    with_maths,
 )
 from boundcalc._model import Family
 from boundcalc._model.binding import shown
@@ -29,7 +32,7 @@ from boundcalc._words import listed
 _WIDTH = 100
 
 
-class Wrapped(Result):
+class Wrapped(Tabulated):
     """A result whose sentences are too long for one line of a terminal."""
 
     def __str__(self) -> str:
@@ -171,6 +174,22 @@ class Plan(Wrapped):
         body += [BLANK, self._lower_section(), BLANK, *self._consequences()]
         body += [BLANK] if self.notes else []
         return Document(headline(upper.n, upper.m), body, self.notes)
+
+    def _for_paper(self) -> Document:
+        rows: list[list[Text]] = []
+        notes: dict[str, None] = {}
+        for figure in self._under(*UPPER, "too_few"):
+            if figure.m is not None and (guarantee := figure._route.guarantee):
+                name = figure._route.marked(figure._route.only_for)
+                sizes = [grouped(figure.n) if figure.n else "any", grouped(figure.m)]
+                rows.append([prose(name), self._study.conclusion(guarantee), *sizes])
+                notes[f"{guarantee.title.capitalize()}: {guarantee.meaning}"] = None
+        header = ["route", "guarantee", with_maths("$n$"), with_maths("$m$")]
+        lead = prose(
+            f"Examples per task m, by each route. {setting(self._study.family, self._values)}."
+        )
+        assumed = (note for note in self.notes if note.startswith("Assumed"))
+        return Document(lead, [Rows(rows, header, "llr")], [*map(prose, [*notes, *assumed])])
 
     def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Block:
         title = guarantee.title[0].upper() + guarantee.title[1:]

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 from flint import fmpq
 
+from boundcalc._document import Phrase, maths
 from boundcalc._formula import tree
 from boundcalc._formula.reading import read
 from boundcalc._formula.tree import Formula
@@ -134,6 +135,10 @@ class Study(NamedTuple):
     scheme: Scheme
     family: Family | None
     catalog: Catalog
+
+    def conclusion(self, guarantee: Guarantee) -> Phrase:
+        notation = {v.name: v.latex for v in self.scheme.notation if v.latex}
+        return maths(read(guarantee.conclusion), notation)
 
     def route_by(self, statement: Statement) -> Route:
         """The statement, repaired if it needs that."""

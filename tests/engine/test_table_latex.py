@@ -181,3 +181,22 @@ def test_captions_and_headings_take_mathematics():
     latex = bc.table("x", x=1, caption=r"At $\delta \le 10^{-3}$", headings="$x_1^2$").to_latex()
     assert r"\caption{At $\delta \le 10^{-3}$." in latex
     assert "$x_1^2$" in latex
+
+
+@pytest.mark.parametrize(
+    ("command", "figure"),
+    [
+        # Theorem 12's figure is the one in the release's README; the others are by hand.
+        ("plan --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05", "809,234"),
+        ("plan 'm >= 6000/n' --frontier --max-tasks 3", "3,000"),
+        ("plan 'm >= 1e4/n^2' --task-cost 3", "348"),
+        ("sim growth d=1 l=1 k=1 n=1 m=3", "6"),
+    ],
+)
+def test_plans_and_simulations_are_tables_too(cli, command, figure, tmp_path, pdflatex):
+    assert (
+        cli(f"{command} -o {tmp_path}/a.tex --two-column --standalone --caption Mine").status == 0
+    )
+    printed = text_of(pdflatex((tmp_path / "a.tex").read_text()))
+    assert "Table 1: Mine" in printed
+    assert figure in printed.split()

@@ -1,0 +1,1 @@
+"""What `referee` returns, and its forms: terminal, Markdown, JSON, SARIF and HTML."""
