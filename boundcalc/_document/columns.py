@@ -95,7 +95,6 @@ def _column(heading: Heading, cells: Sequence[Text], sharing: int, widest: float
     places = max((len(part[1]) for part in parts if part), default=0)
     places = 0 if any(part and part[2] for part in parts) else places
     side = "raggedleft" if heading.side == "r" else "raggedright"
-    widest *= 1.0 if heading.side == "r" else 1.5
     shown, width = [], 0.0
     for cell, text, part in zip(cells, texts, parts, strict=True):
         height = 1.0
@@ -128,10 +127,13 @@ def panels(
     """The first `stubs` columns name the rows."""
     widest = min(width, 500) / min(max(stubs, 1) + 1, 4) - _GUTTER
     sharing = Counter(heading.group for heading in headings)
-    columns = [
-        _column(heading, cells, sharing[heading.group], widest)
-        for heading, cells in zip(headings, zip(*rows, strict=True), strict=True)
-    ]
+    cells = list(zip(headings, zip(*rows, strict=True), strict=True))
+    columns = [_column(heading, under, sharing[heading.group], widest) for heading, under in cells]
+    # Wrapped words take the room that the other columns leave.
+    wrapped = [i for i, c in enumerate(columns) if c.heading.side == "l" and c.width == widest]
+    spare = (width + _GUTTER - _span(columns) - 1) / max(len(wrapped), 1)
+    for index in wrapped:
+        columns[index] = _column(*cells[index], 1, max(widest + spare, _WIDEST_TITLE))
     first, others = columns[:stubs], columns[stubs:]
     room = width - _span(first) + _GUTTER
     # Groups stay whole where they can, and one that cannot is cut where the room ends.

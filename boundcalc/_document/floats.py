@@ -19,6 +19,7 @@ ARTICLE_WIDTH, COLUMN_WIDTH = 345, 230
 FONT_SIZES = {"normalsize": 1.0, "small": 0.93, "footnotesize": 0.86, "scriptsize": 0.8}
 
 _NARROWEST, _WIDEST = 200, 2000
+_SQUEEZE = 1.3  # A table that is only a little too wide is scaled down, and not cut.
 _LINES_ON_A_PAGE = 36
 _LETTER, _SMALL_LETTER = 5.0, 4.0
 _FLOATS_THAT_LATEX_HOLDS = 12
@@ -100,6 +101,8 @@ def table_latex(within: Callable[[float], list[Tabular]], wording: Wording, page
         elif page.two_column and not page.bare:
             room, name = 2 * room + 10, "table*"
             tabulars = within(room)
+    if len(tabulars) > 1 and not page.bare and len(whole := within(_SQUEEZE * room)) == 1:
+        tabulars = whole
     size = [] if page.size == "normalsize" else [f"\\{page.size}"]
     lines = (
         _bare(tabulars, wording, size)

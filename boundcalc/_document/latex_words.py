@@ -80,7 +80,7 @@ def latex_text(text: str) -> str:
 
 def spelled_in_latex(text: str) -> str:
     """A character that TeX's own fonts lack, such as an emoji, is shown by its code point."""
-    apart = _LIGATURE.sub("\u200c", text)
+    apart = _LIGATURE.sub("\u200c", re.sub(r"(?<!\S)'(?=[A-Za-z]{2})", "‘", text))
     return "".join(map(_marked_letter, _LETTER_WITH_MARKS.findall(apart)))
 
 

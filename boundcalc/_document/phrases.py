@@ -17,7 +17,7 @@ _GREEK = "|".join(["eps", "delta", "alpha", "beta", "gamma", "kappa", "nu", "sig
 _NAME = rf"(?:[A-Za-z]{{1,4}}|{_GREEK})(?:_[A-Za-z0-9]{{1,5}})+|[b-zB-HJ-Z]|{_GREEK}"
 _MATHS_IN_PROSE = re.compile(
     rf"((?<![\w'.\\])(?<!\w-)(?<!--)(?:{_NAME})(?![\w']|\.\w|-[a-z]{{2}})"
-    r"|\^(?:\d{1,3}|[A-Za-z]\b)|(?<= )-(?= )|(?<=[\w)])\*(?=[\w(]))"
+    r"|\^(?:-?\d{1,3}(?:\.\d+)?|[A-Za-z]\b)|(?<= )-(?= )|(?<=[\w)])\*(?=[\w(]))"
 )
 _SIGNS = {"-": "-", "*": r"\cdot"}
 
@@ -91,6 +91,10 @@ def maths(
 ) -> Phrase:
     """A formula. As text it is `pretty`, unless `plain` gives another form."""
     return typeset(pretty(formula) if plain is None else plain, to_latex(formula, notation))
+
+
+def sentence(phrase: Phrase) -> Phrase:
+    return phrase if phrase.plain.endswith((".", "!", "?", ":")) or not phrase else phrase + "."
 
 
 def prose(text: str, *, signs: bool = True) -> Phrase:

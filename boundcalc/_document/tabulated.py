@@ -7,7 +7,7 @@ from typing import Unpack
 from boundcalc._document.blocks import Block, Display, Document, Rows, Section, present
 from boundcalc._document.columns import Heading, panels
 from boundcalc._document.floats import Page, PageOptions, Tabular, Wording, table_latex
-from boundcalc._document.phrases import Phrase, words
+from boundcalc._document.phrases import Phrase, prose, sentence, words
 from boundcalc._document.result import Result
 from boundcalc._document.typed_maths import with_maths
 
@@ -47,7 +47,9 @@ class Tabulated(Result):
         document = self._for_paper()
         caption, *notes = _flat([document.headline, *document.body, *document.notes])
         assert isinstance(caption, Phrase)
-        return Wording(caption, "", (), [note for note in notes if isinstance(note, Phrase)])
+        return Wording(
+            sentence(caption), "", (), [sentence(n) for n in notes if isinstance(n, Phrase)]
+        )
 
     def _tabulars(self, width: float) -> Iterator[Tabular]:
         for rows in _flat(self._for_paper().body):
@@ -62,7 +64,7 @@ class Tabulated(Result):
 
 
 def _flat(blocks: Iterable[Block]) -> Iterator[Phrase | Rows]:
-    for block in present(blocks):
+    for block in present(prose(each) if isinstance(each, str) else each for each in blocks):
         match block:
             case Phrase() | Rows():
                 yield block

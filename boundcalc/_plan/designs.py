@@ -205,7 +205,7 @@ class Design(Wrapped):
         said = self.document().body[self._budget is not None :]
         lead = "The cheapest design" if self._budget is None else "The most accurate design"
         lead += "." if self.is_optimal else " that was found."
-        return Document(lead, [grid], [prose(str(line)) for line in (*said, *self.notes)])
+        return Document(lead, [grid], [*map(str, said), *self.notes])
 
 
 def _amount(money: fmpq) -> str:

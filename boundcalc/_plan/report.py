@@ -180,7 +180,9 @@ class Plan(Wrapped):
         notes: dict[str, None] = {}
         for figure in self._under(*UPPER, "too_few"):
             if figure.m is not None and (guarantee := figure._route.guarantee):
-                name = figure._route.marked(figure._route.only_for)
+                name = figure._route.marked(figure._route.only_for).replace(
+                    "this project", "boundcalc"
+                )
                 sizes = [grouped(figure.n) if figure.n else "any", grouped(figure.m)]
                 rows.append([prose(name), self._study.conclusion(guarantee), *sizes])
                 notes[f"{guarantee.title.capitalize()}: {guarantee.meaning}"] = None
@@ -189,7 +191,7 @@ class Plan(Wrapped):
             f"Examples per task m, by each route. {setting(self._study.family, self._values)}."
         )
         assumed = (note for note in self.notes if note.startswith("Assumed"))
-        return Document(lead, [Rows(rows, header, "llr")], [*map(prose, [*notes, *assumed])])
+        return Document(lead, [Rows(rows, header, "llr")], [*notes, *assumed])
 
     def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Block:
         title = guarantee.title[0].upper() + guarantee.title[1:]

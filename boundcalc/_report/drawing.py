@@ -35,7 +35,8 @@ _AXES_HEIGHT, _LINE_HEIGHT = 2.35, 0.15
 
 
 @in_style()
-def draw(layout: Layout, caption: Text, width: float | None) -> Figure:
+def draw(layout: Layout, caption: Text, width: float | None = None) -> Figure:
+    """`caption` states the fixed values. `width` is in inches."""
     most = max(map(len, layout))
     width = width or (PAGE_WIDTH if most > 1 else COLUMN_WIDTH)
     figure = Figure(layout="constrained")

@@ -8,7 +8,7 @@ from boundcalc._document import Tabulated
 from boundcalc._document.floats import PageOptions
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.cells import records_as_csv
-from boundcalc._report.panels import Layout, draw_panels
+from boundcalc._report.panels import Layout
 from boundcalc._stored import Format, Json, write_json
 from boundcalc._words import listed
 from boundcalc.errors import InputError
@@ -56,9 +56,10 @@ class Measurement(Tabulated):
 
     def plot(self, path: PathLike | None = None) -> "Figure":
         """The result's figure, saved as .pdf, .svg or .png if a path is given."""
+        from boundcalc._report.drawing import draw
         from boundcalc._report.figure import save_figure
 
-        figure = draw_panels(*self._figure())
+        figure = draw(*self._figure())
         if path is not None:
             save_figure(figure, path)
         return figure

@@ -2,12 +2,9 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from boundcalc._document import Text
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 TASKS, EXAMPLES = "tasks $n$", "examples per task $m$"
 
@@ -71,10 +68,3 @@ class Map:
 
 Layout = Sequence[Sequence[Panel | Map]]
 """Rows of panels. One panel fills a column of a paper, and more fill a page's width."""
-
-
-def draw_panels(layout: Layout, caption: Text, width: float | None = None) -> "Figure":
-    """`caption` states the fixed values. `width` is in inches. Matplotlib loads only now."""
-    from boundcalc._report.drawing import draw
-
-    return draw(layout, caption, width)

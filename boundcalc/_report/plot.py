@@ -9,7 +9,7 @@ from boundcalc._files import PathLike
 from boundcalc._model import Variable
 from boundcalc._numeric import Real
 from boundcalc._report import panels
-from boundcalc._report.panels import Panel, Series, draw_panels
+from boundcalc._report.panels import Panel, Series
 from boundcalc._report.table_cells import given
 from boundcalc._report.table_words import symbol
 from boundcalc._solve.wording import plain
@@ -90,6 +90,8 @@ class Plot(Result):
     _setting: Phrase
 
     def figure(self) -> "Figure":
+        from boundcalc._report.drawing import draw
+
         series = [curve.series() for curve in self.curves]
         log = "".join(
             axis
@@ -98,7 +100,7 @@ class Plot(Result):
             and all(p[place] > 0 for s in series for p in s.present)
         )
         panel = Panel(self._look.title, _axis_label(self._x), _axis_label(self._y), series, log)
-        return draw_panels([[panel]], self._setting, self._look.width)
+        return draw([[panel]], self._setting, self._look.width)
 
     def save(self, path: PathLike) -> None:
         """Write a .pdf, .svg or .png file, whole or not at all."""

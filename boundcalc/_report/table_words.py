@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from boundcalc._document import Phrase, joined, letter, listed_phrases, maths, prose, typeset, words
+from boundcalc._document.phrases import sentence
 from boundcalc._formula.latex import name_to_latex
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import (
@@ -41,10 +42,6 @@ def without_blank(formula: Formula) -> Formula:
 
 def subject(formula: Formula) -> Formula:
     return relations(formula)[0].lhs
-
-
-def sentence(phrase: Phrase) -> Phrase:
-    return phrase if phrase.plain.endswith((".", "!", "?")) or not phrase else phrase + "."
 
 
 def symbol(variable: Variable) -> Phrase:
