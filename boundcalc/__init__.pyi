@@ -6,6 +6,8 @@ from . import theorems as theorems
 from ._api.audit import audit as audit
 from ._api.catalog import results as results
 from ._api.catalog import show as show
+from ._api.certify import Certification as Certification
+from ._api.certify import certify as certify
 from ._api.check import Verdict as Verdict
 from ._api.check import assert_proved as assert_proved
 from ._api.check import check as check

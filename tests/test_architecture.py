@@ -15,6 +15,7 @@ LAYERS = [
     *("_tabular", "_formula", "_document", "_numeric", "_kernel", "_prove", "_model", "_solve"),
     *(
         "_report",
+        "_certify",
         "_derive",
         "finite",
         "_plan",

@@ -29,6 +29,7 @@ JOBS = {
     "Size a study": {
         "solve": "find the tasks, examples or accuracy that a bound needs",
         "plan": "compare every sound route to a sample size",
+        "certify": "bound the true loss from held-out losses or predictions",
         "eval": "evaluate a bound or a formula, certified",
     },
     "Derive a bound": {

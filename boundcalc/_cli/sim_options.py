@@ -1,30 +1,18 @@
-"""What the `sim` commands share: their values, their files, and how they end."""
+"""What the `sim` commands share: lists of values, and the options on threshold networks."""
 
 import argparse
-import os
 from collections.abc import Collection
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from boundcalc._cli.common import Outcome, Parser, Status, assignments
-from boundcalc._cli.output import add_page, page_options, wants_latex
-from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import FileError, InputError, MissingValueError, UnknownNameError
+from boundcalc._cli.common import Parser
+from boundcalc._cli.measured import add_outputs, named_values
+from boundcalc._words import listed
+from boundcalc.errors import InputError, MissingValueError
 
 if TYPE_CHECKING:
-    from boundcalc._report.measurement import Measurement
     from boundcalc.sim import ThresholdNetwork
 
 _WHOLE = ("n", "m", "new_m", "d_H")
-_INPUTS = ("file", "csv", "points")
-_OUTPUTS = ("output", "plot", "checkpoint", "save_points")
-
-
-def add_outputs(parser: Parser) -> None:
-    parser.add_file("-o", "--output", help="write a .json, .csv, .tex or .md file")
-    parser.add_file("--plot", help="draw a .pdf, .svg or .png file")
-    parser.add_argument("--latex", action="store_true", help="print a LaTeX table")
-    add_page(parser)
 
 
 def add_points(parser: Parser, points: str) -> None:
@@ -38,21 +26,13 @@ def add_points(parser: Parser, points: str) -> None:
 
 
 def read_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, Any]:
-    """The NAME=VALUE words, each one number or a list. The library checks their ranges."""
-    from boundcalc._formula.names import canonical_name
+    """The NAME=VALUE words, each one number or a list."""
     from boundcalc._report.vary import read_vary
 
-    check_files(args)
-    values: dict[str, Any] = {}
-    is_whole = _WHOLE.__contains__
-    for written, text in assignments(args.values).items():
-        name = written.replace("-", "_")
-        name = name if name in known else canonical_name(name)
-        if name not in known:
-            hint = did_you_mean(name, known) or f" The values are {listed(known)}."
-            raise UnknownNameError(f"there is no value named '{clipped(written)}'.{hint}")
-        if name in values:
-            raise InputError(f"{name} is given twice. Keep one value.")
+    if "points" in args and args.task_column is not None and args.points is None:
+        raise InputError("--task-column needs --points FILE.")
+    values, is_whole = named_values(args, known), _WHOLE.__contains__
+    for name, text in values.items():
         found = [text] if name == "labels" else read_vary({name: text}, is_whole)[0].values
         values[name] = [*found] if len(found) > 1 else found[0]
     return values
@@ -69,41 +49,3 @@ def take_network(values: dict[str, Any], d: int | None = None) -> "ThresholdNetw
             "(inputs, hidden units, features)."
         )
     return ThresholdNetwork(**sizes)
-
-
-def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Those of these options that were given."""
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
-def check_files(args: argparse.Namespace) -> None:
-    """Find before a long run what would spoil its output, or overwrite its input."""
-    from boundcalc._report.measurement import checked_ending
-
-    names = {option: name for option in _INPUTS + _OUTPUTS if (name := vars(args).get(option))}
-    if "points" in args and args.task_column is not None and args.points is None:
-        raise InputError("--task-column needs --points FILE.")
-    checked_ending(args.output or "")
-    if args.plot is not None:
-        from boundcalc._report.figure import figure_format
-
-        figure_format(args.plot)
-    uses: dict[Path, str] = {}
-    for option, name in names.items():
-        path = Path(name).resolve()
-        if uses.setdefault(path, option) != option:
-            raise FileError(f"{name} is named twice, and would be overwritten. Use another name.")
-        if option in _OUTPUTS and path.is_dir():
-            raise FileError(f"cannot write {name}: it is a folder.")
-        if option in _OUTPUTS and not os.path.exists(name) and not os.access(path.parent, os.W_OK):
-            raise FileError(f"cannot write {name}: its folder is missing or read-only.")
-
-
-def finish(args: argparse.Namespace, result: "Measurement", succeeded: bool = True) -> Outcome:
-    if args.output:
-        result.save(args.output, force=args.force, **page_options(args))
-    if args.plot:
-        result.plot(args.plot)
-    is_latex = wants_latex(args) and not args.output
-    text = result.to_latex(**page_options(args)) if is_latex else str(result)
-    return Outcome(text, result.to_json(), Status.OK if succeeded else Status.NO)

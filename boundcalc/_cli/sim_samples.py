@@ -3,7 +3,7 @@
 import argparse
 from typing import Any
 
-from boundcalc._cli import sim_options
+from boundcalc._cli import measured, sim_options
 from boundcalc._cli.common import Outcome, Parser, progress_bar
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError
@@ -42,15 +42,15 @@ def run(args: argparse.Namespace) -> Outcome:
         raise InputError(f"there is no experiment '{clipped(experiment)}'.{hint}")
     values = sim_options.read_values(args, _NAMES[experiment])
     with progress_bar("sampling") as progress:
-        values |= {"progress": progress, **sim_options.given(args, "trials", "seed", "budget")}
+        values |= {"progress": progress, **measured.given(args, "trials", "seed", "budget")}
         if experiment == "network":
             return _on_network(args, values)
-        if sim_options.given(args, "points", "budget"):
+        if measured.given(args, "points", "budget"):
             raise InputError("--points and --budget belong to: boundcalc sim samples network.")
         network = sim_options.take_network(values) if values.keys() & {*"dlk"} else None
         measure = sim.uniform_samples if experiment == "uniform" else sim.majority_vote_samples
         study = measure(network, **values)
-    return sim_options.finish(args, study, study.consistent)
+    return measured.finish(args, study, study.consistent)
 
 
 def _on_network(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
@@ -72,4 +72,4 @@ def _on_network(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
     result = (sim.worst_deviations if "m" in values else sim.network_samples)(
         network, tasks, **values
     )
-    return sim_options.finish(args, result, result.consistent)
+    return measured.finish(args, result, result.consistent)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import fields
 from typing import TYPE_CHECKING
 
-from boundcalc._cli import sim_options
+from boundcalc._cli import measured, sim_options
 from boundcalc._cli.common import Outcome, Parser, progress_bar
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
@@ -41,7 +41,7 @@ def configure(parser: Parser, own_values: str) -> None:
     parser.add_file("--checkpoint", help="keep finished runs here, and go on from them")
     add("--jobs", type=int, default=1, help="processes to use; -1 for every core (default 1)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
-    sim_options.add_outputs(parser)
+    measured.add_outputs(parser)
 
 
 def run(
@@ -56,7 +56,7 @@ def run(
     settings = [field.name for field in fields(Recipe)]
     values = sim_options.read_values(args, [*names, *settings])
     recipe = Recipe(**{name: values.pop(name) for name in settings if name in values})
-    options |= sim_options.given(args, "seeds", "seed", "checkpoint", "jobs", "scheduler")
+    options |= measured.given(args, "seeds", "seed", "checkpoint", "jobs", "scheduler")
     if args.jobs != 1:
         # An orderly end lets joblib clear up, where it would warn of what was left behind.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
@@ -64,7 +64,7 @@ def run(
         result = experiment(
             _environment(args), recipe=recipe, progress=progress, **values, **options
         )
-    return sim_options.finish(args, result)
+    return measured.finish(args, result)
 
 
 def _environment(args: argparse.Namespace) -> "Environment | None":
@@ -73,11 +73,11 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
     if args.csv is not None:
         if args.teacher is not None:
             raise InputError("--csv and --teacher both say where tasks come from. Give one.")
-        share = sim_options.given(args, "held_out")
+        share = measured.given(args, "held_out")
         return OwnTasks.from_csv(
             args.csv, task=args.task_column, target=args.target_column, **share
         )
-    for name in sim_options.given(args, "task_column", "target_column", "held_out"):
+    for name in measured.given(args, "task_column", "target_column", "held_out"):
         raise InputError(f"--{name.replace('_', '-')} needs a file. Add --csv FILE.")
     if args.teacher is None:
         return None
