@@ -43,6 +43,7 @@ JOBS = {
         "build": "check a paper's claims and regenerate its tables and macros",
     },
     "Simulate": {
+        "sim compare": "see whether sharing features helps on your data",
         "sim growth": "count the patterns of a threshold network",
         "sim shatter": "decide or search for shattered point sets",
         "sim samples": "measure true sample sizes against the bounds",

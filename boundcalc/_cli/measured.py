@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from boundcalc._report.measurement import Measurement
 
 _INPUTS = ("file", "csv", "points")
-_OUTPUTS = ("output", "plot", "checkpoint", "save_points", "save_losses")
+_OUTPUTS = ("output", "plot", "checkpoint", "save_points")
 
 
 def add_outputs(parser: Parser) -> None:

@@ -1,12 +1,11 @@
-"""What `sim surface` and `sim transfer` share: their options, and how they are read."""
+"""What the `sim` commands that train share: their options, and how they are read."""
 
 import argparse
 import re
 import signal
 import sys
 from collections.abc import Callable, Sequence
-from dataclasses import fields
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli import measured, sim_options
 from boundcalc._cli.common import Outcome, Parser, progress_bar
@@ -16,6 +15,16 @@ from boundcalc.errors import InputError
 if TYPE_CHECKING:
     from boundcalc._report.measurement import Measurement
     from boundcalc.sim.training import Environment
+
+ON_DATA = {
+    "task_column": "task",
+    "target_column": "target",
+    "group_column": "group",
+    "input_columns": "inputs",
+    "loss": "loss",
+    "held_out": "held_out",
+}
+"""The options on a user's file, and their names in `OwnTasks.from_csv`."""
 
 _VALUES = """\
   n=1..21:step=4   numbers of tasks, as a range or a list
@@ -29,19 +38,44 @@ _VALUES = """\
 
 def configure(parser: Parser, own_values: str) -> None:
     parser.epilog = "values, with their defaults:\n" + _VALUES.format(own=own_values)
+    add_options(parser, "runs in each cell")
+    help = "take tasks from a random network, such as 10-4-2"
+    parser.add_argument("--teacher", metavar="D-L-K", help=help)
+    parser.add_file("--checkpoint", help="keep finished runs here, and go on from them")
+
+
+def add_options(parser: Parser, seeds: str) -> None:
     parser.add_values("a value from the list below")
     add = parser.add_argument
-    add("--seeds", type=int, default=10, metavar="S", help="runs in each cell (default 10)")
+    add("--csv", metavar="FILE", help="your own tasks, one example a row")
+    add("--task-column", metavar="TITLE", help="the column that names the task")
+    add("--target-column", metavar="TITLE", help="the column to predict")
+    add("--group-column", metavar="TITLE", help="rows that agree in it are held out together")
+    add("--input-columns", metavar="A,B", type=_titles, help="the inputs (default all the others)")
+    add("--loss", metavar="zero-one|squared", help="whether targets are class labels or amounts")
+    add("--held-out", metavar="SHARE", help="the share of rows that measures error (default 0.25)")
+    add("--seeds", type=int, default=10, metavar="S", help=f"{seeds} (default 10)")
     add("--seed", type=int, default=0, help="the first seed (default 0)")
-    add("--teacher", metavar="D-L-K", help="take tasks from a random network, such as 10-4-2")
-    add("--csv", metavar="FILE", help="take your own tasks, one example a row")
-    add("--task-column", metavar="TITLE", help="the column of --csv that names the task")
-    add("--target-column", metavar="TITLE", help="the column of --csv to predict")
-    add("--held-out", metavar="SHARE", help="the share of --csv that measures error (default 0.25)")
-    parser.add_file("--checkpoint", help="keep finished runs here, and go on from them")
     add("--jobs", type=int, default=1, help="processes to use; -1 for every core (default 1)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     measured.add_outputs(parser)
+
+
+def _titles(text: str) -> list[str]:
+    return text.split(",")
+
+
+def take_recipe(values: dict[str, Any], keep: str = "") -> dict[str, Any]:
+    from boundcalc.sim.training import Recipe
+
+    return {name: values.pop(name) for name in vars(Recipe()) if name in values and name != keep}
+
+
+def workers(args: argparse.Namespace) -> dict[str, Any]:
+    if args.jobs != 1:
+        # An orderly end lets joblib clear up, where it would warn of what was left behind.
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    return measured.given(args, "seeds", "seed", "jobs", "scheduler")
 
 
 def run(
@@ -53,13 +87,9 @@ def run(
     """`names` are the values that this experiment takes, beside the recipe's."""
     from boundcalc.sim.training import Recipe
 
-    settings = [field.name for field in fields(Recipe)]
-    values = sim_options.read_values(args, [*names, *settings])
-    recipe = Recipe(**{name: values.pop(name) for name in settings if name in values})
-    options |= measured.given(args, "seeds", "seed", "checkpoint", "jobs", "scheduler")
-    if args.jobs != 1:
-        # An orderly end lets joblib clear up, where it would warn of what was left behind.
-        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    values = sim_options.read_values(args, [*names, *vars(Recipe())])
+    recipe = Recipe(**take_recipe(values))
+    options |= measured.given(args, "checkpoint") | workers(args)
     with progress_bar("runs") as progress:
         result = experiment(
             _environment(args), recipe=recipe, progress=progress, **values, **options
@@ -73,11 +103,9 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
     if args.csv is not None:
         if args.teacher is not None:
             raise InputError("--csv and --teacher both say where tasks come from. Give one.")
-        share = measured.given(args, "held_out")
-        return OwnTasks.from_csv(
-            args.csv, task=args.task_column, target=args.target_column, **share
-        )
-    for name in measured.given(args, "task_column", "target_column", "held_out"):
+        given = measured.given(args, *ON_DATA)
+        return OwnTasks.from_csv(args.csv, **{ON_DATA[name]: it for name, it in given.items()})
+    for name in measured.given(args, *ON_DATA):
         raise InputError(f"--{name.replace('_', '-')} needs a file. Add --csv FILE.")
     if args.teacher is None:
         return None

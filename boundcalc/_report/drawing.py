@@ -59,6 +59,9 @@ def _panel(place: SubFigure, panel: Panel | Map, width: float, height: float) ->
     room = width * _POINTS_PER_INCH
     axes = place.add_subplot(projection="3d" if isinstance(panel, Map) and panel.relief else None)
     names = _map(axes, panel) if isinstance(panel, Map) else _curves(axes, panel)
+    if isinstance(panel, Panel) and panel.names:
+        axes.set_xticks(range(len(panel.names)), panel.names)
+        axes.set_xlim(-0.5, len(panel.names) - 0.5)
     axes.set_xlabel(fitted(names.xlabel, room - _MARGIN, _TEXT_SIZE).text)
     axes.set_ylabel(fitted(names.ylabel, height * _POINTS_PER_INCH - 40, _TEXT_SIZE).text)
     title = fitted(panel.title, room - _MARGIN, _TEXT_SIZE).text

@@ -50,6 +50,8 @@ class Panel:
     series: Sequence[Series]
     log: str = ""
     from_zero: bool = False
+    names: Sequence[str] = ()
+    """For the places x = 0, 1, 2, ..., where these stand for kinds and not numbers."""
 
 
 @dataclass(frozen=True)

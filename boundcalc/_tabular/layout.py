@@ -18,6 +18,7 @@ MAX_CELLS = 50_000_000
 
 # A tie goes to the earlier one, because "a;1,5" splits at the comma too.
 _DELIMITERS = ("\t", ";", "|", ",", " ")
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
 _NO_UNIT = re.compile(r"[-:]*|units?:?|[(\[].*[)\]]", re.I)
 _SENTENCE = re.compile(r".*: .*|\S+( \S+){4,}|\S+( \S+){2,}\.")
 
@@ -25,6 +26,7 @@ _SENTENCE = re.compile(r".*: .*|\S+( \S+){4,}|\S+( \S+){2,}\.")
 def read_table(text: str, source: str, expected: Collection[str] = ()) -> Table:
     """The table in a file's text. Titles that are `expected` help to tell the header from data."""
     text = text.replace("\ufeff", "").replace("\u200b", "")
+    text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.M) if text[:3] == "```" else text
     try:
         if declared := re.match(r'"?sep=([^"\n])"?(?=\n)', text):
             text, delimiter = text[declared.end() :], declared[1]
@@ -118,6 +120,9 @@ def _table(source: str, cells: Cells, delimiter: str, expected: Collection[str])
         rows = rows[:-1]
     if not len(rows):
         raise FileError("there are no rows of numbers. Expected a header, and then the data.")
+    for cell in cells[rows[-1]]:
+        if _TOTAL.fullmatch(cell) and len(rows) > 1 and cell not in cells[rows[:-1]].flat:
+            raise FileError(f"row {rows[-1]} is a total, not an example. Delete it.")
     if width == 1:
         _refuse_gaps(widths, np.append(above, rows) if header else rows)
     if header and (widths[rows] <= width + 1).all() and sample.width == width + 1:
@@ -190,7 +195,7 @@ class _Sample:
 
     def is_units(self, row: list[str]) -> bool:
         last = self.data[-1]
-        if not self._is_text(row) or _is_lost(row):
+        if not self._is_text(row) or (_is_lost(row) and row != ["", *"-" * (len(row) - 1)]):
             return False
         fits = [
             _lacks_name(unit) or (is_number(cell) and not MISSING.fullmatch(unit))

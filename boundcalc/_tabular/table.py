@@ -30,7 +30,6 @@ TASK_TITLE = re.compile(r"tasks?([ _.-]?(id|no\.?|nr\.?|number|name|label|index|
 
 _INDEX_TITLE = re.compile(r"|Unnamed: 0[.\d]*|index|rownames|level_0|#", re.I)
 _REMARKS_TITLE = re.compile(r"(remark|note|comment|description)s?", re.I)
-_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
 
 Cells = NDArray[Any]
 
@@ -172,9 +171,6 @@ class Table:
             if "\n" in cell and self.delimiter in cell:
                 cause = "the cell holds several rows. Is a quote left open?"
                 raise self.error(cause, text.first_row(code), column)
-        last = labels.codes[-1]
-        if _TOTAL.fullmatch(labels.values[last]) and labels.first_row(last) == len(self) - 1:
-            raise self.error(f"row {self.rows[-1]} is a total, not an example. Delete it.")
         return labels
 
     def exact(self, column: int, *, missing: bool = False) -> list[Any]:

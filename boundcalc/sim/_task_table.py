@@ -1,14 +1,13 @@
 """Tables in which one column names each row's task, as all the simulations take them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from boundcalc._files import PathLike, read_text
-from boundcalc._tabular import TASK_TITLE, Table, read_table
+from boundcalc._tabular import TASK_TITLE, Table, as_table
 from boundcalc._words import clipped, listed
 
 NO_TASK_COLUMN = "none"
@@ -22,6 +21,7 @@ class TaskTable(NamedTuple):
     """The columns of data, without the task's."""
     tasks: dict[str, NDArray[np.intp]]
     """Each task's rows, in order of first appearance."""
+    task: int | None = None
 
     def exact(self) -> NDArray[np.object_]:
         """The columns as fractions, a row for each row of the table."""
@@ -29,17 +29,18 @@ class TaskTable(NamedTuple):
 
 
 def read_tasks(
-    path: PathLike, task_column: str | int | None = None, expected: Iterable[str] = ()
+    source: object, task_column: str | int | None = None, expected: Collection[str] = ()
 ) -> TaskTable:
     """`task_column` is a title, a position from 1, or "none" for a file that is all one task.
 
     Without it the task column is the one so titled, else the one of text, else the first.
+    It is none of the columns `expected`.
     """
     named = [] if task_column is None else [str(task_column)]
-    table = read_table(read_text(path), str(path), [*named, *expected])
+    table = as_table(source, [*named, *expected])
     columns = table.data_columns()
     if task_column is None:
-        task = _likely_task(table, columns)
+        task = _likely_task(table, [i for i in columns if i not in table.titled(expected)])
     elif named[0].strip().lower() == NO_TASK_COLUMN and not table.titled(named):
         return TaskTable(table, columns, {"1": np.arange(len(table))})
     else:
@@ -47,7 +48,7 @@ def read_tasks(
     if not (columns := [i for i in columns if i != task]):
         raise table.error("there is no column of numbers beside the task column.")
     labels = table.labels(task)
-    return TaskTable(table, columns, dict(zip(labels.values, labels.groups(), strict=True)))
+    return TaskTable(table, columns, dict(zip(labels.values, labels.groups(), strict=True)), task)
 
 
 def _likely_task(table: Table, columns: list[int]) -> int:
@@ -58,13 +59,15 @@ def _likely_task(table: Table, columns: list[int]) -> int:
             raise table.error(f"{len(matches)} columns are titled as tasks. Name one by position.")
         if matches:
             return matches[0]
+    texts = [i for i in columns if not table.holds_numbers(i)]
+    if len(texts) == 1:
+        return texts[0]
     # An untitled first column of text is the task, if nothing else is.
-    for i in [*columns, *([0] if table.header[:1] == ("",) else [])]:
-        if not table.holds_numbers(i):
-            return i
-    if not table.header and all(map(str.isdigit, table.labels(columns[0]).values)):
+    if not texts and table.header[:1] == ("",) and not table.holds_numbers(0):
+        return 0
+    if not (table.header or texts) and all(map(str.isdigit, table.labels(columns[0]).values)):
         return columns[0]
     raise table.error(
-        f"cannot tell which of {clipped(listed([titles[i] for i in columns]))} holds the task. "
-        f"Name the task column, or give '{NO_TASK_COLUMN}' for it if all rows are one task."
+        f"cannot tell which of {clipped(listed(titles[i] for i in texts or columns))} holds the "
+        f"task. Name the task column, or give '{NO_TASK_COLUMN}' for it if all rows are one task."
     )

@@ -86,6 +86,7 @@ def test_a_bad_loss_is_named_by_its_row(certify, cell, row, layout):
         ("loss\n0\nerror: timed out\n", "", "row 3, loss"),
         ("NA\n0\n1\n", "", "row 1"),
         ("loss\n1.00000000000000000000000000000000000000000000000001\n", "", "must lie in [0, 1]"),
+        ("id,loss\n1,0\n2,1\nMean,0.5\n", "", "row 4 is a total"),
         ("correct\n1\n0\n", "", "A loss is 0 where all went well"),
         ("loss,error\n1,0\n", "", "the loss may be loss or error"),
         ("y,pred\n1,0.7\n", "", "row 2, pred: '0.7' is no class label"),

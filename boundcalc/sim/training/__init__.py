@@ -1,5 +1,6 @@
 """Shared features trained with NumPy, and the learning-to-learn experiment of Baxter 1996."""
 
+from boundcalc.sim.training._comparison import Comparison, compare
 from boundcalc.sim.training._environments import Environment, SymmetricBoolean, Teacher
 from boundcalc.sim.training._examples import Examples
 from boundcalc.sim.training._load import load
@@ -10,6 +11,7 @@ from boundcalc.sim.training._surface import Surface, surface
 from boundcalc.sim.training._transfer import Transfer, transfer
 
 __all__ = [
+    "Comparison",
     "Environment",
     "Examples",
     "Network",
@@ -19,6 +21,7 @@ __all__ = [
     "SymmetricBoolean",
     "Teacher",
     "Transfer",
+    "compare",
     "load",
     "surface",
     "train",

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from boundcalc.sim.training._examples import Floats, Packed
 
@@ -38,12 +38,14 @@ class BatchLoss:
         self,
         samples: Sequence[Packed],
         shared: Sequence[int],
-        decay: float,
+        decay: ArrayLike,
         dtype: DTypeLike = np.float32,
     ) -> None:
         groups, d, width = samples[0].inputs.shape
         per_group = samples[0].targets.shape[1]
-        self.shapes = layer_shapes([d, *shared], groups * per_group)
+        self.shapes = layer_shapes([d, *shared], samples[0].outputs)
+        self._owners = np.array(samples[0].owners, np.intp)
+        self._firsts = np.unique(self._owners, return_index=True)[1]
         self.size = sum(units * each for units, each in self.shapes)
 
         self._inputs = np.ones((len(samples), groups, d + 1, width), dtype)
@@ -52,7 +54,7 @@ class BatchLoss:
         # With tanh outputs the loss is share * miss^2 / 4, whose slope is share * miss / 2.
         self._half_shares = np.array([sample.shares / 2 for sample in samples], dtype)
         self._floor = np.array([sample.floor for sample in samples], dtype)
-        self._decay = np.array([decay / sample.examples for sample in samples], dtype)
+        self._decay = np.divide(decay, [sample.examples for sample in samples]).astype(dtype)
 
         numbers = groups * width * (d + 3 * sum(shared) + 5 * per_group)
         self._chunk = min(len(samples), max(1, _CACHED_NUMBERS // numbers))
@@ -93,14 +95,19 @@ class BatchLoss:
             values[depth + 1][:, :, :-1] = np.tanh(sums, out=sums)
 
         output, miss, pull = self._output[:count], self._miss[:count], self._pull[:count]
-        above = heads.reshape(*output.shape[:3], -1)
+        units = heads.reshape(count, -1, output.shape[2], heads.shape[-1])
+        above = units[:, self._owners] if len(self._owners) else units
         np.tanh(np.matmul(above, values[-1], out=output), out=output)
         np.subtract(output, self._targets[rows], out=miss)
         np.multiply(miss, self._half_shares[rows], out=pull)
         loss: Floats = np.vecdot(miss, pull).reshape(count, -1).sum(axis=1) / 2
 
         pull *= _tanh_slope(output)
-        np.matmul(pull, values[-1].mT, out=gradients[-1].reshape(above.shape))
+        slopes = gradients[-1].reshape(units.shape)
+        if len(self._owners):
+            np.add.reduceat(pull @ values[-1].mT, self._firsts, axis=1, out=slopes)
+        else:
+            np.matmul(pull, values[-1].mT, out=slopes)
         for depth in reversed(range(len(shared))):
             pull = np.matmul(above[..., :-1].mT, pull, out=self._slopes[depth][:count])
             pull *= _tanh_slope(self._sums[depth][:count])

@@ -75,7 +75,7 @@ class Network:
     def error(self, tasks: Iterable[TaskData]) -> float:
         """Mean squared loss on one set of examples for each task, in the order of training."""
         sets = [read_task(task) for task in tasks]
-        if len(sets) != len(self.layers[-1]):
+        if sum(task.targets[0].size for task in sets) != len(self.layers[-1]):
             raise InputError(
                 f"give one set of examples for each of the {len(self.layers[-1])} tasks; "
                 f"got {len(sets)}."
@@ -106,12 +106,24 @@ def through(layers: Sequence[Floats], inputs: Floats) -> Floats:
 
 
 def mean_loss(network: Network, tasks: Sequence[Examples]) -> float:
+    return float(np.mean(task_losses(network, tasks)))
+
+
+def task_losses(network: Network, tasks: Sequence[Examples]) -> list[float]:
     *shared, heads = network.layers
-    losses = []
-    for head, task in zip(heads, tasks, strict=True):
-        outputs = (1 + through([*shared, head[None]], task.inputs)[:, 0]) / 2
-        losses.append((task.shares() * (outputs - task.targets) ** 2).sum())
-    return float(np.mean(losses))
+    return [
+        loss_of((1 + through([*shared, head], task.inputs)) / 2, task)
+        for head, task in zip(np.split(heads, len(tasks)), tasks, strict=True)
+    ]
+
+
+def loss_of(outputs: Floats, task: Examples) -> float:
+    """The mean squared loss, or the 0-1 error for classes. NaN without examples."""
+    if not len(task.targets):
+        return np.nan
+    if task.targets.ndim == 1:
+        return float((task.shares() * (outputs[:, 0] - task.targets) ** 2).sum())
+    return float(task.shares() @ (outputs.argmax(axis=1) != task.targets.argmax(axis=1)))
 
 
 def train(tasks: Iterable[TaskData], recipe: Recipe | None = None, *, seed: int = 0) -> Network:
@@ -132,9 +144,13 @@ def train_many(
 
 
 def fit_networks(
-    samples: Sequence[Sequence[Examples]], rngs: Sequence[Generator], recipe: Recipe
+    samples: Sequence[Sequence[Examples]],
+    rngs: Sequence[Generator],
+    recipe: Recipe,
+    decays: Floats | None = None,
 ) -> list[Network]:
-    return _fit([pack(tasks) for tasks in samples], rngs, (recipe.l, recipe.k), recipe)
+    """`decays` has one for each sample, in place of the recipe's."""
+    return _fit([pack(tasks) for tasks in samples], rngs, (recipe.l, recipe.k), recipe, decays)
 
 
 def fit_outputs(
@@ -167,14 +183,18 @@ def run_size(d: int, shared: Sequence[int], tasks: int, examples: int, recipe: R
 
 
 def _fit(
-    samples: Sequence[Packed], rngs: Sequence[Generator], shared: Sequence[int], recipe: Recipe
+    samples: Sequence[Packed],
+    rngs: Sequence[Generator],
+    shared: Sequence[int],
+    recipe: Recipe,
+    decays: Floats | None = None,
 ) -> list[Network]:
     best: dict[int, Network] = {}
     unfitted = [*range(len(samples))]
     for start in range(1, recipe.starts + 1):
         for batch in _batches(samples, unfitted, shared, recipe):
             chosen = [samples[index] for index in batch]
-            loss = BatchLoss(chosen, shared, recipe.decay)
+            loss = BatchLoss(chosen, shared, recipe.decay if decays is None else decays[batch])
             first = [rngs[i].uniform(-recipe.spread, recipe.spread, loss.size) for i in batch]
             weights = minimise(loss, np.array(first, np.float32), recipe)
             errors, _ = BatchLoss(chosen, shared, decay=0)(weights)
@@ -194,9 +214,10 @@ def _batches(
     """The wanted samples, in groups of one shape and of bounded size."""
     by_shape = defaultdict(list)
     for index in wanted:
-        by_shape[*samples[index].inputs.shape, samples[index].targets.shape[1]].append(index)
-    for (groups, d, width, per_group), indices in by_shape.items():
-        numbers = run_size(d, shared, groups * per_group, groups * width, recipe)
+        sample = samples[index]
+        by_shape[*sample.inputs.shape, sample.targets.shape[1], sample.owners].append(index)
+    for (groups, d, width, per_group, _), indices in by_shape.items():
+        numbers = run_size(d, shared, samples[indices[0]].outputs, groups * width, recipe)
         size = max(1, BATCH_NUMBERS // (numbers + 2 * groups * per_group * width))
         for start in range(0, len(indices), size):
             yield indices[start : start + size]

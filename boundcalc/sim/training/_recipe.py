@@ -3,6 +3,7 @@
 from dataclasses import dataclass, fields
 
 from boundcalc._values import positive, whole
+from boundcalc.errors import InputError
 
 MAX_TASKS = MAX_UNITS = 1000
 MAX_EXAMPLES = 100_000
@@ -50,3 +51,9 @@ class Recipe:
                 zero = name in ("decay", "tolerance")
                 value = float(positive(value, name, _BELOW.get(name, 1e6), zero=zero))
             object.__setattr__(self, name, value)
+
+
+def as_recipe(recipe: object, default: Recipe) -> Recipe:
+    if not isinstance(recipe, Recipe | None):
+        raise InputError("recipe must be a Recipe, as in Recipe(l=8, k=3).")
+    return recipe or default

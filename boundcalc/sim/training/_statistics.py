@@ -30,16 +30,22 @@ def student_quantile(freedom: int) -> float:
     return float(stdtrit(freedom, (1 + CONFIDENCE) / 2))
 
 
-def _margin(values: Sequence[float]) -> float | None:
+def _margin(values: Sequence[float], overlap: float = 0) -> float | None:
     """Equal values say nothing of the spread, as when a grid is too coarse to show it."""
     if max(values) - min(values) < _ROUNDING:
         return None
-    return student_quantile(len(values) - 1) * stdev(values) / math.sqrt(len(values))
+    return student_quantile(len(values) - 1) * stdev(values) * math.sqrt(1 / len(values) + overlap)
 
 
-def mean(values: Sequence[float], least: float = -math.inf, most: float = math.inf) -> Estimate:
-    """Student's interval, cut to the range that the quantity can have."""
-    centre, margin = fmean(values), _margin(values)
+def mean(
+    values: Sequence[float], least: float = -math.inf, most: float = math.inf, overlap: float = 0
+) -> Estimate:
+    """Student's interval, cut to the range that the quantity can have.
+
+    Random divisions of one data set are not independent. For them `overlap` is the ratio of
+    held-out to training rows: the correction of Nadeau and Bengio (2003).
+    """
+    centre, margin = fmean(values), _margin(values, overlap)
     if margin is None:
         return Estimate(centre, None, None)
     return Estimate(centre, max(centre - margin, least), min(centre + margin, most))

@@ -136,7 +136,6 @@ def _resumed(kind: type[Run], path: PathLike, study: Study, trials: Sequence[Tri
 
 def _settings(study: Study) -> dict[str, Any]:
     """With the environment's first, as they decide the others' defaults."""
-    own = {f"the environment's {name}": value for name, value in study.environment.items()}
-    return (
-        {"environment": None} | own | study.to_json() | {"environment": study.environment["name"]}
-    )
+    about = study.environment
+    own = {f"the environment's {name}": about[name] for name in about if name != "notes"}
+    return {"environment": None} | own | study.to_json() | {"environment": about["name"]}

@@ -15,7 +15,7 @@ from boundcalc.errors import InputError, LimitError, UnknownNameError
 from boundcalc.sim.training._environments import JUDGING_TASKS, Environment
 from boundcalc.sim.training._examples import read_task
 from boundcalc.sim.training._network import BATCH_NUMBERS, run_size
-from boundcalc.sim.training._recipe import MAX_EXAMPLES, MAX_SEED, MAX_TASKS, Recipe
+from boundcalc.sim.training._recipe import MAX_EXAMPLES, MAX_SEED, MAX_TASKS, Recipe, as_recipe
 
 CONTROLS = ("unrelated", "unshared")
 # The cell that stands for learning a new task without features.
@@ -96,15 +96,14 @@ class Study:
     @classmethod
     def of(cls, environment: Environment, recipe: Recipe | None, **settings: Any) -> "Study":
         """Draws once at the largest sizes, so that a grid too large fails before any training."""
-        if not isinstance(recipe, Recipe | None):
-            raise InputError("recipe must be a Recipe, as in Recipe(l=8, k=3).")
+        recipe = as_recipe(recipe, Recipe())
         try:
             description = json.loads(json.dumps(environment.describe(), allow_nan=False))
         except (TypeError, ValueError):
             raise InputError("an environment's describe() must hold JSON values only.") from None
         rng = np.random.default_rng(0)
         d = read_task(environment.test_set(environment.choose(1, rng)[0])).inputs.shape[1]
-        study = cls(environment=description, d=d, recipe=recipe or Recipe(), **settings)
+        study = cls(environment=description, d=d, recipe=recipe, **settings)
         tasks = environment.choose(study.n[-1], rng)
         read_task(environment.examples(tasks[0], max(study.m + study.new_m), rng))
         if study.new_m:
@@ -146,20 +145,33 @@ class Study:
             yield job
 
     def summary(self) -> str:
-        """One line on the environment, the network and the seeds."""
-        about = self.environment
-        parts = [clipped(about["name"])]
-        if "target" in about:
-            parts.append(f"target {about['target']}")
-        if about.get("target_range", [0, 1]) != [0, 1]:
-            parts.append("targets {:g} to {:g} scaled to [0, 1]".format(*about["target_range"]))
-        if self.control:
-            parts.append(f"control: {self.control}")
-        parts.append(f"network {self.d}-{self.recipe.l}-{self.recipe.k}")
-        if "error" in about:
-            parts.append(f"{about['error']} true error")
-        seeds = "seed" if self.seeds == 1 else "seeds"
-        return f"Sampled over {self.seeds} {seeds}: {', '.join(parts)}."
+        shape = self.d, self.recipe.l, self.recipe.k
+        return summary_of(self.environment, shape, self.seeds, self.control)
+
+    @property
+    def notes(self) -> list[str]:
+        return [clipped(str(note), 300) for note in self.environment.get("notes", ())]
+
+
+def summary_of(
+    about: dict[str, Any], shape: tuple[int, int, int], seeds: int, control: str | None = None
+) -> str:
+    """One line on the environment, the network and the seeds."""
+    parts = [clipped(about["name"])]
+    if "target" in about:
+        parts.append(f"target {about['target']}")
+    if "classes" in about:
+        parts.append(f"0-1 error on {about['classes']} classes")
+    if about.get("target_range", [0, 1]) != [0, 1]:
+        parts.append("targets {:g} to {:g} scaled to [0, 1]".format(*about["target_range"]))
+    if control:
+        parts.append(f"control: {control}")
+    parts.append("network {}-{}-{}".format(*shape))
+    if "error" in about:
+        parts.append(f"{about['error']} true error")
+    if "group" in about:
+        parts.append(f"each {about['group']} held out whole")
+    return f"Sampled over {seeds} seed{'s' * (seeds > 1)}: {', '.join(parts)}."
 
 
 def axis(name: str, values: int | Iterable[int], most: int) -> tuple[int, ...]:

@@ -28,7 +28,7 @@ _M_STAR = typeset("m*", "m^*")
 class Theory(NamedTuple):
     """At one n: the gain that Baxter 1996 predicts, and the least m that Theorem 4 accepts.
 
-    Theorem 4 is about one shared network, so unshared networks have no `examples`.
+    Theorem 4 is about one shared network under squared loss, and gives others no `examples`.
     """
 
     gain: float
@@ -130,13 +130,17 @@ class Surface(Measurement):
         for n in study.n:
             # The measured gain is against the least n of the grid, which need not be 1.
             found[n] = Theory(gain(n) / gain(study.n[0]), None, ())
-            if study.control != "unshared":
+            if self._has_bound:
                 values = {**sizes, "n": n, "eps": self.eps, "delta": self.delta, "B": self.B}
                 errata = tuple(_bounds.errata("thm4", values, "sigmoid"))
                 found[n] = Theory(
                     found[n].gain, _bounds.examples("thm4", values, "sigmoid"), errata
                 )
         return found
+
+    @property
+    def _has_bound(self) -> bool:
+        return self._study.control != "unshared" and "classes" not in self._study.environment
 
     @cached_property
     def _needed(self) -> dict[int, list[int]]:
@@ -205,7 +209,7 @@ class Surface(Measurement):
         answer = f"Examples per task for true error < {self._study.goal:g}: {', '.join(needs)}."
         titles = ["95% interval", "gain", "95% interval", "predicted", "Theorem 4", "unfitted"]
         table = Rows([*map(self._cells, self.rows)], [prose("n"), _M_STAR, *titles], "r")
-        notes = [*map(prose, self._notes())]
+        notes = [*map(prose, self._notes()), *self._study.notes]
         return Document(prose(answer), [self._study.summary(), BLANK, table, BLANK], notes)
 
     def _gain_known(self, row: Row) -> tuple[str, float | None]:
@@ -255,12 +259,14 @@ class Surface(Measurement):
             f"{study.recipe.fit_error:g}). Every run is counted."
         )
         yield f"Gain: m*({study.n[0]})/m*(n), beside Baxter 1996's prediction for shared features."
-        if study.control != "unshared":
+        if self._has_bound:
             yield (
                 f"Theorem 4: examples per task at eps = {self.eps:g}, delta = {self.delta:g}, "
                 f"weights up to B = {self.B:.15g}."
             )
             yield from self.theory[study.n[-1]].errata
+        if "held_out" in study.environment:
+            yield "For baselines on the same data, run sim compare."
 
     def _figure(self) -> tuple[Layout, str]:
         study, errors = self._study, self.errors

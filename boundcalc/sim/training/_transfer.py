@@ -134,7 +134,7 @@ class Transfer(Measurement):
             f"{sum(sum(run.new_unfitted) for run in self.runs):,} of {fits:,} new tasks failed "
             f"to fit (training error ≥ {study.recipe.fit_error:g}). All are counted."
         )
-        return Document(prose(self._answer()), body, [note])
+        return Document(prose(self._answer()), body, [note, *study.notes])
 
     def _figure(self) -> tuple[Layout, str]:
         study, rows = self._study, self.representations.values()
