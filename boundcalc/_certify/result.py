@@ -12,7 +12,7 @@ from flint import fmpq
 from boundcalc._certify.bounds import FIGURES, Budget, Sample, limits, mean_bound
 from boundcalc._certify.forecast import floor_for_mean, sizes_for
 from boundcalc._certify.losses import Losses
-from boundcalc._document import BLANK, Document, Rows, as_markdown, as_text, prose
+from boundcalc._document import BLANK, Document, Phrase, Rows, as_markdown, as_text, prose
 from boundcalc._numeric.real import Real, as_rational, rounded
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import Layout, Panel, Series
@@ -85,6 +85,18 @@ class Certification(Measurement):
     def _repr_markdown_(self) -> str:
         return as_markdown(self._on_screen(), notebook=True)
 
+    def _for_paper(self) -> Document:
+        caption = "Upper bounds on the expected loss, rounded up. " + self._chance()
+        grid = [block for block in self.document().body if isinstance(block, Rows)]
+        more = "More: what a bound of {} would take at the same empirical loss (a dash: no size)."
+        forecast = [more.format(quoted(self.target))] if self.target else []
+        return Document(caption, grid, [*forecast, f"Loss: {self.loss}.", *self.assumptions])
+
+    def _chance(self) -> Phrase:
+        each = "The mean, a new task, and all the tasks together each hold"
+        chance = f" with chance at least 1 - delta, for delta = {quoted(self.delta)}."
+        return (each if len(self.tasks) > 1 else "It holds") + prose(chance)
+
     def _on_screen(self) -> Document:
         if len(self.tasks) <= _MOST_TASKS_ON_SCREEN:
             return self.document()
@@ -94,8 +106,6 @@ class Certification(Measurement):
         n, mean = len(self.tasks), self.mean
         subject = "Expected loss" if n == 1 else f"Mean expected loss of {n:,} tasks"
         answer = f"{subject} ≤ {_shown(mean.upper)}   (empirical {_shown(mean.empirical)})"
-        chance = prose(f"with chance at least 1 - delta, for delta = {quoted(self.delta)}")
-        each = "The mean, a new task, and all the tasks together each hold " if n > 1 else "Holds "
         rows = [*map(self._cells, tasks)]
         if n > 1:
             rows += [self._cells(mean), self._cells(self.new_task, " tasks")]
@@ -104,7 +114,7 @@ class Certification(Measurement):
         return Document(
             answer,
             [
-                "Certified: rounded up. " + each + chance + ".",
+                "Certified: rounded up. " + self._chance(),
                 *self._forecast(),
                 BLANK,
                 Rows(rows, header, "lr"),

@@ -191,7 +191,7 @@ class Table:
         """The cells as Python spells numbers, and "" where one is missing."""
         text, mark = self.text(column), None
         values = [*text.values]
-        for code in np.flatnonzero([match is None for match in map(PLAIN.fullmatch, values)]):
+        for code in np.flatnonzero([not match for match in map(PLAIN.fullmatch, values)]).tolist():
             value = values[code] = spelled(cell := values[code])
             if value and not reads_two_ways(cell):
                 continue

@@ -21,7 +21,7 @@ def value(
         binding = bind(_statement(name), values, _family(family), bounds_only=True)
     except RangeError:
         return None
-    return _fraction(evaluate(binding.parts.conditions[0].bound, binding.numbers, rounding))
+    return _fraction(evaluate(binding.parts.conditions[0].right, binding.numbers, rounding))
 
 
 def solved(name: str, unknown: str, values: Given, family: str | None = None) -> Fraction | None:
@@ -40,7 +40,7 @@ def examples(name: str, values: Given, family: str | None = None) -> int | None:
 
 def sauer(points: int, dimension: int) -> int:
     """Lemma 9's sum, which holds at every size, unlike the power beside it."""
-    (total,) = (it.bound for it in CATALOG["lem9"].conditions if it.label == "sum")
+    (total,) = (it.right for it in CATALOG["lem9"].conditions if it.label == "sum")
     return int(evaluate(total, {"m": points, "d": dimension}))
 
 

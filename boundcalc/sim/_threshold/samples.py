@@ -180,7 +180,7 @@ def _study(
 
 
 def _beside(at: _Setting, network: ThresholdNetwork | None, lower: bool) -> dict[str, int | None]:
-    values = {"n": at.n, "eps": at.eps, "delta": at.delta}
+    values: dict[str, int | Fraction] = {"n": at.n, "eps": at.eps, "delta": at.delta}
     if lower:
         return {name: _bounds.examples(name, {**values, "d_H": at.d_H}) for name in LOWER_BOUNDS}
     if network is not None:

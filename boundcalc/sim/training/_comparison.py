@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._document import BLANK, Document, Rows, prose
+from boundcalc._document import BLANK, Block, Document, Rows, prose
 from boundcalc._processes import check_workers, results
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -97,7 +97,8 @@ class Comparison(Measurement):
             rival = (None, None) if model == SHARED else (gain, int((by_task[0] < on_tasks).sum()))
             decays = [split.decays[model] for split in splits if model in split.decays]
             error = mean(errors.tolist(), 0, 1, overlap)
-            yield Score(m, model, error, *rival, median_low(decays) if decays else None)
+            decay = median_low(decays) if decays else None
+            yield Score(m, model, error, rival[0], rival[1], decay)
 
     def _fields(self) -> Json:
         no_gain = dict.fromkeys(["gain", "gain_low", "gain_high"])
@@ -138,7 +139,7 @@ class Comparison(Measurement):
         ]
         titles = ["model", "error", "95% interval", "gain", "95% interval", "tasks won"]
         table = Rows(cells, [*[prose("m")] * is_curve, *titles], "r" * is_curve + "lr")
-        body = [
+        body: list[Block] = [
             f"The shared model {'; it '.join(standings)}.",
             self._summary(),
             BLANK,

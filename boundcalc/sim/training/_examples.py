@@ -139,10 +139,10 @@ def pack(tasks: Sequence[Examples]) -> Packed:
     laid_out = np.zeros((group[-1] + 1, inputs.shape[1], width), np.float32)
     laid_out[group, :, column] = inputs
     slot = ((line[:, None] * classes + np.arange(classes)) * width + column[:, None]).ravel()
-    slots, targets = (line[-1] + 1) * classes * width, targets.ravel()
+    slots, flat = (line[-1] + 1) * classes * width, targets.ravel()
     mass = np.bincount(slot, shares, slots).astype(np.float64)
-    means = np.bincount(slot, shares * targets, slots) / np.where(mass > 0, mass, 1)
-    floor = float((shares * (targets - means[slot]) ** 2).sum())
+    means = np.bincount(slot, shares * flat, slots) / np.where(mass > 0, mass, 1)
+    floor = float((shares * (flat - means[slot]) ** 2).sum())
     shape = (len(laid_out), -1, width)
     return Packed(laid_out, means.reshape(shape), mass.reshape(shape), floor, len(inputs), owners)
 

@@ -215,8 +215,8 @@ def _batches(
     by_shape = defaultdict(list)
     for index in wanted:
         sample = samples[index]
-        by_shape[*sample.inputs.shape, sample.targets.shape[1], sample.owners].append(index)
-    for (groups, d, width, per_group, _), indices in by_shape.items():
+        by_shape[sample.inputs.shape, sample.targets.shape[1], sample.owners].append(index)
+    for ((groups, d, width), per_group, _), indices in by_shape.items():
         numbers = run_size(d, shared, samples[indices[0]].outputs, groups * width, recipe)
         size = max(1, BATCH_NUMBERS // (numbers + 2 * groups * per_group * width))
         for start in range(0, len(indices), size):

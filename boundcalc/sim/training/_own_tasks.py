@@ -53,7 +53,8 @@ class OwnTasks(Environment):
             digest.update(repr(data.inputs[rows].shape).encode())
             table = np.column_stack([data.inputs[rows], data.targets[rows]])
             digest.update(table.astype("<f8").tobytes())
-        self._description = data.describe(held_out) | {"data": digest.hexdigest()[:16]}
+        self._description: dict[str, Any] = data.describe(held_out)
+        self._description["data"] = digest.hexdigest()[:16]
         if (fewest := min(map(len, training))) < self._most_rows:
             self._description["notes"].append(
                 f"Tasks have {fewest:,} to {self._most_rows:,} training rows. One with fewer than "

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._document import BLANK, Document, Rows, prose, typeset
+from boundcalc._document import BLANK, Document, Rows, Text, prose, typeset
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -124,7 +124,7 @@ class Surface(Measurement):
         sizes = {"d": study.d, "l": study.recipe.l, "k": study.recipe.k}
 
         def gain(n: int) -> float:
-            values = {**sizes, "n": n, "W_O": "k + 1", "W_R": "W"}
+            values: dict[str, int | str] = {**sizes, "n": n, "W_O": "k + 1", "W_R": "W"}
             return float(_bounds.value("baxter1996.gain", values, "nearest", "sigmoid") or 0)
 
         for n in study.n:
@@ -209,7 +209,7 @@ class Surface(Measurement):
         answer = f"Examples per task for true error < {self._study.goal:g}: {', '.join(needs)}."
         titles = ["95% interval", "gain", "95% interval", "predicted", "Theorem 4", "unfitted"]
         table = Rows([*map(self._cells, self.rows)], [prose("n"), _M_STAR, *titles], "r")
-        notes = [*map(prose, self._notes()), *self._study.notes]
+        notes: list[Text] = [*map(prose, self._notes()), *self._study.notes]
         return Document(prose(answer), [self._study.summary(), BLANK, table, BLANK], notes)
 
     def _gain_known(self, row: Row) -> tuple[str, float | None]:
