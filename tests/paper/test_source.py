@@ -97,6 +97,23 @@ EXPANSIONS = [
     ),
     (r"\renewenvironment{proof}{x}{y}", r"\begin{proof}a\end{proof}", r"\begin{proof}a\end{proof}"),
     (r"\def\f#1{[#1]}", r"\f{a \f b", r"\f{a[b]"),
+    (r"\def\f#1{\ifcat\noexpand#1\relax c\else l\fi}", r"\f x\f\pi", "lc"),
+    (r"\def\p#1{(#1)}\WithSuffix\newcommand\p*[1]{[#1]}", r"\p{x}\p*{y}", "(x)[y]"),
+    (r"\newcommandx\f[3][1=a,3=c]{#1#2#3}", r"\f{b}\f[x]{y}[z]", "abcxyz"),
+    (r"\newcommandtwoopt\f[3][a][b]{#1#2#3}", r"\f{c}\f[x][y]{z}", "abcxyz"),
+    (r"\NewDocumentCommand\f{E{_^}{{a}{b}}}{#1#2}", r"\f_p", "pb"),
+    (r"\NewDocumentEnvironment{br}{m+b}{#1(#2}{)}", r"$\begin{br}{f}a\end{br}$", "$f(a)$"),
+    (r"\def\b{\csname align*\endcsname}", r"\b a\endalign", r"\begin{align}a\end{align}"),
+    (r"\AtBeginDocument{\def\a{2}}\def\a{1}", r"\a\unless\iftrue b\else c\fi", "2c"),
+    (r"\loop\advance\n1\ifnum\n<9\repeat\ifnosuch\a\def\a{1}", r"\a", "1"),
+    (r"\usepackage{commath}", r"\del[2]{x}", r"\left(x\right)"),
+    (r"\usepackage{physics}", r"\qty(a)\qty{b}\order{n}", r"(a)\left\{b\right\}O(n)"),
+    ("", r"a\todo[inline]{$1=2$}\sout{b}\replaced{c}{d}\input{plot.pgf}", "ac"),
+    (
+        "",
+        r"\begin{restatable}[T]{lemma}{again}x\end{restatable}\again*",
+        r"\begin{lemma}[T]x\end{lemma}" * 2,
+    ),
 ]
 
 
@@ -203,3 +220,11 @@ def test_what_is_no_source_is_named(tmp_path, content, cause):
         read_manuscript(tmp_path / "a")
     with pytest.raises(FileError, match=r"holds no \.tex file"):
         read_manuscript(tmp_path)
+
+
+@pytest.mark.parametrize(
+    "package",
+    [r"\AtBeginDocument{\@gobbletwo}", r"\ExplSyntaxOn", r"\let\def\relax", r"\ifnosuch", "{"],
+)
+def test_what_a_package_leaves_unfinished_does_not_reach_the_paper(paper, package):
+    assert squeezed(paper(r"\usepackage{odd}\def\a{1}", r"\a", {"odd.sty": package})) == "1"

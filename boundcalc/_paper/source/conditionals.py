@@ -17,32 +17,42 @@ from boundcalc._paper.source.stream import END_OF_FILE, UnfinishedError, text_of
 
 Test = Callable[[State], bool | None]
 
+_NO_SWITCH = re.compile(
+    r"\\if(f$|(cs|un)?def(?!ined)|cs(?!name)|str|num[a-z]|dim[a-z]|inlist|bool)"
+)
 _COMPARISONS = {"<": operator.lt, "=": operator.eq, ">": operator.gt}
 
 
 def is_foreign_conditional(text: str, following: str) -> bool:
     """A switch of a package that is not at hand. One that takes braces has no \\fi."""
-    return text.startswith(r"\if") and text != r"\iff" and following != "{"
+    return text.startswith(r"\if") and following != "{" and not _NO_SWITCH.match(text)
 
 
 def _skip(state: State, *stops: str) -> str:
-    depth = 0
-    while state.peek() != END_OF_FILE:
-        text = state.stack.pop().text
+    r"""Without a \fi in the file it was no conditional, and nothing is skipped."""
+    depth, place = 0, len(state.stack)
+    while (text := state.stack[place := place - 1].text) != END_OF_FILE:
         meaning = state.meaning(text)
         if isinstance(meaning, Primitive):
             depth += meaning.is_conditional
         elif isinstance(meaning, str):
-            depth += is_foreign_conditional(meaning, state.peek())
+            depth += is_foreign_conditional(meaning, state.stack[place - 1].text)
+        if meaning is _BRANCH_ENDS[r"\fi"]:
+            text = r"\fi"
         if depth == 0 and (text in stops or text == r"\fi"):
+            del state.stack[place:]
             return text
         depth -= text == r"\fi"
+    state.work += (len(state.stack) - place) // 10
     return r"\fi"
 
 
 def _conditional(test: Test) -> Primitive:
     def act(state: State, use: Token) -> None:
+        is_negated = bool(state.output) and state.output[-1].text == r"\unless"
+        del state.output[len(state.output) - is_negated :]
         holds = test(state)
+        holds = holds if holds is None else holds != is_negated
         if holds is None:
             state.output.append(use)
         # In doubt, a preamble goes without the option, and a text is read rather than lost.
@@ -84,11 +94,18 @@ def _same_meaning(state: State) -> bool:
 
 
 def _same_character(state: State) -> bool:
-    def character() -> str:
-        state.expand_next()
-        return state.single().text[0]
+    return _character(state) == _character(state)
 
-    return character() == character()
+
+def _same_category(state: State) -> bool:
+    one, other = ("a" if c.isalpha() else c in "\\{}$" and c for c in map(_character, [state] * 2))
+    return one == other
+
+
+def _character(state: State) -> str:
+    if state.expand_next() == r"\noexpand":
+        state.single()
+    return state.single().text[0]
 
 
 def _case(state: State, use: Token) -> None:
@@ -101,8 +118,7 @@ def _case(state: State, use: Token) -> None:
 
 
 def _end_branch(state: State, use: Token) -> None:
-    if use.text != r"\fi":
-        _skip(state)
+    _skip(state)
 
 
 def _chooser(test: Test, branches: str = "TF") -> Primitive:
@@ -170,6 +186,10 @@ def _as_characters(state: State, use: Token) -> list[Token]:
 
 
 _TRUE, _FALSE = _conditional(lambda state: True), _conditional(lambda state: False)
+_BRANCH_ENDS = {
+    **dict.fromkeys([r"\else", r"\or"], Primitive(_end_branch, is_expandable=True)),
+    **dict.fromkeys([r"\fi", r"\repeat"], Primitive(lambda *_: None, is_expandable=True)),
+}
 _CHOOSERS: dict[str, Test] = {
     "ifthenelse": _ifthen_test,
     "ifbool": lambda state: _switch(state, state.name()),
@@ -189,6 +209,7 @@ CONDITIONALS = {
     r"\iftrue": _TRUE,
     r"\iffalse": _FALSE,
     r"\if": _conditional(_same_character),
+    r"\ifcat": _conditional(_same_category),
     r"\ifx": _conditional(_same_meaning),
     r"\ifnum": _conditional(_compare_numbers),
     r"\ifmmode": _conditional(lambda state: state.in_maths),
@@ -199,7 +220,7 @@ CONDITIONALS = {
         )
     ),
     r"\ifcase": Primitive(_case, is_expandable=True, is_conditional=True),
-    **dict.fromkeys([r"\else", r"\or", r"\fi"], Primitive(_end_branch, is_expandable=True)),
+    **_BRANCH_ENDS,
     **dict.fromkeys([r"\@ifstar", r"\@ifnextchar"], Primitive(_if_next)),
     **{rf"\{name}": _chooser(test) for name, test in _CHOOSERS.items()},
     **{

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from string import ascii_letters
 
 from boundcalc._formula.source import Token
 from boundcalc._paper.source import macros
@@ -17,7 +16,7 @@ EXPL3 = r"\in@expl"
 _KEPT = re.compile(
     r"\\(part|chapter|(sub)*(section|paragraph)|label|(eq|auto|page|[cC])?ref|cite[pt]?|item|par|\\"
     r"|caption|footnote|begin|end|input|include|left|right|frac|sqrt|sum|prod|int|tag|text|qed"
-    r"|title|author|maketitle|appendix)"
+    r"|title|author|maketitle|appendix|[gex]?def|let|(re)?newcommand|usepackage)"
 )
 _KEPT_ENVIRONMENT = re.compile(
     r"(?i).*(proof|theorem|lemma).*|(document|equation|align|eqnarray|gather|multline|split|cases"
@@ -83,11 +82,25 @@ def _copy(state: State, use: Token) -> None:
 
 def _new_command(state: State, use: Token) -> None:
     name = _command(state)
-    is_xparse = use.text.endswith("DocumentCommand")
-    parameters = macros.document_parameters(state) if is_xparse else macros.latex_parameters(state)
-    macro = Macro(tuple(parameters), body_of(state.argument()))
+    if use.text.endswith("DocumentCommand"):
+        parameters = tuple(macros.document_parameters(state))
+    elif use.text.endswith(("commandx", "twoopt")):
+        parameters = macros.several_optional(state)
+    else:
+        parameters = macros.latex_parameters(state)
+    macro = Macro(parameters, body_of(state.argument()))
     if not (use.text.lower().startswith(r"\provide") and is_defined(state, name)):
         define(state, name, macro)
+
+
+def _with_suffix(state: State, use: Token) -> list[Token]:
+    r"""\WithSuffix\newcommand\f* gives \f a second meaning, before a star."""
+    definer, name, suffix = _command(state), _command(state), state.single().text
+    plain, suffixed = f"{name}@plain{suffix}", f"{name}@{suffix}"
+    state.assign(plain, state.meaning(name))
+    chosen = (r"\@firstoftwo", "{", suffixed, "}")
+    define(state, name, Macro((), (r"\@ifnextchar", suffix, "{", *chosen, "}", "{", plain, "}")))
+    return placed([definer, suffixed], use)
 
 
 def _operator(state: State, use: Token) -> None:
@@ -115,13 +128,15 @@ def _new_environment(state: State, use: Token) -> None:
         [*macros.document_parameters(state)] if is_xparse else macros.latex_parameters(state)
     )
     opening = body_of(state.argument())
-    if use.text.endswith("Environ"):
-        cut = opening.index(r"\BODY") if r"\BODY" in opening else None
-        if cut is None:
+    is_environ = use.text.endswith("Environ")
+    closing = () if is_environ else body_of(state.argument())
+    if is_environ or macros.BODY in parameters:
+        parameters = [parameter for parameter in parameters if parameter != macros.BODY]
+        body = r"\BODY" if is_environ else len(parameters)
+        if body not in opening:
             return state.assign(f"hidden {name}", name)
-        opening, closing = opening[:cut], opening[cut + 1 :]
-    else:
-        closing = body_of(state.argument())
+        cut = opening.index(body)
+        opening, closing = opening[:cut], (*opening[cut + 1 :], *closing)
     if not _KEPT_ENVIRONMENT.fullmatch(name):
         state.assign(f"begin {name}", Macro(tuple(parameters), opening))
         state.assign(f"end {name}", Macro((), closing))
@@ -144,7 +159,8 @@ def _new_theorem(state: State, use: Token) -> None:
     else:
         title = state.name()
     if words := re.findall(r"(?<![\\\w])\w+", title):
-        state.assign(f"title {name}", words[-1].lower())
+        for each in [name, f"{name}rep"] if use.text.endswith("rep") else [name]:
+            state.assign(f"title {each}", words[-1].lower())
 
 
 def _new_switch(state: State, use: Token) -> None:
@@ -156,9 +172,12 @@ def _new_switch(state: State, use: Token) -> None:
 
 def _items(tokens: Sequence[Token]) -> list[str]:
     """A list of words, in which A,...,Z is every letter between."""
-    items = [item.strip() for item in text_of(tokens).split(",")]
-    if len(items) == 3 and items[1] == "..." and {items[0], items[2]} <= set(ascii_letters):
-        return list(map(chr, range(ord(items[0]), ord(items[2]) + 1)))
+
+    def between(ends: re.Match[str]) -> str:
+        return ",".join(map(chr, range(ord(ends[1]), ord(ends[2]) + 1)))
+
+    listing = "".join(text_of(tokens).split())
+    items = re.sub(r"\b([a-zA-Z]),\.\.\.,([a-zA-Z])\b", between, listing).split(",")
     if not all(item.isalnum() for item in items):
         raise UnfinishedError
     return items
@@ -186,6 +205,7 @@ def _for_each_item(state: State, use: Token) -> list[Token]:
 
 
 _VERBS = ("New", "Renew", "Provide", "Declare")
+_OTHER_COMMANDS = ("commandx", "commandtwoopt", "mathcommand")
 DEFINITIONS = {
     rf"\{name}": Primitive(act)
     for act, names in (
@@ -195,6 +215,8 @@ DEFINITIONS = {
         (_copy, ["LetLtxMacro", *(f"{verb}CommandCopy" for verb in _VERBS)]),
         (_new_command, ["newcommand", "renewcommand", "providecommand", "DeclareRobustCommand"]),
         (_new_command, ["newrobustcmd", "renewrobustcmd", "providerobustcmd"]),
+        (_new_command, [f"{v}new{kind}" for v in ("", "re") for kind in _OTHER_COMMANDS]),
+        (_with_suffix, ["WithSuffix"]),
         (
             _new_command,
             [f"{v}{kind}DocumentCommand" for v in _VERBS for kind in ("", "Expandable")],
@@ -205,7 +227,7 @@ DEFINITIONS = {
         (_new_environment, [f"{verb}DocumentEnvironment" for verb in _VERBS]),
         (_hide_environment, ["excludecomment", "excludeversion"]),
         (_new_theorem, ["newtheorem", "spnewtheorem", "declaretheorem", "newtcbtheorem"]),
-        (_new_theorem, ["newmdtheoremenv"]),
+        (_new_theorem, ["newmdtheoremenv", "newtheoremrep", "newshadetheorem"]),
         (_new_switch, ["newif"]),
         (_loop, ["foreach", "@for", "@tfor"]),
         (_for_each_item, ["forcsvlist"]),

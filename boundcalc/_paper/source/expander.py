@@ -9,10 +9,10 @@ from itertools import pairwise
 
 from boundcalc._formula.source import Token
 from boundcalc._paper.source.conditionals import CONDITIONALS, UNDECIDED, is_foreign_conditional
-from boundcalc._paper.source.definitions import DEFINITIONS, is_defined
+from boundcalc._paper.source.definitions import DEFINITIONS, EXPL3, is_defined
 from boundcalc._paper.source.folder import Folder
 from boundcalc._paper.source.lexer import PARAGRAPH, is_answer, tokens_of
-from boundcalc._paper.source.macros import Macro, placed
+from boundcalc._paper.source.macros import STAR, Macro, body_of, placed
 from boundcalc._paper.source.state import (
     MAX_TOKENS_FROM_ONE_USE,
     MODE,
@@ -34,9 +34,10 @@ _MODES = {r"\(": "$", r"\[": "$$", r"\)": "", r"\]": "", PARAGRAPH: ""}
 _TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tag)")
 # The formula reader knows what these define, so a copy that lies with the paper is not read.
 _STANDARD = re.compile(
-    "ams(math|opn|symb|fonts|thm|bsy|text)|mathtools|bm|breqn|physics|commath|braket|nicefrac"
+    "ams(math|opn|symb|fonts|thm|bsy|text)|mathtools|bm|breqn|nicefrac"
     "|x?color|xparse|etoolbox|x?ifthen|hyperref|cleveref|natbib|lineno|xspace|mleftright"
 )
+_NO_TEXT = re.compile(r".*\.(bbl|pgf|tikz|pdf_tex|pdf_t|eps_tex|pstex_t)|glyphtounicode(\.tex)?")
 _SILENT = frozenset([r"\relax", r"\protect", r"\noexpand"])
 _SPECIAL = frozenset([*"{}$", "$$", END_OF_FILE, *_MODES, *_SILENT])
 # These take a macro as one argument, however many tokens it stands for.
@@ -57,6 +58,7 @@ class Expander(State):
         self._import_folders: list[str] = []
         self._environments: list[tuple[str, str]] = []
         self._has_begun = False
+        self._postponed: list[Token] = []
 
     def read(self, tokens: Sequence[Token], name: str) -> list[Token]:
         self.in_body = not any(token.text == r"\documentclass" for token in tokens)
@@ -125,6 +127,8 @@ class Expander(State):
         text, mode = token.text, self.meanings.get(MODE)
         if text == END_OF_FILE:
             del self._open_files[-1:]
+            if token.file.endswith((".sty", ".cls")):
+                self.meanings.pop(EXPL3, None)
             return
         if text in _SILENT:
             return
@@ -161,11 +165,10 @@ class Expander(State):
             self.environment_body(name)
             return placed([rf"\{name}"], use) if self.in_maths else []
         if name == "document":
-            return self._begin_document()
+            return self._begin_document(use)
         title: list[Token] = []
         if name.startswith("restatable"):
-            option, shown, _ = self.optional(), self.name(), self.argument()
-            title = [*placed("[", use), *option, *placed("]", use)] if option else []
+            shown, title = self._restatable(name, use)
         macro = self.meaning(f"begin {name}")
         if isinstance(macro, Macro):
             title = macro.filled(use, macro.arguments(use, self))
@@ -178,12 +181,31 @@ class Expander(State):
         self.output += placed([r"\begin", "{", shown, "}"] if shown else [], use)
         return title
 
-    def _begin_document(self) -> Sequence[Token]:
+    def _restatable(self, name: str, use: Token) -> tuple[str, list[Token]]:
+        """Its command states the theorem again, as an appendix does before the proof."""
+        option, kind, command = self.optional(), self.name(), "\\" + self.name()
+        title = [*placed("[", use), *option, *placed("]", use)] if option else []
+        start = len(self.taken)
+        stated = body_of([*title, *self.environment_body(name)])
+        self.put_back(start)
+        again = (r"\begin", "{", kind, "}", *stated, r"\end", "{", kind, "}")
+        self.meanings[command] = Macro((STAR._replace(is_numbered=False),), again)
+        return kind, title
+
+    def _begin_document(self, use: Token) -> Sequence[Token]:
+        if self._postponed:
+            self.push(placed([r"\begin", "{", "document", "}"], use))
+            self._enter(self._postponed, self._open_files[-1])
+            self._postponed = []
+            return []
         if not self._has_begun:
             self.output[:] = [token for token in self.output if is_answer(token.text)]
             self.assign(MODE, "")
         self._has_begun = self.in_body = True
         return []
+
+    def postpone(self, use: Token) -> None:
+        self._postponed += self.argument()
 
     def end(self, use: Token) -> Sequence[Token]:
         name = self.name()
@@ -217,7 +239,9 @@ class Expander(State):
                 name += self.single().text
         name = name.strip('"')
         # What a package asks for comes with TeX.
-        self._open(use, [f"{name}.tex", name], not use.file.endswith((".sty", ".cls")))
+        is_required = not use.file.endswith((".sty", ".cls")) and use.text != r"\@input"
+        if not _NO_TEXT.fullmatch(name):
+            self._open(use, [f"{name}.tex", name], is_required)
 
     def load(self, use: Token) -> None:
         """A package or a class is read if it lies with the paper."""
@@ -228,7 +252,9 @@ class Expander(State):
         for name in filter(None, map(str.strip, reversed(names))):
             if not is_defined(self, f"loaded {name}{suffix}"):
                 self.meanings[f"loaded {name}"] = self.meanings[f"loaded {name}{suffix}"] = "yes"
-                if not _STANDARD.fullmatch(posixpath.basename(name)):
+                if is_defined(self, known := rf"\package@{posixpath.basename(name)}"):
+                    self.push(placed([known], use))
+                elif not _STANDARD.fullmatch(posixpath.basename(name)):
                     self._open(use, [name.removesuffix(suffix) + suffix], is_required=False)
 
     def _open(self, use: Token, names: Sequence[str], is_required: bool) -> None:
@@ -281,11 +307,13 @@ def _on_expander(method: str) -> Primitive:
     return Primitive(lambda state, use: getattr(state, method)(use))
 
 
-_FILES = "input include subfile subfileinclude import subimport inputfrom includefrom subinputfrom"
+_FILES = """input @input include subfile subfileinclude import subimport inputfrom includefrom
+    subinputfrom"""
 _PACKAGES = "usepackage RequirePackage documentclass LoadClass LoadClassWithOptions"
 _STRUCTURE = {
     **{rf"\{name}": _on_expander("input") for name in _FILES.split()},
     **{rf"\{name}": _on_expander("load") for name in _PACKAGES.split()},
+    **dict.fromkeys([r"\AtBeginDocument", r"\AtEndPreamble"], _on_expander("postpone")),
     r"\endinput": _on_expander("end_input"),
     r"\begin": _on_expander("begin"),
     r"\end": _on_expander("end"),

@@ -1,6 +1,8 @@
 """A macro, and the ways of writing down its parameters."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from typing import Literal, NamedTuple
 
 from boundcalc._formula.source import Token
@@ -21,6 +23,8 @@ class Parameter(NamedTuple):
 REQUIRED = Parameter("required")
 OPTIONAL = Parameter("optional", ("[", "]"))
 STAR = Parameter("flag", ("*",))
+BODY = Parameter("delimited", ("body",))
+"""What stands between an environment's \\begin and \\end."""
 
 
 class Macro(NamedTuple):
@@ -88,6 +92,29 @@ def latex_parameters(stream: Stream) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
+def _groups(stream: Stream) -> list[tuple[str, ...]]:
+    """{{a}{b}}."""
+    found = []
+    if not stream.accept("{"):
+        raise UnfinishedError
+    while not stream.accept("}"):
+        found.append(tuple(singles(stream.argument())))
+    return found
+
+
+def several_optional(stream: Stream) -> tuple[Parameter, ...]:
+    r"""[3][1=a,3=b] as after \newcommandx, or [3][a][b] as after \newcommandtwoopt."""
+    parameters = list(latex_parameters(stream))
+    if (second := stream.optional()) is not None and len(parameters) > 1:
+        parameters[1] = OPTIONAL._replace(default=tuple(singles(second)))
+    elif parameters and parameters[0] != REQUIRED:
+        listing, parameters[0] = "".join(parameters[0].default), REQUIRED
+        for place, text in re.findall(r"(?:^|,)\s*(\d)\s*=?((?:\{.*?\}|[^,])*)", listing):
+            default = tuple(re.findall(r"\\[a-zA-Z]+|\\?\S", text))
+            parameters[int(place) - 1 : int(place)] = [OPTIONAL._replace(default=default)]
+    return tuple(parameters)
+
+
 def tex_parameters(stream: Stream) -> tuple[Parameter, ...]:
     r"""(#1,#2), as after \def."""
     delimiters: list[list[str]] = [[]]
@@ -124,8 +151,13 @@ def document_parameters(stream: Stream) -> Iterator[Parameter]:
                 if len(marks) != 2:
                     raise UnfinishedError
                 yield Parameter("optional", marks, texts() if letter.isupper() else (NO_VALUE,))
-            case "e" if letter == "e":
-                yield from (Parameter("script", (sign,)) for sign in texts() if sign.strip())
+            case "e":
+                signs = [sign for sign in texts() if sign.strip()]
+                defaults = _groups(stream) if letter == "E" else []
+                for sign, default in zip(signs, chain(defaults, repeat((NO_VALUE,))), strict=False):
+                    yield Parameter("script", (sign,), default)
+            case "b":
+                yield BODY
             case "+" | "!":
                 pass
             case _:
