@@ -1,5 +1,6 @@
 """The bounds that a set of held-out losses gives, and how they are shown."""
 
+import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -12,7 +13,7 @@ from flint import fmpq
 from boundcalc._certify.bounds import FIGURES, Budget, Sample, limits, mean_bound
 from boundcalc._certify.forecast import floor_for_mean, sizes_for
 from boundcalc._certify.losses import Losses
-from boundcalc._document import BLANK, Document, Phrase, Rows, as_markdown, as_text, prose
+from boundcalc._document import BLANK, Document, Phrase, Rows, Text, as_markdown, as_text, prose
 from boundcalc._numeric.real import Real, as_rational, rounded
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import Layout, Panel, Series
@@ -88,9 +89,14 @@ class Certification(Measurement):
     def _for_paper(self) -> Document:
         caption = "Upper bounds on the expected loss, rounded up. " + self._chance()
         grid = [block for block in self.document().body if isinstance(block, Rows)]
+        assumed = "Assumed: independent held-out data"
+        shared = (
+            f"a {self.bits:,}-bit shared part" if self.bits else "a shared part fixed in advance"
+        )
+        assumed += f"; for a new task, independent tasks and {shared}." if self.tasks[1:] else "."
         more = "More: what a bound of {} would take at the same empirical loss (a dash: no size)."
         forecast = [more.format(quoted(self.target))] if self.target else []
-        return Document(caption, grid, [*forecast, f"Loss: {self.loss}.", *self.assumptions])
+        return Document(caption, grid, [*forecast, f"Loss: {self.loss}.", assumed])
 
     def _chance(self) -> Phrase:
         each = "The mean, a new task, and all the tasks together each hold"
@@ -126,7 +132,8 @@ class Certification(Measurement):
 
     def _cells(self, bound: Bound, unit: str = "") -> list[str]:
         more = "-" if bound.more is None else f"{bound.more:,}{unit}"
-        figures = [f"{bound.size:,}{unit}", _shown(bound.empirical), _shown(bound.upper)]
+        places = max(_SHOWN_FIGURES, 2 - math.floor(math.log10(_ratio(self.mean.upper))))
+        figures = [f"{bound.size:,}{unit}", *(f"{it:.{places}f}" for it in bound[2:4])]
         return [clipped(bound.task, 40), *figures, *[more] * bool(self.target)]
 
     def _forecast(self) -> Iterator[str]:
@@ -150,7 +157,7 @@ class Certification(Measurement):
                 "these losses, so certify the enlarged size on fresh data."
             )
 
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         tasks = sorted({(it.size, float(it.empirical), float(it.upper)) for it in self.tasks})
         tasks = tasks[:: -(-len(tasks) // _MOST_POINTS)]
         drawn = [
@@ -164,7 +171,9 @@ class Certification(Measurement):
                 for label, bound in (("mean's bound", self.mean), ("new task's", self.new_task))
             ]
         panel = Panel("", "test size $m$", "loss", drawn, "x", from_zero=True)
-        return [[panel]], f"Certified at δ = {quoted(self.delta)}. Loss: {self.loss}."
+        return [[panel]], prose(
+            f"Certified at delta = {quoted(self.delta)}. Loss: "
+        ) + self.loss + "."
 
 
 def certified(losses: Losses, delta: Fraction, bits: int, target: Fraction | None) -> Certification:

@@ -4,7 +4,7 @@ from abc import abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
-from boundcalc._document import Tabulated
+from boundcalc._document import Tabulated, Text
 from boundcalc._document.floats import PageOptions
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.cells import records_as_csv
@@ -28,7 +28,7 @@ class Measurement(Tabulated):
     def _fields(self) -> Json: ...
 
     @abstractmethod
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         """The panels, and a caption that states the fixed values."""
 
     def to_json(self) -> Json:

@@ -148,7 +148,7 @@ def test_files_keep_users_text_as_text(certify, pdflatex):
     result = bc.certify("data.csv", task_column="task", target=0.6)
     assert json.loads(Path("t.json").read_text()) == result.to_json()
     assert Path("t.csv").read_text().startswith("task,size,empirical,upper,more\n'=50%")
-    assert r"| =50% of \$x\_1\$ \\input{a} | 2 | 0.25 |" in result._repr_markdown_()
+    assert r"| =50% of \$x\_1\$ \\input{a} | 2 | 0.2500 |" in result._repr_markdown_()
     assert result.to_latex() in Path("t.tex").read_text()
     pdflatex(result.to_latex(standalone=True))
     drawn = [line.get_ydata()[0] for line in result.plot().axes[0].lines]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._document import Document, Rows, prose
+from boundcalc._document import Document, Rows, Text, prose
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import EXAMPLES, Layout, Panel, series
@@ -79,7 +79,7 @@ class Deviations(Measurement):
             "rows": [fixed | row._asdict() | {"thm12": upper_text(row.thm12)} for row in self.rows],
         }
 
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         rows = [row._asdict() for row in sorted(self.rows)]
         drawn = [
             series("Theorem 12", "line", rows, "m", "thm12"),
@@ -87,7 +87,7 @@ class Deviations(Measurement):
             series("mean", "measured", rows, "m", "mean"),
         ]
         log = "xy" if all(row.low > 0 for row in self.rows) else "x"
-        return [[Panel("", EXAMPLES, "worst deviation", drawn, log)]], self._title()
+        return [[Panel("", EXAMPLES, "worst deviation", drawn, log)]], prose(self._title())
 
 
 def worst_deviations(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from boundcalc._document import Document, Rows, prose, typeset
+from boundcalc._document import Document, Rows, Text, prose, typeset
 from boundcalc._progress import Progress, part_of, silent
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import Kind, Layout, Panel, Series
@@ -115,7 +115,7 @@ class GrowthTable(Measurement):
             "rows": rows,
         }
 
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         def bits(label: str, kind: Kind, counts: dict[int, Fraction | int | None]) -> Series:
             known = {m: count for m, count in counts.items() if count}
             logs = [math.log2(it.numerator) - math.log2(it.denominator) for it in known.values()]
@@ -128,7 +128,7 @@ class GrowthTable(Measurement):
             bits("sampled: at least", "above", {r.m: r.count for r in self.rows if not r.exact}),
         ]
         panel = Panel("", "points per task $m$", r"$\log_2$ patterns", drawn)
-        return [[panel]], f"{self._title()}. Lemma 11 at d_H = {self.d_H}."
+        return [[panel]], prose(f"{self._title()}. Lemma 11 at d_H = {self.d_H}.")
 
 
 def growth_table(

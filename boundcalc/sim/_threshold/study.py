@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
-from boundcalc._document import BLANK, Block, Document, Rows, prose
+from boundcalc._document import BLANK, Block, Document, Rows, Text, prose
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import EXAMPLES, TASKS, Layout, Panel, series
 from boundcalc._stored import Format, Json
@@ -110,7 +110,7 @@ class SampleStudy(Measurement):
             "rows": [*map(_record, self.rows)],
         }
 
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         """Against the variable with the most values, with a line for each value of the others."""
         rows = [*map(_record, self.rows)]
         names = [name for name in _SYMBOLS if name != "d_H" or not self.network]
@@ -129,7 +129,7 @@ class SampleStudy(Measurement):
         fixed = [f"{name} = {rows[0][name]:g}" for name in names if counts[name] == 1]
         about = ", ".join([str(self.network), *fixed] if self.network else fixed)
         panel = Panel("", TASKS if across == "n" else _SYMBOLS[across], EXAMPLES, drawn, "xy")
-        return [[panel]], prose(f"{_HEADLINES[self.experiment]}: {about}").plain
+        return [[panel]], prose(f"{_HEADLINES[self.experiment]}: {about}")
 
 
 def _cells(row: SampleRow) -> Iterator[tuple[str, str]]:

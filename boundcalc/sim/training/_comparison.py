@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._document import BLANK, Block, Document, Rows, prose
+from boundcalc._document import BLANK, Block, Document, Rows, Text, prose
 from boundcalc._processes import check_workers, results
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -29,6 +29,7 @@ from boundcalc.sim.training._study import MAX_SEEDS, axis, summary_of
 DECAYS = (0.001, 0.01, 0.1, 1.0)
 RECIPE = Recipe(starts=1)
 _MOST_DECAYS = 20
+_GAIN = "Gain: how much lower the shared model's error is. The tasks weigh the same."
 _STANDINGS = {1: "beats", 0: "cannot be told from", -1: "loses to"}
 _HEADLINES = {"helps": "Sharing helps", "hurts": "Sharing hurts", "unclear": "No clear gain"}
 
@@ -128,7 +129,7 @@ class Comparison(Measurement):
             if (rivals := [model for model in MODELS[1:] if scores[model].standing == sign])
         ]
         digits = 3 if shared >= 0.05 else 4
-        cells = [
+        cells: list[list[Text]] = [
             [
                 *[f"{row.m:,}"] * is_curve,
                 *(row.model, f"{row.error.value:.{digits}f}", row.error.interval(digits)),
@@ -148,6 +149,11 @@ class Comparison(Measurement):
         ]
         return Document(answer, body, [*self._notes()])
 
+    def _for_paper(self) -> Document:
+        grid = [block for block in self.document().body if isinstance(block, Rows)]
+        caption = "Held-out error of the shared model and of three baselines."
+        return Document(caption, grid, [self._summary(), _GAIN])
+
     def _summary(self) -> str:
         given = self.settings
         shape = given["d"], given["l"], given["k"]
@@ -158,7 +164,7 @@ class Comparison(Measurement):
             "Separate: a network for each task. Pooled: one for all rows, blind to the task. "
             "Constant: each task's mean or commonest class."
         )
-        yield "Gain: how much lower the shared model's error is. The tasks weigh the same."
+        yield _GAIN
         if unscored := [name for name in self._sizes if name not in self.tasks]:
             yield (
                 f"Trained on, but too small to hold anything out: {len(unscored):,} of the tasks, "

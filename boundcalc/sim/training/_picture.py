@@ -30,8 +30,7 @@ class Picture(NamedTuple):
             Series(f"count {count}", "hollow", points[np.equal(self.ones, count)].tolist())
             for count in sorted({*self.ones})
         ]
-        run = f"one of {reached} in {seeds} that reached" if reached else "no seed reached"
-        title = f"Features at ({self.n}, {self.m}), seed {self.seed}:\n{run} the goal"
+        title = f"Features at ({self.n}, {self.m}); {reached} of {seeds} seeds reached the goal"
         return Panel(title, "first principal axis", "second principal axis", drawn)
 
 

@@ -5,6 +5,9 @@ from collections.abc import Sequence
 from statistics import fmean, stdev
 from typing import NamedTuple
 
+from boundcalc._document import Phrase, Text, joined
+from boundcalc._document.phrases import Span
+
 CONFIDENCE = 0.95
 _ROUNDING = 1e-12
 
@@ -19,8 +22,11 @@ class Estimate(NamedTuple):
     def to_json(self, name: str) -> dict[str, float | None]:
         return {name: self.value, f"{name}_low": self.low, f"{name}_high": self.high}
 
-    def interval(self, digits: int) -> str:
-        return "-" if self.low is None else f"{self.low:.{digits}f} to {self.high:.{digits}f}"
+    def interval(self, digits: int) -> Text:
+        if self.low is None:
+            return "-"
+        ends = (f"{end:.{digits}f}" for end in (self.low, self.high))
+        return joined((Phrase((Span(end, end),)) for end in ends), " to ")
 
 
 def student_quantile(freedom: int) -> float:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._document import BLANK, Document, Rows, Text, prose, typeset
+from boundcalc._document import BLANK, Document, Rows, Text, prose, typeset, words
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -212,6 +212,22 @@ class Surface(Measurement):
         notes: list[Text] = [*map(prose, self._notes()), *self._study.notes]
         return Document(prose(answer), [self._study.summary(), BLANK, table, BLANK], notes)
 
+    def _for_paper(self) -> Document:
+        study = self._study
+        caption = prose(f"Examples per task for true error < {study.goal:g}, ") + _M_STAR + "."
+        formula = f"m^*({study.n[0]})/m^*(n)"
+        gain = "Gain: " + typeset(formula.replace("^", ""), formula) + ", predicted by Baxter 1996."
+        notes = [gain, prose(self._accuracy()) if self._has_bound else ""]
+        if any(row.unreached for row in self.rows):
+            notes.append(prose(f"With >, some seed missed the goal at every m to {study.m[-1]}."))
+        return Document(caption, self.document().body, notes)
+
+    def _accuracy(self) -> str:
+        return (
+            f"Theorem 4: examples per task at eps = {self.eps:g}, delta = {self.delta:g}, "
+            f"weights up to B = {self.B:.15g}."
+        )
+
     def _gain_known(self, row: Row) -> tuple[str, float | None]:
         """The gain, after the sign of what is known of it if a seed never reached the goal."""
         first = self.rows[0]
@@ -222,9 +238,9 @@ class Surface(Measurement):
         top, bottom = (it.m_above or it.m_star.value for it in (first, row))
         return "<" if row.m_above else ">", top / bottom
 
-    def _cells(self, row: Row) -> list[str]:
+    def _cells(self, row: Row) -> list[Text]:
         (sign, gain), theory = self._gain_known(row), self.theory[row.n]
-        needed = [f"{row.m_star.value:.1f}", row.m_star.interval(1)]
+        needed: list[Text] = [f"{row.m_star.value:.1f}", row.m_star.interval(1)]
         return [
             str(row.n),
             *(needed if row.m_above is None else [f">{row.m_above:.1f}", "-"]),
@@ -241,7 +257,8 @@ class Surface(Measurement):
             a, b = fit.a, fit.b
             # Two points always lie on such a curve.
             miss = f", off by at most {fit.largest_miss:.1f}" if len(study.n) > 2 else ""
-            spans = "" if a.low is None else f" (a {a.interval(1)}, b {b.interval(1)})"
+            ends = (words(constant.interval(1)).plain for constant in (a, b))
+            spans = "" if a.low is None else " (a {}, b {})".format(*ends)
             sign = "-" if b.value < 0 else "+"
             yield f"Fit: m* = {a.value:.1f} {sign} {abs(b.value):.1f}/n{spans}{miss}."
         if unreached := sum(row.unreached for row in self.rows):
@@ -260,10 +277,7 @@ class Surface(Measurement):
         )
         yield f"Gain: m*({study.n[0]})/m*(n), beside Baxter 1996's prediction for shared features."
         if self._has_bound:
-            yield (
-                f"Theorem 4: examples per task at eps = {self.eps:g}, delta = {self.delta:g}, "
-                f"weights up to B = {self.B:.15g}."
-            )
+            yield self._accuracy()
             yield from self.theory[study.n[-1]].errata
         if "held_out" in study.environment:
             yield "For baselines on the same data, run sim compare."

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import fmean
 from typing import NamedTuple
 
-from boundcalc._document import BLANK, Block, Document, Rows, prose
+from boundcalc._document import BLANK, Block, Document, Rows, Text, prose
 from boundcalc._files import PathLike
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
@@ -96,7 +96,7 @@ class Transfer(Measurement):
 
     def document(self) -> Document:
         study = self._study
-        features = [
+        features: list[list[Text]] = [
             [
                 str(row.n),
                 str(row.m),
@@ -116,7 +116,7 @@ class Transfer(Measurement):
             ]
             for (n, m), curve in self.curves.items()
         ]
-        titles = ["n", "m", "error", "95% interval", "reached goal", "their error", "unfitted"]
+        titles = ["n", "m", "error", "95% interval", "reached", "their error", "unfitted"]
         fits = sum(run.new_tasks for run in self.runs) * len(study.new_m)
         body: list[Block] = [
             study.summary(),
@@ -153,7 +153,7 @@ class Transfer(Measurement):
             for cell in [SCRATCH, *shown_cells(study)]
         ]
         top = [
-            Panel("Representation error", TASKS, "with the best output unit", errors, "", True),
+            Panel("Representation error", TASKS, "mean true error", errors, "", True),
             Panel("A new task", "examples of the new task", "mean true error", curves, "", True),
         ]
         pictures = [
