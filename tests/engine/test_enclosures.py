@@ -44,6 +44,7 @@ def random_range(rng, is_positive=False):
     """An interval, and some of its points."""
     low = Fraction(rng.randint(1 if is_positive else -60, 60), rng.choice([1, 3, 16, 70]))
     width = Fraction(rng.choice([0, 1, 1, 5, 40]), rng.choice([1, 7, 300]))
+    width += -2 * low if low < 0 and rng.random() < 0.4 else 0
     points = [low, low + width / 3, low + width * 5 / 7, low + width]
     points += [Fraction(0)] if low < 0 < low + width else []
     if rng.random() < 0.15:
@@ -144,8 +145,9 @@ def check_growth(tail, growth, t, true, what):
 @pytest.mark.parametrize("is_sharp", [False, True])
 def test_a_growth_holds_the_whole_tail(is_sharp):
     rng, checked = random.Random(4), 0
-    for _ in range(500):
-        formula, start, is_far = random_formula(rng, 3), rng.choice([16, 64]), rng.random() < 0.6
+    late_peaks = ["log(x)^6/x", "log(log(x))^9/log(x)", "x^40*exp(-x)", "log(1/x)^8*x"] * 4
+    for formula in [*map(read, late_peaks), *(random_formula(rng, 3) for _ in range(500))]:
+        start, is_far = rng.choice([16, 64]), rng.random() < 0.6
         if is_sharp:
             tail = SharpTail(Germs({}, "x", fmpq(1, start), is_far, 6), False)
         else:
