@@ -59,7 +59,7 @@ def identities(binder: Binder) -> tuple[Identity, ...]:
     shift, terms = _apart(terms, binder.index)
     if shift and terms and not is_linear:
         return (Identity(tree.add(*shift, over(binder, tree.add(*terms)))),)
-    outer, inner = _common_factors(tree.terms_of(binder.body), binder.index)
+    outer, inner = _common_factors(binder.body, binder.index)
     if outer.names:
         return (Identity(outer * over(binder, inner), () if is_linear else (outer > 0,)),)
     if not is_linear and any(_is_exponential(part) for part in tree.factors_of(binder.body)):
@@ -84,15 +84,27 @@ def _apart(parts: tuple[Formula, ...], index: str) -> tuple[tuple[Formula, ...],
     )
 
 
-def _common_factors(terms: tuple[Formula, ...], index: str) -> tuple[Formula, Formula]:
-    """The sum of the terms as a product, whose first factor is free of the index."""
-    rests, common = [list(tree.factors_of(term)) for term in terms], []
-    for factor in tree.factors_of(terms[0]):
+def _common_factors(body: Formula, index: str) -> tuple[Formula, Formula]:
+    """The body as a product, whose first factor is free of the index."""
+    rests, common = [_factors(term, index) for term in tree.terms_of(body)], []
+    for factor in list(rests[0]):
         if factor.names and index not in factor.names and all(factor in rest for rest in rests):
             common.append(factor)
             for rest in rests:
                 rest.remove(factor)
     return tree.mul(*common), tree.add(*(tree.mul(*rest) for rest in rests))
+
+
+def _factors(term: Formula, index: str) -> list[Formula]:
+    """With sqrt(d*f(i)) as sqrt(d) and sqrt(f(i))."""
+    match term:
+        case tree.Mul(factors):
+            return [part for factor in factors for part in _factors(factor, index)]
+        case tree.Power(tree.Mul(factors), tree.Number() as exponent):
+            free, bound = _apart(factors, index)
+            if bound and tree.mul(*free).names:
+                return [tree.mul(*free) ** exponent, tree.mul(*bound) ** exponent]
+    return [term]
 
 
 def _binomial_tail(binder: Binder) -> Identity | None:

@@ -11,7 +11,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Binder, Formula, Variable
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.binders import values
-from boundcalc._numeric.binders.charts import Chart, Piece, real_charts, whole_charts
+from boundcalc._numeric.binders.charts import Chart, Piece, number_of, real_charts, whole_charts
 from boundcalc._numeric.binders.identities import has_fixed_ends, identities, unrolled, whole_range
 from boundcalc._numeric.binders.totals import beyond
 from boundcalc._numeric.interval import (
@@ -27,7 +27,7 @@ from boundcalc._numeric.node import Moving, difference, node_in
 from boundcalc._numeric.ranges import Unsure
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, Span
 from boundcalc._numeric.tails import LEAST_START, Growth, Tail
-from boundcalc.errors import UndecidedError
+from boundcalc.errors import LimitError, UndecidedError
 
 _MOST_PIECES = 48
 _WAYS = {"inf": -1, "min_over": -1, "sup": 1, "max_over": 1}
@@ -65,10 +65,10 @@ def jet(slopes: Slopes, node: Moving) -> Jet:
             return slopes.jet(form)
     if terms := unrolled(node, slopes.env):
         return slopes.jet(terms)
-    if slopes.span or node.binder.kind == "product":
+    if slopes.span:
         raise Unsure
     try:
-        return _jet(slopes, node)
+        return (_vanished if node.binder.kind == "product" else _jet)(slopes, node)
     except (*NO_ENCLOSURE, UndecidedError):
         # That the body has no value somewhere does not show that the binder has none anywhere.
         raise Unsure from None
@@ -114,14 +114,37 @@ def _jet(slopes: Slopes, node: Moving) -> Jet:
     return Jet(size, slope.meet(size * elasticity), elasticity)
 
 
+def _vanished(slopes: Slopes, node: Moving) -> Jet:
+    """A product that has met a factor of 0 stays there as it takes in more."""
+    binder = node.binder
+    if tree.is_endless(binder) or not _only_top_moves(node):
+        raise Unsure
+    _swept(slopes, node, is_open=False)
+    top = slopes.jet(node_in(binder.high, *node.unknowns)).value.lo
+    least = ranges.as_rational(Interval(top, top))
+    if least is None or point.sign(_up_to(binder, number_of(least)), slopes.env):
+        raise Unsure
+    return Jet(ZERO, ZERO)
+
+
+def _only_top_moves(node: Moving) -> bool:
+    binder = node.binder
+    return (binder.body.names - {binder.index} | binder.low.names).isdisjoint(node.unknowns)
+
+
+def _up_to(binder: Binder, top: Formula) -> Binder:
+    return Binder(binder.kind, binder.body, binder.index, binder.low, top)
+
+
 def _anchors(slopes: Slopes, node: Moving) -> list[tuple[fmpq, Interval, Formula | None]]:
     """The binder's value, and its best index, at the ends of the interval that are numbers."""
     x = ranges.whole_part(slopes.x) if slopes.is_whole else slopes.x
     found = []
     for end in (ranges.as_rational(Interval(end, end)) for end in (x.lo, x.hi)):
         if end and (end.q == 1 or not slopes.is_whole):
-            size, place = values.solved(node.binder, slopes.env | {node.unknowns[0]: end})
-            found.append((end, Interval.around(size), place))
+            with suppress(LimitError, UndecidedError):
+                size, place = values.solved(node.binder, slopes.env | {node.unknowns[0]: end})
+                found.append((end, Interval.around(size), place))
     return found
 
 
@@ -252,7 +275,7 @@ def growth(tail: Tail, node: Moving) -> Growth:
 def _partial_total(tail: Tail, node: Moving) -> Growth:
     """A sum or an integral in which only the upper limit moves, towards infinity."""
     binder, env = node.binder, tail.slopes.env
-    if not (binder.body.names - {binder.index} | binder.low.names).isdisjoint(node.unknowns):
+    if not _only_top_moves(node):
         raise Unsure
     top = tree.call("floor", binder.high) if binder.is_discrete else binder.high
     least = min(tail.range(tail.growth(node_in(top, *node.unknowns))).lo, arb(2) ** 64)
@@ -261,14 +284,14 @@ def _partial_total(tail: Tail, node: Moving) -> Growth:
     cut = tree.Number(int(least.sqrt().lower().fmpq().floor()))
     if binder.low != tree.MINUS_INFINITY and point.sign(cut - binder.low, env) < 0:
         raise Unsure
-    head = point.value(Binder(binder.kind, binder.body, binder.index, binder.low, cut), env)
+    head = point.value(_up_to(binder, cut), env)
     numbers = {name: env[name] for name in binder.body.names - {binder.index}}
     inner = Tail(numbers, arb(cut.p), binder.is_discrete)
     body = inner.growth(node_in(binder.body, binder.index))
     rest = beyond(inner, body, binder.is_discrete)
     if rest.is_bounded:
         return Growth(Interval.around(head) + rest.hull(ZERO))
-    p, q, r = (tree.Number(int(power.p), int(power.q)) for power in body.powers)
+    p, q, r = map(number_of, body.powers)
     elasticity, factor = inner.elasticity(body.powers), body.factor
     if binder.is_discrete:
         # Each term, against the body over the unit interval before it.

@@ -12,7 +12,7 @@ from boundcalc._formula.tree import Formula
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.binders.identities import unrolled
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.node import Env, Moving
+from boundcalc._numeric.node import Env, Moving, node_in
 from boundcalc._numeric.ranges import Unsure
 
 MOST_TERMS = 64
@@ -34,8 +34,9 @@ class Taylor:
     def _series(self, node: Formula) -> arb_series:
         if not node.names:
             return constant(point.value(node, self._env), self._length)
-        if isinstance(node, Moving) and (terms := unrolled(node, self._env)):
-            return self.series(terms)
+        if isinstance(node, Moving):
+            terms = unrolled(node, self._env)
+            return self.series(terms) if terms else self._integral(node)
         if not isinstance(node, tree.Add | tree.Mul | tree.Power | tree.Call):
             raise Unsure
         parts = [self.series(part) for part in node.args]
@@ -46,6 +47,25 @@ class Taylor:
         if node.exponent.names:
             return applied("exp", [parts[1] * applied("log", parts[:1])])
         return power(parts[0], point.value(node.exponent, self._env))
+
+    def _integral(self, node: Moving) -> arb_series:
+        """Where only the ends move, the body at those ends gives the derivative."""
+        binder, (name,) = node.binder, node.unknowns
+        if (
+            binder.kind != "integral"
+            or self._length < 2
+            or name in binder.body.names - {binder.index}
+        ):
+            raise Unsure
+        rate = constant(fmpq(0), self._length)
+        for way, end in ((-1, binder.low), (1, binder.high)):
+            if name in end.names:
+                there = tree.substitute(binder.body, {binder.index: end})
+                body, place = (self.series(node_in(part, name)) for part in (there, end))
+                rate += way * body * place.derivative()
+        x = self._known[tree.Variable(name)][0]
+        middle = point.value(binder, self._env | {name: x.mid().fmpq()})
+        return rate.integral() + (middle + rate[0] * (x - x.mid()))
 
 
 def constant(number: Value, length: int) -> arb_series:

@@ -110,7 +110,7 @@ def _repeating(binder: Binder, times: int) -> Iterator[None]:
 def _splits(binder: Binder) -> int:
     """An integral or an extremum inside has no Taylor series, so more would be spent in vain."""
     inner = (part for part in tree.walk(binder.body) if isinstance(part, Binder))
-    is_nested = any(not part.is_discrete and binder.index in part.names for part in inner)
+    is_nested = any(not part.is_discrete and binder.index in part.body.names for part in inner)
     return 24 if is_nested else MOST_SPLITS
 
 
