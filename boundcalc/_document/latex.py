@@ -73,7 +73,7 @@ def shrunk(latex: str, width: str) -> str:
 def _span(span: Span) -> str:
     if span.latex is None:
         signed = span.plain.replace("<=", "≤").replace(">=", "≥")
-        return " ".join(map(_breakable, signed.split(" ")))
+        return " ".join(map(_breakable, signed.split(" "))).replace(" = ", "~=~")
     # TeX breaks a line at no point inside a bracket or a fraction, so a long one must shrink.
     is_long = any(map(_is_long, re.split(r" (?:[<>=]|\\le|\\ge) ", span.latex)))
     return shrunk(f"${span.latex}$", r"0.9\hsize") if is_long else f"${span.latex}$"
