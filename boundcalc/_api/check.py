@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
 from boundcalc._files import PathLike, read_text
 from boundcalc._formula.letters import GREEK
@@ -34,6 +35,7 @@ _LONG_NAME = re.compile(r"(?<![\w\\{])[A-Za-z][\w.]{3,}+(?!\s*\()")
 _KEYS = ("id", "claim", "where", "integers")
 
 
+@with_options
 def check(
     claim: FormulaLike,
     where: Iterable[FormulaLike] = (),
@@ -96,6 +98,7 @@ def _refuse_results_as_variables(claim: FormulaLike, catalog: Catalog | None) ->
             )
 
 
+@with_options
 def assert_proved(
     claim: FormulaLike,
     where: Iterable[FormulaLike] = (),
@@ -242,6 +245,7 @@ class BestConstant:
         )
 
 
+@with_options
 def tighten(
     claim: FormulaLike,
     name: str,

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.targets import (
     Target,
     catalog_or_default,
@@ -30,6 +31,7 @@ _FORMULAS_ONLY = (
 _FIGURES = 8
 
 
+@with_options
 def derive(
     target: Target,
     values: Mapping[str, FormulaLike] | None = None,

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.targets import Target, catalog_or_default, family_of, joined, statement_of
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Catalog, Family
@@ -23,6 +24,7 @@ __all__ = ["Design", "Frontier", "Plan", "best_within", "cheapest", "frontier", 
 DEFAULT_SECONDS = 20.0
 
 
+@with_options
 def plan(
     values: Mapping[str, FormulaLike] | None = None,
     /,
@@ -38,6 +40,7 @@ def plan(
     return make_plan(joined(values, keywords), study_of(family, catalog))
 
 
+@with_options
 def cheapest(
     target: Target | None = None,
     values: Mapping[str, FormulaLike] | None = None,
@@ -60,6 +63,7 @@ def cheapest(
     return find_design(question, task_cost, example_cost, None, timeout)
 
 
+@with_options
 def best_within(
     target: Target | None = None,
     values: Mapping[str, FormulaLike] | None = None,
@@ -80,6 +84,7 @@ def best_within(
     return find_design(question, task_cost, example_cost, budget, timeout)
 
 
+@with_options
 def frontier(
     target: Target | None = None,
     values: Mapping[str, FormulaLike] | None = None,

@@ -6,6 +6,7 @@ from itertools import count
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
 from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
 from boundcalc._api.plan import study_of
@@ -68,6 +69,7 @@ class _Entry(NamedTuple):
         return plot_curves.statement_label(self.statement) + title
 
 
+@with_options
 def plot(
     target: Target | Sequence[Target],
     unknown: str | None = None,

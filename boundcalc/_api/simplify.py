@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
 from boundcalc._derive.bound import Bound, Formulas, read_relations, single
@@ -15,6 +16,7 @@ from boundcalc._values import seconds
 DEFAULT_SECONDS = 20.0
 
 
+@with_options
 def simplify(
     target: Target,
     values: Mapping[str, FormulaLike] | None = None,

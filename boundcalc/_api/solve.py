@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
+from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
 from boundcalc._formula.names import canonical_name
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from boundcalc._solve.sweeping import Sweep
 
 
+@with_options
 def solve(
     target: Target,
     unknowns: str | Sequence[str],
@@ -51,6 +53,7 @@ def solve(
     )
 
 
+@with_options
 def evaluate(
     target: Target,
     values: Mapping[str, FormulaLike] | None = None,
@@ -72,6 +75,7 @@ def evaluate(
     )
 
 
+@with_options
 def solve_symbolic(
     target: Target,
     unknowns: str | Sequence[str],
@@ -102,6 +106,7 @@ def solve_symbolic(
     return replace(form, _symbols={canonical_name(symbol.name): symbol for symbol in symbols})
 
 
+@with_options
 def sweep(
     target: Target,
     values: "Mapping[str, ArrayLike] | None" = None,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from boundcalc import _values
+from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
 from boundcalc._api.targets import (
     Families,
@@ -35,6 +36,7 @@ MAX_CAPTION = 1000
 MAX_HEADING = 120
 
 
+@with_options
 def table(
     target: Target | Sequence[Target],
     unknowns: str | Sequence[str] | None = None,

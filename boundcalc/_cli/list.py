@@ -1,8 +1,12 @@
 import argparse
+from typing import TYPE_CHECKING
 
 from boundcalc._cli.common import Outcome, Parser
 from boundcalc._cli.output import add_output, delivered
 from boundcalc._cli.targets import add_project, catalog_of
+
+if TYPE_CHECKING:
+    from boundcalc._model import Statement
 
 
 def configure(parser: Parser) -> None:
@@ -12,7 +16,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.targets import catalog_or_default
-    from boundcalc._report.cells import aligned
+    from boundcalc._document import BLANK, Document, Rows, as_text
 
     catalog = catalog_or_default(catalog_of(args))
     results = [
@@ -29,12 +33,18 @@ def run(args: argparse.Namespace) -> Outcome:
         {"name": name, "title": family.title, "values": family.inputs}
         for name, family in catalog.families.items()
     ]
-    result_rows = [
-        [s.id, s.status, " ".join({e.id: 0 for e in s.errata}), s.title] for s in catalog
+    result_rows = [[statement.id, statement.title, _remark(statement)] for statement in catalog]
+    family_rows = [[name, f.title, " ".join(f.inputs)] for name, f in catalog.families.items()]
+    grids = [
+        Rows(result_rows, ["result", "what it gives", "remark"]),
+        Rows(family_rows, ["family", "what it is", "values"]),
     ]
-    family_rows = [[name, " ".join(f.inputs)] for name, f in catalog.families.items()]
-    text = [
-        aligned(["result", "as printed", "errata", "what it gives"], result_rows),
-        aligned(["family", "values"], family_rows),
-    ]
-    return delivered(args, Outcome("\n\n".join(text), {"results": results, "families": families}))
+    text = as_text(Document("", [grids[0], BLANK, grids[1]]))
+    return delivered(args, Outcome(text, {"results": results, "families": families}))
+
+
+def _remark(statement: "Statement") -> str:
+    errata = " ".join(dict.fromkeys(erratum.id for erratum in statement.errata))
+    if statement.status == "fails":
+        return f"{'repaired' if statement.repaired else 'false as printed'}, see {errata}"
+    return f"see {errata}" if errata else "cited" if statement.status == "cited" else ""

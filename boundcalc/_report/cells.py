@@ -1,4 +1,4 @@
-"""Rows of text as aligned columns or CSV."""
+"""Rows of text as CSV."""
 
 import csv
 import io
@@ -9,17 +9,6 @@ from collections.abc import Iterable, Mapping, Sequence
 Row = Sequence[str]
 
 _NUMBER = re.compile(r"[-+]?(\d[\d,]*\.?\d*|\.\d+)([eE][-+]?\d+)?")
-
-
-def aligned(header: Row, rows: Iterable[Row]) -> str:
-    """Columns for a terminal. A column that holds mostly numbers is set flush right."""
-    columns = []
-    for title, *cells in zip(header, *rows, strict=True):
-        width = max(map(len, [title, *cells]))
-        numeric = 2 * sum(bool(_NUMBER.fullmatch(cell)) for cell in cells) >= len(cells)
-        pad = str.rjust if numeric else str.ljust
-        columns.append([pad(cell, width) for cell in [title, *cells]])
-    return "\n".join("  ".join(line).rstrip() for line in zip(*columns, strict=True))
 
 
 def as_csv(header: Row, rows: Iterable[Row]) -> str:
