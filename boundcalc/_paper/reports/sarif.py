@@ -18,7 +18,12 @@ _HELP = "Mend the step, or answer it in a comment that starts with '% boundcalc:
 
 def as_sarif(suspects: Sequence[Link], notes: Sequence[str]) -> dict[str, Any]:
     rules = [
-        {"id": name, "shortDescription": {"text": text}, "help": {"text": _HELP}}
+        {
+            "id": name,
+            "shortDescription": {"text": name.replace("-", " ").capitalize()},
+            "fullDescription": {"text": text},
+            "help": {"text": _HELP},
+        }
         for name, text in _RULES.items()
     ]
     remarks = [{"level": "warning", "message": _message(note)} for note in notes]
