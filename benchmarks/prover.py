@@ -18,11 +18,11 @@ from typing import Any
 
 import sympy
 import z3
+from boundcalc._formula.old import Formula, parse
+from grid import aligned
 
 import boundcalc as bc
 from boundcalc._formula import old_tree as tree
-from boundcalc._formula.old import Formula, parse
-from boundcalc._report.cells import aligned
 
 SECONDS = 5
 CLAIMS = Path(__file__).parent.parent / "tests" / "cases" / "claims.jsonl"

@@ -15,10 +15,10 @@ import time
 from fractions import Fraction
 
 import sympy
+from grid import aligned
 
 import boundcalc as bc
 from boundcalc._cli.common import progress_bar
-from boundcalc._report.cells import aligned
 
 LEAST_SPEEDUP = 10
 MOST_GROWTH_PER_CELL = 1.25

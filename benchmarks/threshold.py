@@ -17,9 +17,9 @@ from collections.abc import Callable
 from typing import TypeVar
 
 import numpy as np
+from grid import aligned
 from scipy.optimize import linprog
 
-from boundcalc._report.cells import aligned
 from boundcalc.sim import ThresholdNetwork, separable_labellings
 
 LEAST_SPEEDUP = 100

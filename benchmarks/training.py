@@ -19,8 +19,8 @@ from itertools import pairwise
 
 import numpy as np
 import torch
+from grid import aligned
 
-from boundcalc._report.cells import aligned
 from boundcalc.sim.training import Examples, Network, Recipe, SymmetricBoolean, surface, train_many
 
 RECIPE = Recipe()
