@@ -5,6 +5,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias
@@ -62,9 +63,8 @@ def sampled_curves(
         kept += len(chosen)
         for is_low, remark in ((False, ""), (True, ", goal not always reached")):
             if part := [row for row in chosen if bool(row.get("unreached")) == is_low]:
-                drawn.curves.append(
-                    _curve(with_maths(title) + label + remark, part, x.name, y.name, bars)
-                )
+                curve = _curve(with_maths(title) + label + remark, part, x.name, y.name, bars)
+                drawn.curves.append(replace(curve, _has_missed=is_low))
     if not kept:
         others = listed(name for name in (*fixed, *settings[0][0]) if name in rows[0])
         cause = f"at the plot's {others}" if complete else f"with both {x.name} and {y.name}"

@@ -121,6 +121,8 @@ def _curves(axes: Axes, panel: Panel) -> _Names:
     shown = [each for each in panel.series if each.present]
     xs = [point[0] for each in shown for point in each.points]
     across = _scale(xs, "x" in panel.log)
+    if marked := [point[0] for each in shown if not each.is_line for point in each.points]:
+        across = across._replace(is_whole=all(isinstance(x, int) for x in marked))
     up = _scale([point[1] for each in shown for point in each.present], "y" in panel.log)
     axes.set_xscale("log" if across.kind == "log" else "linear")
     axes.set_yscale("log" if up.kind == "log" else "linear")
@@ -234,7 +236,11 @@ def _map(axes: Any, grid: Map) -> _Names:
         look = {"color": "white", "edgecolor": "black", "linewidth": 0.4, "shade": False}
         axes.plot_surface(*np.meshgrid(grid.x, grid.y), values, **look)
         axes.view_init(elev=22, azim=38)
-        axes.tick_params(pad=0)
+        axes.set_box_aspect(None, zoom=0.88)
+        for axis in (axes.xaxis, axes.yaxis):
+            axis.set_major_locator(MaxNLocator(4, integer=True))
+            axis.labelpad = -4
+        axes.tick_params(pad=-2)
         return _Names(grid.xlabel, grid.ylabel, [])
     scale = LogNorm(grid.goal / 30, min(grid.goal * 30, 1), clip=True)
     shown = values.clip(grid.goal / 30)

@@ -37,6 +37,7 @@ class Curve:
     x: tuple[Number, ...]
     y: tuple[Number | None, ...]
     intervals: tuple[tuple[Number, Number], ...] = ()
+    _has_missed: bool = False
 
     @property
     def label(self) -> str:
@@ -45,7 +46,7 @@ class Curve:
     def series(self) -> Series:
         bars = self.intervals or [()] * len(self.x)
         points = [(x, y, *bar) for x, y, bar in zip(self.x, self.y, bars, strict=True)]
-        return Series(self._label, _DRAWN_AS[self.kind], points)
+        return Series(self._label, "missed" if self._has_missed else _DRAWN_AS[self.kind], points)
 
     def to_json(self) -> dict[str, Any]:
         data = {

@@ -26,7 +26,7 @@ def fitted(label: Text, room: float, size: float) -> Typeset:
     """In lines at most `room` points wide, at that font size."""
     lines, widths = [""], [0.0]
     for word, width in _words(label, room / size):
-        if lines[-1] and word.strip() and (widths[-1] + width) * size > room:
+        if lines[-1] and not word.startswith(" ") and (widths[-1] + width) * size > room:
             lines, widths = [*lines, ""], [*widths, 0.0]
         lines[-1] += word
         widths[-1] += width
@@ -41,7 +41,7 @@ def _words(label: Text, room: float) -> Iterator[tuple[str, float]]:
         if span.latex and (formula := _mathtext(span.latex)) and formula[1] <= room:
             yield formula
             continue
-        for word in re.findall(r"\S+(?: = \S+)?| ", span.plain):
+        for word in re.findall(r"\S* = \S+|\S+| ", span.plain):
             for piece in [word] if _ems(word) <= room else word:
                 yield piece.replace("$", r"\$"), _ems(piece)
 
