@@ -19,8 +19,8 @@ _VALUES = """values, with their defaults:
 
 
 def configure(parser: Parser) -> None:
-    parser.add_argument("file", metavar="FILE", help="a CSV file, one held-out example a row")
-    parser.add_values("a value from the list below")
+    parser.usage = "%(prog)s FILE.csv [NAME=VALUE ...] [options]"
+    parser.add_values("the file, one held-out example a row, and values from the list below")
     for name, job in _COLUMNS.items():
         parser.add_argument(f"--{name}-column", metavar="TITLE", help=f"the column that {job}")
     help = "how to score predictions (zero-one for class labels)"
@@ -32,6 +32,7 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.certify import certify
 
+    args.file = measured.take_file(args, "held-out losses or predictions")
     values = measured.named_values(args, ["delta", "target", "bits"])
     options = measured.given(args, "loss", *(f"{name}_column" for name in _COLUMNS))
     return measured.finish(args, certify(args.file, **values, **options))

@@ -25,6 +25,15 @@ def add_outputs(parser: Parser) -> None:
     add_page(parser)
 
 
+def take_file(args: argparse.Namespace, holding: str) -> str:
+    """The word among the values that names a file."""
+    for word in args.values:
+        if "=" not in word or os.path.isfile(word):
+            args.values.remove(word)
+            return str(word)
+    raise InputError(f"name a CSV file of {holding}, one example a row.")
+
+
 def named_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, Any]:
     """The NAME=VALUE words as text, once the files are checked. The library checks ranges."""
     from boundcalc._formula.names import canonical_name

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from boundcalc._cli import measured, sim_options, training_options
 from boundcalc._cli.common import Outcome, Parser, progress_bar
-from boundcalc.errors import InputError
 
 _VALUES = """values, with their defaults:
   m=(all)          the most training rows of a task; a list gives learning curves
@@ -18,6 +17,7 @@ _VALUES = """values, with their defaults:
 
 def configure(parser: Parser) -> None:
     training_options.add_options(parser, "random divisions into training and held-out rows")
+    parser.usage = "%(prog)s FILE.csv [NAME=VALUE ...] [options]"
     parser.epilog = _VALUES
 
 
@@ -25,10 +25,7 @@ def run(args: argparse.Namespace) -> Outcome:
     from boundcalc.sim.training import compare
     from boundcalc.sim.training._comparison import RECIPE
 
-    if args.csv is None:
-        if not args.values or "=" in args.values[0]:
-            raise InputError("name a CSV file of your tasks: boundcalc sim compare FILE.")
-        args.csv = args.values.pop(0)
+    args.csv = args.csv or measured.take_file(args, "your tasks")
     values = sim_options.read_values(args, ["m", *vars(RECIPE)])
     values |= {"recipe": replace(RECIPE, **training_options.take_recipe(values, keep="decay"))}
     values |= measured.given(args, *training_options.ON_DATA) | training_options.workers(args)

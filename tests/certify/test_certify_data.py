@@ -59,6 +59,11 @@ def test_losses_are_read_exactly(certify, text, options, mean):
     assert certify(text, f"{options} --json").json["mean"]["empirical"] == mean
 
 
+def test_the_file_may_follow_the_values(certify, cli):
+    assert certify(LOSSES, "delta=0.1").out == cli("certify delta=0.1 data.csv").out
+    assert "name a CSV file" in cli("certify delta=0.1").err
+
+
 def test_a_group_counts_once(certify):
     rows = "".join(f"{task},{task}{who},0\n" * 50 for task in "ab" for who in range(3))
     data = certify("task,who,loss\n" + rows, "--task-column task --group-column who --json").json
