@@ -100,6 +100,7 @@ def test_saving_goes_by_the_ending_and_spares_a_hand_written_review(review, tmp_
         (r"a & + b \nonumber \\[2pt] \label{x}", "<mi>a</mi><mo>+</mo><mi>b</mi>"),
         (r"\left( a +", "<mi>a</mi>"),
         (r"\mathbbm{E} < 1", "𝔼"),
+        (r"[\frac12] (x)", 'form="prefix">[</mo><mfrac>'),
         ("{" * 3000, "<code>"),
     ],
 )
@@ -208,7 +209,7 @@ def test_a_fraction_is_typeset_one_part_above_the_other(page):
 
 
 def test_a_click_shows_the_witness_or_the_proof(page):
-    for index, said in ((1, "a > 0 stated, line 9"), (1, "Fails at"), (0, "Proof")):
+    for index, said in ((1, "a > 0 (stated, line 9)"), (1, "Fails at"), (0, "Proof")):
         page.refresh()
         link = page.find_element("id", f"link-{index}")
         assert said not in link.text

@@ -23,7 +23,7 @@ function filter() {
     part.hidden = !part.querySelector(".link:not([hidden])");
   }
   const shown = links.filter((link) => !link.hidden).length;
-  form.querySelector("output").value = `${shown} of ${links.length} shown`;
+  form.querySelector("output").value = shown < links.length ? `${shown} of ${links.length} shown` : "";
 }
 
 function showAll() {

@@ -91,19 +91,23 @@ def _details(link: Link, proof: str) -> Iterator[tuple[str, str]]:
         return f"<code>{escape(text)}</code>" if text else ""
 
     def remarked(shown: str, remark: str) -> str:
-        return f"<div>{shown} <small>{escape(remark)}</small></div>"
+        return f"<div>{shown} <small>({escape(remark)})</small></div>"
 
     def value(name: str, number: str) -> str:
         return f"{typeset(link.names.get(name) or name_to_latex(name))} = {escape(number)}"
 
-    yield "Why", escape(link.reason)
+    def sentence(text: str) -> str:
+        return "".join((typeset if is_maths else escape)(p) for p, is_maths in wording.pieces(text))
+
+    names, facts = wording.stand_ins(link).items(), wording.assumptions(link).items()
+    yield "Why", sentence(link.reason)
     yield "Read as", code(link.reading)
-    yield "Where", "".join(f"<div>{code(k)} is {typeset(v)}</div>" for k, v in link.names.items())
-    yield "Reduced", "".join(remarked(escape(r.step), r.kind) for r in link.reductions)
-    yield "Assuming", "".join(remarked(code(f.fact), wording.origin(f, link)) for f in link.assumed)
+    yield "Where", ",&ensp;".join(f"{code(name)} is {typeset(tex)}" for name, tex in names)
     yield "Fails at", ",&ensp;".join(value(*pair) for pair in (link.witness or {}).items())
     yield "Holds if", code(link.condition)
     yield "Mended", code(link.mend)
+    yield "Reduced", "".join(remarked(sentence(r.step), r.kind) for r in link.reductions)
+    yield "Assuming", "".join(remarked(code(", ".join(each)), origin) for origin, each in facts)
     yield "Proof", f"<pre>{escape(proof)}</pre>" if proof else ""
     source = code(f"{link.left} {link.sign} {link.right}")
     yield "Source", remarked(source, wording.place(link))

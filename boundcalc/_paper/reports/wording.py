@@ -1,10 +1,12 @@
 """The sentences that the reports share."""
 
+import re
 from collections.abc import Iterator, Mapping
 
 from boundcalc._document import Phrase, joined, typeset
 from boundcalc._document.latex_words import latex_text
-from boundcalc._paper.results import VERDICTS, Assumed, Link, LinkVerdict, Origin
+from boundcalc._formula.letters import respelled
+from boundcalc._paper.results import VERDICTS, Link, LinkVerdict, Origin
 from boundcalc._words import clipped, listed
 
 MEANINGS: dict[LinkVerdict, str] = {
@@ -33,9 +35,25 @@ def kind(link: Link) -> str:
     return "needs a condition" if link.verdict == "suspect" and link.condition else link.verdict
 
 
-def origin(fact: Assumed, link: Link) -> str:
-    where = f"line {fact.line}" if fact.file == link.file else f"{fact.file}:{fact.line}"
-    return f"{_ORIGINS[fact.origin]}, {where}" if fact.line else _ORIGINS[fact.origin]
+def assumptions(link: Link) -> dict[str, list[str]]:
+    """The facts that were assumed, under where they come from."""
+    grouped: dict[str, list[str]] = {}
+    for fact in link.assumed:
+        where = f"line {fact.line}" if fact.file == link.file else f"{fact.file}:{fact.line}"
+        origin = f"{_ORIGINS[fact.origin]}, {where}" if fact.line else _ORIGINS[fact.origin]
+        grouped.setdefault(origin, []).append(fact.fact)
+    return grouped
+
+
+def stand_ins(link: Link) -> dict[str, str]:
+    """The variables of the reading whose names do not speak for themselves."""
+    return {name: tex for name, tex in link.names.items() if respelled(tex[1:]) != name}
+
+
+def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
+    """Words and the paper's formulas in turn, each with whether it is a formula."""
+    for index, piece in enumerate(re.split(r"\$([^$]+)\$", sentence)):
+        yield piece, bool(index % 2)
 
 
 def tally(counts: Mapping[LinkVerdict, int]) -> str:
@@ -52,20 +70,27 @@ def tally(counts: Mapping[LinkVerdict, int]) -> str:
     return "; ".join(filter(None, [f"{lead} in {among}", listed(rest)])) + "."
 
 
-def findings(link: Link) -> Iterator[tuple[str, Phrase | str]]:
+def findings(link: Link) -> Iterator[tuple[str, Phrase]]:
     """What there is to say of a link, each with its label. Empty parts are left to the caller."""
     yield "printed", _code(f"{link.left} {link.sign} {link.right}")
     yield "read as", _code(link.reading)
     yield (
         "where",
-        joined((_code(name) + " is " + _code(tex) for name, tex in link.names.items()), ", "),
+        joined((_code(k) + " is " + _code(tex) for k, tex in stand_ins(link).items()), ", "),
     )
-    yield "reduced", "; ".join(reduction.step for reduction in link.reductions)
-    yield "assuming", joined((_code(f.fact) + f" ({origin(f, link)})" for f in link.assumed), ", ")
     yield "fails at", _code(", ".join(f"{k} = {v}" for k, v in (link.witness or {}).items()))
     yield "holds if", _code(link.condition)
     yield "mended", _code(link.mend)
-    yield "why", link.reason
+    yield "reduced", _sentence("; ".join(reduction.step for reduction in link.reductions))
+    groups = (
+        _code(", ".join(facts)) + f" ({origin})" for origin, facts in assumptions(link).items()
+    )
+    yield "assuming", joined(groups, "; ")
+    yield "why", _sentence(link.reason)
+
+
+def _sentence(text: str) -> Phrase:
+    return joined(_code(piece) if is_formula else piece for piece, is_formula in pieces(text))
 
 
 def _code(text: str) -> Phrase:
