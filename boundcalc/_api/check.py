@@ -24,7 +24,7 @@ from boundcalc.errors import CertificateError, FileError, InputError, RangeError
 
 if TYPE_CHECKING:
     from boundcalc._audit.verdict import ResultVerdict
-    from boundcalc._formula.reading import FormulaLike
+    from boundcalc._formula.reading import FormulaLike, Let
     from boundcalc._model import Catalog, Statement
 
 __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify"]
@@ -32,7 +32,7 @@ __all__ = ["Verdict", "assert_proved", "check", "check_file", "tighten", "verify
 _SKIPPED = ("#", "//", "```")
 _MAY_BE_A_NAME = re.compile(r"[\w .'()-]+")
 _LONG_NAME = re.compile(r"(?<![\w\\{])[A-Za-z][\w.]{3,}+(?!\s*\()")
-_KEYS = ("id", "claim", "where", "integers")
+_KEYS = ("id", "claim", "where", "integers", "limit", "let")
 
 
 @with_options
@@ -42,6 +42,8 @@ def check(
     integers: Iterable[str] = (),
     timeout: float | None = None,
     *,
+    limit: str | None = None,
+    let: Let = (),
     repaired: bool = False,
     printed: bool = False,
     catalog: Catalog | None = None,
@@ -50,15 +52,16 @@ def check(
 
     Variables are real unless named in `integers`. Raises `UndefinedError` if the claim has no
     value somewhere in that domain, and `VacuousError` if the hypotheses contradict each other.
+    With a `limit` such as "n -> oo", the claim need only hold in the end.
     The name of a result gets the audit's finding on it. `timeout` is 5 s, or 30 s for a result.
     """
     statement = _named_result(claim, catalog)
     if statement is None:
         if repaired or printed:
             raise InputError("only a result of the catalog has a repaired form, or a printed one.")
-        limit = DEFAULT_SECONDS if timeout is None else timeout
-        return check_claim(claim, where, integers, limit, catalog=catalog)
-    if where or integers:
+        timeout = DEFAULT_SECONDS if timeout is None else timeout
+        return check_claim(claim, where, integers, timeout, limit=limit, let=let, catalog=catalog)
+    if where or integers or limit or let:
         raise InputError(f"{statement.id} has its own hypotheses. Leave out --where and --integer.")
     from boundcalc._api.audit import check_result
 
@@ -80,10 +83,12 @@ def check_claim(
     integers: Iterable[str],
     timeout: float,
     *,
+    limit: str | None = None,
+    let: Let = (),
     catalog: Catalog | None = None,
 ) -> Verdict:
     _refuse_results_as_variables(claim, catalog)
-    return decide(claim, where, names_of(integers), timeout, check_names=True)
+    return decide(claim, where, names_of(integers), timeout, check_names=True, limit=limit, let=let)
 
 
 def _refuse_results_as_variables(claim: FormulaLike, catalog: Catalog | None) -> None:
@@ -104,10 +109,13 @@ def assert_proved(
     where: Iterable[FormulaLike] = (),
     integers: Iterable[str] = (),
     timeout: float = 30,
+    *,
+    limit: str | None = None,
+    let: Let = (),
 ) -> Verdict:
     """For test suites: unless the claim is proved, raise `AssertionError` with the verdict."""
     __tracebackhide__ = True
-    verdict = check_claim(claim, where, integers, timeout)
+    verdict = check_claim(claim, where, integers, timeout, limit=limit, let=let)
     if verdict.verdict != "proved":
         raise AssertionError(str(verdict))
     return verdict
@@ -143,7 +151,7 @@ class CheckedLine:
 def check_file(
     path: PathLike, timeout: float = DEFAULT_SECONDS, progress: Progress = silent
 ) -> list[CheckedLine]:
-    """Check a JSON Lines file, whose keys are "claim" and, at will, "id", "where", "integers"."""
+    """Check a JSON Lines file, whose keys are "id" and the arguments of `check`."""
     return list(checked_lines(path, timeout, progress))
 
 
@@ -157,7 +165,9 @@ def checked_lines(path: PathLike, timeout: float, progress: Progress) -> Iterato
         entry: dict[str, Any] = {}
         try:
             entry = _entry(line)
-            yield CheckedLine(number, entry.get("id"), check_claim(*_arguments(entry), timeout))
+            yield CheckedLine(
+                number, entry.get("id"), check_claim(**_arguments(entry), timeout=timeout)
+            )
         except InputError as error:
             yield CheckedLine(number, entry.get("id"), error=f"{unit} {number}: {error}")
     progress(len(entries), len(entries))
@@ -194,21 +204,21 @@ def _entry(line: str) -> dict[str, Any]:
     return entry
 
 
-def _arguments(entry: dict[str, Any]) -> tuple[str, list[str], list[str]]:
+def _arguments(entry: dict[str, Any]) -> dict[str, Any]:
     for key in entry:  # a misspelt "where" would silently change the claim
         meant = nearest(key, _KEYS[1:]) if key not in _KEYS else None
         if meant and meant not in entry:
             raise FileError(f'there is no key "{clipped(key)}". Did you mean "{meant}"?')
     if not isinstance(entry.get("claim"), str):
         raise FileError('"claim" must be given, as text.')
-    lists = []
-    for key in ("where", "integers"):
+    arguments = {"claim": entry["claim"], "limit": entry.get("limit") or None}
+    for key in ("where", "integers", "let"):
         value = [] if entry.get(key) in (None, "") else entry[key]
         items = [value] if isinstance(value, str) else value
         if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
             raise FileError(f'"{key}" must be a list of strings.')
-        lists.append(items)
-    return entry["claim"], lists[0], lists[1]
+        arguments[key] = items
+    return arguments
 
 
 @dataclass(frozen=True)
@@ -253,12 +263,14 @@ def tighten(
     integers: Iterable[str] = (),
     timeout: float = 30,
     tolerance: float = 1e-7,
+    *,
+    let: Let = (),
 ) -> BestConstant:
     """Enclose the value of the constant `name` at which the claim turns from false to true."""
     if not isinstance(tolerance, int | float | Fraction) or not 1e-30 <= tolerance <= 1:
         raise RangeError(f"tolerance must lie between 1e-30 and 1; got {clipped(str(tolerance))}.")
     _refuse_results_as_variables(claim, None)
-    request = as_request(claim, where, names_of(integers))
+    request = as_request(claim, where, names_of(integers), None, let)
     request |= {"name": str(name), "tolerance": str(tolerance)}
     result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
     return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})

@@ -21,6 +21,7 @@ def add_domain(parser: Parser, seconds: float) -> None:
         "--where", action="append", default=[], metavar="COND", help="a hypothesis; may be repeated"
     )
     parser.add_values("a value for one of the variables, such as c=1")
+    parser.add_let()
     add_integer(parser)
     add_project(parser)
     add_timeout(parser, seconds)
@@ -47,6 +48,9 @@ def configure(parser: Parser) -> None:
     parser.add_argument("claim", nargs="?", metavar="CLAIM", help=about)
     add_domain(parser, seconds=5)
     parser.set_defaults(timeout=None)
+    parser.add_argument(
+        "--limit", help="it need only hold in the end, as in 'n -> oo' or 'x -> 0+'"
+    )
     add_repaired(parser)
     add_explain(parser)
     parser.add_file("--certificate", help="save the proof, for boundcalc verify")
@@ -81,12 +85,21 @@ def _verdict(args: argparse.Namespace) -> "Verdict | ResultVerdict":
 
     project = project_of(args)
     if project and args.claim in project.claims:
-        if hypotheses(args) or args.integer or args.repaired or args.printed:
+        if (
+            hypotheses(args)
+            or args.integer
+            or args.limit
+            or args.let
+            or args.repaired
+            or args.printed
+        ):
             raise InputError(f"{args.claim} has its hypotheses in {project.path}. Edit them there.")
         return project.check(args.claim, args.timeout)
     question = args.claim, hypotheses(args), args.integer, args.timeout
     return check(
         *question,
+        limit=args.limit,
+        let=args.let,
         repaired=args.repaired,
         printed=args.printed,
         catalog=project.catalog if project else None,
@@ -109,6 +122,8 @@ def _run_file(args: argparse.Namespace) -> Outcome:
         "claim",
         "where",
         "integer",
+        "limit",
+        "let",
         "explain",
         "latex",
         "certificate",

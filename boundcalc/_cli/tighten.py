@@ -22,5 +22,5 @@ def run(args: argparse.Namespace) -> Outcome:
     if project and claim in project.claims:
         own = project.claims[claim]
         claim, where, integers = own.claim, [*own.where, *where], [*own.integers, *integers]
-    best = tighten(claim, args.name, where, integers, args.timeout, args.tolerance)
+    best = tighten(claim, args.name, where, integers, args.timeout, args.tolerance, let=args.let)
     return Outcome(str(best), best.to_json(), Status.OK if best.is_tight else Status.UNDECIDED)

@@ -170,7 +170,13 @@ def _listed(kind: str, args: tuple[Term, ...], label: str | int) -> Term:
     record = record_of(kind, label)
     if (value := _special_values(record).get(args[0])) is not None:
         return instance(record, value, args)
-    if record.reflection and args[0].coefficient < 0:
+    if record.turn and (turned := _turned(record, *record.turn, args[0])):
+        return turned
+    if (
+        record.reflection
+        and args[0].coefficient < 0
+        and not (record.turn and _steps(record, record.turn[0], args[0]))
+    ):
         return instance(record, record.reflection, [-args[0]])
     made = atom(kind, *args, label=label).term
     if record.ball and not any(arg.factors for arg in args):
@@ -179,6 +185,23 @@ def _listed(kind: str, args: tuple[Term, ...], label: str | int) -> Term:
             exact = record.ball(*(arg.coefficient for arg in args))
             return number(exact) if isinstance(exact, fmpq) else made
     return made
+
+
+def _steps(record: Function, step: Formula, angle: Term) -> Rational:
+    """How many such steps the angle's constant part holds."""
+    shares = (part / instance(record, step, [angle]) for part in summands(angle))
+    return sum((share.coefficient for share in shares if not share.factors), fmpq(0))
+
+
+def _turned(record: Function, step: Formula, value: Formula, angle: Term) -> Term | None:
+    """The function of an angle whose constant part is less than one step, if it is not yet so."""
+    steps = int(_steps(record, step, angle).floor())
+    if not steps:
+        return None
+    angle -= instance(record, step, [angle]) * (steps - steps % 4)
+    if not steps % 4:
+        return apply(record.name, (angle,))
+    return instance(record, value, [angle - instance(record, step, [angle])])
 
 
 @cache
@@ -312,7 +335,7 @@ class Rewriter:
         return product(coefficient, factors)
 
 
-class _Replacer(Rewriter):
+class Replacer(Rewriter):
     def __init__(self, old: Atom, new: Term) -> None:
         super().__init__()
         self._done[old] = new
@@ -325,7 +348,7 @@ class _Replacer(Rewriter):
 @lru_cache(CACHE_SIZE)
 def replace(term: Term, old: Atom, new: Term) -> Term:
     """The term with `new` for an atom. Raises `NoValue` if that plainly has no value."""
-    return _Replacer(old, new)(term)
+    return Replacer(old, new)(term)
 
 
 def substitute(term: Term, name: str, value: Term) -> Term:

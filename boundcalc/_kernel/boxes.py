@@ -30,7 +30,7 @@ class Subdivide(Rule):
     bits: int
 
     def apply(self, work: Work) -> None:
-        insist(0 <= self.order <= 6 and 32 <= self.bits <= MAX_BITS)
+        insist(32 <= self.bits <= MAX_BITS)
         insist(len(self.points) == sum(map(bool, self.names)))
         boxes, points = [whole_box(work.known, work.term)], iter(self.points)
         with precision(self.bits):
@@ -42,8 +42,12 @@ class Subdivide(Rule):
                     insist(name in box and not point.factors)
                     boxes += halves(box, name, point.coefficient)
                 else:
-                    insist(holds_on(box, work.known, work.fact, self.order))
+                    insist(self.holds(box, work.known, work.fact))
         insist(not boxes)
+
+    def holds(self, box: Box, known: Context, fact: Fact) -> bool:
+        insist(0 <= self.order <= 6)
+        return holds_on(box, known, fact, self.order)
 
 
 def whole_box(known: Context, term: Term) -> Box:
@@ -65,7 +69,7 @@ def holds_on(box: Box, known: Context, fact: Fact, order: int) -> bool:
         value = over(fact.term)
         if value > 0 or any(h.relation != "!=" and over(h.term) < 0 for h in known.facts):
             return True
-        if value.is_finite() and _is_smooth(fact.term, over):
+        if value.is_finite() and is_smooth(fact.term, over):
             centre = Point({name: ball.mid() for name, ball in balls.items()})
             return bool(_enclosure(fact.term, over, centre, order) > 0)
     walls = []
@@ -77,7 +81,7 @@ def holds_on(box: Box, known: Context, fact: Fact, order: int) -> bool:
     return known.plus(*walls).holds(fact)
 
 
-def _is_smooth(term: Term, over: Point) -> bool:
+def is_smooth(term: Term, over: Point) -> bool:
     try:
         conditions = [need for name in term.variables for need in needs_to_be_smooth(term, name)]
     except Unworkable:

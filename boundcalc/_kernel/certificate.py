@@ -2,6 +2,7 @@
 
 import dataclasses
 import re
+from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import Any, get_args, get_origin
@@ -9,6 +10,7 @@ from typing import Any, get_args, get_origin
 from flint import fmpz
 
 from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._kernel import atoms
@@ -17,7 +19,7 @@ from boundcalc._kernel.context import Goal, context
 from boundcalc._kernel.enclosure import ALLOWED
 from boundcalc._kernel.proofs import RULES, Proof, blaming, check
 from boundcalc._kernel.rules import Lemma, Rule, insist
-from boundcalc._kernel.statement import Reduction, Statement, Target
+from boundcalc._kernel.statement import Reduction, Statement, Target, read_limit
 from boundcalc._kernel.terms import CACHE_SIZE, Base, Poly, Term, Unworkable, add, number, variable
 from boundcalc._stored import Format
 from boundcalc._words import clipped
@@ -28,6 +30,8 @@ FORMAT = Format("boundcalc-proof", 2, fix="Save one with check --certificate FIL
 Json = Any
 
 _ARITY = {"pi": 0, "max": 2, "pow": 2, "binomial": 2, "log": 1, "exp": 1, "abs": 1, "floor": 1}
+_NODES: dict[str, Callable[..., tree.Formula]]
+_NODES = {"add": tree.Add, "mul": tree.Mul, "pow": tree.Power, "and": tree.All}
 _NAME = re.compile(r"[A-Za-z][^#]*")  # names with # are the kernel's own
 _NUMBER = re.compile(r"(-?[0-9]+)(?:/([0-9]+))?")
 _MAX_DERIVATIVE = 64
@@ -38,6 +42,7 @@ def described(statement: Statement) -> dict[str, Json]:
         "claim": to_text(statement.claim),
         "where": [to_text(hypothesis) for hypothesis in statement.where],
         "integers": list(statement.integers),
+        **({"limit": str(statement.limit)} if statement.limit else {}),
     }
 
 
@@ -45,7 +50,8 @@ def statement_in(document: Json) -> Statement:
     """The statement that `described` wrote."""
     where, integers = (field(tuple[str, ...], document, key) for key in ("where", "integers"))
     claim, *hypotheses = map(read, (field(str, document, "claim"), *where))
-    statement = Statement(claim, tuple(hypotheses), integers)
+    limit = read_limit(field(str, document, "limit")) if "limit" in document else None
+    statement = Statement(claim, tuple(hypotheses), integers, limit)
     require_conditions(claim, *hypotheses)
     if not set(integers) <= set(statement.variables):
         raise Unworkable('"integers" names something that is not one of its variables')
@@ -96,7 +102,8 @@ def rule_in(step: Json) -> tuple[Rule | Reduction, tuple[Lemma, ...]]:
 def _decode_step(step: Json, path: str, statement: Statement | None = None) -> Proof:
     with blaming(f"step {path}"):
         rule, lemmas = rule_in(step)
-        target: Target = statement or field(Goal, step, "goal")
+        kind = Goal if isinstance(rule, Rule) else Statement
+        target: Target = statement or field(kind, step, "goal")
         steps = enumerate(field(list, {"premises": [], **step}, "premises"), 1)
         children = tuple(_decode_step(child, f"{path}.{place}") for place, child in steps)
     return Proof(target, rule, children, lemmas)
@@ -110,8 +117,13 @@ def _encode(value: object) -> Json:
             named = {"goal": target, "rule": type(rule).__name__, **fields}
             return {key: _encode(item) for key, item in named.items()}
         case Goal(known, fact):
-            where = sorted(known.given, key=lambda each: (each.term.rank, each.relation))
-            return {"fact": _encode(fact), "where": _encode(where), "whole": sorted(known.whole)}
+            facts = sorted(known.given, key=lambda each: (each.term.rank, each.relation))
+            return {"fact": _encode(fact), "where": _encode(facts), "whole": sorted(known.whole)}
+        case Statement(claim, where, integers, limit):
+            parts = {"claim": _encode(claim), "where": _encode(where), "whole": list(integers)}
+            return parts | ({"limit": str(limit)} if limit else {})
+        case tree.Formula():
+            return _encode_formula(value)
         case Term():
             return _encode_term(value)
         case tuple() | list():
@@ -148,6 +160,12 @@ def _decode(kind: Any, data: Json) -> Any:
     if kind is Goal:
         where, whole = _decode(tuple[Fact, ...], data["where"]), data["whole"]
         return Goal(context(where, _decode(tuple[str, ...], whole)), _decode(Fact, data["fact"]))
+    if kind is tree.Formula:
+        return _decode_formula(data)
+    if kind is Statement:
+        claim, *given = map(_decode_formula, (data["claim"], *data["where"]))
+        limit = read_limit(_decode(str, data["limit"])) if "limit" in data else None
+        return Statement(claim, tuple(given), _decode(tuple[str, ...], data["whole"]), limit)
     if kind is Lemma:
         place, fact = data
         return Lemma(_decode(str, place), _decode(Fact, fact))
@@ -156,6 +174,35 @@ def _decode(kind: Any, data: Json) -> Any:
     if type(data) is not kind or (kind is str and "#" in data):
         raise TypeError
     return data
+
+
+def _encode_formula(formula: tree.Formula) -> Json:
+    """The tree as it stands, since text would be read back in a shape of the reader's choosing."""
+    if isinstance(formula, tree.Variable | tree.Number):
+        return formula.name if isinstance(formula, tree.Variable) else str(formula.value)
+    index = [formula.index] if isinstance(formula, tree.Binder) else []
+    return [formula.op, *index, *map(_encode_formula, formula.args)]
+
+
+def _decode_formula(data: Json) -> tree.Formula:
+    if type(data) is str:
+        return tree.Variable(data) if _NAME.fullmatch(data) else tree.Number(_decode_number(data))
+    head, *rest = data
+    parts = [_decode_formula(part) for part in rest]
+    if head in get_args(tree.BinderKind):
+        index, body, low, high = parts
+        insist(isinstance(index, tree.Variable))
+        return tree.Binder(head, body, rest[0], low, high)
+    if head in tree.MIRRORED:
+        left, right = parts
+        return tree.Relation(left, head, right)
+    if head in _NODES:
+        return _NODES[head](*parts)
+    if head in ("e", "pi", "oo"):
+        return tree.Constant(head)
+    record = FUNCTIONS[head]
+    insist(len(parts) == len(record.parameters) or (record.variadic and len(parts) > 1))
+    return tree.Call(head, *parts)
 
 
 def _frozen(data: Json) -> Json:

@@ -4,7 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
-from boundcalc._kernel import boxes, rules, segments, statement
+from boundcalc._kernel import (
+    boxes,
+    laws,
+    logic,
+    orders,
+    rules,
+    segments,
+    special,
+    standard,
+    statement,
+    taylor,
+)
 from boundcalc._kernel.atoms import needs
 from boundcalc._kernel.context import Goal
 from boundcalc._kernel.rules import Lemma, Rule, Step
@@ -19,7 +30,12 @@ RULES: dict[str, type[Rule] | type[Reduction]] = {
         *(rules.Evident, rules.Restate, rules.Cases, rules.Sum, rules.Product, rules.Sides),
         *(rules.Equal, rules.Rename, rules.NameFloor, rules.Contrapose, rules.Stirling),
         *(segments.Forget, segments.Monotone, segments.Concave, segments.Induction),
-        boxes.Subdivide,
+        *(boxes.Subdivide, taylor.Taylor, special.Invert, special.Angles, special.Parity),
+        *(logic.Links, logic.Split, logic.Since, logic.Absurd, logic.Abstract, logic.Unfold),
+        *(orders.Constant, orders.Eventually, standard.Standard),
+        *(laws.Proper, laws.Peel, laws.Cut, laws.Reverse, laws.Logarithms, laws.Absolute),
+        *(laws.Termwise, laws.Induct, laws.Staircase, laws.Antiderivative),
+        *(laws.Everywhere, laws.Instance, laws.Approach),
     )
 }
 

@@ -34,7 +34,7 @@ class Reader(Translator):
     """
 
     def __init__(self, known: Context | None) -> None:
-        super().__init__({})
+        self.values: dict[str, Term] = {}
         self._is_claim = known is not None
         self.known = known or context(())
         self.obligations: list[Obligation] = []
@@ -89,7 +89,7 @@ def assuming(hypotheses: Iterable[Formula], integers: Iterable[str]) -> Context:
     for link in (link for whole in hypotheses for link in tree.conjuncts(whole)):
         reader = Reader(None)
         try:
-            for simple in _without_extremes(link) if isinstance(link, Relation) else ():
+            for simple in without_extremes(link) if isinstance(link, Relation) else ():
                 facts += reader.facts(simple)
         except (Unworkable, ZeroDivisionError):
             pass
@@ -97,7 +97,7 @@ def assuming(hypotheses: Iterable[Formula], integers: Iterable[str]) -> Context:
     return context(facts, integers)
 
 
-def _without_extremes(relation: Relation) -> Iterator[Relation]:
+def without_extremes(relation: Relation) -> Iterator[Relation]:
     """x >= max(a, b) as x >= a and x >= b, and the like for min and abs."""
     larger, smaller = tree.ordered_sides(relation)
     if relation.op not in ("<", "<=", ">", ">="):
@@ -111,4 +111,4 @@ def _without_extremes(relation: Relation) -> Iterator[Relation]:
     if not pairs:
         yield relation
     for above, below in pairs:
-        yield from _without_extremes(Relation(above, relation.op.replace("<", ">"), below))
+        yield from without_extremes(Relation(above, relation.op.replace("<", ">"), below))

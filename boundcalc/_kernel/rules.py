@@ -55,12 +55,7 @@ class Work:
 
     def require(self, *facts: Fact, place: str = HERE, known: Context | None = None) -> None:
         """Each fact must be evident. Its term must have a value, given the facts before it."""
-        known = known or self.known
-        for fact in facts:
-            if not known.holds(fact):
-                fact = Fact(known.tidy(fact.term), fact.relation)
-                if not known.holds(fact):
-                    raise NotEvident(place, known, fact)
+        demand(known or self.known, *facts, place=place)
 
     def require_values(self, *terms: Term) -> None:
         self.require(*(need for term in terms for need in needs(term)))
@@ -71,6 +66,14 @@ class Work:
     def fresh(self, name: str) -> Term:
         insist(name not in self.term.variables | self.known.variables and "#" not in name)
         return variable(name)
+
+
+def demand(known: Context, *facts: Fact, place: str = HERE) -> None:
+    for fact in facts:
+        if not known.holds(fact):
+            fact = Fact(known.tidy(fact.term), fact.relation)
+            if not known.holds(fact):
+                raise NotEvident(place, known, fact)
 
 
 def insist(condition: object) -> None:

@@ -1,7 +1,13 @@
 """How much work is left."""
 
 import math
+import sys
 import time
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import count
+from types import FrameType
 from typing import Self
 
 
@@ -34,3 +40,28 @@ class Budget:
 
     def share(self, fraction: float) -> Self:
         return self.at_most(self.left * fraction)
+
+
+@contextmanager
+def limited(seconds: float) -> Iterator[None]:
+    """Raises `TimeoutError` once the code inside has worked so long. It works in any thread."""
+    end, calls, before = time.thread_time() + seconds, count(), sys.getprofile()
+
+    def watch(frame: FrameType, event: str, argument: object) -> None:
+        if not next(calls) % 512 and time.thread_time() > end:
+            # An import that is cut short may leave half a module behind.
+            files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
+            if not any("importlib" in name for name in files):
+                raise _Stopped
+
+    sys.setprofile(watch)
+    try:
+        yield
+    except _Stopped:
+        raise TimeoutError from None
+    finally:
+        sys.setprofile(before)
+
+
+class _Stopped(BaseException):
+    """Passes through code that catches every ordinary error."""

@@ -12,7 +12,7 @@ from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
-    from boundcalc._formula.reading import FormulaLike
+    from boundcalc._formula.reading import FormulaLike, Let
 
 DEFAULT_SECONDS = 5.0
 
@@ -24,22 +24,27 @@ def decide(
     timeout: float = DEFAULT_SECONDS,
     *,
     check_names: bool = False,
+    limit: str | None = None,
+    let: Let = (),
 ) -> Verdict:
     """Prove or refute a claim. Raises `UndefinedError` or `VacuousError` for a bad one.
 
     With `check_names`, a name in `integers` that the claim does not use is an error.
     """
-    request = as_request(claim, where, integers)
+    request = as_request(claim, where, integers, limit, let)
     try:
         result = worker.call("decide", {**request, "check_names": check_names}, seconds(timeout))
     except worker.Overrun as error:
         note = str(error)
+        del request["let"]
         result = {"verdict": "unknown", **request, "notes": [note[0].upper() + note[1:]]}
         result |= {"left_open": ["the whole domain"], "seconds": seconds(timeout)}
     return Verdict(**result)
 
 
-def as_request(claim: FormulaLike, where: object, integers: Iterable[str]) -> dict[str, Any]:
+def as_request(
+    claim: FormulaLike, where: object, integers: Iterable[str], limit: str | None, let: Let
+) -> dict[str, Any]:
     """The statement as text, with what SymPy's symbols assume among the hypotheses."""
     texts: list[str] = []
     implied: list[str] = []
@@ -64,7 +69,10 @@ def as_request(claim: FormulaLike, where: object, integers: Iterable[str]) -> di
         implied += map(to_text, conditions)
         names += whole
     hypotheses = list(dict.fromkeys([*texts[1:], *implied]))
-    return {"claim": texts[0], "where": hypotheses, "integers": list(dict.fromkeys(names))}
+    if not isinstance(limit, str | None):
+        raise InputError(f"limit must be text, such as 'n -> oo'; got {clipped(repr(limit))}.")
+    request = {"claim": texts[0], "where": hypotheses, "integers": list(dict.fromkeys(names))}
+    return {**request, "limit": limit, "let": [let] if isinstance(let, str) else list(let)}
 
 
 def _hypotheses(given: object) -> list[Any]:

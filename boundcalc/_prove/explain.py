@@ -6,17 +6,18 @@ from typing import NamedTuple
 from boundcalc._formula.latex import to_latex
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, Variable
-from boundcalc._kernel import atoms, rules, segments
+from boundcalc._kernel import atoms, laws, logic, rules, segments, special
 from boundcalc._kernel.boxes import Subdivide
 from boundcalc._kernel.context import FALSE, Context, Goal, negation
 from boundcalc._kernel.proofs import Proof, covers
+from boundcalc._kernel.reading import Obligation
 from boundcalc._kernel.rules import Premise, Rule, Step
-from boundcalc._kernel.statement import Evaluate, Statement
+from boundcalc._kernel.statement import Direct, Evaluate, Reduction, Statement, Target
+from boundcalc._kernel.taylor import Taylor
 from boundcalc._kernel.terms import ZERO, Term
+from boundcalc._prove.explain_plans import Words, opening
 from boundcalc._prove.express import conditions_of, expanded, formula_of, relation_of
 from boundcalc.errors import InputError
-
-Words = list[str | Formula]
 
 _LONGEST_INLINE = 24
 
@@ -29,29 +30,9 @@ class _Paragraph(NamedTuple):
 def written(proof: Proof, format: str) -> str:
     if format not in ("text", "latex"):
         raise InputError("the format must be text or latex.")
-    story, statement = _Story(), proof.goal
-    assert isinstance(statement, Statement)
-    is_evaluated = isinstance(proof.rule, Evaluate)
-    opening: Words = ["Certified evaluation of the numbers shows it. "] if is_evaluated else []
-    for obligation in () if is_evaluated else statement.obligations()[0]:
-        target = obligation.goal
-        if not obligation.is_claim:
-            opening += ["The term ", obligation.source, " is defined, since "]
-            opening += [
-                relation_of(obligation.fact, obligation.known),
-                story.cite(target, proof),
-                ". ",
-            ]
-        elif target.fact.term is ZERO:
-            opening += ["The two sides of ", obligation.source, " are identical. "]
-        else:
-            opening += ["Rearranged, ", obligation.source, " says that "]
-            opening += [*story.mention(target, proof), ". "]
-    whole = [*_joined([Variable(name) for name in statement.integers]), " whole"]
-    domain = _joined([*statement.where, *([whole] if statement.integers else [])])
-    claim = [statement.claim, *([" for ", *domain] if domain else []), "."]
-    render = _latex if format == "latex" else _text
-    return render(_Paragraph(claim, opening), story.paragraphs())
+    story = _Story()
+    head = story.paragraph(proof)
+    return (_latex if format == "latex" else _text)(head, story.paragraphs())
 
 
 def _joined(items: Sequence[Words | Formula]) -> Words:
@@ -62,39 +43,108 @@ def _joined(items: Sequence[Words | Formula]) -> Words:
     return words
 
 
-def _stated(target: Goal) -> Words:
+def _stated(target: Target) -> Words:
+    if isinstance(target, Statement):
+        claim = target.claim
+        is_about_value = claim.op == "==" and claim.args[0] == claim.args[1]
+        return [claim.args[0], " has a value"] if is_about_value else [claim]
     known, fact = target
     if known.is_empty or fact == FALSE:
         return ["no point satisfies the conditions"]
     return [Relation(expanded(fact.term, known), fact.relation, 0)]
 
 
+def _domain(target: Target) -> Words:
+    if isinstance(target, Goal):
+        conditions = _joined(conditions_of(target.context.facts, target.context))
+        return [" for ", *conditions] if conditions else []
+    whole: Words = [*_joined([Variable(name) for name in target.integers]), " whole"]
+    conditions = _joined([*target.where, *([whole] if target.integers else [])])
+    words: Words = [" for ", *conditions] if conditions else []
+    if near := target.limit:
+        way = {(1,): " rises to ", (-1,): " falls to "}.get(near.sides, " tends to ")
+        words += [", as ", Variable(near.name), way, near.point]
+    return words
+
+
 class _Story:
-    """Gives each goal that is not evident a number, in the order in which it is first cited."""
+    """Gives each step that is not evident a number, in the order in which it is first cited."""
 
     def __init__(self) -> None:
-        self._numbers: dict[Goal, int] = {}
-        self._queue: list[tuple[Goal, Proof]] = []
+        self._numbers: dict[Target, int] = {}
+        self._queue: list[Proof] = []
 
-    def cite(self, target: Goal, parent: Proof) -> str:
-        if target.is_evident:
+    def _proof_of(self, target: Target, parent: Proof) -> Proof | None:
+        """None if it is evident."""
+        if isinstance(target, Goal) and target.is_evident:
+            return None
+        proof = next(c for c in parent.children if c.goal == target or covers(c.goal, target))
+        return None if isinstance(proof.rule, Direct) and not proof.children else proof
+
+    def cite(self, target: Target, parent: Proof) -> str:
+        proof = self._proof_of(target, parent)
+        if proof is None:
             return " (evident)"
         if target not in self._numbers:
-            proof = next(c for c in parent.children if c.goal == target or covers(c.goal, target))
-            assert isinstance(proof.goal, Goal)
-            self._queue.append((proof.goal, proof))
+            self._queue.append(proof)
             self._numbers[target] = len(self._queue)
         return f" (step {self._numbers[target]})"
 
-    def mention(self, target: Goal, parent: Proof) -> Words:
+    def mention(self, target: Target, parent: Proof) -> Words:
         return [*_stated(target), self.cite(target, parent)]
 
     def paragraphs(self) -> Iterator[_Paragraph]:
-        for target, proof in self._queue:  # grows as the steps cite others
-            known = target.context
-            conditions = _joined(conditions_of(known.facts, known))
-            claim = [*_stated(target), *([" for ", *conditions] if conditions else []), "."]
-            yield _Paragraph(claim, self._reason(target, proof))
+        return map(self.paragraph, self._queue)  # it grows as the steps cite others
+
+    def paragraph(self, proof: Proof) -> _Paragraph:
+        target = proof.goal
+        reason = (
+            self._reason(target, proof) if isinstance(target, Goal) else self._plan(target, proof)
+        )
+        return _Paragraph([*_stated(target), *_domain(target), "."], reason)
+
+    def _plan(self, statement: Statement, proof: Proof) -> Words:
+        rule = proof.rule
+        assert isinstance(rule, Reduction)
+        if isinstance(rule, Evaluate):
+            return ["Certified evaluation of the numbers shows it."]
+        if isinstance(rule, Direct):
+            return [w for each in statement.obligations()[0] for w in self._obligation(each, proof)]
+        words, premises = opening(rule, statement), list(dict.fromkeys(rule.premises(statement)))
+        if isinstance(rule, logic.Split):
+            cases = [self.cite(each, proof) for each in premises[-2:]]
+            words, premises = (
+                ["Either ", rule.case, cases[0], " or not", cases[1], ". "],
+                premises[:-2],
+            )
+        elif isinstance(rule, logic.Links):
+            return ["That is, ", *_joined([self.mention(each, proof) for each in premises]), "."]
+        ending = [] if isinstance(rule, logic.Split | laws.Proper) else premises[-1:]
+        aside = [p for p in premises if p not in ending and self._proof_of(p, proof)]
+        if aside:
+            lead = "First, " if isinstance(rule, logic.Since) else "This uses "
+            words += [lead, *_joined([self.mention(each, proof) for each in aside]), ". "]
+        elif isinstance(rule, logic.Since):
+            words += ["Evidently ", rule.lemma, ". "]
+        for each in ending:
+            words += ["That leaves ", *self.mention(each, proof), "."]
+        return words
+
+    def _obligation(self, obligation: Obligation, proof: Proof) -> Words:
+        target, source = obligation.goal, obligation.source
+        if not obligation.is_claim:
+            fact = relation_of(obligation.fact, obligation.known)
+            return [
+                "The term ",
+                source,
+                " is defined, since ",
+                fact,
+                self.cite(target, proof),
+                ". ",
+            ]
+        if target.fact.term is ZERO:
+            return ["The two sides of ", source, " are identical. "]
+        return ["Rearranged, ", source, " says that ", *self.mention(target, proof), ". "]
 
     def _reason(self, target: Goal, proof: Proof) -> Words:
         rule = proof.rule
@@ -189,6 +239,14 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
         return ["Bound ", function, series, ". That leaves "]
     if isinstance(rule, segments.Forget):
         return ["This does not depend on ", Variable(rule.name), ", and "]
+    if isinstance(rule, special.Invert):
+        return ["Put ", Variable(rule.new), " = ", shown(rule.value), ", and invert. This becomes "]
+    if isinstance(rule, special.Angles):
+        return ["In the sine and cosine of ", shown(rule.angle), ", this is "]
+    if isinstance(rule, special.Parity):
+        return ["As ", shown(rule.whole), " is even or odd, this is "]
+    if isinstance(rule, Taylor):
+        return [f"Taylor's theorem shows this on each of {rule.names.count('')} pieces"]
     if isinstance(rule, Subdivide):
         pieces = rule.names.count("")
         return [

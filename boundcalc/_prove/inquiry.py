@@ -1,7 +1,6 @@
 """Settles one statement, by giving turns to the search for a counterexample and for a proof."""
 
 import time
-from collections.abc import Iterable
 from contextlib import suppress
 from decimal import Decimal
 from itertools import islice
@@ -15,24 +14,23 @@ from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula, Power, Relation, substitute
 from boundcalc._kernel import certificate
 from boundcalc._kernel.atoms import Fact
-from boundcalc._kernel.balls import BITS
 from boundcalc._kernel.certificate import described
 from boundcalc._kernel.context import FALSE, Goal, goal
 from boundcalc._kernel.proofs import Proof, check
 from boundcalc._kernel.reading import Obligation, Reader
 from boundcalc._kernel.statement import Direct, Evaluate, Statement
-from boundcalc._kernel.terms import ONE, ZERO, Term, Unworkable
+from boundcalc._kernel.terms import ONE, ZERO, Term
 from boundcalc._numeric import evaluate, holds, sign_of
 from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.interval import Interval
-from boundcalc._numeric.precision import Imprecise, precision
+from boundcalc._numeric.precision import Imprecise
 from boundcalc._numeric.ranges import Unsure, enclose
 from boundcalc._prove.budget import Budget, OutOfTime
 from boundcalc._prove.express import exact_formula
 from boundcalc._prove.refute import Candidate, Refuter
 from boundcalc._prove.search import Node, Search
 from boundcalc._prove.unsettled import account
-from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._prove.verdict import written_out
 from boundcalc._words import clipped, listed
 from boundcalc.errors import (
     CertificateError,
@@ -49,29 +47,6 @@ _FIRST_TURN = 0.15
 _SHARE_FOR_REFUTING = 0.2
 _PAUSES_IN_A_ROUND = 4
 _FIGURES = (20, 45, 100, 400)
-
-
-def settle(
-    claim: Formula, where: Iterable[Formula] = (), integers: Iterable[str] = (), work: float = 1.0
-) -> Verdict:
-    """Prove or refute a claim in this process, in about `work` seconds of processor time.
-
-    Raises `UndefinedError` or `VacuousError` for a bad claim. No step is cut short, so a claim
-    that may be huge belongs in `decide`.
-    """
-    try:
-        with precision(BITS):
-            return Verdict(**Inquiry(statement_of(claim, where, integers)).settle(Budget(work)))
-    except (Unworkable, RecursionError):
-        return Verdict("unknown", to_text(claim), left_open=("the whole domain",))
-
-
-def statement_of(claim: Formula, where: Iterable[Formula], integers: Iterable[str]) -> Statement:
-    """Whole names that it does not use are left out."""
-    statement = Statement(claim, tuple(where))
-    certificate.require_conditions(claim, *statement.where)
-    used = (name for name in dict.fromkeys(integers) if name in statement.variables)
-    return Statement(claim, statement.where, tuple(used))
 
 
 class Inquiry:
@@ -243,6 +218,7 @@ class Inquiry:
     def confirm(self, candidate: Candidate) -> Result | None:
         """Evaluate the statement as typed, by certified code that is no part of the search."""
         if (key := frozenset(candidate.items())) not in self._tried:
+            self._tried[key] = None
             self._tried[key] = self.failure_at(exact_formula(candidate))
         return self._tried[key]
 
@@ -251,7 +227,7 @@ class Inquiry:
         if not self._is_in_domain(witness):
             return None
         try:
-            links = tree.relations(self.statement.claim)
+            links = [r for r in tree.relations(self.statement.claim) if r.op in tree.OPPOSITE]
             for link, sign in [(link, _sign_at(link, witness)) for link in links]:
                 if sign not in SIGNS_THAT_SATISFY[link.op]:
                     return _refuted(link, witness, is_tie=sign == 0)

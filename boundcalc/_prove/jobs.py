@@ -26,8 +26,9 @@ from boundcalc._prove import explain
 from boundcalc._prove.budget import Budget, OutOfTime
 from boundcalc._prove.decide import DEFAULT_SECONDS
 from boundcalc._prove.express import relation_of
-from boundcalc._prove.inquiry import Inquiry, statement_of
 from boundcalc._prove.migration import replayed
+from boundcalc._prove.plans.inquiry import shown_by
+from boundcalc._prove.settling import inquiry_into, statement_of
 from boundcalc._prove.threshold import best_constant
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import BoundcalcError, CertificateError, LimitError, UnknownNameError
@@ -40,8 +41,10 @@ _SECONDS_BEFORE_GIVING_UP = 5
 
 def _statement(request: Request) -> Statement:
     integers = list(dict.fromkeys(map(canonical_name, request["integers"])))
-    claim, *where = read_together([request["claim"], *request["where"]], numbers=integers)
-    statement = statement_of(claim, where, integers)
+    claim, *where = read_together(
+        [request["claim"], *request["where"]], numbers=integers, let=request["let"]
+    )
+    statement = statement_of(claim, where, integers, request["limit"])
     for name in integers if request.get("check_names") else ():
         _require_variable(statement, name)
     return statement
@@ -54,22 +57,23 @@ def _require_variable(statement: Statement, name: str) -> None:
 
 
 def _decide(request: Request, budget: Budget) -> object:
-    return Inquiry(_statement(request)).settle(budget)
+    return inquiry_into(_statement(request)).settle(budget)
 
 
 def _verify(request: Request, budget: Budget) -> object:
     try:
-        statement = replayed(request["certificate"]).goal
+        proof = replayed(request["certificate"])
     except CertificateError as error:
         cause = error.__cause__
         if not isinstance(cause, NotEvident):
             raise
         condition = clipped(to_text(relation_of(cause.fact, cause.known)), 200)
         raise CertificateError(f"{str(error).rstrip('.')}: {condition}.") from None
+    statement = proof.goal
     assert isinstance(statement, Statement)
     # Anything follows from contradictory hypotheses, so `check` would not call that a proof.
-    notes = Inquiry(statement).check_domain(budget.at_most(DEFAULT_SECONDS))
-    return {"verdict": "proved", **described(statement), "notes": notes}
+    notes = inquiry_into(statement).check_domain(budget.at_most(DEFAULT_SECONDS))
+    return {"verdict": "proved", **described(statement), **shown_by(proof), "notes": notes}
 
 
 def _explain(request: Request, budget: Budget) -> object:

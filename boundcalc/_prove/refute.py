@@ -157,11 +157,7 @@ class Refuter:
         point = self._sampler.point(recorded)
         if point is None:
             return None
-        values, margin = dict(point.values), point(self._fact.term)
-        if not sign_of(margin):
-            height = max((value.height_bits() for value in values.values()), default=0)
-            with precision(min(4 * BITS + 6 * height, most_bits)):
-                margin = Point(values)(self._fact.term)
+        values, margin = dict(point.values), self._margin(point, most_bits)
         if not margin.is_finite():
             return None
         margin = abs(margin) if self._fact.relation == "!=" else margin
@@ -169,6 +165,13 @@ class Refuter:
         if self.closest is None or margin < self.closest[0]:
             self.closest = margin, values
         return margin, values, odds
+
+    def _margin(self, point: Point, most_bits: int) -> Ball:
+        margin = point(self._fact.term)
+        if sign_of(margin):
+            return margin
+        with precision(min(4 * BITS + 6 * _height(dict(point.values)), most_bits)):
+            return Point(point.values)(self._fact.term)
 
     def _ratio(self, margin: Ball, values: Values) -> Ball:
         """The margin as a share of the larger side, which still tells as both sides vanish."""

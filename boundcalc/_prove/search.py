@@ -21,6 +21,7 @@ from boundcalc._prove import tactics_bounds as bounds
 from boundcalc._prove import tactics_cases as cases
 from boundcalc._prove import tactics_line as line
 from boundcalc._prove import tactics_segments as segments
+from boundcalc._prove import tactics_special as special
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.budget import Budget
 from boundcalc._prove.refute import Refuter
@@ -41,12 +42,14 @@ TACTICS = [
     Entry(line.constants, 0.3, math.inf),
     Entry(cases.contradiction, 0.3, 2),
     Entry(cases.factors, 0.3, 1.3),
+    Entry(special.parities, 0.3, 5),
     Entry(cases.corners, 0.3, 5),
     Entry(segments.spare_variables, 0.3, 2),
     Entry(cases.narrow_bands, 0.3),
     Entry(algebra.shifts, 0.4),
     Entry(cases.symmetric_orderings, 0.4),
     Entry(line.subdivision(60), 0.5),
+    Entry(line.taylor, 0.5),
     Entry(bounds.stirling, 0.5),
     Entry(algebra.logarithms, 0.6),
     Entry(algebra.powers, 0.6),
@@ -59,6 +62,9 @@ TACTICS = [
     Entry(cases.turning_points, 0.8),
     Entry(cases.contacts, 0.8),
     Entry(segments.concave, 0.9),
+    Entry(special.common_angles, 0.9),
+    Entry(special.inverses, 0.9),
+    Entry(special.quarter_turns, 0.9),
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
     Entry(algebra.without_plain_roots, 1.0),
@@ -86,6 +92,13 @@ TACTICS = [
 _SEE_FACTORS = {
     *(segments.monotone, segments.concave, segments.induction, segments.spare_variables),
     *(cases.turning_points, cases.contacts, cases.boundaries, cases.corners, line.cuts),
+    *(
+        special.parities,
+        special.common_angles,
+        special.inverses,
+        special.quarter_turns,
+        line.taylor,
+    ),
 }
 
 _SHARE_OF_EASIER_GOALS = 0.25

@@ -1,16 +1,18 @@
 """Subdivision, and the cuts that separate a tight or unbounded end from the rest."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise, product
 
 from flint import fmpq
 
 from boundcalc._kernel.atoms import Fact, derivative, is_rough, substitute
 from boundcalc._kernel.balls import BITS, Point
-from boundcalc._kernel.boxes import MAX_BITS, Box, Subdivide, halves, holds_on, whole_box
+from boundcalc._kernel.boxes import MAX_BITS, Box, Subdivide, halves, whole_box
 from boundcalc._kernel.context import Goal
 from boundcalc._kernel.ranges import Range
 from boundcalc._kernel.rules import Cases
+from boundcalc._kernel.taylor import Taylor
 from boundcalc._kernel.terms import ZERO, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
 from boundcalc._prove.attempts import Attempt, Tactic
@@ -18,6 +20,8 @@ from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_betw
 from boundcalc._prove.tactics_segments import divisors
 
 _MAX_DEPTH = 110
+_TAYLOR_ORDER = 14
+_TAYLOR_BOXES = 300
 _CORNER = fmpq(1, 2**30)
 
 
@@ -34,12 +38,23 @@ def subdivision(most_boxes: int) -> Tactic:
         if not 0 < len(box) <= (3 if is_bounded else 1) or at.samples.vanishes_somewhere(at.term):
             return
         order = 3 if len(box) == 1 and at.term.size < 60 else 2 if len(box) == 1 else 1
-        with precision(BITS):
-            if all(holds_on(corner, at.known, at.goal.fact, order) for corner in _corners(box)):
-                rule = _subdivide(at, box, order, most_boxes)
-                yield from at.then(rule) if rule else ()
+        yield from _subdivided(at, box, Subdivide((), (), order, BITS), most_boxes)
 
     return tactic
+
+
+def taylor(at: Attempt) -> Iterator[Attempt]:
+    box = whole_box(at.known, at.term)
+    is_bounded = all(side.low is not None and side.high is not None for side in box.values())
+    if len(box) == 1 and is_bounded and not at.samples.vanishes_somewhere(at.term):
+        yield from _subdivided(at, box, Taylor((), (), _TAYLOR_ORDER, BITS), _TAYLOR_BOXES)
+
+
+def _subdivided(at: Attempt, box: Box, method: Subdivide, most_boxes: int) -> Iterator[Attempt]:
+    with precision(BITS):
+        if all(method.holds(corner, at.known, at.goal.fact) for corner in _corners(box)):
+            rule = _subdivide(at, box, method, most_boxes)
+            yield from at.then(rule) if rule else ()
 
 
 def _corners(box: Box) -> Iterator[Box]:
@@ -54,13 +69,13 @@ def _corners(box: Box) -> Iterator[Box]:
     return (dict(zip(box, corner, strict=True)) for corner in product(*ends))
 
 
-def _subdivide(at: Attempt, whole: Box, order: int, budget: int) -> Subdivide | None:
+def _subdivide(at: Attempt, whole: Box, method: Subdivide, budget: int) -> Subdivide | None:
     names: list[str] = []
     points: list[Term] = []
     stack = [(whole, 0)]
     while stack:
         box, depth = stack.pop()
-        if holds_on(box, at.known, at.goal.fact, order):
+        if method.holds(box, at.known, at.goal.fact):
             names.append("")
             continue
         open_sides = [name for name in box if not box[name].is_point]
@@ -72,7 +87,7 @@ def _subdivide(at: Attempt, whole: Box, order: int, budget: int) -> Subdivide | 
         names.append(open_sides[depth % len(open_sides)])
         points.append(number(centre.values[names[-1]]))
         stack += [(half, depth + 1) for half in halves(box, names[-1], points[-1].coefficient)]
-    return Subdivide(tuple(names), tuple(points), order, BITS)
+    return replace(method, names=tuple(names), points=tuple(points))
 
 
 def _middle(span: Range) -> Rational:

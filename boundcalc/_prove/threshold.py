@@ -10,6 +10,7 @@ from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Number, substitute
 from boundcalc._kernel.certificate import described
+from boundcalc._kernel.logic import has_order
 from boundcalc._kernel.statement import Statement
 from boundcalc._kernel.terms import Rational, number
 from boundcalc._numeric import holds
@@ -18,9 +19,23 @@ from boundcalc._prove.budget import Budget, OutOfTime
 from boundcalc._prove.express import rational
 from boundcalc._prove.inquiry import Inquiry, Result
 from boundcalc._prove.sampling import simplest_between
-from boundcalc.errors import NoSolutionError, UndecidedError, UndefinedError
+from boundcalc._prove.settling import inquiry_into
+from boundcalc.errors import InputError, NoSolutionError, UndecidedError, UndefinedError
 
-_SIZES = [1, 2, fmpq(1, 2), 10, fmpq(1, 10), 10**3, fmpq(1, 10**3), 10**9, fmpq(1, 10**9), 10**30]
+_SIZES = [
+    1,
+    2,
+    fmpq(1, 2),
+    10,
+    fmpq(1, 10),
+    10**3,
+    fmpq(1, 10**3),
+    10**9,
+    fmpq(1, 10**9),
+    10**30,
+    10**100,
+    10**1000,
+]
 _PROBES = [*map(fmpq, _SIZES), fmpq(0), *(-fmpq(size) for size in _SIZES)]
 _MOST_PROBES = 80
 _SMALLEST_SCALE = fmpq(1, 10**6)
@@ -42,7 +57,7 @@ class _Hunt:
         parts = (self.statement.claim, *self._others)
         claim, *where = (substitute(part, {self.name: rational(value)}) for part in parts)
         integers = tuple(name for name in self.statement.integers if name != self.name)
-        return Inquiry(Statement(claim, tuple(where), integers))
+        return inquiry_into(Statement(claim, tuple(where), integers))
 
     def probes(self) -> list[Rational]:
         """Values that the hypotheses allow, including some near the numbers that they mention."""
@@ -91,7 +106,7 @@ class _Hunt:
     def confirm(self, value: Rational, refutation: Result) -> None:
         """The witness as it is printed must break the statement as it was typed."""
         witness = {name: read(text) for name, text in refutation["witness"].items()}
-        if not Inquiry(self.statement).failure_at({**witness, self.name: rational(value)}):
+        if not inquiry_into(self.statement).failure_at({**witness, self.name: rational(value)}):
             raise UndecidedError("the counterexample could not be confirmed on the claim as typed.")
 
     def bracket(self) -> Rational:
@@ -132,6 +147,8 @@ class _Hunt:
 
 
 def best_constant(statement: Statement, name: str, tolerance: str, budget: Budget) -> Result:
+    if has_order(statement.claim):
+        raise InputError(f"an order hides its constant. Write it out, as in f <= {name}*g.")
     hunt, exact = _Hunt(statement, name, budget), number(Fraction(tolerance)).coefficient
 
     def goal_width(value: Rational) -> Rational:

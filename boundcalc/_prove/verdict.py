@@ -39,6 +39,12 @@ class Verdict:
     smallest_margin: str | None = None
     smallest_margin_at: dict[str, str] | None = None
     notes: tuple[str, ...] = ()
+    limit: str | None = None
+    constant: str | None = None
+    """For a proved order, its C. A limit has a `threshold`, if the proof states one."""
+    threshold: str | None = None
+    along: str | None = None
+    """For a refuted order or limit: the witness is a path, on which this variable grows."""
     certificate: dict[str, Any] | None = field(default=None, repr=False, compare=False)
     seconds: float = field(default=0.0, repr=False, compare=False)
 
@@ -55,6 +61,9 @@ class Verdict:
             keys += ["witness", "fails", "left", "right"]
         if self.verdict == "unknown":
             keys += ["established", "left_open", "samples", "smallest_margin", "smallest_margin_at"]
+        if self.limit and self.verdict == "proved":
+            keys.append("threshold")
+        keys += [key for key in ("limit", "constant", "along") if getattr(self, key)]
         values = {key: getattr(self, key) for key in [*keys, "notes", "seconds"]}
         return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
 
@@ -64,8 +73,17 @@ class Verdict:
         lines = [
             f"{self.verdict.capitalize()}: {self.claim}" + (f"   for {domain}" if domain else "")
         ]
+        lines[0] += f"   as {self.limit}" if self.limit else ""
         if self.verdict == "proved":
+            lines += [f"Constant: {self.constant}"] if self.constant else []
+            if self.limit:
+                lines.append(f"Threshold: {self.threshold or 'one exists, by the leading term'}")
             lines.append("The checker replayed every step of the proof.")
+        elif self.along:
+            link = "It" if self.fails == self.claim else self.fails
+            constant = ", whatever the constant" if "~" in str(self.fails) else ""
+            lines.append(f"{link} fails in the end{constant}, along the path")
+            lines.append(f"  {written_out(self.witness or {})},   as {self.along}.")
         elif self.verdict == "refuted":
             link = "It" if self.fails == self.claim else self.fails
             lines.append(

@@ -16,6 +16,8 @@ from boundcalc._formula.functions import FUNCTIONS, Function
 from boundcalc._formula.latex import to_latex
 from boundcalc._formula.reading import read, to_sympy
 from boundcalc._formula.text import to_text
+from boundcalc._kernel.atoms import Translator
+from boundcalc._kernel.balls import Point
 from boundcalc._numeric import evaluate
 from boundcalc._numeric.precision import precision
 from boundcalc._numeric.sweep import approximate
@@ -186,6 +188,42 @@ def check_inverse(f):
         tried += 1
         assert close(undone, by.number(point[-1]), 1e-12) or abs(point[-1]) > 5
     assert tried > 2
+
+
+def check_unfolded(f):
+    for point, true in f.inside.items():
+        at = dict(zip(f.names, map(tree.Number, point), strict=True))
+        with precision(200):
+            term = Translator({}).term(tree.substitute(f.record.unfolded, at))
+            assert close(by.end(Point({})(term).mid()), true)
+
+
+def check_reflection(f):
+    for (x,) in f.inside:
+        assert close(f.fact(f.record.reflection, [x]), f.at([-x]))
+
+
+def check_at_infinity(f):
+    for length in (1, 3):
+        factor, series, power = f.record.at_infinity(length)
+        for x in (10, 30):
+            error = f.at([x]) / f.fact(factor, [x]) - f.fact(series, [x])
+            assert abs(error) * x**power < 3
+
+
+def check_as_sum(f):
+    body, _, high = f.record.as_sum.args
+    for point, true in f.inside.items():
+        indices = range(int(f.fact(high, point)) + 1)
+        assert close(sum(f.fact(body, point, i=mp.mpf(i)) for i in indices), true)
+
+
+def check_turn(f):
+    step, turned = f.record.turn
+    for point, true in f.inside.items():
+        x, size = by.number(point[0]), by.value(step, {})
+        assert close(f.fact(turned, point), f.true(x + size))
+        assert close(f.true(x + 4 * size), true)
 
 
 def check_whole(f):

@@ -16,8 +16,8 @@ from boundcalc._kernel.atoms import Fact
 from boundcalc._kernel.rules import Cases
 from boundcalc._kernel.terms import variable
 from boundcalc._prove.budget import Budget
-from boundcalc._prove.inquiry import settle
 from boundcalc._prove.search import Branch, Search
+from boundcalc._prove.settling import settle
 from boundcalc._prove.unsettled import account
 from boundcalc.errors import CertificateError, InputError, UndefinedError, VacuousError
 

@@ -3,7 +3,16 @@
 from flint import arb, arb_series
 
 from boundcalc._formula.functions.elementary import ABS, FLOOR, KEEPS_SIGN, exact_at
-from boundcalc._formula.functions.record import Function, Identity, Trend, Values, falls, rises, u
+from boundcalc._formula.functions.record import (
+    Expansion,
+    Function,
+    Identity,
+    Trend,
+    Values,
+    falls,
+    rises,
+    u,
+)
 from boundcalc._formula.tree import (
     HALF,
     MINUS_ONE,
@@ -12,6 +21,7 @@ from boundcalc._formula.tree import (
     ZERO,
     Formula,
     Relation,
+    add,
     call,
     equal,
     sqrt,
@@ -24,6 +34,11 @@ def _sin(angle: Formula) -> Formula:
 
 def _atan(slope: Formula) -> Formula:
     return call("atan", slope)
+
+
+def _atan_series(length: int) -> Expansion:
+    steps = ((-1) ** k / ((2 * k + 1) * u ** (2 * k + 1)) for k in range(length))
+    return Expansion(ONE, PI / 2 - add(*steps), 2 * length + 1)
 
 
 def _wave(peak: Formula) -> tuple[Trend, ...]:
@@ -44,6 +59,10 @@ SIN = Function(
         Values(MINUS_ONE, ONE),
         Values(ZERO, open=True, when=(u > 0, u < PI)),
         Values(None, ZERO, open=True, when=(u < 0, u > -PI)),
+        Values(None, ZERO, open=True, when=(u > PI, u < 2 * PI)),
+        Values(ZERO, when=(u >= 0, u <= PI)),
+        Values(None, ZERO, when=(u <= 0, u >= -PI)),
+        Values(None, ZERO, when=(u >= PI, u <= 2 * PI)),
     ),
     # These bring the angle down to at most pi/4.
     identities=(
@@ -52,8 +71,11 @@ SIN = Function(
         Identity(_sin(PI - u), (u > PI / 2, u < PI)),
         Identity(sqrt(HALF), (equal(u, PI / 4),)),
         Identity(HALF, (equal(u, PI / 6),)),
+        Identity(sqrt(3) / 2, (equal(u, PI / 3),)),
         Identity(sqrt(1 - _sin(PI / 2 - u) ** 2), (u > PI / 4, u <= PI / 2)),
     ),
+    reflection=-_sin(u),
+    turn=(PI / 2, call("cos", u)),
     latex=r"\sin#*",
     sympy="sin",
 )
@@ -65,8 +87,21 @@ COS = Function(
     floats="cos",
     derivatives=(-SIN(u),),
     trends=_wave(ZERO),
-    values=(Values(MINUS_ONE, ONE), Values(ZERO, open=True, when=(ABS(u) < PI / 2,))),
-    identities=(Identity(SIN(PI / 2 - u)),),
+    values=(
+        Values(MINUS_ONE, ONE),
+        Values(ZERO, open=True, when=(u > -PI / 2, u < PI / 2)),
+        Values(None, ZERO, open=True, when=(u > PI / 2, u < 3 * PI / 2)),
+        Values(ZERO, when=(u >= -PI / 2, u <= PI / 2)),
+        Values(None, ZERO, when=(u >= PI / 2, u <= 3 * PI / 2)),
+    ),
+    identities=(
+        Identity(SIN(PI / 2 - u)),
+        Identity(sqrt(3) / 2, (equal(u, PI / 6),)),
+        Identity(sqrt(HALF), (equal(u, PI / 4),)),
+        Identity(HALF, (equal(u, PI / 3),)),
+    ),
+    reflection=call("cos", u),
+    turn=(PI / 2, -SIN(u)),
     latex=r"\cos#*",
     sympy="cos",
 )
@@ -98,7 +133,10 @@ ATAN = Function(
         Identity(PI / 2 - _atan(1 / u), (u > 1,)),
         Identity(PI / 4, (equal(u, 1),)),
         Identity(PI / 6, (equal(u, 1 / sqrt(3)),)),
+        Identity(PI / 3, (equal(u, sqrt(3)),)),
     ),
+    reflection=-_atan(u),
+    at_infinity=_atan_series,
     inverse=TAN(u),
     latex=r"\arctan#*",
     sympy="atan",
@@ -114,8 +152,11 @@ ASIN = Function(
     values=(Values(-PI / 2, PI / 2), *KEEPS_SIGN),
     identities=(
         Identity(u * PI / 2, (equal(ABS(u), 1),)),
+        Identity(PI / 2, (equal(u, 1),)),
+        Identity(PI / 6, (equal(u, HALF),)),
         Identity(ATAN(u / sqrt(1 - u**2)), (ABS(u) < 1,)),
     ),
+    reflection=-call("asin", u),
     inverse=SIN(u),
     latex=r"\arcsin#*",
     sympy="asin",

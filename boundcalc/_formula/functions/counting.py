@@ -25,6 +25,7 @@ from boundcalc._formula.tree import (
     PI,
     TWO,
     ZERO,
+    Binder,
     Number,
     Variable,
     call,
@@ -35,7 +36,7 @@ from boundcalc._formula.tree import (
     whole,
 )
 
-n, k, p = map(Variable, "nkp")
+n, k, p, i = map(Variable, "nkpi")
 _MAX_EXACT_FACTORIAL = 10_000
 
 
@@ -134,6 +135,7 @@ BINOMIAL_SUM = Function(
     values=(Values(ONE),),
     # With j = floor(k), it lies between (n/j)^j and 2 n^j.
     estimates=(Estimate(c * n ** FLOOR(k), (1 + FLOOR(k)) ** -FLOOR(k), TWO, (n > k,)),),
+    as_sum=Binder("sum", BINOMIAL(n, i), "i", ZERO, call("min", k, n)),
     whole=True,
     steps=(k,),
     latex=r"\sum_{#i \le #2} \binom{#1}{#i}",
@@ -175,6 +177,7 @@ BINOMIAL_CDF = Function(
         Estimate(c, ZERO, _HOEFFDING, (n > 0, k / n < p)),
         Estimate(1 - c, ZERO, _HOEFFDING, (n > 0, k / n > p)),
     ),
+    as_sum=Binder("sum", BINOMIAL(n, i) * p**i * (1 - p) ** (n - i), "i", ZERO, call("min", k, n)),
     steps=(k,),
     latex=r"\Pr\left\{\mathrm{Bin}(#2, #3) \le #1\right\}",
 )

@@ -86,7 +86,11 @@ KL_INV = Function(
     ball=_kl_inverse,
     derivatives=((log(_P / q) - log((1 - _P) / (1 - q))) * _PER_BUDGET, _PER_BUDGET),
     trends=(rises(q), rises(r, q < 1, strict=True), rises(r)),
-    values=(Values(q, ONE), Values(ZERO, open=True, when=(r > 0,))),
+    values=(
+        Values(q, ONE),
+        Values(ZERO, open=True, when=(r > 0,)),
+        Values(None, ONE, open=True, when=(q < 1,)),
+    ),
     identities=(
         Identity(q, (equal(r, 0),)),
         Identity(ONE, (equal(q, 1),)),

@@ -120,8 +120,14 @@ class Function:
     unfolded: Formula | None = None
     """The same on the whole domain, as proofs take it up. A variadic one is unfolded in pairs."""
 
+    as_sum: Formula | None = None
+    """The same on the whole domain, as a finite sum."""
+
     reflection: Formula | None = None
     """Its value at -u, where the domain is symmetric."""
+
+    turn: tuple[Formula, Formula] | None = None
+    """A step, and the function's value at u plus that step. Four such steps are a period."""
 
     rise: Formula | None = None
     """Its value at u less that at u - 1, wherever it has both."""

@@ -1,0 +1,1 @@
+"""The search above goals: for claims with binders, orders or a limit, which rule comes first."""

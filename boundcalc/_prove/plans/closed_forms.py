@@ -1,0 +1,125 @@
+"""Guesses at antiderivatives and at partial sums. SymPy makes those that a glance does not."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any
+
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Variable
+from boundcalc._kernel import atoms
+from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.terms import ONE, ZERO, Term, add, summands, variable
+from boundcalc._prove.budget import limited
+from boundcalc._prove.express import formula_of
+from boundcalc._prove.plans.site import Site
+from boundcalc._prove.solving import as_line, by_power
+
+_SECONDS_FOR_SYMPY = 0.7
+
+
+def antiderivative(site: Site) -> Term | None:
+    found = _at_a_glance(site, site.f)
+    if found is None:
+        parts = [_at_a_glance(site, part) for part in summands(site.f)]
+        found = add(*filter(None, parts)) if all(parts) else _by_sympy(site, _integrated)
+    return found
+
+
+def _at_a_glance(site: Site, f: Term) -> Term | None:
+    """Powers, exponentials and logarithms, each times the derivative of what is inside."""
+    inner = [base.term for base, _ in f.factors] + [each.args[0] for each in f.atoms if each.args]
+    for u in dict.fromkeys([site.i, *(each for each in inner if site.name in each.variables)]):
+        with suppress(ArithmeticError):
+            rest = f / site.slope(u)
+            for guess in (rest * u, rest, rest * u * atoms.log(u)):
+                scale = site.slope(guess) / f
+                if scale is not ZERO and site.name not in scale.variables:
+                    return guess / scale
+    return None
+
+
+def partial_sums(site: Site) -> Iterator[Term]:
+    """Terms that rise by the body at each step of the index."""
+    f, i = site.f, site.i
+    if site.name not in f.variables:
+        yield f * i
+        return
+    if site.name not in (ratio := site.ratio(f)).variables:
+        yield f * ratio / (ratio - 1)
+    for part in summands(f):
+        for guess in (part, -site.moved(part, i + 1)):
+            if guess - site.moved(guess, i - 1) is f:
+                yield guess
+    if all(each.kind == "log" for each in f.surface if site.name in each.variables):
+        yield from map(atoms.log, partial_products(site, atoms.exp(f)))
+
+
+def partial_products(site: Site, factor: Term) -> Iterator[Term]:
+    """Terms that grow by this factor at each step, if it is a product of linear ones."""
+    total = site.i * atoms.log(ONE * factor.coefficient)
+    for base, exponent in factor.factors:
+        inside = base.args[0] if isinstance(base, atoms.Atom) and base.kind == "abs" else base.term
+        if site.name not in inside.variables:
+            total += site.i * atoms.log(inside) * exponent
+        elif line := as_line(inside, site.name):
+            total += (site.i * atoms.log(line[0]) + atoms.gamma(site.i - line[1])) * exponent
+        else:
+            return
+    yield site.known.tidy(atoms.exp(total))
+
+
+def hypergeometric_sum(site: Site) -> Term | None:
+    ratio = site.ratio(site.f)
+    is_rational = not any(each.args and site.name in each.variables for each in ratio.surface)
+    return _by_sympy(site, _summed) if is_rational else None
+
+
+def falling_factorials(site: Site, polynomial: Term) -> Iterator[tuple[Term, Term]]:
+    """A polynomial in the index as a combination of 1, i, i(i - 1), and so on."""
+    powers = by_power(polynomial, site.i.atoms[0])
+    falling = ONE
+    for degree in range(int(max(powers)) + 1):
+        weight = site.moved(polynomial / falling, ONE * degree)
+        polynomial -= weight * falling
+        yield from [] if weight is ZERO else [(weight, falling)]
+        falling *= site.i - degree
+
+
+def _integrated(sympy: Any, body: Any, index: Any) -> Any:
+    return sympy.integrate(body, index, conds="none", meijerg=False)
+
+
+def _summed(sympy: Any, body: Any, index: Any) -> Any:
+    from sympy.concrete.gosper import gosper_term
+
+    return body * (gosper_term(body, index) + 1)
+
+
+def _by_sympy(site: Site, method: Callable[[Any, Any, Any], Any]) -> Term | None:
+    names = [site.name, *sorted(site.f.variables - {site.name})]
+    signs = tuple(site.known.holds(Fact(variable(name))) for name in names)
+    letters = {name: Variable(f"v{place}") for place, name in enumerate(names)}
+    found = _asked(method, tree.substitute(formula_of(site.f, site.known), letters), signs)
+    back = {letter.name: Variable(name) for name, letter in letters.items()}
+    return found and site.term(tree.substitute(found, back))
+
+
+@lru_cache(256)
+def _asked(
+    method: Callable[[Any, Any, Any], Any], body: Formula, positive: tuple[bool, ...]
+) -> Formula | None:
+    import sympy
+
+    from boundcalc._formula.sympy_view import from_sympy, to_sympy
+
+    symbols = {
+        sympy.Symbol(f"v{place}"): sympy.Symbol(f"v{place}", real=True, positive=sign or None)
+        for place, sign in enumerate(positive)
+    }
+    # SymPy gives up with errors of every kind, and its answer is only a guess.
+    with suppress(Exception), limited(_SECONDS_FOR_SYMPY):
+        found = method(sympy, to_sympy(body).xreplace(symbols).doit(), next(iter(symbols.values())))
+        generic = found.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
+        return None if generic.has(sympy.Integral) else from_sympy(generic)
+    return None

@@ -1,0 +1,212 @@
+"""Proposals for integrals and extrema, and those that sums share with integrals."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import Call, Formula
+from boundcalc._kernel import atoms
+from boundcalc._kernel.laws import (
+    GREATEST,
+    Absolute,
+    Antiderivative,
+    Approach,
+    Cut,
+    Everywhere,
+    Instance,
+    Termwise,
+)
+from boundcalc._kernel.logic import Split, binders, replaced
+from boundcalc._kernel.rules import NotEvident
+from boundcalc._kernel.terms import Term, Unworkable, summands
+from boundcalc._prove.plans.closed_forms import antiderivative
+from boundcalc._prove.plans.site import Site
+from boundcalc._prove.plans.sums import Rules
+from boundcalc._prove.solving import moving_part, roots
+from boundcalc._prove.tactics_segments import bounds
+
+
+def _by_primitive(site: Site, relation: str, primitive: Formula) -> Rules:
+    try:
+        (low_order, low), (high_order, high) = (site.end_value(s, primitive) for s in (-1, 1))
+    except NotEvident:
+        raise
+    except ArithmeticError:
+        return
+    signed, total = site.is_signed(relation), site.outer(high - low)
+    yield Antiderivative(site.binder, relation, signed, primitive, low_order, high_order, total)
+
+
+def closed(site: Site) -> Rules:
+    if (primitive := antiderivative(site)) is not None:
+        yield from _by_primitive(site, "==", site.formula(primitive))
+
+
+def by_the_claim(site: Site, relation: str) -> Rules:
+    """The claim, read as a bound on the integral up to each point, or from each point on."""
+    for primitive in site.target_with(site.last, site.index):
+        yield from _by_primitive(site, relation, primitive)
+    for tail in site.target_with(site.first, site.index):
+        yield from _by_primitive(site, relation, -tail)
+    if site.target == tree.ZERO:
+        yield from _by_primitive(site, relation, tree.ZERO)
+
+
+def by_parts(site: Site, relation: str) -> Rules:
+    """What one integration by parts gives, with the rest dropped; or a line in place of f."""
+    for each in (each for each in site.f.surface if each.kind == "exp"):
+        with suppress(ZeroDivisionError):
+            growth = site.slope(each.args[0]) * dict(site.f.factors).get(each, 0)
+            yield from _by_primitive(site, relation, site.formula(site.f / growth))
+    with suppress(ZeroDivisionError):
+        yield from _by_primitive(site, relation, site.formula(site.f**2 / site.slope(site.f)))
+    if site.first and site.last:
+        ends = [site.at(site.body, end) for end in (site.first, site.last)]
+        for level in ends:
+            yield from _by_primitive(site, relation, level * site.index)
+        x, width, centre = site.index, site.last - site.first, (site.first + site.last) / 2
+        chord = ends[0] * x + (ends[1] - ends[0]) * (x - site.first) ** 2 / (2 * width)
+        yield from _by_primitive(site, relation, chord)
+        slope = site.at(site.formula(site.slope(site.f)), centre)
+        tangent = site.at(site.body, centre) * x + slope * (x - centre) ** 2 / 2
+        yield from _by_primitive(site, relation, tangent)
+
+
+def corners(site: Site) -> Rules:
+    """Cut the range where the body has a corner."""
+    for each in site.f.atoms:
+        if each.kind in ("abs", "max") and site.name in each.variables:
+            inside = each.args[0] - each.args[-1] if each.kind == "max" else each.args[0]
+            for root in roots(inside, site.name) if not site.side(inside) else ():
+                yield from _cut_at(site, site.formula(root))
+
+
+def halves(site: Site) -> Rules:
+    """An end that is infinite, and one that is singular, are easier one at a time."""
+    if site.first is None:
+        yield from _cut_at(site, tree.ZERO)
+    elif site.last is None and site.kind == "integral":
+        yield from _cut_at(site, tree.ONE)
+
+
+def _cut_at(site: Site, point: Formula) -> Rules:
+    point = tree.call("floor", point) if site.binder.is_discrete else point
+    walls = site.walls(point, site.first, site.last)
+    doubtful = [wall for wall in walls if not site.seems(wall)]
+    if not doubtful:
+        yield Cut(site.binder, "==", point, 0)
+    elif not any(site.seems(tree.opposite(wall)) for wall in tree.relations(tree.All(*walls))):
+        yield Split(doubtful[0])
+
+
+def absolutely(site: Site, relation: str) -> Rules:
+    if not site.sign and site.body.op != "abs":
+        yield Absolute(site.binder, relation)
+
+
+def against_others(site: Site, relation: str) -> Rules:
+    """Term by term with the claim's other binders over the same range."""
+    others = list(dict.fromkeys(binders(site.target or tree.ZERO)))
+    if (
+        site.target
+        and others
+        and all(b.op == site.kind and b.args[1:] == site.binder.args[1:] for b in others)
+    ):
+        zeros = dict.fromkeys(others, tree.ZERO)
+        rest = replaced(site.target, {**zeros})
+        weights = (replaced(site.target, {**zeros, b: tree.ONE}) - rest for b in others)
+        bodies = tuple(tree.substitute(b.body, {b.index: site.index}) for b in others)
+        simple = tuple(site.formula(site.term(weight)) for weight in weights)
+        yield Termwise(site.binder, relation, site.is_signed(relation), simple, bodies)
+
+
+def summand_by_summand(site: Site) -> Rules:
+    parts = [site.term(part) for part in tree.terms_of(site.body)]
+    parts = parts if len(parts) > 1 else summands(site.f)
+    if 1 < len(parts) <= 4:
+        moving = [moving_part(part, site.name) for part in parts]
+        weights = tuple(site.formula(a / b) for a, b in zip(parts, moving, strict=True))
+        yield Termwise(site.binder, "==", False, weights, tuple(map(site.formula, moving)))
+
+
+def by_simpler_body(site: Site, relation: str) -> Rules:
+    for body in dict.fromkeys(_simpler_bodies(site)):
+        if body != site.body:
+            yield Termwise(site.binder, relation, site.is_signed(relation), (tree.ONE,), (body,))
+
+
+def _simpler_bodies(site: Site) -> Iterator[Formula]:
+    """With a parameter or a factor at an end of its range, or with a part left out."""
+    body, outer = site.body, site.statement.hypotheses
+    for name in sorted(body.names - {site.name}):
+        for bound in (each[0] for each in bounds(outer, name) if each):
+            yield tree.substitute(body, {name: site.outer(bound.term)})
+    for part in dict.fromkeys(each for each in tree.walk(body) if site.name in each.names):
+        if isinstance(part, Call):
+            ends = (end for v in FUNCTIONS[part.op].values if not v.when for end in v[:2])
+            yield from (
+                replaced(body, {part: end})
+                for end in ends
+                if isinstance(end, Formula) and end != tree.ZERO and not end.names
+            )
+        if part.op in ("add", "min", "max"):
+            yield from (
+                replaced(body, {part: each})
+                for each in part.args
+                if part.op != "add" or not tree.is_negated(each)
+            )
+    factors = tree.factors_of(body.args[0] if body.op == "abs" else body)
+    for factor in (each for each in factors if site.name in each.names and len(factors) > 1):
+        for end in filter(None, (site.first, site.last)):
+            yield replaced(body, {factor: site.at(factor, end)})
+
+
+def _critical_points(site: Site) -> list[Term]:
+    """Where the body turns, or one of its factors or exponents does, or it has a corner."""
+    f = site.f
+    curves = [f, *(base.term for base, _ in f.factors), *(a.args[0] for a in f.atoms if a.args)]
+    curves += [site.term(part) for part in tree.walk(site.body) if part.op in ("exp", "add")]
+    found: list[Term] = []
+    for curve in dict.fromkeys(curves):
+        with suppress(ArithmeticError):
+            found += roots(site.slope(curve), site.name)
+    for each in (each for each in f.atoms if each.kind in ("abs", "max")):
+        branches = each.args if each.kind == "max" else (each.args[0], -each.args[0])
+        found += roots(branches[0] - branches[1], site.name)
+        for branch in branches:
+            with suppress(ArithmeticError):
+                found += roots(site.slope(atoms.replace(f, each, branch)), site.name)
+    return list(dict.fromkeys(found))
+
+
+def _points(site: Site) -> list[Formula]:
+    found = _critical_points(site)
+    if site.target is not None and not site.only_needs_value:
+        with suppress(Unworkable):
+            found += roots(site.f - site.term(site.target), site.name)
+    points = [site.formula(each) for each in found]
+    if site.binder.is_discrete:
+        points = [tree.call(way, point) for point in points for way in ("floor", "ceil")]
+        return [*filter(None, (site.first, site.last)), *points]
+    ends = [end + step for end, step in ((site.first, 1), (site.last, -1)) if end]
+    middle = [(site.first + site.last) / 2] if site.first and site.last else ends
+    return [*points, *middle, tree.ZERO, *map(tree.Variable, sorted(site.binder.names))]
+
+
+def extremes(site: Site, relation: str) -> Rules:
+    if (site.kind in GREATEST) != (relation == "<="):
+        yield from (Instance(site.binder, relation, point) for point in _points(site))
+        for side in (-1, 1):
+            with suppress(Unworkable):
+                order, level = site.end_value(side, site.body)
+                yield Approach(site.binder, relation, side, order, site.outer(level))
+        return
+    yield Everywhere(site.binder, relation, site.target or tree.ZERO)
+    for point in (*_points(site), *filter(None, (site.first, site.last))):
+        yield Everywhere(site.binder, relation, site.at(site.body, point))
+    for side in (-1, 1):
+        with suppress(Unworkable):
+            yield Everywhere(site.binder, relation, site.outer(site.end_value(side, site.body)[1]))
+    if site.only_needs_value:
+        yield Everywhere(site.binder, relation, tree.Number(1000 if relation == "<=" else -1000))

@@ -1,0 +1,220 @@
+"""Which rules to try on a statement, the likeliest first."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import Binder, Call, Formula, Relation
+from boundcalc._kernel.atoms import Fact, above_zero
+from boundcalc._kernel.laws import ADDITIVE, Cut, Peel, Proper, Reverse, Termwise
+from boundcalc._kernel.logic import (
+    Abstract,
+    Absurd,
+    Links,
+    Since,
+    Split,
+    Unfold,
+    binders,
+    has_order,
+    letters_for_binders,
+)
+from boundcalc._kernel.reading import without_extremes
+from boundcalc._kernel.rules import NotEvident
+from boundcalc._kernel.statement import Direct, Evaluate, Reduction, Statement
+from boundcalc._prove.express import relation_of
+from boundcalc._prove.plans import integrals, orders, sums, totals
+from boundcalc._prove.plans.site import Site, seems
+from boundcalc._prove.plans.sums import Rules
+from boundcalc._prove.sampling import samples
+
+History = tuple[Reduction, ...]
+"""The rules that led to a statement."""
+
+Tactic = Callable[[], Rules]
+
+
+def is_compound(statement: Statement) -> bool:
+    claim = statement.claim
+    return bool(statement.limit or has_order(claim) or any(binders(claim)) or _sums_by_name(claim))
+
+
+def _sums_by_name(formula: Formula) -> list[Formula]:
+    parts = tree.walk(formula, into_binders=False)
+    return [part for part in parts if isinstance(part, Call) and FUNCTIONS[part.op].as_sum]
+
+
+def proposals(statement: Statement, history: History, explicit: bool) -> Rules:
+    """With `explicit`, a claim near a limit is only proved from a threshold on."""
+    try:
+        for tactic in _tactics(statement, history, explicit):
+            try:
+                yield from tactic()
+            except NotEvident as gap:
+                yield from _settling(statement, gap)
+            except ArithmeticError:
+                continue
+    except ArithmeticError:
+        return
+
+
+def _these(*rules: Reduction) -> Tactic:
+    return lambda: iter(rules)
+
+
+def _settling(statement: Statement, gap: NotEvident) -> Rules:
+    """Prove the sign that a rule found missing, or split on it."""
+    known, term = statement.hypotheses, gap.fact.term
+    if term.variables <= set(statement.variables):
+        side = samples(known, term).side(term) or 1
+        case = relation_of(Fact(term * side, ">"), known)
+        if case not in statement.where and tree.opposite(case) not in statement.where:
+            yield Since(case) if seems(statement.always(case)) else Split(case)
+
+
+def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator[Tactic]:
+    claim, known = statement.claim, statement.hypotheses
+    if known.is_empty or not samples(known).points:
+        yield _these(Absurd())
+    links = tree.relations(claim)
+    binder = next(binders(claim), None)
+    if binder and not claim.names and not has_order(claim) and claim.op != "==":
+        yield _these(Evaluate())
+    if not binder:
+        yield _these(Direct())
+    if statement.limit and orders.is_threshold(claim, statement.limit):
+        yield partial(orders.leading_terms, statement)
+    elif len(links) > 1:
+        yield _these(Links())
+    elif calls := _sums_by_name(claim):
+        yield _these(Unfold(calls[0]))
+    elif binder:
+        yield from _for_binder(statement, binder, history)
+    elif has_order(claim):
+        yield partial(orders.constants, statement, links[0])
+    elif statement.limit and not explicit:
+        yield partial(orders.leading_terms, statement)
+        yield _these(Links()) if _has_halves(links[0]) else _these()
+        if not _count(history, Since):
+            yield partial(orders.logarithms, links[0])
+    elif statement.limit and not (history and isinstance(history[-1], Since)):
+        yield partial(orders.thresholds, statement, statement.limit)
+
+
+def _has_halves(link: Relation) -> bool:
+    return link.op == "==" or len(list(without_extremes(link))) > 1
+
+
+def _count(history: History, kind: type[Reduction]) -> int:
+    return sum(isinstance(rule, kind) for rule in history)
+
+
+def _for_binder(statement: Statement, binder: Binder, history: History) -> Iterator[Tactic]:
+    site = Site(statement, binder)
+    if not site.only_needs_value:
+        yield _these(Abstract())
+    elif site.link.lhs == binder:
+        yield _these(Proper())
+    if (settled := _emptiness(site)) is not None:
+        yield _these(*settled)
+        return
+    if binder.is_discrete:
+        yield partial(sums.written_out, site)
+    yield from _exact(site, history)
+    if _has_halves(site.link) and not site.only_needs_value:
+        yield _these(Links())
+        return
+    yield partial(_conditions_on_values, statement)
+    if site.way is None:
+        yield _these(Since(binder >= 0)) if not _count(history, Since) else _these()
+        return
+    yield from _bounds(site, site.way, history)
+    if site.link.op in ("<", ">"):
+        yield from _bounds(site, site.way[0], history)
+    if binder.is_discrete and binder.kind in ("sum", "product"):
+        peeled = sum(isinstance(rule, Peel) and rule.leaves_rest for rule in history)
+        yield partial(sums.first_terms, site, peeled)
+
+
+def _emptiness(site: Site) -> list[Reduction] | None:
+    """The rules for a range that may be empty or reversed; None if it seems not to be."""
+    if not (site.first and site.last):
+        return None
+    (filled,) = tree.relations(*site.walls(site.first, None, site.last))
+    near, cases = site.statement.limit, [filled]
+    if site.seems(filled):
+        return None
+    if near and near.name in filled.names:
+        return [Since(filled), Since(tree.opposite(filled))]
+    if site.seems(tree.opposite(filled)):
+        backwards = site.last < site.first
+        if site.kind != "integral" or site.seems(site.last >= site.first):
+            return [Peel(site.binder, "==", 0, leaves_rest=False)]
+        if site.seems(backwards):
+            return [Reverse(site.binder, "==")]
+        cases = [backwards]
+    return [Split(case) for case in cases]
+
+
+def _conditions_on_values(statement: Statement) -> Rules:
+    """A binder under a root or a logarithm is first shown to have the sign that it needs."""
+    hidden = {min(v.names): binder for binder, v in letters_for_binders(statement).items()}
+    plain = Abstract().premises(statement)[-1]
+    for each in plain.obligations()[0] if isinstance(plain, Statement) else ():
+        if not each.is_claim and each.fact.term.variables & hidden.keys():
+            fact = above_zero(each.fact.term, each.fact.strict)
+            lemma = tree.substitute(relation_of(fact, each.known), hidden)
+            if lemma != statement.claim:
+                yield Since(lemma)
+            return
+
+
+def _exact(site: Site, history: History) -> Iterator[Tactic]:
+    is_equation = site.link.op == "==" and not site.only_needs_value
+    if site.kind in ADDITIVE:
+        yield partial(totals.exact, site)
+    if site.kind in ("sum", "product"):
+        yield partial(sums.by_the_claim, site, "==") if is_equation else _these()
+        yield partial(sums.closed, site)
+    if site.kind == "integral":
+        yield partial(integrals.by_the_claim, site, "==") if is_equation else _these()
+        yield partial(integrals.corners, site)
+    if site.kind in ADDITIVE and _has_halves(site.link):
+        yield partial(integrals.against_others, site, "==") if is_equation else _these()
+        yield from _dearer_exact(site, history)
+
+
+def _dearer_exact(site: Site, history: History) -> Iterator[Tactic]:
+    yield partial(sums.hypergeometric if site.kind == "sum" else integrals.closed, site)
+    if not _count(history, Cut):
+        yield partial(totals.completed, site)
+    if not _count(history, Termwise):
+        yield partial(integrals.summand_by_summand, site)
+
+
+def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
+    def each(*tactics: Callable[[Site, str], Rules]) -> Iterator[Tactic]:
+        return (partial(tactic, site, relation) for tactic in tactics)
+
+    if site.kind == "product":
+        yield from each(sums.by_the_claim, sums.by_extreme_term)
+        yield partial(sums.by_logarithms, site)
+    elif site.kind not in ADDITIVE:
+        yield from each(integrals.extremes)
+    elif site.only_needs_value and not site.sign:
+        yield from each(integrals.absolutely)
+    elif site.kind == "sum":
+        yield from each(integrals.against_others, sums.by_the_claim, totals.within)
+        yield from each(sums.by_extreme_term, totals.by_ratio, sums.by_integral)
+        yield from each(integrals.absolutely, sums.by_alternation)
+        yield from _dearer_exact(site, history)
+        yield from each(sums.by_euler_maclaurin)
+    else:
+        yield from each(integrals.against_others, integrals.by_the_claim, totals.within)
+        yield from _dearer_exact(site, history)
+        yield from each(integrals.by_parts, integrals.absolutely)
+    if site.kind in ADDITIVE:
+        if _count(history, Termwise) < 2:
+            yield from each(integrals.by_simpler_body)
+        if _count(history, Cut) < 2:
+            yield partial(integrals.halves, site)
