@@ -1,10 +1,12 @@
 """How much work is left."""
 
 import math
+import signal
 import sys
+import threading
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from itertools import count
 from types import FrameType
@@ -54,13 +56,32 @@ def limited(seconds: float) -> Iterator[None]:
             if not any("importlib" in name for name in files):
                 raise _Stopped
 
-    sys.setprofile(watch)
     try:
-        yield
+        with _after(seconds, lambda *_: sys.setprofile(watch)):
+            yield
     except _Stopped:
         raise TimeoutError from None
     finally:
         sys.setprofile(before)
+
+
+@contextmanager
+def _after(seconds: float, start: Callable[..., None]) -> Iterator[None]:
+    """Watching halves the speed, so where there are signals it starts only when time is up."""
+    if (
+        not hasattr(signal, "setitimer")
+        or threading.current_thread() is not threading.main_thread()
+    ):
+        start()
+        yield
+        return
+    handler = signal.signal(signal.SIGVTALRM, start)
+    signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 1e-3))
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        signal.signal(signal.SIGVTALRM, handler)
 
 
 class _Stopped(BaseException):

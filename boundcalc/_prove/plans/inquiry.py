@@ -12,8 +12,8 @@ from boundcalc._kernel.atoms import Translator
 from boundcalc._kernel.logic import has_order
 from boundcalc._kernel.orders import Constant, Eventually, counterpart
 from boundcalc._kernel.proofs import Proof, check
-from boundcalc._kernel.statement import Statement
-from boundcalc._kernel.terms import variable
+from boundcalc._kernel.statement import Evaluate, Statement
+from boundcalc._kernel.terms import Unworkable, variable
 from boundcalc._prove.budget import Budget, limited
 from boundcalc._prove.inquiry import Inquiry, Result
 from boundcalc._prove.plans.orders import is_threshold
@@ -48,12 +48,23 @@ class PlannedInquiry(Inquiry):
         while budget and (turn < 4 or self._planner.task(self.statement).is_open):
             if proof := self._planner.prove(self.statement, budget.at_most(turn)):
                 return self._accepted(self._with_threshold(proof, budget))
+            if turn == _FIRST_TURN and (found := self._by_evaluation(budget)):
+                return found
             is_open = self._planner.task(self.statement).is_open
             if found := self._refutation(
                 budget.at_most(turn * (_SHARE_FOR_REFUTING if is_open else 1)), budget
             ):
                 return found
             turn *= 1.5
+        return None
+
+    def _by_evaluation(self, budget: Budget) -> Result | None:
+        """A claim about numbers may need longer than the search gives any one premise."""
+        claim = self.statement.claim
+        if not (claim.names or has_order(claim) or claim.op == "=="):
+            with suppress(TimeoutError, Unworkable), limited(budget.left * 0.7):
+                Evaluate().premises(self.statement)
+                return self._accepted(Proof(self.statement, Evaluate()))
         return None
 
     def check_domain(self, budget: Budget) -> list[str]:

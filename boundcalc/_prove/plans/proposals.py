@@ -78,7 +78,8 @@ def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator
         yield _these(Absurd())
     links = tree.relations(claim)
     binder = next(binders(claim), None)
-    if binder and not claim.names and not has_order(claim) and claim.op != "==":
+    is_exact = all(each.is_discrete and not tree.is_endless(each) for each in binders(claim))
+    if not claim.names and not has_order(claim) and (claim.op != "==" or is_exact):
         yield _these(Evaluate())
     if not binder:
         yield _these(Direct())
