@@ -5,7 +5,7 @@ The calls take a variable's value as a keyword, so an option that they lack woul
 
 import inspect
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import wraps
 from typing import Any, ParamSpec, TypeVar
 
@@ -52,8 +52,7 @@ def with_options(call: Callable[Arguments, Answer]) -> Callable[Arguments, Answe
     @wraps(call)
     def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
         for name in keywords.keys() & spellings.keys():
-            is_variable = args and re.search(rf"\b{name}\b", str(args[0]))
-            if not is_variable and spellings[name] not in keywords:
+            if not _is_variable(name, args) and spellings[name] not in keywords:
                 keywords[spellings[name]] = keywords.pop(name)
         if "catalog" in own and hasattr(keywords.get("project"), "catalog"):
             keywords["catalog"] = vars(keywords.pop("project"))["catalog"]
@@ -62,12 +61,16 @@ def with_options(call: Callable[Arguments, Answer]) -> Callable[Arguments, Answe
         try:
             return call(*args, **keywords)
         except InputError as error:
-            name = _taken_for_a_value(str(error), keywords, own)
-            if name is None or (args and re.search(rf"\b{name}\b", str(args[0]))):
+            stray = _taken_for_a_value(str(error), keywords, own)
+            if stray is None or _is_variable(stray, args):
                 raise
-            raise _no_such_option(call, name, own) from None
+            raise _no_such_option(call, stray, own) from None
 
     return checked
+
+
+def _is_variable(name: str, args: Sequence[object]) -> bool:
+    return bool(args and re.search(rf"\b{re.escape(name)}\b", str(args[0])))
 
 
 def _taken_for_a_value(message: str, keywords: Mapping[str, Any], own: set[str]) -> str | None:

@@ -186,7 +186,7 @@ class Plan(Wrapped):
                 sizes = [grouped(figure.n) if figure.n else "any", grouped(figure.m)]
                 rows.append([prose(name), self._study.conclusion(guarantee), *sizes])
                 notes[f"{guarantee.title.capitalize()}: {guarantee.meaning}"] = None
-        header = ["route", "guarantee", with_maths("$n$"), with_maths("$m$")]
+        header: list[Text] = ["route", "guarantee", with_maths("$n$"), with_maths("$m$")]
         lead = prose(
             f"Examples per task m, by each route. {setting(self._study.family, self._values)}."
         )

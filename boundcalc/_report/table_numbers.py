@@ -9,7 +9,8 @@ from typing import Any, NamedTuple
 from boundcalc._document import Phrase, joined, maths, typeset, with_maths, words
 from boundcalc._document.columns import Heading
 from boundcalc._formula.text import to_text
-from boundcalc._model import Statement
+from boundcalc._model import Condition, Statement
+from boundcalc._model.expansion import Filled
 from boundcalc._progress import Progress
 from boundcalc._report import table_words
 from boundcalc._report.bibtex import papers_of
@@ -165,7 +166,8 @@ def _quantities(series: Series, question: Question) -> list[Phrase]:
         return [
             typeset(variable.name, table_words.symbol(variable).formula) for variable in variables
         ]
-    conditions = series.binding.parts.conditions if series.binding else statement.conditions[:1]
+    conditions: Sequence[Filled | Condition] = statement.conditions[:1]
+    conditions = series.binding.parts.conditions if series.binding else conditions
     sides = [table_words.subject(condition.tree) for condition in conditions]
     quantities = []
     for index, (condition, side) in enumerate(zip(conditions, sides, strict=True)):
