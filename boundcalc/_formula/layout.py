@@ -35,4 +35,4 @@ def chains(condition: Formula) -> list[list[Relation] | Formula]:
 
 def filled(template: str, arguments: list[str]) -> str:
     """The template with its arguments in place of #1, #2 and so on."""
-    return re.sub(r"(?<!\\)#(\d)", lambda mark: arguments[int(mark[1]) - 1], template)
+    return re.sub(r"(?<!\\)#(\d+)", lambda mark: arguments[int(mark[1]) - 1], template)

@@ -162,7 +162,7 @@ class Arithmetic(ABC):
     def within(self, atoms: Sequence[Atom]) -> Piece:
         """Read these atoms, and nothing else, as one expression."""
         outer = self.cursor, self.closer
-        self.cursor, self.closer = Cursor(atoms, outer[0].source, outer[0].is_latex), ""
+        self.cursor, self.closer = type(outer[0])(atoms, outer[0].source, outer[0].is_latex), ""
         try:
             piece = self.stacked()
             if not self.cursor.at("end"):

@@ -138,9 +138,8 @@ class _Lexer:
                 case "wide" | "row":
                     self.add(r"\quad" if found["wide"] else r"\\", text, at)
                 case "number" | "grouped":
-                    self.add(
-                        "number", re.sub(r"[^\d.]", "", text) if found["grouped"] else text, at
-                    )
+                    digits = re.sub(r"[^\d.]", "", text) if found["grouped"] else text
+                    self.add("number", digits, at, font)
                 case "digit":
                     self.symbol(found["halves"], at, font)
                     self.add("number", found["digit"], found.start("digit"))

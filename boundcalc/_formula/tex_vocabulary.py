@@ -91,7 +91,16 @@ TEXT_FONTS = (
     "mbox",
 )
 WORD_FONTS = (*TEXT_FONTS, "mathrm", "mathit", "mathsf", "mathtt", "mathnormal", "operatorname")
-LETTER_FONTS = ("mathcal", "mathscr", "mathbb", "mathfrak", "mathbf", "boldsymbol", "bm")
+LETTER_FONTS: tuple[str, ...] = (
+    "mathcal",
+    "mathscr",
+    "mathbb",
+    "mathfrak",
+    "mathbf",
+    "boldsymbol",
+    "bm",
+)
+LETTER_FONTS += ("mathbbm", "mathds", "pmb", "mathbold", "textbf")
 PROSE = {"or", "if", "iff", "for", "all", "where", "when", "whenever", "with", "then", "otherwise"}
 PROSE |= {"is", "let", "any", "every", "such", "that", "the", "holds", "provided", "since"}
 

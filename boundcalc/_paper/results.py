@@ -23,10 +23,13 @@ class Assumed(NamedTuple):
 
 
 class Reduction(NamedTuple):
-    """A step from the link as printed to its reading. One that is only sufficient cannot refute."""
+    """A step from the link as printed to its reading.
+
+    One that is only sufficient cannot refute, and one that is only necessary cannot prove.
+    """
 
     step: str
-    kind: Literal["equivalence", "sufficient"]
+    kind: Literal["equivalence", "sufficient", "necessary"]
 
 
 @dataclass(frozen=True)

@@ -24,16 +24,19 @@ def decide(
     timeout: float = DEFAULT_SECONDS,
     *,
     check_names: bool = False,
+    work: float | None = None,
     limit: str | None = None,
     let: Let = (),
 ) -> Verdict:
     """Prove or refute a claim. Raises `UndefinedError` or `VacuousError` for a bad one.
 
-    With `check_names`, a name in `integers` that the claim does not use is an error.
+    With `check_names`, a name in `integers` that the claim does not use is an error. With `work`,
+    the search ends after that much processor time, which does not depend on the load.
     """
     request = as_request(claim, where, integers, limit, let)
     try:
-        result = worker.call("decide", {**request, "check_names": check_names}, seconds(timeout))
+        options = {"check_names": check_names, "work": work}
+        result = worker.call("decide", request | options, seconds(timeout))
     except worker.Overrun as error:
         note = str(error)
         del request["let"]

@@ -109,7 +109,8 @@ def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
     try:
         try:
             _set_alarm(seconds + _SECONDS_TO_WRAP_UP)
-            return {"result": _JOBS[job](request, Budget(seconds, time.monotonic() + seconds))}
+            budget = Budget(request.get("work") or seconds, time.monotonic() + seconds)
+            return {"result": _JOBS[job](request, budget)}
         finally:
             _set_alarm(0)
     except OutOfTime:

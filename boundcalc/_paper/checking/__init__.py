@@ -1,0 +1,1 @@
+"""From a link and its facts to scalar claims, and from the answers to a verdict."""

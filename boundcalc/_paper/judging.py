@@ -1,0 +1,258 @@
+"""The verdict on each link of a paper."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeAlias
+
+from boundcalc._formula import tree
+from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._paper.checking.asking import Asker, request
+from boundcalc._paper.checking.problems import Premise, Problem, problem_of
+from boundcalc._paper.checking.reductions import Form, Reducer
+from boundcalc._paper.checking.samples import has_binder
+from boundcalc._paper.checking.suspicion import Charge, Excuse, customs_of, examine, loose_things
+from boundcalc._paper.reading import things
+from boundcalc._paper.reading.steps import Question, Step, steps_of
+from boundcalc._paper.results import Assumed, Link, Reduction
+
+__all__ = ["DEFAULT_SECONDS", "Finding", "Step", "judge", "links_of", "steps_of"]
+
+DEFAULT_SECONDS = 2.0
+
+Finding: TypeAlias = dict[str, Any]
+"""A verdict as JSON. It names facts by their numbers, so it outlasts a change of lines."""
+
+
+def judge(step: Step, timeout: float = DEFAULT_SECONDS) -> Finding:
+    assert step.question
+    try:
+        return _Trial(step.question, Asker(timeout)).finding()
+    except RecursionError:
+        return {"verdict": "unread", "reason": "it is nested too deeply."}
+
+
+def links_of(steps: Sequence[Step], findings: Mapping[str, Finding]) -> list[Link]:
+    """A verdict that leans on a suspect link falls with it."""
+    doubtful = {
+        step.number: step.link
+        for step in steps
+        if step.question and findings[step.key]["verdict"] == "suspect"
+    }
+    links = []
+    for step in steps:
+        if not step.question:
+            links.append(step.link)
+            continue
+        finding, facts = findings[step.key], step.question.facts
+        used = [facts[number] for _, _, number in finding.get("assumed", ()) if number >= 0]
+        link = _link(step, finding)
+        leaning = [doubtful[n] for fact in used for n in fact.rests_on if n in doubtful]
+        if leaning and link.verdict == "proved":
+            reason = f"it follows from the link at line {leaning[0].line}, which is in doubt"
+            link = replace(link, verdict="argument", reason=reason, claim=None)
+            doubtful[step.number] = leaning[0]
+        links.append(link)
+    return links
+
+
+def _link(step: Step, finding: Finding) -> Link:
+    assert step.question
+    facts, claim = step.question.facts, finding.get("claim")
+    return replace(
+        step.link,
+        **finding
+        | {
+            "assumed": tuple(
+                Assumed(text, origin, *(facts[number].position[:2] if number >= 0 else ()))
+                for text, origin, number in finding.get("assumed", ())
+            ),
+            "reductions": tuple(Reduction(*pair) for pair in finding.get("reductions", ())),
+            "claim": claim and (claim[0], tuple(claim[1]), tuple(claim[2])),
+        },
+    )
+
+
+class _Trial:
+    def __init__(self, question: Question, ask: Asker) -> None:
+        self.question, self.ask = question, ask
+        self.reducer = Reducer(question, question.claim)
+
+    def finding(self) -> Finding:
+        claim = self.question.claim
+        plain = problem_of(self.reducer.normal(self.reducer.first, False), self.reducer)
+        if reason := _why_not_judged(claim):
+            return _finding("argument", plain, [], reason=reason)
+        problems = []
+        for problem in _distinct(self.reducer.forms(), self.reducer):
+            if found := self._proof(problem):
+                return found
+            problems.append(problem)
+        for doubt in self.question.doubts:
+            is_fair = "reach" in doubt or "/" in doubt
+            if is_fair and (found := self._proof_as(self.question.reread(doubt), doubt)):
+                return found
+        if "~" in claim.op:
+            return _finding("argument", plain, [], reason="an order of growth that was not proved")
+        if not self.question.is_asserted:
+            return _finding("argument", plain, [], reason="a condition, or a claim yet to be shown")
+        return self._suspicion(plain, problems)
+
+    def _proof(self, problem: Problem) -> Finding | None:
+        claim, needed = problem.claim, problem.needed
+        if has_binder(claim) and loose_things(problem):
+            return None
+        for premises in self.ask.selections(claim, problem.premises):
+            verdict = self.ask.tries(claim, [*needed, *premises], 0.25)
+            if verdict == "vacuous":
+                premises = [premise for premise in premises if premise.origin != "convention"]
+                verdict = self.ask.tries(claim, [*needed, *premises], 0.25)
+            if verdict == "proved":
+                # Conventions go first, so that what the paper states is preferred.
+                premises.sort(key=lambda premise: premise.origin == "convention")
+                return self._proved(problem, self.ask.needed(claim, premises, needed))
+        return None
+
+    def _proved(self, problem: Problem, used: list[Premise]) -> Finding:
+        claim = problem.claim
+        turned = Relation(claim.rhs, tree.MIRRORED[claim.op], claim.lhs)
+        for premise in used:
+            if premise.formula in (claim, turned) and premise.origin != "user":
+                if premise.number >= 0 and not problem.form.reductions:
+                    return _finding("argument", problem, used, reason="it repeats a stated fact")
+                if premise.origin in ("convention", "defined"):
+                    return _finding("argument", problem, [], reason="it states a sign")
+        return _finding("proved", problem, used, claim=request(claim, used))
+
+    def _proof_as(self, claim: Relation | None, doubt: str) -> Finding | None:
+        if claim is None or _why_not_judged(claim):
+            return None
+        reducer = Reducer(self.question, claim)
+        note = Reduction(f"takes the other fair reading of {doubt}", "equivalence")
+        reducer.first = replace(reducer.first, reductions=(note,))
+        return next(filter(None, map(self._proof, _distinct(reducer.forms(), reducer))), None)
+
+    def _suspicion(self, plain: Problem, problems: list[Problem]) -> Finding:
+        claim = self.question.claim
+        if any(things.each(claim, things.Dots)):
+            return _finding("argument", plain, [], reason="it rests on what dots leave out")
+        excuses: list[Excuse] = []
+        for problem in self._refutable(problems):
+            outcome = examine(problem, self.question, self.ask)
+            if isinstance(outcome, Charge):
+                outcome = self._defence(outcome) or outcome
+            if isinstance(outcome, Charge):
+                return _charged(outcome)
+            if outcome.is_final:
+                if (
+                    outcome.proof
+                    and problem.form.kinds <= {"equivalence"}
+                    and problem.claim.op not in "<>"
+                ):
+                    used = self.ask.needed(problem.claim, outcome.proof, problem.needed)
+                    return self._proved(problem, used)
+                reason, condition = outcome.reason or "it rests on an argument", outcome.condition
+                return _finding("argument", problem, [], reason=reason, condition=condition)
+            excuses.append(outcome)
+        if not all(excuse.reason for excuse in excuses):
+            return _finding("unknown", plain, [], reason="it was not settled in time")
+        return _finding("argument", plain, [], reason=excuses[0].reason)
+
+    def _refutable(self, problems: list[Problem]) -> Iterator[Problem]:
+        """The forms at which a witness shows that the link itself is false."""
+        yield from (problem for problem in problems if "sufficient" not in problem.form.kinds)
+        if special := self.reducer.special_case():
+            yield problem_of(special, self.reducer)
+        for problem in problems:
+            form, claim = problem.form, problem.claim
+            steps = [r.step for r in form.reductions if r.kind == "sufficient"]
+            if (
+                steps
+                and all(step in _AVERAGES for step in steps)
+                and claim.lhs.names & claim.rhs.names
+            ):
+                premises = [*problem.needed, *self.ask.measurable(claim, problem.premises)]
+                premises += next(customs_of(problem))
+                ways = [way for way in ("<=", ">=") if way[0] != claim.op[0]]
+                if any(self.ask.proves(Relation(claim.lhs, w, claim.rhs), premises) for w in ways):
+                    note = ", as all its terms err the same way"
+                    reductions = (
+                        Reduction(r.step + note, "necessary") if r.kind == "sufficient" else r
+                        for r in form.reductions
+                    )
+                    yield replace(problem, form=replace(form, reductions=tuple(reductions)))
+
+    def _defence(self, charge: Charge) -> Excuse | None:
+        """Where two readings are fair and one is true, the link is not suspect."""
+        question, claim = self.question, self.question.claim
+        self.ask.left = max(self.ask.left, self.ask.seconds / 2)
+        for doubt in question.doubts:
+            if self._proof_as(question.reread(doubt), doubt):
+                return Excuse(f"it holds under another reading of {doubt}", is_final=True)
+        start = question.start
+        if start and self._proof_as(Relation(start, claim.op, claim.rhs), "the chain"):
+            return Excuse("it holds if its left side is the chain's first", is_final=True)
+        special = self.reducer.special_case()
+        if (
+            special
+            and "necessary" not in charge.problem.form.kinds
+            and not (charge.mend and charge.mend.is_exact)
+        ):
+            problem = problem_of(special, self.reducer)
+            if self.ask.proves(problem.claim, problem.premises):
+                return Excuse("it rests on how its sums or norms are related", is_final=True)
+        return None
+
+
+_AVERAGES = ("strips the sum", "strips the expectation", "strips the integral")
+
+
+def _why_not_judged(claim: Relation) -> str:
+    if things.INFINITY in things.things(claim):
+        return "it says whether a quantity is finite"
+    # An order stands for one quantity only if each side holds it once.
+    left, right = ([*things.each(side, things.Order)] for side in claim.args)
+    if sorted(map(things.fingerprint, left)) != sorted(map(things.fingerprint, right)) or len(
+        left
+    ) > len({*left}):
+        return "an order of growth"
+    return ""
+
+
+def _distinct(forms: Iterator[Form], reducer: Reducer) -> Iterator[Problem]:
+    seen = set()
+    for form in forms:
+        is_plain = not any(things.each(form.claim, things.Operator))
+        shape = form.claim, form.facts, form.is_concrete and not is_plain
+        if shape not in seen:
+            problem = problem_of(form, reducer)
+            if (key := (problem.claim, problem.premises)) not in seen:
+                seen |= {shape, key}
+                yield problem
+
+
+def _charged(charge: Charge) -> Finding:
+    problem, mend = charge.problem, charge.mend
+    condition = "" if charge.condition is None else to_text(charge.condition)
+    if mend and (mend.is_exact or not condition):
+        reason = "it is false as written, and one small edit mends it"
+    else:
+        reason = f"it holds if {condition}, which the paper does not state"
+    premises = [*problem.needed, *problem.premises]
+    premises = [p for p in premises if p.formula.names <= charge.witness.keys()]
+    details = {"witness": charge.witness, "mend": str(mend or ""), "condition": condition}
+    return _finding("suspect", problem, premises, reason=reason, **details)
+
+
+def _finding(verdict: str, problem: Problem, used: Sequence[Premise], **more: Any) -> Finding:
+    formulas: list[Formula] = [problem.claim, *(premise.formula for premise in used)]
+    names = {name: None for formula in formulas for name in tree.variables(formula)}
+    meanings = {name: things.shown(problem.meanings[name]) for name in names}
+    return {
+        "verdict": verdict,
+        "reading": to_text(problem.claim),
+        "assumed": [[to_text(p.formula), p.origin, p.number] for p in used],
+        "reductions": [list(pair) for pair in dict.fromkeys(problem.form.reductions)],
+        "names": {n: latex for n, latex in meanings.items() if latex.lstrip("\\") != n},
+        **more,
+    }

@@ -1,0 +1,152 @@
+"""What the English round a formula says of it."""
+
+import re
+from functools import lru_cache
+from typing import Literal, TypeAlias
+
+from boundcalc._words import clipped
+
+Mood: TypeAlias = Literal["given", "case", "reason", "claim", "goal", "plain"]
+
+_CUES: dict[Mood, str] = {
+    "given": r"let(?:ting)?|suppos\w+|assum(?:e|ing)|fix\w*|set(?:ting)?|tak(?:e|ing)"
+    r"|cho(?:ose|osing|ice)"
+    r"|defin(?:e|es|ed|ing)|denot\w+|where|with(?! (?:high )?prob)|such that|s\.t|satisf\w+|given"
+    r"|consider\w*|put(?:ting)?|writing|pick\w*|plug\w*|substitut\w+|subject to|solves?|solution",
+    "case": r"if|when(?:ever)?|for|forall|case|provided|as long as|on the event",
+    "reason": r"since|because|as|us(?:e|ed|ing)|by|fact|recall\w*|not(?:e|ing|ice|icing)|know\w*"
+    r"|recogni\w+|observ\w+|due|from",
+    "claim": r"then|thus|hence|therefore|so|have|has|get|obtain\w*|giv(?:es|ing)|yield\w*|impl\w+"
+    r"|follows|conclude|shows|consequently|find|see|deduce|leads?|means|becomes|holds|write|gets",
+    "goal": r"not|cannot|unless|or|either|iff|only if|e\.g|instead|neither|nor|never|no longer",
+}
+_CUE = re.compile(
+    rf"\b(?:{'|'.join(f'(?P<{mood}>{words})' for mood, words in _CUES.items())})\b", re.IGNORECASE
+)
+_WISH = re.compile(
+    r"\b(wants?|wish|suffic(es|ient) to|enough to|remains to|to (show|prove|verify|check|ensure)"
+    r"|(will|now|first|next|us|must|shall) (show|prove)|we (prove|show|claim)|whether|would|goal"
+    r"|aim|hope|need|requires?|contradict\w*|equivalent\w*|if and only if|might|conjecture|wrong"
+    r"|incorrect|false|fails?|solv(e|es|ing)|equation\s*(\$|$))",
+    re.IGNORECASE,
+)
+_NEW_CASE = re.compile(
+    r"\W*(\\\w+\W*)?((now|next|finally|but|and|so|then|first|second),? )?"
+    r"(if|when|otherwise|case|in (the )?case|on the other hand|conversely|else)\b",
+    re.IGNORECASE,
+)
+_EXPLAINS = re.compile(
+    r"[\s,;(]*(where|since|because|as|using|by|for|if|when|whenever|provided|with|in which|due"
+    r"|thanks|here|under|which (holds|follows|is (true|valid)))\b",
+    re.IGNORECASE,
+)
+_ABOUT_STEPS = re.compile(
+    r"\b(first|second|third|fourth|fifth|last|final|penultimate|above|this) "
+    r"(\w+ )?((in)?equalit|step|line|bound|identit)|follows from|we (have )?used|^\W*here\b"
+    r"|\((\w|i+v?)\) (is|follows|holds|uses)",
+    re.IGNORECASE,
+)
+_CONSEQUENCE = re.compile(r"\b(so|thus|hence|therefore|then|which (gives|implies|yields|shows))\b")
+_GENERAL = re.compile(
+    r"(by |using |from )?(the )?(jensen|h\S{1,6}lder|cauchy\W*schwart?z|triang\w+|am\W*gm|young|"
+    r"linearity( of \w+)?|minkowski|fubini|rearrang\w+|simplif\w+|algebra)(\W?s)?( inequality)?",
+    re.IGNORECASE,
+)
+_CITES = re.compile(
+    r"\\\w*(ref|cite)|\b(lemma|theorem|assumption|hypothesis|definition|dfn|def|propert\w+|convex\w*"
+    r"|concav\w+|smooth\w*|lipschitz|monoton\w+|(in|de)creasing|independen\w+|optimal\w*|symmetr\w+"
+    r"|induct\w+|(by|since|because|due to|thanks to|us(e|ed|es|ing)|follows from|appl\w+|according"
+    r"|in view of)(?=\s++(?!(the )?fact that\s*\$|that\s*\$|(we|and|for)\b)[a-z]))\b",
+    re.IGNORECASE,
+)
+_AT_A_POINT = re.compile(r"\b(from|at|to|until|around|near|over|e\.g\.,?)[\s~]*$")
+_LIMITING = re.compile(
+    r"(large|small|big) enough|sufficiently|eventually|asymptotic|without loss|w\.?l\.?o\.?g",
+    re.IGNORECASE,
+)
+_CHANCY = re.compile(r"with (high )?probability|on the event|w\.h\.p|w\.p\.|under the event")
+_FOR_ALL = re.compile(r"\bfor (all|any|every|each)\b[\w\s]{0,20}$|\\forall\s*$", re.IGNORECASE)
+_ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
+_ORDINALS |= {"last": -1, "final": -1, "penultimate": -2}
+_ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) (inequality|equality|step|line)\b")
+
+
+@lru_cache(maxsize=4096)
+def mood_of(lead: str) -> Mood:
+    """By the last cue before the formula."""
+    if _WISH.search(lead):
+        return "goal"
+    cues = [found.lastgroup for found in _CUE.finditer(lead)]
+    mood: Mood = next((mood for mood in _CUES if cues[-1:] == [mood]), "plain")
+    # In "if we have", and "suppose it holds", the first word rules.
+    if mood == "claim" and re.search(r"\b(if|when|suppose|assume)\b[^$,]*$", lead, re.IGNORECASE):
+        return "case"
+    # In "for all x, ...", the condition has ended.
+    if (
+        mood in ("case", "given")
+        and re.search(r"\$[^$]*[,:](\s|\\par)*$", lead)
+        and not re.search(
+            r"\b(such that|s\.t|let|define|where|set|suppose|assume)\b[^$]*$", lead, re.IGNORECASE
+        )
+    ):
+        return "plain" if mood == "case" else mood
+    return mood
+
+
+def opens_case(sentence: str) -> bool:
+    return bool(_NEW_CASE.match(sentence))
+
+
+def is_conditional(lead: str) -> bool:
+    return bool(re.search(r"\b(if|when|case)\b", lead, re.IGNORECASE))
+
+
+def explains(words: str) -> bool:
+    """Whether these words, which follow a formula in its sentence, give its grounds."""
+    return bool(_EXPLAINS.match(words.replace(r"\par", " "))) and not _CONSEQUENCE.search(words)
+
+
+def is_about_steps(sentence: str) -> bool:
+    return bool(_ABOUT_STEPS.search(sentence))
+
+
+def names_a_point(lead: str) -> bool:
+    """As in "starting from t = 0", which says nothing of t."""
+    return bool(_AT_A_POINT.search(lead))
+
+
+def is_chancy(sentence: str) -> bool:
+    return bool(_CHANCY.search(sentence))
+
+
+def is_limiting(words: str) -> bool:
+    return bool(_LIMITING.search(words))
+
+
+def quantifies(lead: str) -> bool:
+    return bool(_FOR_ALL.search(lead))
+
+
+def grounds_for(words: str, signs: list[str], link: int) -> str:
+    """Of "the first inequality is by A, and the last by B", the part that speaks of one link."""
+    found = list(_ORDINAL.finditer(words))
+    parts = []
+    for mention, end in zip(found, [*(m.start() for m in found[1:]), len(words)], strict=False):
+        fitting = [
+            at
+            for at, sign in enumerate(signs)
+            if mention[2] in ("step", "line") or (sign == "=") == (mention[2] == "equality")
+        ]
+        place = _ORDINALS[mention[1]]
+        if not -len(fitting) <= place < len(fitting) or fitting[place] == link:
+            parts.append(words[mention.start() : end])
+    return " ".join(parts) if found else words
+
+
+def citation(words: str) -> str:
+    """The words that cite a reason. A law that holds for all numbers brings in no new fact."""
+    specific = _GENERAL.sub(" ", words)
+    found = _CITES.search(specific)
+    return (
+        clipped(" ".join(specific[found.start() :].replace("$", "…").split()), 60) if found else ""
+    )

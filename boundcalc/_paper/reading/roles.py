@@ -1,0 +1,179 @@
+"""What each letter is, as far as its uses in the paper show: a function, a matrix, a count."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias
+
+from boundcalc._formula.tex_cursor import partners
+from boundcalc._formula.tex_lexer import Atom
+from boundcalc._paper.reading.symbols import BIG, letter_of
+
+Role: TypeAlias = Literal[
+    "function",
+    "number",
+    "tensor",
+    "random",
+    "constant",
+    "set",
+    "count",
+    "signed",
+    "index",
+    "letter",
+    "base",
+    "scalar",
+]
+Use: TypeAlias = tuple[Role, str]
+"""A role and a letter. A tensor's letter ends in _ if it bore a subscript.
+
+A *number* stands without a bracket after it, a *base* also without scripts, and a *scalar* where
+no matrix could.
+"""
+
+_NOUNS: dict[Role, str] = {
+    "tensor": "matrix|matrices|vectors?|operators?|tensors?",
+    "random": r"random \w+|martingale|process|estimator",
+    "function": "functions?|map|mapping",
+    "count": "integers?",
+}
+_NOUN = re.compile(
+    rf"\b(?:{'|'.join(f'(?P<{role}>{nouns})' for role, nouns in _NOUNS.items())})[ ~]*$"
+)
+_LINEAR = ("+", "-", ",", r"\lVert", r"\rVert", r"\langle", r"\rangle")
+_ACCENTS = (r"\hat", r"\bar", r"\tilde")
+
+
+@dataclass
+class Roles:
+    """The uses in one section, in its chapter, and what the author has said."""
+
+    near: set[Use] = field(default_factory=set)
+    far: set[Use] = field(default_factory=set)
+    said: Mapping[str, Role] = field(default_factory=dict)
+
+    def is_near(self, role: Role, letter: str) -> bool:
+        said = self.said.get(letter.rstrip("_"))
+        if said and (said == role or said in _RIVALS.get(role, ())):
+            return said == role
+        return (role, letter) in self.near
+
+    def is_tensor(self, letter: str, is_lowered: bool) -> bool:
+        key = letter + "_" * is_lowered
+        if self.said.get(letter) == "tensor":
+            return True
+        is_capital = letter.lstrip("\\")[0].isupper()
+        is_seen = self.is_known("tensor", key) if is_capital else self.is_near("tensor", key)
+        return is_seen and ("scalar", key) not in self.near
+
+    def is_known(self, role: Role, letter: str) -> bool:
+        if self.said.get(letter.rstrip("_")) in _RIVALS.get(role, ()):
+            return False
+        return self.is_near(role, letter) or (role, letter) in self.far
+
+
+_RIVALS: dict[Role, tuple[Role, ...]] = {
+    "function": ("number", "constant", "count"),
+    "number": ("function",),
+    "tensor": ("number", "count"),
+    "random": ("constant",),
+}
+
+
+def uses_in(atoms: Sequence[Atom], lead: str = "") -> Iterator[Use]:
+    closing = partners(atoms)
+    kinds = [atom.kind for atom in atoms] + ["end"] * 4
+    enclosing: list[int] = []
+    script_end = -1
+    for at, kind in enumerate(kinds):
+        while enclosing and closing[enclosing[-1]] < at:
+            enclosing.pop()
+        if at in closing:
+            enclosing.append(at)
+        if kind == "_" and at > script_end and kinds[at - 1] not in BIG:
+            script_end = closing.get(at + 1, at + 1)
+        if kind != "letter":
+            continue
+        letter, start = letter_of(atoms[at]), at
+        yield "letter", letter
+        end = at + 1
+        if kinds[at - 1] == "{" and kinds[at - 2] in _ACCENTS and kinds[end] == "}":
+            start, end = at - 2, end + 1
+        scripts = end
+        while kinds[end] in ("_", "^", "'") and kinds[at - 1] not in ("_", "^"):
+            end += 1 if kinds[end] == "'" else closing.get(end + 1, end + 1) + 1 - end
+        key = letter + "_" * ("_" in kinds[scripts:end])
+        before, after = kinds[start - 1], kinds[min(end, len(atoms))]
+        around = next((kinds[p] for p in reversed(enclosing) if p < start), "")
+        if after == "(" and before not in ("_", "^"):
+            close = closing.get(end, end)
+            if _is_argument(kinds, closing, end) and kinds[close + 1] not in ("^", "!"):
+                yield "function", letter
+            after = kinds[close + 1]
+        elif after in (":", r"\colon") and (r"\to" in kinds or r"\rightarrow" in kinds):
+            yield "function", letter
+        elif at > script_end and after != "[" and len(atoms) > end - start:
+            yield "number", letter
+            if kinds[scripts:end] in ([], ["^", "number"]):
+                yield "base", letter
+            is_below = before == "/" or (
+                around == "{" and _is_scalar_place(kinds, closing, enclosing)
+            )
+            if (
+                is_below
+                and not {r"\lVert", r"\langle", "("} & {kinds[p] for p in enclosing}
+                and r"\top" not in kinds
+            ):
+                yield "scalar", key
+        if before in ("^", "_") or (before == "{" and kinds[start - 2] in ("^", "_")):
+            yield "index", letter
+        is_linear = around in (r"\lVert", r"\langle") and before in _LINEAR and after in _LINEAR
+        is_in_space = after == r"\in" and kinds[end + 1 : end + 3] == ["letter", "^"]
+        is_in_space = is_in_space and atoms[end + 1].text in "RC" and kinds[end + 3] not in "*+"
+        is_ordered = {before, after} & {r"\odot", r"\succeq", r"\preceq", r"\succ"}
+        if is_linear or is_in_space or is_ordered or r"\top" in kinds[scripts:end]:
+            yield "tensor", key
+        head = atoms[start - 2] if start > 1 else None
+        is_averaged = head and head.text in ("E", "Var") and before in "[(" and after in "])"
+        if after == r"\sim" or is_averaged:
+            yield "random", letter
+        if before == r"\in":
+            yield "set", letter
+        is_real = after == r"\in" and kinds[end + 1] == "letter" and atoms[end + 1].text == "R"
+        if is_real and kinds[end + 2] not in ("_", "^"):
+            yield "signed", letter
+        if _is_count(kinds, start, end):
+            yield "count", letter
+        if not start and (noun := _NOUN.search(lead[-30:])) and after in ("end", r"\in", "=", ":"):
+            role = next(role for role in _NOUNS if noun[role])
+            yield role, key if role == "tensor" else letter
+
+
+def _is_argument(kinds: Sequence[str], closing: Mapping[int, int], opener: int) -> bool:
+    """Whether the bracket holds a list or one name, round which a product needs no bracket."""
+    inside, at = [], opener + 1
+    while at < closing.get(opener, opener):
+        if kinds[at] in ("_", "^"):
+            at += 1
+        else:
+            inside.append(kinds[at])
+        at = closing.get(at, at) + 1
+    operands = [kind for kind in inside if kind not in (*_ACCENTS, "'", "(")]
+    is_single = len(operands) == 1 and operands[0] in ("letter", "number", "{", "*")
+    return is_single or not {",", ";", r"\mid"}.isdisjoint(inside)
+
+
+def _is_scalar_place(kinds: Sequence[str], closing: Mapping[int, int], opened: list[int]) -> bool:
+    """Whether the innermost group is under a root or a fraction's bar."""
+    at = opened[-1]
+    return kinds[at - 1] == r"\sqrt" or any(
+        end == at - 1 and kinds[start - 1] == r"\frac" for start, end in closing.items()
+    )
+
+
+def _is_count(kinds: Sequence[str], start: int, end: int) -> bool:
+    r"""As n is in \sum_{i=1}^n, in i \in [n] and in 1, \dots, n."""
+    before = kinds[max(start - 5, 0) : start]
+    if before[-1:] == ["{"] and kinds[end] == "}":
+        before = before[:-1]
+    is_listed = before[-2:] in ([r"\in", "["], [r"\dots", ","]) and end == start + 1
+    return before[-4:] == ["=", "number", "}", "^"] or (is_listed and kinds[end] != ",")

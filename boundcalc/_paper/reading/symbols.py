@@ -1,0 +1,275 @@
+"""Makes a paper's atoms regular: bars are paired, and each sign and letter has one spelling."""
+
+import re
+from collections.abc import Sequence
+
+from boundcalc._formula.source import Source
+from boundcalc._formula.tex_lexer import Atom, argument_at, atoms_of
+from boundcalc._formula.tex_vocabulary import LETTER_FONTS, PAIRS, RELATIONS, table
+
+LINKS = ("<=", ">=", "<", ">", "=", "<~", ">~")
+OTHER_RELATIONS = frozenset(
+    [
+        r"!=",
+        r"\asymp",
+        r"\approx",
+        r"\simeq",
+        r"\sim",
+        r"\cong",
+        r"\propto",
+        r"\ll",
+        r"\gg",
+        r"\in",
+        r"\notin",
+        r"\ni",
+        r"\subset",
+        r"\subseteq",
+        r"\supset",
+        r"\supseteq",
+        r"\subsetneq",
+        r"\to",
+        r"\rightarrow",
+        r"\longrightarrow",
+        r"\mapsto",
+        r"\longmapsto",
+        r"\gets",
+        r"\leftarrow",
+        r"\prec",
+        r"\succ",
+        r"\preceq",
+        r"\succeq",
+        r"\preccurlyeq",
+        r"\succcurlyeq",
+        r"\not",
+        r"\nleq",
+        r"\ngeq",
+        r":",
+        r"\colon",
+        r"\xrightarrow",
+        r"\rightsquigarrow",
+        r"\uparrow",
+        r"\downarrow",
+        r"\searrow",
+        r"\nearrow",
+        r"\equiv",
+        r"\lessgtr",
+    ]
+)
+ALL_RELATIONS = OTHER_RELATIONS | {*LINKS}
+BIG = frozenset([r"\sum", r"\prod", r"\int", r"\sup", r"\inf", r"\lim", r"\limsup", r"\liminf"])
+CLOSERS = frozenset(PAIRS.values())
+DEFINES = ":="
+
+_FUNCTIONS = {"log", "ln", "exp", "min", "max", "sin", "cos", "tan", "sinh", "cosh", "tanh"}
+_FUNCTIONS |= {"arcsin", "arccos", "arctan", "erf", "erfc"}
+_KINDS = table(
+    {
+        r"\doteq \coloneq \eqqcolon \eqcolon \defeq \eqdef \Coloneqq": "=",
+        r"\intercal": r"\top",
+        r"\Vec \overrightarrow": r"\vec",
+        r"\widecheck": r"\check",
+        r"\intop \iint \oint": r"\int",
+        r"\dotsi \dotso \vdots \ddots": r"\dots",
+        r"\lor": r"\vee",
+        r"\bullet": r"\circ",
+        r"\Longrightarrow \Rightarrow \Leftrightarrow \Longleftrightarrow \iff": r"\implies",
+        r"\impliedby \Leftarrow \Longleftarrow \therefore": r"\implies",
+    }
+)
+_FONTS = table({"boldsymbol bm pmb mathbold textbf": "mathbf", "mathbbm mathds": "mathbb"})
+_DROPPED = {r"\footnotemark", r"\displaybreak", r"\qed", r"\square", r"\blacksquare", r"\small"}
+_DROPPED |= {r"\hline", r"\mathstrut", r"\strut", r"\scriptscriptstyle", r"\negthinspace", r"\tiny"}
+_DROPPED |= {r"\footnotesize", r"\scriptsize", r"\normalsize", r"\mathclap", r"\nobreak", r"\hfil"}
+_REMARKS = {r"\intertext", r"\shortintertext", r"\footnote", r"\emph", r"\hbox", r"\vspace"}
+_REMARKS |= {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
+_KERN = re.compile(r"\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*[a-z]{2}")
+_DEFINING_NOTE = re.compile(r"def|Delta|triangle|^\s*(\.|\\cdot)\s*$")
+_BARS = {"|": "vert", r"\|": "Vert"}
+_OPERAND_ENDS = {"letter", "word", "number", "text", "raw", "'", "!", r"\top", r"\infty", *CLOSERS}
+
+
+def symbols_of(source: Source, start: int, end: int) -> list[Atom]:
+    atoms = _spelled(atoms_of(source.text, True, start, end), source.text, end)
+    return _paired(_doubled(atoms))
+
+
+def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
+    kept: list[Atom] = []
+    resume = 0
+    for at, atom in enumerate(atoms):
+        kind = atom.kind
+        if atom.start < resume or kind in _DROPPED:
+            continue
+        last = kept[-1].kind if kept else ""
+        if kind == "letter" or kind == "word":
+            font = _FONTS.get(atom.font, atom.font)
+            kept.append(atom if font == atom.font else atom._replace(font=font))
+        elif kind == "number":
+            kept += _digits(atom, last in ("^", "_", r"\sqrt"))
+        elif kind == "environment" and "begin" in atom.text:
+            resume = _environment(atoms, at, text, end, kept)
+        elif kind in _REMARKS:
+            *_, resume = argument_at(text, atom.start + len(kind), end)
+            kind = "remark" if kind.endswith(("intertext", "footnote", "vspace")) else "text"
+            kept.append(atom._replace(kind=kind, text=text[atom.start : resume], font="text"))
+        elif kern := kind[1:] in ("kern", "mkern", "hskip", "mskip") and _KERN.match(
+            text, atom.start
+        ):
+            resume = kern.end()
+        elif (last, kind) in ((":", "="), ("=", ":")):
+            kept[-1] = kept[-1]._replace(kind="=", text=DEFINES)
+        elif atom.text == "!=":
+            kept += [atom._replace(kind="!", text="!"), atom._replace(kind="=", text="=")]
+        elif kind != "environment":
+            kept.append(_respelled(atom, text))
+    return kept
+
+
+def _respelled(atom: Atom, text: str) -> Atom:
+    if atom.kind == "function" and atom.text not in _FUNCTIONS:
+        return atom._replace(kind="word", font="mathrm")
+    if atom.text in ("<~", ">~"):
+        return atom._replace(kind=atom.text[0], text=atom.text[0])
+    if atom.text == r"\land":
+        return atom._replace(kind=r"\wedge")
+    kind = _KINDS.get(atom.kind, atom.kind)
+    is_noted = atom.text == "=" and atom.note and _DEFINING_NOTE.search(text[slice(*atom.note)])
+    if is_noted or (kind == "=" and atom.text not in ("=", "==")):
+        return atom._replace(kind="=", text=DEFINES, note=None)
+    return atom if kind == atom.kind else atom._replace(kind=kind)
+
+
+def _digits(atom: Atom, is_script: bool) -> list[Atom]:
+    """TeX gives a script one digit, and a full stop after a number is the sentence's."""
+    digits = atom.text.removesuffix(".")
+    pieces = [digits[0], digits[1:]] if is_script and digits[1:].isdigit() else [digits]
+    atoms = [atom._replace(text=piece, font=_FONTS.get(atom.font, atom.font)) for piece in pieces]
+    return atoms + [Atom(".", ".", atom.start + len(digits))] * (digits != atom.text)
+
+
+def _environment(atoms: list[Atom], at: int, text: str, end: int, kept: list[Atom]) -> int:
+    """A matrix or a list of cases is one atom. An array that is the whole display is its rows."""
+    opener = atoms[at]
+    is_whole = all(atom.kind in (r"\\", "&") for atom in kept[-3:]) and "array" in opener.text
+    if is_whole or "alignedat" in opener.text:
+        return argument_at(text, opener.start + len(opener.text), end)[2]
+    if "multlined" in opener.text:
+        return 0
+    depth = 0
+    for atom in atoms[at:]:
+        if atom.kind == "environment":
+            depth += 1 if "begin" in atom.text else -1
+            if not depth:
+                end = atom.start + len(atom.text)
+                break
+    kept.append(opener._replace(kind="raw", text=" ".join(text[opener.start : end].split())))
+    return end
+
+
+def _doubled(atoms: list[Atom]) -> list[Atom]:
+    """Two bars in a row are those of a norm, if they come in pairs."""
+    doubles: list[int] = []
+    for at, atom in enumerate(atoms[1:]):
+        is_double = atom.kind == atoms[at].kind and atom.kind in ("|", r"\lvert", r"\rvert")
+        if is_double and doubles[-1:] != [at - 1]:
+            doubles.append(at)
+    if not doubles or len(doubles) % 2:
+        return atoms
+    first = atoms[doubles[0] + 2 : doubles[1]]
+    if sum(atom.kind in ("|", r"\lvert", r"\rvert") for atom in first) or not first:
+        return atoms
+    merged = {
+        at: {"|": r"\|"}.get(atoms[at].kind, atoms[at].kind.replace("v", "V")) for at in doubles
+    }
+    return [
+        atom._replace(kind=merged[at]) if at in merged else atom
+        for at, atom in enumerate(atoms)
+        if at - 1 not in merged
+    ]
+
+
+def _paired(atoms: list[Atom]) -> list[Atom]:
+    r"""Bars become \lvert and \rvert, or \mid. A bracket without a partner is "stray"."""
+    opened: list[int] = []
+
+    def rename(at: int, kind: str) -> None:
+        atoms[at] = atoms[at]._replace(kind=kind)
+
+    def abandon(at: int) -> None:
+        is_bar = atoms[at].kind.lower() == r"\lvert"
+        rename(at, r"\mid" if is_bar else "<" if atoms[at].text == "<" else "stray")
+
+    for at, atom in enumerate(atoms):
+        kind = atom.kind
+        if kind in _BARS or kind in ("<", ">"):
+            top = atoms[opened[-1]] if opened else None
+            before = atoms[at - 1].kind if at else ""
+            is_after = before in _OPERAND_ENDS or (at > 1 and atoms[at - 2].kind in ("^", "_"))
+            if kind in _BARS:
+                closes = top and top.kind == f"\\l{_BARS[kind]}" and (is_after or before == "*")
+                kind = f"\\{'r' if closes else 'l'}{_BARS[kind]}"
+            elif kind == "<" and before in (*RELATIONS, "+", "-", "(", "*"):
+                kind = r"\langle"
+            elif kind == ">" and top and top.text == "<":
+                kind = r"\rangle"
+            rename(at, kind)
+        if kind in PAIRS:
+            opened.append(at)
+        elif kind in CLOSERS:
+            depth = _depth_closed(kind, [atoms[place].kind for place in opened[-30:]])
+            for _ in range(depth - 1):
+                abandon(opened.pop())
+            if depth:
+                opened.pop()
+            else:
+                rename(at, r"\mid" if kind.lower() == r"\rvert" else "stray")
+    for at in opened:
+        abandon(at)
+    return atoms
+
+
+def _depth_closed(closer: str, opened: Sequence[str]) -> int:
+    """How many of the open brackets it closes. An interval may mix round and square ones."""
+    for depth, kind in enumerate(reversed(opened), start=1):
+        if PAIRS[kind] == closer or (kind in "([" and closer in ")]"):
+            return depth
+        if kind == "{" or (closer != "}" and kind.lower() not in (r"\lvert", r"\langle")):
+            break
+    return 0
+
+
+def letter_of(atom: Atom) -> str:
+    """A letter or a word, as LaTeX."""
+    if atom.kind != "letter":
+        return rf"\mathrm{{{' '.join(atom.text.split())}}}"
+    letter = f"\\{atom.text}" if atom.text[1:].isalpha() else atom.text
+    is_upright = atom.font and atom.font not in (*LETTER_FONTS, "mathnormal", "mathit")
+    if is_upright and letter not in ("d", "e"):
+        return rf"\mathrm{{{letter}}}"
+    return rf"\{atom.font}{{{letter}}}" if atom.font in LETTER_FONTS else letter
+
+
+_PRINTED = table({"<=": r"\le", ">=": r"\ge", "<~": r"\lesssim", ">~": r"\gtrsim", "!=": r"\ne"})
+_PRINTED |= {"*": r"\cdot", "and": r"\text{ and }", r"\\": "", "&": "", "remark": ""}
+
+
+def spelling(atom: Atom) -> str:
+    if atom.kind in ("letter", "word"):
+        return letter_of(atom)
+    if atom.kind == "function":
+        return rf"\operatorname{{{atom.text}}}" if "erf" in atom.text else f"\\{atom.text}"
+    if atom.kind == "text":
+        return atom.text if atom.text.startswith("\\") else rf"\text{{{atom.text}}}"
+    if atom.kind == "number" and atom.font in LETTER_FONTS:
+        return rf"\{atom.font}{{{atom.text}}}"
+    if atom.kind in ("number", "raw", "stray") or atom.text in (DEFINES, r"\star", r"\times"):
+        return atom.text
+    return "*" if atom.text in ("*", r"\ast") else _PRINTED.get(atom.kind, atom.kind)
+
+
+def latex_of(atoms: Sequence[Atom]) -> str:
+    return joined(list(map(spelling, atoms)))
+
+
+def joined(pieces: Sequence[str]) -> str:
+    return re.sub(r" (?=[_^{}()\[\],'])|(?<=[_^{(\[]) ", "", " ".join(filter(None, pieces)))
