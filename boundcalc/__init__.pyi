@@ -41,6 +41,9 @@ from ._model import Source as Source
 from ._model import Statement as Statement
 from ._model import Variable as Variable
 from ._numeric import Real as Real
+from ._paper.referee import Link as Link
+from ._paper.referee import Review as Review
+from ._paper.referee import referee as referee
 from ._project.project import Project as Project
 from ._project.project import load_project as load_project
 from ._project.starter import init_project as init_project

@@ -22,6 +22,7 @@ from boundcalc.errors import BoundcalcError, InputError, UndecidedError, Unknown
 
 JOBS = {
     "Check a paper or an inequality": {
+        "referee": "check every step of a paper, from its LaTeX source",
         "check": "prove or refute an inequality or a result",
         "tighten": "find the best constant in an inequality",
         "verify": "replay a saved proof",

@@ -45,6 +45,10 @@ def as_html(
     )
 
 
+def _sentence(text: str) -> str:
+    return "".join((typeset if is_maths else escape)(p) for p, is_maths in wording.pieces(text))
+
+
 def _badge(verdict: LinkVerdict, name: str = "") -> str:
     mark = f'<span aria-hidden="true">{_MARKS[verdict]}</span>'
     return f'<span class="badge {verdict}">{mark} {name or verdict}</span>'
@@ -58,18 +62,19 @@ def _filter(verdict: LinkVerdict, count: int) -> str:
 def _entry(index: int, link: Link) -> str:
     anchor = f'<a href="#link-{index}">{escape(wording.place(link))}</a>'
     remark = " (needs a condition)" if link.condition else ""
-    return f"<li>{anchor} {escape(link.heading)}{remark}"
+    return f"<li>{anchor} {_sentence(link.heading)}{remark}"
 
 
 def _sections(links: Sequence[Link], proofs: Sequence[str]) -> Iterator[str]:
     for (file, heading), under in groupby(enumerate(links), lambda x: (x[1].file, x[1].heading)):
-        yield f"<section><h2>{escape(heading)} <small>{escape(file)}</small></h2>"
+        yield f"<section><h2>{_sentence(heading)} <small>{escape(file)}</small></h2>"
         for _, members in groupby(under, lambda each: each[1].chain):
             chain = list(members)
             yield '<div class="chain">'
             for position, (index, link) in enumerate(chain):
                 continues = position > 0 and link.left == chain[position - 1][1].right
-                role = "continues" if continues else "leads" if len(chain) > 1 else "alone"
+                is_alone = len(chain) == 1 or link.chain < 0
+                role = "alone" if is_alone else "continues" if continues else "leads"
                 yield _link(index, link, role, proofs[index])
             yield "</div>"
         yield "</section>"
@@ -96,17 +101,14 @@ def _details(link: Link, proof: str) -> Iterator[tuple[str, str]]:
     def value(name: str, number: str) -> str:
         return f"{typeset(link.names.get(name) or name_to_latex(name))} = {escape(number)}"
 
-    def sentence(text: str) -> str:
-        return "".join((typeset if is_maths else escape)(p) for p, is_maths in wording.pieces(text))
-
     names, facts = wording.stand_ins(link).items(), wording.assumptions(link).items()
-    yield "Why", sentence(link.reason)
+    yield "Why", _sentence(link.reason)
     yield "Read as", code(link.reading)
     yield "Where", ",&ensp;".join(f"{code(name)} is {typeset(tex)}" for name, tex in names)
     yield "Fails at", ",&ensp;".join(value(*pair) for pair in (link.witness or {}).items())
     yield "Holds if", code(link.condition)
     yield "Mended", code(link.mend)
-    yield "Reduced", "".join(remarked(sentence(r.step), r.kind) for r in link.reductions)
+    yield "Reduced", "".join(remarked(_sentence(r.step), r.kind) for r in link.reductions)
     yield "Assuming", "".join(remarked(code(", ".join(each)), origin) for origin, each in facts)
     yield "Proof", f"<pre>{escape(proof)}</pre>" if proof else ""
     source = code(f"{link.left} {link.sign} {link.right}")
