@@ -13,6 +13,7 @@ def configure(parser: Parser) -> None:
     )
     add_target(parser)
     parser.add_argument("--digits", type=int, default=20, help="significant digits (20)")
+    parser.add_let()
     add_output(parser)
 
 
@@ -20,6 +21,10 @@ def run(args: argparse.Namespace) -> Outcome:
     import boundcalc as bc
 
     result = bc.evaluate(
-        args.target, assignments(args.values), digits=args.digits, **target_options(args)
+        args.target,
+        assignments(args.values),
+        digits=args.digits,
+        let=args.let,
+        **target_options(args),
     )
     return delivered(args, Outcome(str(result), result.to_json()), [args.target])

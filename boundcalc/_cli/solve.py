@@ -16,6 +16,10 @@ def configure(parser: Parser) -> None:
     add_target(parser)
     add_unknowns(parser, "what to solve for", required=True)
     add_integer(parser)
+    add = parser.add_argument
+    add("--real", action="append", default=[], metavar="NAME", help="it ranges over all reals")
+    add("--where", action="append", default=[], metavar="CONDITION", help="a hypothesis")
+    parser.add_let()
     parser.add_argument("--symbolic", action="store_true", help="give a closed form")
     parser.add_timeout(5, "for the search")
     add_latex_output(parser, "write the closed form as LaTeX", standalone=False)
@@ -29,13 +33,12 @@ def _answer(args: argparse.Namespace) -> Outcome:
     import boundcalc as bc
 
     question = args.target, args.unknowns, assignments(args.values)
+    options = target_options(args) | {"reals": args.real, "where": args.where, "let": args.let}
     try:
         if args.symbolic or wants_latex(args):
-            form = bc.solve_symbolic(*question, **target_options(args))
+            form = bc.solve_symbolic(*question, **options)
             return Outcome(form.latex if wants_latex(args) else str(form), form.to_json())
-        solution = bc.solve(
-            *question, integers=args.integer, timeout=args.timeout, **target_options(args)
-        )
+        solution = bc.solve(*question, integers=args.integer, timeout=args.timeout, **options)
     except UndecidedError as error:
         reason = str(error)
         data = {"answer": None, "reason": reason, "undecided": True}

@@ -12,7 +12,8 @@ from boundcalc._solve import wording
 from boundcalc._solve.finding import Value, find
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
-from boundcalc._solve.solver import DEFAULT_SECONDS, _problem, _unknown
+from boundcalc._solve.solver import DEFAULT_SECONDS, problem_for
+from boundcalc._solve.unknowns import unknown_in
 from boundcalc._words import clipped, did_you_mean
 from boundcalc.errors import UndecidedError, UnknownNameError
 
@@ -56,7 +57,9 @@ class Region:
 
     def _along(self, name: str, others: Mapping[str, int | fmpq]) -> Problem:
         numbers = self._binding.numbers | {other: fmpq(v) for other, v in others.items()}
-        return _problem(self._binding, _unknown(self._binding, name, name != ACCURACY), numbers)
+        return problem_for(
+            self._binding, unknown_in(self._binding, name, name != ACCURACY), numbers
+        )
 
     def _admits(self, values: Mapping[str, int | fmpq]) -> bool:
         return all(self._binding.variable(k).bounds.admits(fmpq(v)) for k, v in values.items())

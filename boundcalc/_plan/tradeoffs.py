@@ -87,7 +87,7 @@ def fewest_tasks(regions: Sequence[Region], start: int) -> Choice | None:
 
 def cheapest(regions: Sequence[Region], prices: Prices, start: int, seconds: float) -> Optimum:
     """Of designs that cost the same, the one with the fewest tasks."""
-    deadline = time.monotonic() + seconds
+    deadline = time.thread_time() + seconds
     first = fewest_tasks(regions, start)
     if first is None:
         return Optimum(None)
@@ -102,7 +102,7 @@ def cheapest(regions: Sequence[Region], prices: Prices, start: int, seconds: flo
     # Not from first.n, so that the proof does not rest on how that was found.
     n: int | None = start
     while n is not None and (cap := prices.examples(money := rank(best)[0], n)) >= 1:
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             return Optimum(best, n)
         following = _first_tasks(regions, n, prices.tasks(money), m=cap)
         if following == n:
@@ -119,7 +119,7 @@ def most_accurate(
 
     The regions must leave eps free.
     """
-    deadline = time.monotonic() + seconds
+    deadline = time.thread_time() + seconds
     stop = prices.tasks(budget)
 
     def rank(choice: Choice) -> tuple[fmpq, int]:
@@ -138,7 +138,7 @@ def most_accurate(
     best = _roughly_best(at, rank, start, stop, deadline) if start <= stop else None
     n: int | None = start
     while n is not None and n <= stop:
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             return Optimum(best, n)
         m = prices.examples(budget, n)
         eps = (rank(best)[0] if best else 1) * (1 - EPS_TOLERANCE)
@@ -171,11 +171,11 @@ def _roughly_best(
     grid = sorted({start, stop, *(start + 2**power for power in powers)})
     best = start
     for n in grid:
-        if time.monotonic() < deadline:
+        if time.thread_time() < deadline:
             best = min(best, n, key=score)
     place = grid.index(best)
     low, high = grid[max(place - 1, 0)], grid[min(place + 1, len(grid) - 1)]
-    while high - low > 2 and time.monotonic() < deadline:
+    while high - low > 2 and time.thread_time() < deadline:
         left, right = low + (high - low) // 3, high - (high - low) // 3
         low, high = (low, right) if score(left) <= score(right) else (left, high)
         best = min(best, left, right, key=score)
@@ -213,12 +213,12 @@ def some_corners(
 
 def _next_corner(regions: Sequence[Region], start: int, stop: int, most: int) -> Choice | None:
     """The first design from `start` tasks to `stop` that needs at most `most` examples."""
-    deadline = time.monotonic() + _SECONDS_FOR_A_CORNER
+    deadline = time.thread_time() + _SECONDS_FOR_A_CORNER
     while most >= 1 and (n := _first_tasks(regions, start, stop, m=most)) is not None:
         choice = fewest_examples(regions, n)
         if choice and choice.m <= most:
             return choice
-        if time.monotonic() > deadline:
+        if time.thread_time() > deadline:
             raise UndecidedError(f"not settled: the frontier was not found beyond n = {n:,}.")
         start = n + 1
     return None

@@ -1,14 +1,17 @@
 """When there is no solution: what would work, and where the two sides are heading."""
 
 import time
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
+from typing import Literal, NamedTuple
 
 from flint import arb, fmpq
 
+from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula
 from boundcalc._model.variable import Variable
-from boundcalc._numeric import Real
+from boundcalc._numeric import Real, evaluate
 from boundcalc._numeric.node import node_in
 from boundcalc._numeric.precision import Imprecise, precision
 from boundcalc._numeric.ranges import Unsure
@@ -18,6 +21,8 @@ from boundcalc._solve.finding import find
 from boundcalc._solve.problem import Problem
 from boundcalc.errors import BoundcalcError
 
+_SECONDS_FOR_A_MISS = 0.5
+_REFINEMENTS = 6
 _MAX_GALLOPS = 10
 _REAL_FIGURES = 4
 _LIMIT_FIGURES = 6
@@ -39,7 +44,7 @@ def smallest_change(
     problem: Problem, other: Variable, is_allowed: Callable[[fmpq], bool], seconds: float
 ) -> Change | None:
     """Moves `other` away from its given value until the problem can be solved."""
-    deadline = time.monotonic() + seconds
+    deadline = time.thread_time() + seconds
     given = problem.setting.numbers[other.name]
 
     def works(number: fmpq) -> bool:
@@ -53,7 +58,7 @@ def smallest_change(
     for is_increase in (True, False):
         bad = given
         for good in _further_and_further(other, given, is_increase):
-            if time.monotonic() > deadline:
+            if time.thread_time() > deadline:
                 return None
             if works(good):
                 bad, good = _bisect(other, bad, good, works, deadline)
@@ -81,7 +86,7 @@ def _on_grid(variable: Variable, number: fmpq) -> fmpq:
 def _bisect(
     variable: Variable, bad: fmpq, good: fmpq, works: Callable[[fmpq], bool], deadline: float
 ) -> tuple[fmpq, fmpq]:
-    while time.monotonic() < deadline:
+    while time.thread_time() < deadline:
         low, high = sorted((bad, good))
         doublings = (high / low).floor().bit_length() if low > 0 else 0
         middle = low * 2 ** (doublings // 2) if doublings > 2 else (low + high) / 2
@@ -105,10 +110,12 @@ def _confirmed(
     return Change(other, value, good > bad, is_sharp)
 
 
-def limit(problem: Problem, side: Formula) -> Real | None:
-    """What one side of a condition tends to as the unknown grows, if that is a number."""
+def limit(problem: Problem, side: Formula, towards_zero: bool) -> Real | None:
+    """What one side of a condition tends to at an end of the range, if that is a number."""
+    if problem.axis.hi is not None and not towards_zero:
+        return None
     with precision(128):
-        tail = Tail(problem.setting.env(), arb((1, 1 << 64)), problem.axis.is_whole)
+        tail = Tail(problem.setting.env(), arb((1, 1 << 64)), problem.axis.is_whole, towards_zero)
         try:
             ends = tail.range(tail.growth(node_in(side, problem.variable.name)))
             if not ends.is_bounded or not ends.hi - ends.lo < 1e-15 * max(1, abs(ends).hi):
@@ -118,3 +125,37 @@ def limit(problem: Problem, side: Formula) -> Real | None:
         except (Unsure, Imprecise, BoundcalcError):
             return None
     return Real(short.mantissa, short.exponent, "exact")
+
+
+def nearest_miss(problem: Problem) -> fmpq | Literal["small", "large"]:
+    """The value tried at which a lone condition fails by least, or the end where it does."""
+    relation, variable = problem.conditions[0].relation, problem.variable
+    margin = tree.sub(*tree.ordered_sides(relation))
+    deadline = time.thread_time() + _SECONDS_FOR_A_MISS
+
+    def values(number: fmpq) -> dict[str, fmpq]:
+        return problem.setting.numbers | {variable.name: number}
+
+    @cache
+    def size(number: fmpq) -> tuple[bool, int | Real]:
+        with suppress(BoundcalcError):
+            if problem.searched.admits(number) and time.thread_time() < deadline:
+                return True, evaluate(margin, values(number))
+        return False, 0
+
+    def near(numbers: Iterable[fmpq]) -> list[fmpq]:
+        return sorted({_on_grid(variable, number) for number in numbers})
+
+    ends = [end.value for end in problem.searched if end]
+    grid = near([*ends, fmpq(0), *(way * fmpq(2) ** k for k in range(-30, 41) for way in (1, -1))])
+    best = max(grid, key=size)
+    if not size(best)[0] or size(best) == size(grid[-1]) or time.thread_time() > deadline:
+        return "large"
+    if 0 < best < fmpq(2) ** -29 and best not in ends:
+        return "small"
+    for _ in range(_REFINEMENTS):
+        place = grid.index(best)
+        lo, hi = grid[max(place - 1, 0)], grid[min(place + 1, len(grid) - 1)]
+        grid = near([best, *(lo + (hi - lo) * k / 8 for k in range(9))])
+        best = max(grid, key=size)
+    return best

@@ -32,7 +32,7 @@ class WholeAxis:
 
     def __init__(self, bounds: Range) -> None:
         low, high = bounds
-        self.bounds = bounds
+        self.bounds = self.searched = bounds
         self.lo: Position = 0
         self.hi: Position = None
         if low:
@@ -45,6 +45,9 @@ class WholeAxis:
 
     def bits(self, x: Position) -> int:
         return _working_bits(x.bit_length())
+
+    def smallness(self, x: Position) -> int:
+        return 0
 
     def interval(self, a: Position, b: Position) -> Interval:
         return Interval(below(arb(a)), INFINITY if b is None else above(arb(b)))
@@ -80,16 +83,22 @@ class RealAxis:
 
     def __init__(self, bounds: Range) -> None:
         low, high = bounds
-        self.bounds = bounds
+        self.bounds = self.searched = bounds
         with precision(_LEAST_BITS):
             self.lo: Position = below(arb(max(low.value, fmpq(0)))) if low else arb(0)
             self.hi: Position = above(arb(high.value)) if high else None
 
     def number(self, x: Position) -> Value:
+        if isinstance(x, fmpq):
+            return x
         return x.fmpq() if abs(_exponent(x)) < _MAX_RATIONAL_EXPONENT else x
 
     def bits(self, x: Position) -> int:
-        return _working_bits(_SLIVER_BITS + 32 + _exponent(x).bit_length())
+        return _working_bits(_SLIVER_BITS + 32 + _exponent(arb(x)).bit_length())
+
+    def smallness(self, x: Position) -> int:
+        """The bits that it takes to tell 1 - x from 1."""
+        return max(-_exponent(x), 0)
 
     def interval(self, a: Position, b: Position) -> Interval:
         return Interval(a, INFINITY if b is None else b, nonzero=True)

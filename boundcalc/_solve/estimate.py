@@ -8,7 +8,10 @@ from boundcalc._numeric.precision import precision
 from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Inequality, Truth
 
-_MAX_SECANT_STEPS = 40
+_MAX_SECANT_STEPS = 60
+_MAX_STEPS_ON_ONE_SIDE = 24
+_CAREFUL_STEPS = 5
+_MAX_MISSES = 4
 _MAX_FLOAT_STEPS = 12
 _FLOAT_LIMIT = 2**64
 _BISECTIONS_BETWEEN_GUESSES = 12
@@ -16,35 +19,62 @@ _MAX_BISECTIONS = 3000
 
 
 def estimate(inequality: Inequality, first: Position, second: Position) -> Position:
-    """A boundary by the secant method, or None. In log-log terms most bounds are nearly lines."""
+    """A boundary by the secant method, or None. In log-log terms most bounds are nearly lines.
+
+    Once there are points on both sides, the search stays between them.
+    """
     axis = inequality.setting.axis
     if axis.is_whole and max(first, second) < _FLOAT_LIMIT:
         quick = _estimate_in_floats(inequality, first, second)
         if quick is not None:
             return quick
-    history: list[tuple[arb, arb]] = []
-    x = first
+    tried: list[tuple[arb, arb]] = []
+    sides: dict[bool, arb] = {}
+    x, misses = first, 0
     for _ in range(_MAX_SECANT_STEPS):
         with precision(axis.bits(x)):
-            imbalance = inequality.imbalance(x)
-            if imbalance is None:
-                return None
-            history.append((arb(x).log().mid(), imbalance))
-            if len(history) == 1:
-                x = second
-                continue
-            (before, was), (now, is_now) = history[-2:]
-            if is_now.is_zero():
+            here = arb(x).log().mid()
+            size = inequality.imbalance(x) if axis.hi is None or x <= axis.hi else None
+            if size is not None and size.is_zero():
                 return x
-            following = axis.nearest((now - is_now * (now - before) / (is_now - was)).mid().exp())
+            if size is None:
+                misses += 1
+                if not tried or misses > _MAX_MISSES:
+                    return None
+                target = (tried[-1][0] + here) / 2
+            else:
+                tried.append((here, size))
+                sides[bool(size > 0)] = here
+                if len(tried) == 1:
+                    x = second
+                    continue
+                target = _next_place(tried, sides)
+                if axis.hi is not None and target > (top := arb(axis.hi).log()):
+                    target = top + (here - top) / 8
+            following = axis.nearest(target.mid().exp())
         if following is None or following == 0:
             return None
         if axis.is_whole and following == x:
             return x
         if not axis.is_whole and axis.are_neighbours(min(x, following), max(x, following)):
             return following
+        if len(sides) < 2 and len(tried) > _MAX_STEPS_ON_ONE_SIDE:
+            return None
         x = following
     return None
+
+
+def _next_place(tried: list[tuple[arb, arb]], sides: dict[bool, arb]) -> arb:
+    (before, was), (now, size) = tried[-2:]
+    step = (size * (before - now) / (size - was)).mid()
+    if len(sides) == 2:
+        low, high = sorted(sides.values())
+        is_slow = len(tried) > 3 and abs(step) > abs(before - tried[-3][0]) / 2
+        return now + step if low <= (now + step).mid() <= high and not is_slow else (low + high) / 2
+    reach = arb(2) ** (len(tried) - 1 if len(tried) < _CAREFUL_STEPS else 4 ** len(tried))
+    if not step.is_finite():
+        return now - 2 * size.sgn() * abs(now - before)
+    return now + (step if abs(step) < reach else reach * step.sgn())
 
 
 def _estimate_in_floats(inequality: Inequality, first: int, second: int) -> int | None:

@@ -1,25 +1,28 @@
 """Why a problem has no answer, and which terms decide one that it has."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from contextlib import suppress
+from itertools import chain, islice
 
-from flint import arb, fmpq
+from flint import fmpq
 
-from boundcalc._document import letter, pretty
+from boundcalc._document import letter, pretty, unicode_signs
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula
-from boundcalc._model.binding import Binding
-from boundcalc._numeric import holds, point
+from boundcalc._model.binding import Binding, shown
+from boundcalc._model.variable import Variable
+from boundcalc._numeric import evaluate, holds, point
 from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._solve import advice, wording
-from boundcalc._solve.finding import Finding, read_off
+from boundcalc._solve.finding import Finding, find, thoroughly
 from boundcalc._solve.inequality import Truth
-from boundcalc._words import clipped
+from boundcalc._solve.problem import Problem
+from boundcalc._words import clipped, listed
 from boundcalc.errors import BoundcalcError
 
 _ADVICE_SECONDS = 1.0
 _MAX_VARIABLES_TRIED = 3
-_FAR_BELOW = arb(2) ** -40
+_FIGURES = 6
 _ORDINALS = ("first", "second", "third", "fourth")
 
 
@@ -32,34 +35,97 @@ def why_no_answer(binding: Binding, finding: Finding) -> str:
     values = f"{'whole' if variable.whole else 'positive'} value of {name}"
     if variable.whole and variable.name not in binding.expansion.declared:
         values += f" from {finding.problem.axis.lo} on"
-    truths = {segment.truth for segment in finding.segments}
+    if finding.problem.mirrored() or (variable.bounds.admits(fmpq(0)) and not variable.whole):
+        values = f"value of {name}"
+    truths = {part.truth for part in finding.stretches}
     if Truth.FAILS not in truths:
         if Truth.UNDEFINED in truths:
-            return f"the formula is undefined for every {values} in its range"
-        return f"no {values} meets the side conditions"
-    if variable.counts and binding.statement.side == "upper" and binding.statement.requires:
-        lead = f"no number of {variable.counts} is enough"
+            lead, causes = (
+                f"the formula is undefined for every {values} in its range",
+                _undefined(finding),
+            )
+        else:
+            sides = listed(pretty(side.stated) for side in binding.parts.on_unknowns)
+            lead, causes = f"no {values} meets the side conditions", iter([sides])
     else:
         lead = f"no {values} satisfies the condition"
-    details = [*_what_would_work(binding, finding)][:1] or [*_where_it_tends(finding)][:1]
-    return ": ".join([lead, *details])
+        if variable.counts and binding.statement.side == "upper" and binding.statement.requires:
+            lead = f"no number of {variable.counts} is enough"
+        causes = chain(_conflict(finding), _nearest(finding))
+    details = [*islice(_what_would_work(binding, finding), 1)]
+    # The sides of a published bound are not on the screen, so their sizes would say little.
+    details += () if details and binding.statement.source else islice(causes, 1)
+    details += _elsewhere(binding, finding)
+    return ": ".join(filter(None, [lead, "; ".join(details)]))
 
 
-def also_holds(finding: Finding) -> Iterator[str]:
-    """A condition that is true at first, then false, then true for good has two readings."""
-    problem, axis = finding.problem, finding.problem.axis
-    if finding.kind != "least" or finding.beyond is None:
+def _undefined(finding: Finding) -> Iterator[str]:
+    problem = finding.problem
+    x = fmpq(problem.axis.lo) if problem.axis.is_whole else fmpq(1, 2)
+    values = problem.setting.numbers | {problem.variable.name: x}
+    try:
+        for condition in problem.formulas[0]:
+            holds(condition, values)
+    except BoundcalcError as error:
+        yield f"at {letter(problem.variable.name)} = {x}, {unicode_signs(str(error)).rstrip('.')}"
+
+
+def _conflict(finding: Finding) -> Iterator[str]:
+    """Conditions that can be met one at a time."""
+    problem, said = finding.problem, []
+    conditions, sides = problem.formulas
+    if len(conditions) + len(sides) < 2:
         return
-    start = axis.lo if axis.is_whole or axis.lo > 0 else (finding.step_back * _FAR_BELOW).mid()
-    if len(finding.spans) > 1:
-        earlier = replace(finding, spans=finding.spans[:-1])
-    elif all(each.at(start) is Truth.HOLDS for each in problem.everything):
-        lower = problem.up_to(finding.step_back)
-        earlier = read_off(lower, lower.segments(_ADVICE_SECONDS, use_prover=False))
-    else:
+    for condition in conditions:
+        alone = Problem(problem.variable, [condition], (), problem.setting.numbers)
+        found = find(alone, _ADVICE_SECONDS, use_prover=False)
+        if found.kind in ("none", "undecided"):
+            return
+        spans = wording.describe_spans(found.everywhere)
+        said.append(f"{clipped(pretty(condition), 40)} holds for {spans}")
+    yield listed(said) + (
+        f", but it needs {listed(clipped(pretty(s), 40) for s in sides)}" if sides else ""
+    )
+
+
+def _nearest(finding: Finding) -> Iterator[str]:
+    """Where a lone condition fails by least."""
+    problem = finding.problem
+    if len(problem.conditions) > 1:
         return
-    if earlier.spans:
-        yield f"It also holds for {wording.describe_spans(earlier)}."
+    relation, name = problem.conditions[0].relation, problem.variable.name
+    best = advice.nearest_miss(problem)
+    if isinstance(best, fmpq):
+        values = problem.setting.numbers | {name: best}
+        left, right = (evaluate(side, values, figures=_FIGURES) for side in relation.args)
+        yield (
+            f"of the values tried it comes nearest at {letter(name)} = {shown(best)}, "
+            f"where the left side is {left} and the right {right}"
+        )
+        return
+    for place, side, other in (("left", *relation.args), ("right", *relation.args[::-1])):
+        end = None if name in other.names else advice.limit(problem, side, best == "small")
+        if end is not None:
+            yield (
+                f"as {letter(name)} {'falls to 0' if best == 'small' else 'grows'}, the {place} "
+                f"side tends to about {end}, against {clipped(pretty(other), 40)}"
+            )
+
+
+def _elsewhere(binding: Binding, finding: Finding) -> Iterator[str]:
+    """Solutions that only the convention on a letter left out."""
+    problem, name = finding.problem, finding.problem.variable.name
+    if name in binding.expansion.declared or problem.mirrored():
+        return
+    with suppress(BoundcalcError):
+        wider = Problem(
+            Variable(name, range="(-inf, inf)"), *problem.formulas, problem.setting.numbers
+        )
+        if any(link.op == "==" for link in problem.formulas[0]):
+            return
+        found = thoroughly(wider, _ADVICE_SECONDS / 4, use_prover=False)
+        if found.spans:
+            yield f"with --real {name} it holds for {wording.describe_spans(found)}"
 
 
 def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
@@ -90,20 +156,6 @@ def _what_would_work(binding: Binding, finding: Finding) -> Iterator[str]:
         else:
             yield f"there would be one at {symbol} = {value}"
         return
-
-
-def _where_it_tends(finding: Finding) -> Iterator[str]:
-    problem = finding.problem
-    name = problem.variable.name
-    if problem.axis.hi is not None or len(problem.conditions) > 1:
-        return
-    relation = problem.conditions[0].relation
-    for place, side, other in (("left", *relation.args), ("right", *relation.args[::-1])):
-        if name not in tree.variables(other) and (end := advice.limit(problem, side)) is not None:
-            yield (
-                f"as {letter(name)} grows, the {place} side tends to about {end}, "
-                f"against {clipped(pretty(other), 40)}"
-            )
 
 
 def binding_terms(binding: Binding, finding: Finding) -> Iterator[str]:

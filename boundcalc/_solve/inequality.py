@@ -9,19 +9,24 @@ from typing import NamedTuple
 from flint import arb, ctx, fmpq
 
 from boundcalc._formula import tree
-from boundcalc._formula.functions import Value
+from boundcalc._formula.domain import domain
+from boundcalc._formula.functions import FUNCTIONS, Value
 from boundcalc._formula.tree import Formula, Relation
+from boundcalc._model.variable import End, Range
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.node import Env, node_in, unfixed
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
 from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
-from boundcalc._numeric.slopes import Jet, Slopes, sum_of
+from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, sum_of
 from boundcalc._numeric.tails import LEAST_START, Tail
+from boundcalc._solve import rounding
 from boundcalc._solve.axis import Axis, Position
+from boundcalc._solve.unknowns import plain_limit
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
 _MAX_EXTRA_BITS = 1024
+_MOST_PARTS = 100
 
 
 class Truth(Enum):
@@ -63,7 +68,8 @@ class Setting:
     def range_bits(self, a: Position) -> int:
         """A last digit of a long given number can decide a whole range."""
         longest = max((n.p.bit_length() for n in self.numbers.values()), default=0)
-        return self.axis.bits(a) + min(longest // 64 * 64, _MAX_EXTRA_BITS)
+        extra = max(longest, self.axis.smallness(a))
+        return self.axis.bits(a) + min(extra // 64 * 64, _MAX_EXTRA_BITS)
 
 
 @lru_cache(maxsize=1024)
@@ -88,12 +94,38 @@ def _is_exponential(side: Formula, unknown: str) -> bool:
     return any(unknown in exponent.names for exponent in exponents)
 
 
+@lru_cache(maxsize=256)
+def _derivative(relation: Relation, unknown: str) -> Formula | None:
+    """Of the margin, if that is small, and smooth wherever it has a value."""
+    margin = tree.sub(*tree.ordered_sides(relation))
+    parts = [*tree.walk(margin)]
+    calls = (FUNCTIONS[p.op] for p in parts if isinstance(p, tree.Call) and unknown in p.names)
+    if len(parts) > _MOST_PARTS or has_binder(margin) or not all(f.derivatives for f in calls):
+        return None
+    from boundcalc._prove.algebra import Algebra
+
+    found = Algebra([tree.Variable(unknown) > 0]).derivative(margin, unknown)
+    return found and node_in(found, unknown)
+
+
+@lru_cache(maxsize=1024)
+def has_binder(formula: Formula) -> bool:
+    return any(isinstance(part, tree.Binder) for part in tree.walk(formula))
+
+
 class Inequality:
     def __init__(self, relation: Relation, setting: Setting) -> None:
         self.relation = relation
         self.setting = setting
+        if setting.axis.is_whole and setting.axis.lo > 0:
+            relation = rounding.unrounded(relation, setting.unknown, setting.numbers)
         self._is_strict = relation.op in ("<", ">")
         self._margins = _margins(relation, setting.unknown)
+        self._sides = [node_in(side, setting.unknown) for side in tree.ordered_sides(relation)]
+        self._derivative: Formula | None = None
+        self._envelopes = [
+            Inequality(smooth, setting) for smooth in rounding.envelopes(relation, setting.unknown)
+        ]
 
     def at(self, x: Position) -> Truth:
         axis = self.setting.axis
@@ -121,6 +153,11 @@ class Inequality:
     def imbalance(self, x: Position) -> arb | None:
         """log(positive terms/negative terms) at the current precision. It only guides a search."""
         env = self.setting.env_at(self.setting.axis.number(x))
+        if not self.setting.axis.is_whole:
+            with suppress(UndefinedError, LimitError, Imprecise):
+                high, low = (point.value(side, env) for side in self._sides)
+                if high > 0 and low > 0:
+                    return arb(high / low).log().mid()
         for margin in self._margins:
             positive = negative = arb(0)
             try:
@@ -142,6 +179,46 @@ class Inequality:
             return Survey(self.at(a))
         if self.setting.axis.is_whole and a == 0:
             return Survey()
+        survey = self._look(a, b)
+        if survey.truth is Truth.UNKNOWN and not survey.trend:
+            truths = {each.over(a, b).truth for each in self._envelopes}
+            if truths in ({Truth.HOLDS}, {Truth.FAILS}):
+                return Survey(truths.pop())
+            if b is not None and not self.setting.axis.is_whole and self._is_defined_to_end(a, b):
+                return Survey(self.where_defined(a, b))
+        return survey
+
+    def _is_defined_to_end(self, a: Position, b: Position) -> bool:
+        """On a range that touches an open end of the axis, where no interval can show that."""
+        setting, axis = self.setting, self.setting.axis
+        ends = axis.number(a), axis.number(b)
+        if not (a == 0 or b == axis.hi) or not all(isinstance(end, fmpq) for end in ends):
+            return False
+        here = axis.searched.narrowed(Range(End(ends[0], a == 0), End(ends[1], False)))
+        for _, need in domain(self.relation):
+            if setting.unknown in need.names:
+                limit = isinstance(need, Relation) and plain_limit(
+                    need, setting.unknown, setting.numbers
+                )
+                if not limit or here.narrowed(limit) != here:
+                    return False
+        return not has_binder(self.relation)
+
+    def keeps(self, truth: Truth, a: Position, b: Position) -> bool:
+        """Whether it has that truth from a to b, wherever a binder in it has a value."""
+        setting, start = self.setting, self.setting.axis.number(a)
+        if not (isinstance(start, fmpq) and has_binder(self.relation)):
+            return False
+        from boundcalc._solve.instances import implying
+
+        claim = self.relation if truth is Truth.HOLDS else tree.opposite(self.relation)
+        with precision(setting.axis.bits(a)):
+            x = setting.axis.interval(a, b)
+            pairs = [*implying(claim, setting.unknown, setting.numbers, start, x)]
+        truths = ({Inequality(r, setting).over(a, b).truth for r in pair} for pair in pairs)
+        return {Truth.HOLDS} in truths
+
+    def _look(self, a: Position, b: Position) -> Survey:
         is_endless = b is None or a == 0
         looks = (self._by_slopes, self._by_growth) if is_endless else (self._by_slopes,)
         with precision(self.setting.range_bits(b if a == 0 and b is not None else a)):
@@ -160,8 +237,15 @@ class Inequality:
                         return survey
         return Survey()
 
-    def never_holds(self, a: Position, b: Position) -> bool:
-        """Whether it fails wherever it is defined, as beside a pole or the edge of a root."""
+    def rises(self, a: Position, b: Position) -> bool:
+        """Whether the margin never falls, and might rise."""
+        with precision(self.setting.range_bits(b)), suppress(*NO_ENCLOSURE):
+            slope = sum_of(self._jets(self._margins[-1], a, b)).slope
+            return bool(slope.lo >= 0 and slope.hi > 0)
+        return False
+
+    def where_defined(self, a: Position, b: Position) -> Truth:
+        """Its truth wherever it has one, as beside a pole or the edge of a root."""
         setting = self.setting
         with precision(setting.range_bits(a)):
             ranges = {name: Interval.around(number) for name, number in setting.numbers.items()}
@@ -169,8 +253,8 @@ class Inequality:
             try:
                 margin = enclose(unfixed(self._margins[-1]), ranges, where_defined=True)
             except (Unsure, Imprecise, LimitError, UndefinedError):
-                return False
-            return self._truth_of(margin) is Truth.FAILS
+                return Truth.UNKNOWN
+            return self._truth_of(margin)
 
     def turns_at(self, number: fmpq, a: Position, b: Position) -> bool:
         """Whether the sides are equal at `number`, and strictly cross there between a and b."""
@@ -194,7 +278,7 @@ class Inequality:
         truth = self._truth_of(total.value)
         if truth is not Truth.UNKNOWN:
             return Survey(truth)
-        trend = _trend(jets)
+        trend = self._exact_trend(a, b) or _trend(jets)
         if trend and a != 0 and self.at(a) is (Truth.HOLDS if trend > 0 else Truth.FAILS):
             return Survey(Truth.HOLDS if trend > 0 else Truth.FAILS)
         if trend and b is not None and self.at(b) is (Truth.FAILS if trend > 0 else Truth.HOLDS):
@@ -206,6 +290,19 @@ class Inequality:
         start = Interval.around(point.value(margin, self.setting.env_at(axis.number(a))))
         stretch = Interval.between(0, (arb(b) / arb(a)).log())
         return Survey(self._truth_of(start + total.slope * stretch))
+
+    def sharpen(self) -> bool:
+        """Brings in the derivative by exact algebra, in which large terms may cancel."""
+        self._derivative = _derivative(self.relation, self.setting.unknown)
+        return self._derivative is not None
+
+    def _exact_trend(self, a: Position, b: Position) -> int:
+        if self._derivative is not None:
+            with suppress(*NO_ENCLOSURE):
+                slopes = Slopes(self.setting.env(), self.setting.axis.interval(a, b), False)
+                rate = slopes.jet(self._derivative).value
+                return 1 if rate.lo >= 0 else -1 if rate.hi <= 0 else 0
+        return 0
 
     def _by_growth(self, margin: Formula, a: Position, b: Position) -> Survey:
         axis = self.setting.axis

@@ -6,19 +6,18 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import NamedTuple
 
-from flint import fmpq
-
 from boundcalc._formula import tree
 from boundcalc._formula.domain import conditions_of
 from boundcalc._formula.functions import FUNCTIONS, defined
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import ZERO, Call, Formula, Number, Power, Relation, call, exp, log
-from boundcalc._model.variable import End, Range
+from boundcalc._model.variable import Range
 from boundcalc._solve.facts import Facts, NoClosedForm
+from boundcalc._solve.polynomials import replaced
 from boundcalc._solve.terms import Terms, terms_in
+from boundcalc._solve.unknowns import POSITIVE
 
 _LONGEST_INLINE = 12
-_POSITIVE = Range(End(fmpq(0), True), None)
 
 
 class Limit(NamedTuple):
@@ -218,14 +217,14 @@ class Isolator:
             line = self._line(part.args[0]) if is_inside or part.op == "exp" else None
             if line and (part.op == "exp" or line[1] != ZERO):
                 slope, start = line
-                u = self.facts.fresh("_u", _POSITIVE)
+                u = self.facts.fresh("_u", POSITIVE)
                 whole = part.args[0] if is_inside else exp(slope * x)
                 undone = (u - start) / slope if is_inside else log(u) / slope
                 changed = tree.substitute(margin, {self.unknown: undone})
             else:
                 is_positive = self.facts.shows(part > 0)
-                u = self.facts.fresh("_u", _POSITIVE if is_positive else Range(None, None))
-                whole, changed = part, _replaced(margin, part, u)
+                u = self.facts.fresh("_u", POSITIVE if is_positive else Range(None, None))
+                whole, changed = part, replaced(margin, part, u)
             if not self._varies(changed):
                 yield whole, u, changed
 
@@ -359,9 +358,3 @@ class Isolator:
         if p == 1:
             return limits
         return [self._limit(x.is_lower == (p > 0), tree.power(x.formula, 1 / p)) for x in limits]
-
-
-def _replaced(formula: Formula, part: Formula, by: Formula) -> Formula:
-    if formula == part or isinstance(formula, tree.Binder):
-        return by if formula == part else formula
-    return tree.rebuild(formula, [_replaced(inner, part, by) for inner in formula.args])

@@ -5,13 +5,14 @@ from collections import deque
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from flint import arb
-
 from boundcalc._solve.axis import Axis, Position, RealAxis
 from boundcalc._solve.estimate import boundary
 from boundcalc._solve.inequality import Inequality, Truth
 
 _MAX_LOOKS = 4000
+_LOOKS_BEFORE_ALGEBRA = 200
+_FEW = 8
+_MOST_COUNTED = 10**7
 # Wider than one sliver, as a few may lie side by side; narrower than an answer's last digit.
 _NEGLIGIBLE_BITS = 72
 
@@ -23,34 +24,46 @@ class Segment(NamedTuple):
     hi: Position
     truth: Truth
 
-    def __reduce__(self) -> tuple[object, ...]:
-        """Arb's numbers cannot be pickled, but their mantissas and exponents can."""
-        ends = (tuple(map(int, x.man_exp())) if isinstance(x, arb) else x for x in self[:2])
-        return _unpickled, (*ends, self.truth)
-
-
-def _unpickled(lo: Position, hi: Position, truth: Truth) -> Segment:
-    return Segment(*(arb(x) if isinstance(x, tuple) else x for x in (lo, hi)), truth=truth)
-
 
 def partition(inequality: Inequality, lo: Position, hi: Position, deadline: float) -> list[Segment]:
     """Breadth first, so that when the budget runs out only the hard places are left unknown."""
     axis = inequality.setting.axis
     found: list[Segment] = []
     waiting = deque([(lo, hi)])
-    for _ in range(_MAX_LOOKS):
-        if not waiting or time.monotonic() > deadline:
+    for looks in range(_MAX_LOOKS):
+        if looks == _LOOKS_BEFORE_ALGEBRA:
+            inequality.sharpen()
+        if not waiting or time.thread_time() > deadline:
             break
         a, b = waiting.popleft()
         truth, trend = inequality.over(a, b)
         if truth is Truth.UNKNOWN and trend and (crossing := _crossing(inequality, a, b, trend)):
             found += crossing
+        elif truth is Truth.UNKNOWN and axis.is_whole and b is not None and b - a < _FEW:
+            found += [Segment(x, x, inequality.at(x)) for x in range(a, b + 1)]
         elif truth is Truth.UNKNOWN and (cut := axis.split(a, b)):
             waiting += [(cut[1], b), (a, cut[0])]
         else:
-            is_hopeless = truth is Truth.UNKNOWN and inequality.never_holds(a, b)
+            is_far = truth is Truth.UNKNOWN and not axis.are_neighbours(a, b)
+            is_hopeless = is_far and inequality.where_defined(a, b) is Truth.FAILS
             found.append(Segment(a, b, Truth.FAILS if is_hopeless else truth))
     return merged([*found, *(Segment(a, b, Truth.UNKNOWN) for a, b in waiting)])
+
+
+def counted_down(inequality: Inequality, segments: list[Segment], deadline: float) -> list[Segment]:
+    """Below a whole range that holds for good, tries each value in turn until one does not."""
+    segments = list(segments)
+    while [s.truth for s in segments[-2:]] == [Truth.UNKNOWN, Truth.HOLDS]:
+        (lo, x, _), top = segments[-2:]
+        if x - lo > _MOST_COUNTED:
+            break
+        while x >= lo and time.thread_time() < deadline and inequality.at(x) is Truth.HOLDS:
+            x -= 1
+        rest = [Segment(lo, x - 1, Truth.UNKNOWN)] * (x > lo) + [Segment(x, x, inequality.at(x))]
+        segments = merged([*segments[:-2], *(rest if x >= lo else ()), top._replace(lo=x + 1)])
+        if x >= lo:
+            break
+    return segments
 
 
 def _crossing(inequality: Inequality, a: Position, b: Position, trend: int) -> list[Segment]:

@@ -11,18 +11,18 @@ from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
 def check_again(problem: Problem, segments: list[Segment]) -> None:
     """Raises `UndecidedError` unless each settled segment has its truth at both of its ends."""
+    axis = problem.axis
     for lo, hi, truth in segments:
         for x in (lo,) if hi is None or hi == lo else (lo, hi):
-            if truth is Truth.UNKNOWN or not (problem.axis.is_whole or _is_inside(problem, x)):
-                continue
-            if _holds(problem, x) is not (truth is Truth.HOLDS):
-                raise UndecidedError(
-                    "not settled: the formula as typed did not confirm what the search found."
-                )
+            if axis.is_whole or (x > axis.lo and (axis.hi is None or x < axis.hi)):
+                check_at(problem, x, truth)
 
 
-def _is_inside(problem: Problem, x: Position) -> bool:
-    return bool(x > problem.axis.lo and (problem.axis.hi is None or x < problem.axis.hi))
+def check_at(problem: Problem, x: Position, truth: Truth) -> None:
+    if truth is not Truth.UNKNOWN and _holds(problem, x) is not (truth is Truth.HOLDS):
+        raise UndecidedError(
+            "not settled: the formula as typed did not confirm what the search found."
+        )
 
 
 def _holds(problem: Problem, x: Position) -> bool | None:

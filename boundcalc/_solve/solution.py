@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
-from boundcalc._document import Block, Display, Document, Result, Section, letter, prose
+from boundcalc._document import Block, Display, Document, Result, Section, letter, pretty, prose
 from boundcalc._formula.names import canonical_name
 from boundcalc._model.binding import Binding
 from boundcalc._model.statement import Statement
 from boundcalc._numeric import Real
 from boundcalc._solve import wording
-from boundcalc._solve.explanation import also_holds, binding_terms, why_no_answer
+from boundcalc._solve.explanation import binding_terms, why_no_answer
 from boundcalc._solve.finding import Finding, Value
 from boundcalc._words import listed
 from boundcalc.errors import BoundcalcError, NoSolutionError, UnknownNameError
@@ -37,7 +37,7 @@ class Certificate:
         ends = {name: getattr(self, name) for name in ("holds_from", "holds_to", "fails_at")}
         return {
             "kind": self.kind,
-            **{name: None if end is None else wording.plain(end) for name, end in ends.items()},
+            **{name: _json_end(end) for name, end in ends.items()},
             "binding": list(self.binding),
             "text": self.text,
         }
@@ -97,7 +97,11 @@ class Solution(Result):
     @property
     def ranges(self) -> list[tuple[Value | None, Value | None]]:
         """Where no single value answers: the ranges that hold, with None for a range's own end."""
-        return [] if self.answer else [(lo, hi) for lo, hi in self._findings[-1].spans]
+        return [] if self.answer else [span.ends for span in self._findings[-1].spans]
+
+    def describe(self) -> str:
+        """Where the conditions hold, such as "3.5 < x < 4 and 4 < x < 4.5"."""
+        return wording.describe_spans(self._findings[-1].everywhere)
 
     @cached_property
     def reason(self) -> str | None:
@@ -134,6 +138,10 @@ class Solution(Result):
     @property
     def notes(self) -> list[str]:
         lines = [*wording.notes(self._binding), *self._vacuous()]
+        lines += [
+            f"Only {pretty(limit)} was searched, as the formula suggests. --where overrides that."
+            for limit in self._findings[-1].taken
+        ]
         errata = " ".join(filter(None, [wording.errata_line(self._binding), self._repair()]))
         return [*lines, errata] if errata else lines
 
@@ -159,10 +167,11 @@ class Solution(Result):
         data: dict[str, Any] = {"answer": _json_answer(self.answer)}
         if self.answer is None:
             data["reason"] = self.reason
-            data["ranges"] = [
-                [None if end is None else wording.plain(end) for end in span]
-                for span in self.ranges
-            ]
+        finding = self._findings[-1].everywhere
+        spans = finding.spans
+        if self.answer is None or (len(spans) > 1 and finding.is_complete):
+            data["ranges"] = [[_json_end(end) for end in span.ends] for span in spans]
+            data["open"] = [[end is not None for end in span[2:]] for span in spans]
         data["certificates"] = {name: c.to_json() for name, c in self.certificates.items()}
         data |= wording.provenance(self._binding)
         try:
@@ -185,7 +194,10 @@ class Solution(Result):
             terms = [f"Binding: {term}." for term in certificate.binding]
             lead = f"Certified{which}: {certificate.text}."
             body.append(Section(lead, terms) if terms else lead)
-        body += [*also_holds(self._findings[-1]), wording.guarantee(self._binding)]
+        if earlier := (finding := self._findings[-1].everywhere).spans[:-1]:
+            more = "" if finding.is_complete else ", and perhaps elsewhere"
+            body.append(f"It also holds for {wording.describe_spans(finding, earlier)}{more}.")
+        body.append(wording.guarantee(self._binding))
         return Document(first, body, notes)
 
     def _headline(self, name: str, value: Value) -> Display:
@@ -194,7 +206,7 @@ class Solution(Result):
         if variable.counts and value != 1:
             text += f" {variable.counts}"
         count = {**self._binding.numbers, **(self.answer or {})}.get(variable.per)
-        if count is not None and count != 1:
+        if count is not None and count != 1 and value == int(value):
             per = self._binding.variable(variable.per)
             text += f"   {wording.total(variable, value, per, int(count))}"
         return Display(text)
@@ -205,11 +217,15 @@ def _certificate(binding: Binding, finding: Finding) -> Certificate:
     fails_at = finding.step_back if finding.problem.axis.is_whole else None
     return Certificate(
         finding.kind,
-        *finding.spans[-1],
+        *finding.spans[-1][:2],
         fails_at,
         tuple(binding_terms(binding, finding)),
         wording.certificate_sentence(finding),
     )
+
+
+def _json_end(end: Value | None) -> str | None:
+    return None if end is None else wording.plain(end)
 
 
 def _json_answer(answer: Mapping[str, Value] | None) -> dict[str, str] | None:

@@ -20,9 +20,10 @@ from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._numeric.real import as_rational
 from boundcalc._solve import advice, wording
 from boundcalc._solve.axis import MAX_ANSWER_BITS
-from boundcalc._solve.finding import Finding, read_off, rounded_outwards
+from boundcalc._solve.finding import Finding, quickly, rounded_outwards, thoroughly
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.solution import Solution
+from boundcalc._solve.unknowns import POSITIVE, suggested_limits, unknown_in
 from boundcalc._words import clipped
 from boundcalc.errors import InputError, LimitError, RangeError, UndecidedError, UndefinedError
 
@@ -36,6 +37,7 @@ def solve_statement(
     family: Family | None = None,
     integers: Collection[str] = (),
     seconds: float = DEFAULT_SECONDS,
+    reals: Collection[str] = (),
 ) -> Solution:
     """With two unknowns: the least first one for which the second has a solution, then the second.
 
@@ -48,21 +50,30 @@ def solve_statement(
     whole = {canonical_name(name) for name in integers}
     if stray := whole - {*binding.unknowns, *binding.given}:
         raise InputError(f"{min(stray)} is declared whole, but is neither sought nor given.")
+    signed = {canonical_name(name) for name in reals}
+    if stray := signed - {*binding.unknowns, *binding.given}:
+        raise InputError(f"{min(stray)} is declared real, but is neither sought nor given.")
     for name in whole.intersection(binding.numbers):
         if binding.numbers[name].q != 1:
             raise RangeError(f"{name} is declared whole; got {shown(binding.numbers[name])}.")
-    variables = [_unknown(binding, name, name in whole) for name in binding.unknowns]
+    variables = [
+        unknown_in(binding, name, name in whole, name in signed) for name in binding.unknowns
+    ]
     raised = None
     if len(variables) == 1:
-        findings = [_find(_problem(binding, variables[0], binding.numbers), seconds)]
+        findings = [_solve_one(problem_for(binding, variables[0], binding.numbers), seconds)]
     else:
         findings, raised = _solve_two(binding, variables[0], variables[1], seconds)
     if not statement.requires:
         findings[-1] = rounded_outwards(findings[-1])
+    elif findings[-1].kind == "none":
+        findings[-1] = _or_trivial(binding, findings[-1])
     mended = statement.repaired
     again = None
     if mended and has_other_formulas(statement):
-        again = partial(solve_statement, mended, unknowns, dict(given), family, integers, seconds)
+        again = partial(
+            solve_statement, mended, unknowns, dict(given), family, integers, seconds, reals
+        )
     return Solution(binding, findings, again, raised)
 
 
@@ -76,14 +87,7 @@ def has_other_formulas(statement: Statement) -> bool:
     return printed != mended
 
 
-def _unknown(binding: Binding, name: str, is_whole: bool) -> Variable:
-    declared = binding.expansion.declared.get(name)
-    if declared is None:
-        return binding.statement.letters.variable(name, is_whole)
-    return replace(declared, whole=True) if is_whole and not declared.whole else declared
-
-
-def _problem(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> Problem:
+def problem_for(binding: Binding, variable: Variable, numbers: dict[str, fmpq]) -> Problem:
     """The conditions in which everything but `variable` has a number."""
     known = frozenset((*numbers, variable.name))
     conditions, side_conditions = (
@@ -108,19 +112,50 @@ def _usable(
     return usable
 
 
+def _solve_one(problem: Problem, seconds: float) -> Finding:
+    variable, (conditions, sides) = problem.variable, problem.formulas
+
+    def within(limits: tuple[Relation, ...]) -> Finding:
+        narrower = Problem(variable, conditions, (*sides, *limits), problem.setting.numbers)
+        return replace(_find(narrower, seconds), taken=limits)
+
+    is_free = variable.bounds == POSITIVE and not sides
+    if is_free and (limits := suggested_limits(tuple(conditions), variable.name, "sum")):
+        return within(limits)
+    limits = suggested_limits(tuple(conditions), variable.name, "integral") if is_free else ()
+    try:
+        return _find(problem, seconds / 2 if limits else seconds)
+    except UndecidedError:
+        if not limits:
+            raise
+    return within(limits)
+
+
 def _find(problem: Problem, seconds: float) -> Finding:
-    if segments := problem.top_segments():
-        finding = read_off(problem, segments)
-    else:
+    finding = quickly(problem)
+    if finding is None:
         _refuse_bad_constants(problem)
         if problem.turns_past_limit():
             raise LimitError(
                 f"an answer for {problem.variable.name} would pass the limit of "
                 f"2^{MAX_ANSWER_BITS}. Solve for its logarithm instead."
             )
-        finding = read_off(problem, problem.segments(seconds))
+        finding = thoroughly(problem, seconds)
     if finding.kind == "undecided":
         raise UndecidedError(wording.undecided_sentence(finding))
+    return finding
+
+
+def _or_trivial(binding: Binding, finding: Finding) -> Finding:
+    """Where no p gives "error <= p", 1 still does if an error is at most 1. Likewise 0."""
+    statement, unknown = binding.statement, finding.problem.variable
+    for relation in (link for c in statement.concludes for link in tree.relations(c.tree)):
+        subject = statement.declared.get(tree.name_of(relation.lhs) or "")
+        if subject and relation.rhs == tree.Variable(unknown.name) and relation.op in ("<=", ">="):
+            side = int(relation.op == "<=")
+            ends = subject.bounds[side], unknown.bounds[side]
+            if all(end and end.value == side for end in ends):
+                return finding.at_limit(side)
     return finding
 
 
@@ -132,7 +167,7 @@ def _refuse_bad_constants(problem: Problem) -> None:
         if unknown in tree.variables(part) or tree.is_condition(part):
             for argument in part.args[isinstance(part, tree.Binder) :]:
                 visit(argument)
-        elif part.args:
+        elif part.args and part != tree.MINUS_INFINITY:
             with suppress(UndecidedError):
                 with_enough_precision(lambda: point.value(part, dict(numbers)))
 
@@ -146,14 +181,14 @@ def _refuse_bad_constants(problem: Problem) -> None:
 def _solve_two(
     binding: Binding, first: Variable, second: Variable, seconds: float
 ) -> tuple[list[Finding], dict[str, int] | None]:
-    alone = _find(_problem(binding, first, binding.numbers), seconds)
+    alone = _find(problem_for(binding, first, binding.numbers), seconds)
     if alone.value is None:
         if alone.problem.conditions:
             return [alone], None
         raise InputError(f"{first.name} has no least value by itself. Give it, or seek it last.")
     value = alone.value
     number = as_rational(value)
-    problem = _problem(binding, second, binding.numbers | {first.name: number})
+    problem = problem_for(binding, second, binding.numbers | {first.name: number})
     after = _find(problem, seconds)
     if after.kind != "none" or not first.whole:
         return [alone, after], None

@@ -1,17 +1,22 @@
 """The values that a variable ranges over."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from flint import fmpq
 
 from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.binding import Binding
-from boundcalc._model.variable import End, Range
+from boundcalc._model.expansion import Filled
+from boundcalc._model.variable import End, Range, Variable
 from boundcalc._numeric import point
 from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._solve.polynomials import degree
+from boundcalc.errors import BoundcalcError
 
-_POSITIVE = Range(End(fmpq(0), True), None)
+POSITIVE = Range(End(fmpq(0), True), None)
 _ALL = Range(None, None)
 
 
@@ -30,33 +35,87 @@ def range_of(binding: Binding, name: str, is_real: bool, narrowed: bool = True) 
     is_signed = (
         is_real or (low and (low.value, low.is_open) < (0, True)) or (high and high.value <= 0)
     )
-    own = declared.bounds if declared else _ALL if is_signed else _POSITIVE
+    own = declared.bounds if declared else _ALL if is_signed else POSITIVE
     return own.narrowed(stated) if narrowed else own
 
 
-def plain_limit(condition: Relation, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
-    """A condition such as 2*n*m >= k + 1, as a range."""
-    shape = _limit_shape(condition, unknown)
-    if shape is None:
-        return None
-    *nodes, is_lower = shape
-    env = dict(numbers)  # Evaluators write in their environment.
-    scale, limit = with_enough_precision(lambda: [point.value(node, env) for node in nodes])
-    if type(scale) is not fmpq or type(limit) is not fmpq or scale <= 0:
-        return None
-    end = End(limit / scale, condition.op in ("<", ">"))
-    return Range(end, None) if is_lower else Range(None, end)
+def unknown_in(binding: Binding, name: str, is_whole: bool, is_real: bool = False) -> Variable:
+    """It is whole if it is declared so, by convention, or where the formula needs that."""
+    declared = binding.expansion.declared.get(name)
+    uses = _whole_uses(binding.parts.conditions, name)
+    usual = declared or binding.statement.letters.variable(name)
+    is_whole = is_whole or (not is_real and (usual.whole or bool(uses)))
+    if declared:
+        return declared if declared.whole == is_whole else replace(declared, whole=is_whole)
+    own = range_of(binding, name, is_real, narrowed=False)
+    if own == POSITIVE and usual.whole == is_whole:
+        return usual
+    if own == POSITIVE and is_whole:
+        own = Range(End(fmpq(0 if "steps" in uses else 1), False), None)
+    return Variable(name, range=str(own), whole=is_whole)
 
 
 @lru_cache(maxsize=1024)
-def _limit_shape(condition: Relation, unknown: str) -> tuple[Formula, Formula, bool] | None:
-    """For c*unknown against a constant: c, the constant, and whether it is a lower limit."""
-    if condition.op in ("==", "!="):
+def _whole_uses(conditions: tuple[Filled, ...], name: str) -> set[str]:
+    """How the conditions use a variable that only whole values make sense for."""
+    x, uses, steps = tree.Variable(name), set(), 0
+
+    def is_count(part: Formula) -> bool:
+        """As x, x + 1 and n - x are."""
+        return [term for term in tree.terms_of(part) if name in term.names] in ([x], [-x])
+
+    parts = [part for condition in conditions for part in tree.walk(condition.typed)]
+    for part in parts:
+        if isinstance(part, tree.Binder) and part.is_discrete and any(map(is_count, part.args[1:])):
+            uses.add("end")
+        elif isinstance(part, tree.Call):
+            record = FUNCTIONS[part.op]
+            for parameter, argument in zip(record.parameters, part.args, strict=False):
+                if is_count(argument) and tree.whole(parameter) in record.domain:
+                    uses.add("domain")
+                steps += is_count(argument) and parameter in record.steps
+    return uses | ({"steps"} if steps and steps == parts.count(x) else set())
+
+
+def plain_limit(condition: Relation, unknown: str, numbers: dict[str, fmpq]) -> Range | None:
+    """A condition that is linear in the unknown, such as 2*n*m >= k + 1, as a range."""
+    if not is_plain(condition, unknown):
         return None
-    larger, smaller = tree.ordered_sides(condition)
-    for side, other in ((larger, smaller), (smaller, larger)):
-        scale = [f for f in tree.factors_of(side) if f != tree.Variable(unknown)]
-        is_linear = len(scale) == len(tree.factors_of(side)) - 1
-        if is_linear and all(unknown not in part.names for part in (other, *scale)):
-            return tree.mul(*scale), other, side is larger
-    return None
+    margin = _margin(condition)
+    try:
+        start, next_one = with_enough_precision(
+            lambda: [point.value(margin, {**numbers, unknown: fmpq(x)}) for x in (0, 1)]
+        )
+    except BoundcalcError:
+        return None
+    if not (isinstance(start, fmpq) and isinstance(next_one, fmpq)) or start == next_one:
+        return None
+    end = End(start / (start - next_one), "=" not in condition.op)
+    return Range(end, None) if next_one > start else Range(None, end)
+
+
+@lru_cache(maxsize=1024)
+def is_plain(condition: Relation, unknown: str) -> bool:
+    is_inequality = condition.op in ("<", "<=", ">", ">=")
+    return is_inequality and degree(_margin(condition), tree.Variable(unknown)) == 1
+
+
+@lru_cache(maxsize=1024)
+def _margin(condition: Relation) -> Formula:
+    return tree.sub(*tree.ordered_sides(condition))
+
+
+@lru_cache(maxsize=1024)
+def suggested_limits(
+    conditions: tuple[Relation, ...], name: str, kind: str
+) -> tuple[Relation, ...]:
+    """In a sum of (1 - x)^i times other factors, x is a chance. An integral runs upwards."""
+    x, found = tree.Variable(name), []
+    for part in (part for condition in conditions for part in tree.walk(condition)):
+        if isinstance(part, tree.Binder) and part.kind == kind and name in part.names:
+            powers = (f for f in tree.factors_of(part.body) if isinstance(f, tree.Power))
+            if kind == "integral" and not tree.is_endless(part):
+                found.append(part.low <= part.high)
+            elif any(f.base == 1 - x and part.index in f.exponent.names for f in powers):
+                found.append(x <= 1)
+    return tuple(limit for limit in dict.fromkeys(found) if is_plain(limit, name))

@@ -1,6 +1,6 @@
 """The sentences in which solutions and evaluations are reported."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from flint import arb, fmpq
@@ -15,6 +15,8 @@ from boundcalc._model.binding import Binding, shown
 from boundcalc._model.family import Family
 from boundcalc._model.variable import Variable
 from boundcalc._numeric import Real
+from boundcalc._numeric.real import DIGITS
+from boundcalc._solve.axis import Position
 from boundcalc._solve.finding import Finding, Span, Value
 from boundcalc._solve.inequality import Truth
 from boundcalc._words import clipped, listed
@@ -57,36 +59,34 @@ def total(variable: Variable, value: Value, per: Variable, count: int) -> str:
 
 
 def describe_span(finding: Finding, span: Span) -> str:
-    """m ≥ 5, or 0.1 ≤ ε < 1. An end that is None is the end of the variable's range."""
+    """m ≥ 5, or 0.1 ≤ ε < 1."""
     name = letter(finding.problem.variable.name)
-    low, high = finding.problem.axis.bounds
-    end = None
-    if span.lo is not None:
-        start = grouped(span.lo), False
-    elif low and low.value > 0:
-        start = str(low.value), low.is_open
-    else:
-        start = "0", True
-    if span.hi is not None:
-        end = grouped(span.hi), False
-    elif high:
-        end = str(high.value), high.is_open
-    if end is None:
-        return f"{name} {'>' if start[1] else '≥'} {start[0]}"
+    start, end = (
+        (grouped(value), is_open is not None)
+        if value is not None
+        else own and (str(own.value), own.is_open)
+        for value, is_open, own in zip(
+            span.ends, span[2:], finding.problem.axis.bounds, strict=True
+        )
+    )
+    if not (start and end):
+        if end:
+            return f"{name} {'<' if end[1] else '≤'} {end[0]}"
+        return f"{name} {'>' if start[1] else '≥'} {start[0]}" if start else f"every {name}"
     if start == end:
         return f"{name} = {start[0]}"
     return f"{start[0]} {'<' if start[1] else '≤'} {name} {'<' if end[1] else '≤'} {end[0]}"
 
 
-def describe_spans(finding: Finding) -> str:
-    chosen = map(_brief, finding.spans) if finding.kind == "undecided" else finding.spans
-    spans = [describe_span(finding, span) for span in chosen]
-    return listed(spans[:6] + [f"{len(spans) - 6} more ranges"] * (len(spans) > 6))
+def describe_spans(finding: Finding, spans: Sequence[Span] | None = None) -> str:
+    chosen = finding.spans if spans is None else spans
+    said = [describe_span(finding, _brief(s) if finding.kind == "undecided" else s) for s in chosen]
+    return listed([*said[:6], f"{len(said) - 6} more ranges"] if len(said) > 7 else said)
 
 
 def _brief(span: Span) -> Span:
     """Where a search merely stopped, the last of a thousand digits tell nothing."""
-    lo, hi = span
+    lo, hi = span.lo, span.hi
     if isinstance(lo, int) and isinstance(hi, int) and hi > max(2 * lo, 10**_LONGEST_GROUPED):
         return Span(lo, Real(hi, 0, "exact").shortened(3, "down"))
     return span
@@ -95,10 +95,20 @@ def _brief(span: Span) -> Span:
 def certificate_sentence(finding: Finding) -> str:
     span = describe_span(finding, finding.spans[-1])
     value, beyond = finding.value, finding.beyond
+    if finding.is_limit and any(s.truth in (Truth.HOLDS, Truth.UNKNOWN) for s in finding.stretches):
+        return f"fails at 0.{'9' * DIGITS} and holds nearer to 1, so the limit, rounded up, is 1"
+    if finding.is_limit:
+        return f"no value meets the condition, so the limit is {value}, which always holds"
+    if finding.kind == "least" and finding.spans[-1].lo == finding.spans[-1].hi:
+        return f"holds for {span}, and for no larger value"
+    if finding.problem.may_have_gaps and finding.kind == "least":
+        span += " at which the formula has a value"
+    elif finding.problem.edge and finding.kind == "least":
+        span += ", where the formula's domain ends"
     if finding.kind == "only":
         return f"holds for {span} and for no other value"
     if isinstance(value, Real):
-        if value not in finding.spans[-1]:
+        if beyond and value not in finding.spans[-1][:2]:
             return f"holds for all {span}; a concluded bound is rounded {value.rounding}, outwards"
         how = (
             "exact" if value.rounding == "exact" else f"rounded {value.rounding} in its last digit"
@@ -114,12 +124,14 @@ def certificate_sentence(finding: Finding) -> str:
 def undecided_sentence(finding: Finding) -> str:
     """How far an unfinished search got."""
     name = letter(finding.problem.variable.name)
-    open_ones = [segment for segment in finding.segments if segment.truth is Truth.UNKNOWN]
+    open_ones = [part for part in finding.stretches if part.truth is Truth.UNKNOWN]
     known = f"it holds for {describe_spans(finding)}" if finding.spans else "no solution was found"
     if not open_ones:
         return "not settled: it holds on a range too narrow for the digits of an answer."
-    lo, hi = open_ones[-1][:2]
-    start = _rough(open_ones[0].lo if len(open_ones) > 3 else lo)
+    low, high = (end and end.value for end in finding.problem.axis.bounds)
+    first, last = open_ones[0 if len(open_ones) > 3 else -1].lo, open_ones[-1].hi
+    lo, hi = first.place if first else low, last.place if last else high
+    start = "-oo" if lo is None else _rough(lo)
     if hi is None:
         region = f"from {name} = {start} on"
     else:
@@ -131,7 +143,7 @@ def undecided_sentence(finding: Finding) -> str:
     return clipped(f"not settled: {known}, but nothing is established {region}.", 600)
 
 
-def _rough(position: object) -> str:
+def _rough(position: Position) -> str:
     if isinstance(position, int) and position.bit_length() < 64:
         return grouped(position)
     return str(arb(position).str(12, radius=False))

@@ -166,9 +166,9 @@ _WITH_PRIOR = {
     "hypotheses": [_ZERO_ONE, "the prior is chosen before the sample is drawn"],
     "sense": with_confidence("for every classifier"),
 }
-_FROM_ABOVE = {"assumes": ["k < m"], "concludes": ["er_P <= p"]}
+_FROM_ABOVE = {"assumes": ["k <= m"], "concludes": ["er_P <= p"]}
 _FROM_BELOW = {
-    "assumes": ["k >= 1", "k <= m"],
+    "assumes": ["k <= m"],
     "concludes": ["er_P >= p"],
     "side": "lower",
     "remarks": ["This is the upper bound, applied to the m - k right answers."],
@@ -246,7 +246,7 @@ PAC_BAYES = _cited(
     [
         *_ONE_CLASSIFIER,
         Variable("p", "bound on the true error", "(0, 1)"),
-        Variable("q", "mean error of the posterior on the sample", "[0, 1)"),
+        Variable("q", "mean error of the posterior on the sample", "[0, 1]"),
         Variable("KL", "divergence of the posterior from the prior", NOT_NEGATIVE),
     ],
     hypotheses=_WITH_PRIOR["hypotheses"],

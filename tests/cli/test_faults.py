@@ -1,4 +1,7 @@
-"""Commands that release 52f940d answered wrongly. The right results come from mpmath."""
+"""Commands that release 52f940d answered wrongly, or could not answer.
+
+The right results come from mpmath.
+"""
 
 import json
 from decimal import Decimal
@@ -8,8 +11,8 @@ import pytest
 
 import boundcalc as bc
 
-FILE = Path(__file__).parent.parent / "cases" / "faults.jsonl"
-CASES = [json.loads(line) for line in FILE.read_text().splitlines()]
+FILES = [Path(__file__).parent.parent / "cases" / f"{name}.jsonl" for name in ("faults", "reach")]
+CASES = [json.loads(line) for file in FILES for line in file.read_text().splitlines()]
 
 
 def near(text):
@@ -27,6 +30,8 @@ def test_fault_is_mended(cli, case):
         assert run.json["verdict"] == case["verdict"]
     elif "value" in case:
         assert Decimal(run.json["value"]) == near(case["value"])
+    elif "ranges" in case:
+        assert run.json["ranges"] == case["ranges"]
     elif "relation" in case:
         first = run.json["relations"][0]
         assert first.startswith(case["relation"])

@@ -144,6 +144,7 @@ def test_a_window_is_described():
         ("1/sqrt(x) <= 0.1", "100"),
         ("x >= 1 - 1e-30", "1.0000000000000000000"),  # Padded, because 1 is not the boundary.
         ("floor(x + 1e-30) >= 3", "3.0000000000000000000"),
+        ("floor(x) >= 3", "3"),
         ("x > 0.1", "0.10000000000000000001"),
         ("x < 0.5", "0.49999999999999999999"),
     ],
@@ -325,10 +326,11 @@ def test_no_closed_form_is_said_so():
         bc.solve_symbolic("thm12", "n", family="threshold")
 
 
-@pytest.mark.parametrize("condition", ["(x - 1)*(x - 3)^2 <= 0", "sqrt(3 - x)*(x - 1) <= 0"])
-def test_a_lone_solution_at_3_keeps_1_from_being_called_the_greatest(condition):
+def test_a_lone_solution_keeps_1_from_being_called_the_greatest():
+    assert bc.solve("(x - 1)*(x - 3)^2 <= 0", "x").ranges == [(None, 1), (3, 3)]
+    assert bc.solve("sqrt(3 - x)*(x - 1) <= 0", "x").describe() == "0 < x ≤ 1 and x = 3"
     with pytest.raises(UndecidedError, match="holds for 0 < x ≤ 1, but"):
-        bc.solve(condition, "x", timeout=0.5)
+        bc.solve("sqrt(8 - x^2)*(x - 1) <= 0", "x", timeout=0.5)
 
 
 def test_a_pole_or_the_edge_of_a_root_hides_no_solution():
@@ -338,9 +340,9 @@ def test_a_pole_or_the_edge_of_a_root_hides_no_solution():
 
 
 def test_an_answer_is_never_rounded_out_of_its_range():
-    chance = bc.Statement("near", notation=[bc.Variable("p", range="(0, 1)")], requires="p >= c")
+    chance = bc.Statement("near", notation=[bc.Variable("p", range="(0, 2)")], requires="p >= c")
     with pytest.raises(UndecidedError, match="not settled"):
-        bc.solve(chance, "p", c="1 - 1e-22")
+        bc.solve(chance, "p", c="2 - 1e-22")
 
 
 def test_no_solution_says_which_values_were_meant():
