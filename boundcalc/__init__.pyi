@@ -15,6 +15,7 @@ from ._api.check import check_file as check_file
 from ._api.check import tighten as tighten
 from ._api.check import verify as verify
 from ._api.derive import derive as derive
+from ._api.optimise import optimise as optimise
 from ._api.plan import Design as Design
 from ._api.plan import Frontier as Frontier
 from ._api.plan import Plan as Plan

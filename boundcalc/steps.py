@@ -12,7 +12,7 @@ from boundcalc._derive.constants import Constant
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, inequality, weaken
 from boundcalc._derive.logarithms import expand_logs, take_logs
-from boundcalc._derive.optimum import optimise
+from boundcalc._derive.optimising import optimise
 from boundcalc._derive.proving import Check
 from boundcalc._derive.rearranging import linearise, sample_size
 from boundcalc._derive.record import Step

@@ -1,16 +1,26 @@
 """`simplify`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
-from boundcalc._api.targets import Target, family_of, form_of, joined, statement_of
-from boundcalc._derive.bound import Bound, Formulas, read_relations, single
+from boundcalc._api.targets import (
+    Form,
+    Target,
+    family_of,
+    form_of,
+    joined,
+    named_result,
+    statement_of,
+)
+from boundcalc._derive.bound import Formulas, single
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
 from boundcalc._formula.names import canonical_name
-from boundcalc._formula.reading import FormulaLike, assumed
+from boundcalc._formula.reading import FormulaLike, Let, assumed
+from boundcalc._formula.tree import Relation
 from boundcalc._model import Catalog, Family, Statement
+from boundcalc._model.views import each
 from boundcalc._values import seconds
 
 DEFAULT_SECONDS = 20.0
@@ -25,6 +35,7 @@ def simplify(
     where: Formulas = (),
     order: str | Sequence[str] = (),
     integers: str | Sequence[str] = (),
+    let: Let = (),
     family: str | Family | None = None,
     repaired: bool = False,
     printed: bool = False,
@@ -38,13 +49,31 @@ def simplify(
     form a + b/n, the limit in n, and the leading order in the variables that `order` names.
     What is not proved within `timeout` seconds is left as it stands.
     """
-    signs, whole = ([], []) if isinstance(target, Statement) else assumed(target)
+    given, chosen = joined(values, keywords, let), [*map(canonical_name, names_of(order))]
+    form, numbers = form_of(repaired, printed), (*chosen, *given)
+    statement, facts, whole = posed(target, form, catalog, let, where, integers, numbers)
     return simplify_statement(
-        statement_of(target, form_of(repaired, printed), catalog, bare=True),
-        joined(values, keywords),
-        family_of(family, catalog),
-        [*read_relations(Bound({}), where), *single(signs)],
-        [*map(canonical_name, names_of(order))],
-        [*map(canonical_name, names_of(integers)), *whole],
-        seconds(timeout),
+        statement, given, family_of(family, catalog), facts, chosen, whole, seconds(timeout)
     )
+
+
+def posed(
+    target: Target,
+    form: Form,
+    catalog: Catalog | None,
+    let: Let,
+    where: Formulas,
+    integers: str | Sequence[str],
+    numbers: Collection[str],
+) -> tuple[Statement, tuple[Relation, ...], list[str]]:
+    """The statement, the hypotheses and the whole names, with what SymPy's symbols assume."""
+    hypotheses = each(where)
+    both = statement_of(
+        target, form, catalog, bare=True, let=let, where=hypotheses, numbers=numbers
+    )
+    named = named_result(target, catalog)
+    statement = named.taken(form) if named else both.changed(assumes=())
+    facts = both.assumed[len(statement.assumed) :]
+    sources = [source for source in (target, *hypotheses) if not isinstance(source, Statement)]
+    whole = [name for source in sources for name in assumed(source)[1]]
+    return statement, single(facts), [*map(canonical_name, names_of(integers)), *whole]

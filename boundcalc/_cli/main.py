@@ -35,6 +35,7 @@ JOBS = {
     },
     "Derive a bound": {
         "simplify": "simplify a bound under given values and assumptions",
+        "optimise": "choose a free parameter, and prove the bound that it gives",
         "derive": "replay a result's derivation, step by step",
     },
     "Make tables and plots for a paper": {

@@ -1,7 +1,7 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, assignments
-from boundcalc._cli.output import add_latex_output, delivered, wants_latex
+from boundcalc._cli.output import add_latex_output, delivered_result
 from boundcalc._cli.targets import add_integer, add_target, target_options
 
 
@@ -19,8 +19,9 @@ def configure(parser: Parser) -> None:
     ):
         parser.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
     add_integer(parser)
+    parser.add_let()
     parser.add_timeout(20, "for all the proofs")
-    add_latex_output(parser)
+    add_latex_output(parser, endings=[".md"])
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -32,8 +33,8 @@ def run(args: argparse.Namespace) -> Outcome:
         where=args.where,
         order=args.order,
         integers=args.integer,
+        let=args.let,
         timeout=args.timeout,
         **target_options(args),
     )
-    text = result.to_latex(standalone=args.standalone) if wants_latex(args) else str(result)
-    return delivered(args, Outcome(text, result.to_json()), [args.target])
+    return delivered_result(args, result, result.to_json(), targets=[args.target])

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Binder, Formula, Relation
-from boundcalc._prove.algebra import same
+from boundcalc._prove.algebra import Algebra, same
 from boundcalc._prove.products import powers, raised
 from boundcalc._prove.tidy import tidy
 
@@ -17,18 +17,23 @@ def is_equation(relation: Relation) -> bool:
     return relation.op in ("==", "!=")
 
 
+def is_variable_power(base: Formula) -> bool:
+    """Such as (e*m/d)^d, or exp(x)."""
+    return base.op in ("pow", "exp") and not is_constant(base.args[-1])
+
+
 def gap(relation: Relation) -> Formula:
     """The larger side less the smaller."""
     return tree.sub(*tree.ordered_sides(relation))
 
 
-def restates(fact: Relation, claim: Relation) -> bool:
+def restates(fact: Relation, claim: Relation, algebra: Algebra | None = None) -> bool:
     """Whether the claim is the fact with its terms moved, or with < weakened to <=."""
-    if "~" in fact.op + claim.op:
+    if fact == claim or "~" in fact.op + claim.op:
         return fact == claim
-    if is_equation(fact) or is_equation(claim):
-        return fact.op == claim.op and same(gap(fact), gap(claim))
-    return ("=" in claim.op or "=" not in fact.op) and same(gap(fact), gap(claim))
+    is_weaker = "=" in claim.op or "=" not in fact.op
+    fits = fact.op == claim.op if is_equation(fact) or is_equation(claim) else is_weaker
+    return fits and (algebra or Algebra()).same(gap(fact), gap(claim))
 
 
 def on_sides(relation: Relation, change: Callable[[Formula], Formula]) -> Relation:

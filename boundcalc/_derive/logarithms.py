@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from fractions import Fraction
 
-from boundcalc._derive.algebra import is_constant, is_equation, on_sides
+from boundcalc._derive.algebra import is_equation, is_variable_power, on_sides
 from boundcalc._derive.bound import Bound, advance, setting
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.rules import Reduction, u, v
@@ -60,11 +60,6 @@ class Expander:
         check = self._known.glance(formula > 0, "its logarithm is taken")
         self.checks += [check] if check else []
         return bool(check)
-
-
-def is_variable_power(base: Formula) -> bool:
-    """Such as (e*m/d)^d, or exp(x)."""
-    return base.op in ("pow", "exp") and not is_constant(base.args[-1])
 
 
 def is_power_or_function(base: Formula) -> bool:

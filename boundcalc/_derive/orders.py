@@ -1,6 +1,6 @@
 """The leading order of a formula in chosen variables. A term is dropped only by proof."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from itertools import product as pairs_of
 
@@ -8,7 +8,7 @@ from boundcalc._derive.logarithms import Expander, is_power_or_function
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
-from boundcalc._prove.products import Monomial, is_single, powers, product, raised
+from boundcalc._prove.products import Monomial, gathered, is_single, powers, product, raised
 from boundcalc.errors import LimitError
 
 _MOST_TERMS = 60
@@ -71,11 +71,11 @@ class Orders:
         if count < 0:
             return [[raised(self._divisor(base), count)]]
         terms = self._pruned(base)
-        return [terms] * int(count) if count.denominator == 1 else [[summed(terms) ** count]]
+        return [terms] * int(count) if count.denominator == 1 else [[gathered(terms) ** count]]
 
     def _divisor(self, base: Formula) -> Formula:
         """A divisor must be bounded from below, so 1 - x may stand as 1 only by proof."""
-        order = summed(self._pruned(base))
+        order = gathered(self._pruned(base))
         is_comparable = self._proved(_FAR * base >= order, "a divisor keeps its order")
         return order if is_comparable and self._proved(order > 0, "a divisor") else self._size(base)
 
@@ -115,12 +115,3 @@ def _distinct(terms: Iterable[Formula]) -> list[Formula]:
     if len(found) > _MOST_TERMS:
         raise LimitError(f"the formula has more than {_MOST_TERMS} terms. Choose fewer variables.")
     return found
-
-
-def summed(terms: Sequence[Formula]) -> Formula:
-    """The sum, with the factors that all terms share put in front."""
-    first, *others = (Monomial.of(term).powers for term in terms)
-    shared = tree.mul(
-        *(raised(b, n) for b, n in first.items() if all(other.get(b) == n for other in others))
-    )
-    return product(shared) * tree.add(*(product(term / shared) for term in terms))

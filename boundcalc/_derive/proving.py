@@ -17,7 +17,9 @@ from boundcalc._model import Variable
 from boundcalc._model.letters import LETTERS
 from boundcalc._prove.algebra import Algebra, same
 from boundcalc._prove.decide import decide
-from boundcalc._prove.tidy import accepts, needs, tidy
+from boundcalc._prove.settling import settle
+from boundcalc._prove.tidy import accepts, needs, size, tidy
+from boundcalc._prove.verdict import Verdict
 from boundcalc.errors import InputError, UndefinedError
 
 Status = Literal["proved", "refuted", "unproved"]
@@ -25,6 +27,7 @@ Status = Literal["proved", "refuted", "unproved"]
 SECONDS = 8.0
 _FIRST_SECONDS = 1.0
 _GLANCE_SECONDS = 2.0
+_LONGEST_SHORT_CLAIM = 150
 _MOST_REMEMBERED = 10_000
 
 
@@ -147,11 +150,11 @@ class Setting:
         whole = [v.name for part, v in parts.items() if v.whole and not part.args]
         return tuple(dict.fromkeys([*facts, *ranges])), tuple(whole)
 
-    def algebra(self, formula: Formula) -> Algebra:
-        return Algebra(*self.hypotheses(formula))
+    def algebra(self, *formulas: Formula) -> Algebra:
+        return Algebra(*self.hypotheses(*formulas))
 
-    def tidy(self, formula: Formula) -> Formula:
-        return tidy(formula, *self.hypotheses(formula))
+    def tidy(self, formula: Formula, *, widen: bool = False) -> Formula:
+        return tidy(formula, *self.hypotheses(formula), widen=widen)
 
     def accepts(self, old: Formula, new: Formula) -> bool:
         """Whether the kernel finds the two equal, and with a value in the same places."""
@@ -175,6 +178,15 @@ class Setting:
     def glance(self, claim: Formula, purpose: str = "") -> Check:
         """For a claim that may well be false, where no answer costs only a nicety."""
         return replace(self, seconds=min(self.seconds, _GLANCE_SECONDS)).prove(claim, purpose)
+
+    def essential(self, conditions: Sequence[Relation]) -> tuple[Relation, ...]:
+        """Without those that follow from the others, the longest first."""
+        kept = list(dict.fromkeys(conditions))
+        rest = replace(self, facts=[fact for fact in self.facts if fact not in kept])
+        for each in sorted(kept, key=size, reverse=True):
+            if rest.given(*(other for other in kept if other != each)).glance(each):
+                kept.remove(each)
+        return tuple(kept)
 
     def _prove_link(self, claim: Relation, facts: list[Relation]) -> Check:
         # Fewer hypotheses make a proof easier, but only all of them can make a counterexample.
@@ -295,7 +307,7 @@ class Setting:
         if self.facts:
             question, _ = self._question(self.facts[0], self.facts)
             with suppress(UndefinedError):
-                decide(*question, min(self.seconds, _GLANCE_SECONDS))
+                _verdict(question, min(self.seconds, _GLANCE_SECONDS))
 
     def membership(self, value: Formula, variable: Variable) -> list[Relation]:
         """What must hold for the value to lie in the variable's range."""
@@ -323,27 +335,34 @@ def _connected(claim: Relation, facts: list[Relation]) -> _Attempt:
     return claim, tuple(dict.fromkeys(fact for fact in facts if _names_in(fact) <= names))
 
 
-_settled: dict[Question, Check] = {}
+def _verdict(question: Question, seconds: float) -> Verdict:
+    """A long claim goes to the worker, which can be stopped."""
+    is_short = sum(map(size, (question.claim, *question.where))) <= _LONGEST_SHORT_CLAIM
+    return (settle if is_short else decide)(*question, seconds)
+
+
+_settled: dict[Question, tuple[Check, float]] = {}
 
 
 def answer(question: Question, seconds: float) -> Check:
-    """The prover's, which is remembered once it is settled."""
-    unproved = Check(question.claim, "", "unproved")
+    """The prover's. It is remembered, and an open question is asked again only with more time."""
+    check = Check(question.claim, "", "unproved")
+    if question in _settled and seconds <= _settled[question][1]:
+        return _settled[question][0]
     if seconds <= 0:
-        return replace(unproved, reason="the time ran out")
-    if question in _settled:
-        return _settled[question]
+        return replace(check, reason="the time ran out")
     try:
-        verdict = decide(*question, seconds)
+        verdict = _verdict(question, seconds)
     except InputError as error:
         status: Status = "refuted" if isinstance(error, UndefinedError) else "unproved"
-        check = replace(unproved, status=status, reason=str(error).rstrip("."))
+        check, seconds = replace(check, status=status, reason=str(error).rstrip(".")), math.inf
     else:
         if verdict.verdict == "unknown":
-            return replace(unproved, reason="the prover found neither a proof nor a counterexample")
-        at = tuple((tree.Variable(name), value) for name, value in (verdict.witness or {}).items())
-        check = replace(unproved, status=verdict.verdict, at=at)
+            check = replace(check, reason="the prover found neither a proof nor a counterexample")
+        else:
+            at = tuple((tree.Variable(name), v) for name, v in (verdict.witness or {}).items())
+            check, seconds = replace(check, status=verdict.verdict, at=at), math.inf
     if len(_settled) >= _MOST_REMEMBERED:
         _settled.clear()
-    _settled[question] = check
+    _settled[question] = check, seconds
     return check

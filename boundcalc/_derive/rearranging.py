@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from boundcalc._derive.algebra import coefficient, is_equation, links, replaced
+from boundcalc._derive.algebra import coefficient, is_equation, is_variable_power, links, replaced
 from boundcalc._derive.bound import Bound, advance, chance_of, read_value, setting
 from boundcalc._derive.implication import weaken
-from boundcalc._derive.logarithms import Expander, is_variable_power
+from boundcalc._derive.logarithms import Expander
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.rules import Reduction, a, b, c, s, x
 from boundcalc._derive.sentences import say, shown

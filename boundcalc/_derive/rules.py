@@ -5,10 +5,12 @@ algebra then confirms that the goal is an instance of it.
 """
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
-from boundcalc._derive.algebra import on_sides, restates
+from boundcalc._derive.algebra import on_sides, replaced, restates
 from boundcalc._derive.proving import Check, Question, Setting, answer
 from boundcalc._derive.sentences import say
 from boundcalc._formula import tree
@@ -22,26 +24,115 @@ Rule = tuple[Relation, ...]
 """A claim, then its hypotheses."""
 
 
+class _Reason(NamedTuple):
+    """`claim` is the rule's, at the values. Without a rule, it is a split into cases."""
+
+    rule: Rule
+    claim: Relation
+    premises: list[Relation]
+
+
 class Reduction:
-    """Trades goals for others that are enough for them. `faults` are the steps not accepted."""
+    """Trades goals for others that are enough for them. Nothing is checked until `faults`."""
 
     def __init__(self, known: Setting) -> None:
         self.known = known
-        self.faults: list[Check] = []
+        self._reasons: dict[Relation, _Reason] = {}
 
     def by(self, goal: Relation, rule: Rule, **values: Formula) -> list[Relation]:
         """The rule's hypotheses at these values, then what else the goal needs to have a value."""
-        seconds = min(self.known.seconds, self.known.deadline - time.monotonic())
-        if not (check := answer(Question(rule[0], rule[1:]), seconds)):
-            self.faults.append(replace(check, purpose=say("a rule, which gives {}", goal)))
         claim, *given = (on_sides(r, lambda side: tree.substitute(side, values)) for r in rule)
-        if not restates(claim, goal):
-            self.faults.append(Check(goal, say("an instance of {}", rule[0]), "unproved"))
-        met = {need for relation in (claim, *given) for need in needs(relation)}
-        more = (
-            need.args[0] if need.op == "or" else need for need in needs(goal) if need not in met
-        )
-        return [*given, *(relation for need in more for relation in tree.relations(need))]
+        of_values = [need for value in values.values() for need in needs(value)]
+        wanted = [*of_values, *(need for need in needs(goal) if need not in needs(claim))]
+        self._reasons[goal] = _Reason(rule, claim, with_needs(given, wanted))
+        return self._reasons[goal].premises
+
+    def use(self, rule: Rule, **values: Formula) -> Relation:
+        """The rule's claim at these values."""
+        claim = on_sides(rule[0], lambda side: tree.substitute(side, values))
+        self.by(claim, rule, **values)
+        return claim
+
+    def restated(self, goal: Relation, new: Relation) -> Relation:
+        """`new`, which must be the goal with its terms moved or rewritten."""
+        if new != goal:
+            self.by(goal, (Relation(u, new.op, v),) * 2, u=new.lhs, v=new.rhs)
+        return new
+
+    def cases(self, goal: Relation, extreme: Formula) -> list[Relation]:
+        """A max or a min is one of its entries."""
+        found = [on_sides(goal, partial(replaced, term=extreme, value=e)) for e in extreme.args]
+        self._reasons[goal] = _Reason((), goal, found)
+        return found
+
+    def carried(self, part: Formula, inner: Formula, fact: Relation, rises: bool) -> Relation:
+        """From low <= high, one of which is the argument `inner`, to the same for the part."""
+        others = list(part.args)
+        others.remove(inner)
+        rest = tree.rebuild(part, others) if part.op in ("add", "mul") else tree.add(*others)
+        signs: Rule = ()
+        if part.op in ("add", "mul"):
+            low, high = (tree.rebuild(part, [c, letter]) for letter in (u, v))
+            signs = (Relation(c, ">=" if rises else "<=", 0),) * (part.op == "mul")
+        elif part.op == "pow":
+            k = rest if isinstance(rest, Number) else c
+            low, high = u**k, v**k
+            signs = (u >= 0,) if rises and k is rest else (u > 0,)
+            signs += () if k is rest else (Relation(c, ">" if rises else "<", 0),)
+        else:
+            low, high = tree.call(part.op, u), tree.call(part.op, v)
+            signs = tuple(with_needs([], needs(low)))
+        claim = low <= high if rises else high <= low
+        found = self.use((claim, u <= v, *signs), u=fact.lhs, v=fact.rhs, c=rest)
+        is_below = (fact.lhs == inner) == rises
+        goal = part <= found.rhs if is_below else found.lhs <= part
+        self.restated(goal, found)
+        return goal
+
+    def added(self, facts: Sequence[Relation]) -> Relation:
+        """The sum of facts low <= high."""
+        total, *others = facts
+        for fact in others:
+            rule = a + u <= b + v, a <= b, u <= v
+            total = self.use(rule, a=total.lhs, b=total.rhs, u=fact.lhs, v=fact.rhs)
+        return total
+
+    def leaves(self, *goals: Relation) -> list[Relation]:
+        """What the goals come down to. The reasons that they do not use are forgotten."""
+        used: dict[Relation, _Reason] = {}
+        found: dict[Relation, None] = {}
+
+        def visit(goal: Relation, above: frozenset[Relation]) -> None:
+            if goal in above or goal not in self._reasons:
+                found[goal] = None
+            elif goal not in used:
+                used[goal] = self._reasons[goal]
+                for premise in used[goal].premises:
+                    visit(premise, above | {goal})
+
+        for goal in goals:
+            visit(goal, frozenset())
+        self._reasons = used
+        return list(found)
+
+    @property
+    def faults(self) -> list[Check]:
+        """The rules that the prover does not prove, and the goals that are no instances."""
+        found = []
+        for goal, (rule, claim, premises) in self._reasons.items():
+            seconds = min(self.known.seconds, self.known.deadline - time.monotonic())
+            is_plain = not rule or rule[0] in rule[1:]
+            if not (is_plain or (check := answer(Question(rule[0], rule[1:]), seconds))):
+                found.append(replace(check, purpose=say("a rule, which gives {}", goal)))
+            if not (restates(claim, goal) or self._restates_under(premises, claim, goal)):
+                found.append(Check(goal, say("an instance of {}", claim), "unproved"))
+        return found
+
+    def _restates_under(self, premises: list[Relation], claim: Relation, goal: Relation) -> bool:
+        """Both have values, which settles the signs under their roots and logarithms."""
+        met = [*premises, *needs(claim), *needs(goal)]
+        signs = [each for each in met if isinstance(each, Relation) and each.rhs == tree.ZERO]
+        return restates(claim, goal, self.known.given(*signs).algebra(claim, goal))
 
     def undone(
         self, goal: Relation, inner: Formula, is_negative: Callable[[Formula], bool]
@@ -80,6 +171,13 @@ class Reduction:
         else:
             return None
         return self.by(goal, rule, u=inner, v=goal.rhs, c=rest)
+
+
+def with_needs(given: list[Relation], wanted: Iterable[Formula]) -> list[Relation]:
+    """The relations, then those of the wanted conditions for a value that they do not share."""
+    met = {need for relation in given for need in needs(relation)}
+    more = (need.args[0] if need.op == "or" else need for need in wanted if need not in met)
+    return [*given, *dict.fromkeys(link for need in more for link in tree.relations(need))]
 
 
 def _if_below(sign: str, condition: Relation) -> Rule:

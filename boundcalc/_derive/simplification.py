@@ -133,7 +133,7 @@ class Simplification(Result):
             for finding in bound.findings:
                 rows.append(phrase(say("{}{}", _STANDING[finding.proved], finding.text), names))
                 rows.append(wording.checks((c for c in finding.checks if not c), names, indent=2))
-            head = Display(_with_value(_headline(bound), names), tag=bound.label)
+            head = Display(with_value(_headline(bound), names), tag=bound.label)
             body += [head, Section("", rows), BLANK]
         unfilled = [
             tree.Variable(name) for name, v in self._known.variables.items() if v.parameters
@@ -159,18 +159,18 @@ def _rows(bound: Simplified, names: Notation) -> Iterator[tuple[Text, Phrase]]:
         yield "form", maths(tree.call("max", a + b / n, *[c] * ("floor" in parts)))
     for letter, name in ((a, "a"), (b, "b"), (c, "floor")):
         if name in parts:
-            yield "", _with_value(tree.equal(letter, parts[name]), names)
+            yield "", with_value(tree.equal(letter, parts[name]), names)
     if "gain" in parts:
         yield "gain", maths(read(f"1 <= G <= {LETTERS.tasks}"))
     if (limit := parts.get("limit")) is not None:
         value = maths(limit, names, _INFINITE[limit]) if limit in _INFINITE else None
-        yield phrase(say("as {} grows", n)), value or _with_value(limit, names)
+        yield phrase(say("as {} grows", n)), value or with_value(limit, names)
     if (order := parts.get("order")) is not None:
         latex = rf"O\left({to_latex(order, names)}\right)"
         yield "order", typeset(f"O({maths(order).plain})", latex)
 
 
-def _with_value(formula: Formula, names: Notation) -> Phrase:
+def with_value(formula: Formula, names: Notation) -> Phrase:
     value = _value(formula.rhs if isinstance(formula, Relation) else formula, _FIGURES)
     near = typeset(f" ≈ {value}", rf"\approx {to_latex(read(value))}") if value else ""
     return maths(formula, names) + near

@@ -7,7 +7,7 @@ from dataclasses import replace
 from boundcalc._derive.algebra import is_constant
 from boundcalc._derive.logarithms import Expander
 from boundcalc._derive.many_tasks import on_many_tasks
-from boundcalc._derive.orders import Orders, summed
+from boundcalc._derive.orders import Orders
 from boundcalc._derive.premises import as_typed
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.sentences import say, series, shown
@@ -21,6 +21,7 @@ from boundcalc._model.binding import Binding, Given
 from boundcalc._model.expansion import Filled, expand
 from boundcalc._model.letters import LETTERS
 from boundcalc._numeric import holds
+from boundcalc._prove.products import gathered
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, LimitError, UndefinedError, UnknownNameError
 
@@ -181,7 +182,7 @@ def _with_order(
         say(" for {}", series(orders.regime)) if orders.regime else "",
         say(", whose constant depends on {}", series(hidden)) if hidden else "",
     )
-    result = result.having(order=summed(terms)).noting(Finding(text, True, tuple(orders.checks)))
+    result = result.having(order=gathered(terms)).noting(Finding(text, True, tuple(orders.checks)))
     return result.noting(*(_against(line.rhs, label, terms, orders) for line, label in stated))
 
 

@@ -9,15 +9,14 @@ from contextlib import suppress
 from functools import cached_property
 
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Applied, Binder, Formula, Opaque
+from boundcalc._formula.tree import Applied, Binder, Formula, Opaque, Relation
 from boundcalc._kernel import atoms, limits
 from boundcalc._kernel.atoms import Fact, Translator
 from boundcalc._kernel.context import Context
 from boundcalc._kernel.reading import assuming
 from boundcalc._kernel.statement import Statement
 from boundcalc._kernel.terms import ZERO, Term, Unworkable, variable
-from boundcalc._prove import solving
-from boundcalc._prove.express import formula_of
+from boundcalc._prove import express, solving
 
 _LENGTHS_OF_EXPANSIONS = (2, 4)
 
@@ -55,6 +54,21 @@ class Algebra:
         """As a quotient of factored polynomials. Raises `ArithmeticError` if it is too large."""
         return self._formula(self._term(formula))
 
+    def expanded(self, formula: Formula) -> Formula:
+        """As a sum, with one term for each product of functions."""
+        return tree.substitute(express.expanded(self._term(formula), self._known), self._hidden)
+
+    def conditions(self, claims: Iterable[Formula]) -> list[Relation]:
+        """What the claims add to the hypotheses, put plainly. Nothing says that it is as strong."""
+        with suppress(ArithmeticError):
+            wider = assuming([*self._where, *map(self._masked, claims)], self._integers)
+            new = (fact for fact in wider.facts if not (wider.is_empty or self._known.holds(fact)))
+            plain = (
+                tree.substitute(express.relation_of(f, self._known), self._hidden) for f in new
+            )
+            return [link for each in plain for link in tree.relations(each)]
+        return []
+
     def derivative(self, formula: Formula, name: str) -> Formula | None:
         with suppress(ArithmeticError):
             return self._formula(atoms.derivative(self._term_in(formula, name), name))
@@ -84,13 +98,15 @@ class Algebra:
 
     def _limit_by_parts(self, formula: Formula, name: str) -> Formula | None:
         """This keeps the author's form, and passes corners, which have no expansion."""
-        if formula.op not in ("add", "mul", "max", "min"):
+        if formula.op not in ("add", "mul", "max", "min", "log"):
             return None
         parts = [*filter(None, (self.limit(part, name) for part in formula.args))]
         endless = {tree.INFINITY, tree.MINUS_INFINITY}.intersection(parts)
         finite = [part for part in parts if part not in endless]
         if len(parts) < len(formula.args):
             return None
+        if formula.op == "log":
+            return tree.log(*finite) if finite and self.evident(finite[0] > 0) else None
         if not endless:
             return tree.rebuild(formula, parts)
         if formula.op in ("max", "min"):
@@ -116,7 +132,7 @@ class Algebra:
         return term
 
     def _formula(self, term: Term) -> Formula:
-        return tree.substitute(formula_of(term, self._known), self._hidden)
+        return tree.substitute(express.formula_of(term, self._known), self._hidden)
 
     def _masked(self, part: Formula) -> Formula:
         if not isinstance(part, Applied | Binder | Opaque):

@@ -4,6 +4,7 @@ Nothing here is trusted. What it writes is a proposal, for `tidy.accepts` to jud
 """
 
 import math
+from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -151,3 +152,12 @@ def collected(formula: Formula, *, roots: bool = False) -> Formula:
     if terms and tree.is_negated(terms[0]):
         terms.sort(key=tree.is_negated)
     return tree.add(*terms)
+
+
+def gathered(terms: Sequence[Formula]) -> Formula:
+    """The sum, with the factors that all terms share put in front."""
+    first, *others = map(Monomial.of, terms)
+    shared = {b: n for b, n in first.powers.items() if all(o.powers.get(b) == n for o in others)}
+    is_shared = all(other.scale == first.scale != 0 for other in others)
+    front = Monomial(first.scale if is_shared else Fraction(1), shared).written()
+    return product(front * tree.add(*(product(term / front) for term in terms)))

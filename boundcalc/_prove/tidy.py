@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import lru_cache
 
 from boundcalc._formula import tree
-from boundcalc._formula.domain import domain
+from boundcalc._formula.domain import conditions_of
 from boundcalc._formula.tree import AnyOf, Binder, Call, Formula, Number, Power, Relation
 from boundcalc._prove.algebra import Algebra
 from boundcalc._prove.products import collected, is_single, powers, product, raised
@@ -51,9 +51,13 @@ def accepts(
     )
 
 
-def needs(formula: Formula) -> list[Formula]:
-    """The conditions under which a formula has a value."""
-    return list(dict.fromkeys(need.condition for need in domain(formula)))
+@lru_cache(maxsize=8192)
+def needs(formula: Formula) -> tuple[Formula, ...]:
+    """The conditions under which a formula has a value, inner parts first."""
+    inner = formula.args[isinstance(formula, Binder) :]
+    return tuple(
+        dict.fromkeys([*(n for part in inner for n in needs(part)), *conditions_of(formula)])
+    )
 
 
 def size(formula: Formula) -> int:

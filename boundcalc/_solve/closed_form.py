@@ -202,7 +202,7 @@ def _case(
     for unknown in reversed(binding.unknowns):
         own = [link for link in waiting if unknown in link.names]
         waiting = [link for link in waiting if unknown not in link.names]
-        _refuse_hidden(binding, unknown, own)
+        refuse_hidden(binding, unknown, own)
         if not own or any(link.op in ("==", "!=") for link in own):
             raise NoClosedForm
         limits = [
@@ -222,7 +222,7 @@ def _case(
     return support, Case(tuple(relations), tuple(dict.fromkeys([*facts.provisos, *stated])), names)
 
 
-def _refuse_hidden(binding: Binding, unknown: str, conditions: list[Relation]) -> None:
+def refuse_hidden(binding: Binding, unknown: str, conditions: list[Relation]) -> None:
     for name, ignored in binding.expansion.ignores.items():
         if unknown in ignored and any(name in condition.names for condition in conditions):
             raise InputError(

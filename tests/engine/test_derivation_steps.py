@@ -223,7 +223,7 @@ def test_an_argument_is_labelled():
 
 def test_what_the_prover_cannot_settle_is_shown_as_unproved(monkeypatch):
     monkeypatch.setattr(proving, "_settled", {})
-    monkeypatch.setattr(proving, "decide", lambda claim, *_: Verdict("unknown", claim))
+    monkeypatch.setattr(proving, "_verdict", lambda *_: Verdict("unknown", ""))
     derivation = bc.derive("cor19")
     assert derivation.verdict == "unproved"
     assert not derivation
@@ -276,7 +276,7 @@ FORMULAS = st.recursive(
 
 @given(FORMULAS)
 def test_tidying_keeps_the_value(text):
-    point = {"x": sympy.Rational(7, 5), "y": sympy.Rational(-11, 3), "delta": sympy.Rational(2, 9)}
+    point = {"x": read("7/5"), "y": read("-11/3"), "delta": read("2/9")}
     try:
         expected = exact_value(read(text), point)
     except UndefinedError:

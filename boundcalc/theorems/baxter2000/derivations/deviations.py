@@ -5,7 +5,7 @@ from boundcalc._derive.bound import Bound
 from boundcalc._derive.combining import bound_term, union_bound
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, weaken
-from boundcalc._derive.optimum import optimise
+from boundcalc._derive.optimising import optimise
 from boundcalc._derive.rearranging import at_confidence, sample_size
 from boundcalc._derive.sentences import say
 from boundcalc._derive.shelf import Script, Shelf, only

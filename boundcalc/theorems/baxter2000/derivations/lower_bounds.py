@@ -8,7 +8,7 @@ from boundcalc._derive.combining import either, union_bound
 from boundcalc._derive.constants import paired
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, weaken
-from boundcalc._derive.optimum import optimise
+from boundcalc._derive.optimising import optimise
 from boundcalc._derive.rearranging import sample_size
 from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute

@@ -1,0 +1,1 @@
+"""The best value of a free parameter, or a good simple one."""

@@ -1,0 +1,1 @@
+"""`solve --sufficient`: a readable formula that is proved to be enough."""

@@ -1,0 +1,222 @@
+"""The moves that take a goal towards plain limits on the unknown."""
+
+from fractions import Fraction
+from functools import partial
+
+from boundcalc._derive.algebra import on_sides
+from boundcalc._derive.enough.growth import (
+    NoRoute,
+    is_fast,
+    is_multiplied_out,
+    is_slow,
+    opened,
+    spread,
+)
+from boundcalc._derive.enough.powers import FACTORS, in_powers
+from boundcalc._derive.enough.route import Route
+from boundcalc._derive.rules import Rule, c, s, u, v
+from boundcalc._derive.trials import Trials
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Call, E, Formula, Number, Power, Relation, call, exp, log
+from boundcalc._prove.products import product
+
+_DEEPEST = 40
+_TAIL = call("binomial_cdf", u, v, c)
+_ABOVE: dict[str, list[Rule]] = {
+    "floor": [(call("floor", u) <= u,)],
+    "ceil": [(call("ceil", u) <= u + 1,)],
+    "erfc": [(call("erfc", u) <= exp(-(u**2)), u >= 0)],
+    "Phi": [(call("Phi", u) <= exp(-(u**2) / 2) / 2, u <= 0)],
+    "binomial": [(call("binomial", u, v) <= (E * u / v) ** v, u >= v, v >= 1)],
+    "binomial_sum": [
+        (
+            call("binomial_sum", u, v) <= (E * u / v) ** v,
+            u >= v,
+            v >= 1,
+            tree.whole(u),
+            tree.whole(v),
+        )
+    ],
+    "binomial_cdf": [
+        (
+            Relation(_TAIL, "<=", exp(-exponent)),
+            u <= v * c,
+            u >= 0,
+            v >= 1,
+            c > 0,
+            c <= 1,
+            tree.whole(u),
+            tree.whole(v),
+        )
+        for exponent in (2 * v * (c - u / v) ** 2, (v * c - u) ** 2 / (2 * v * c))
+    ],
+    "kl_inv": [(call("kl_inv", u, v) <= u + tree.sqrt(v / 2), u >= 0, u <= 1, v >= 0)],
+}
+_BELOW: dict[str, list[Rule]] = {
+    "floor": [(u - 1 <= call("floor", u),)],
+    "ceil": [(u <= call("ceil", u),)],
+    "erf": [(1 - exp(-(u**2)) <= call("erf", u), u >= 0)],
+    "Phi": [(1 - exp(-(u**2) / 2) / 2 <= call("Phi", u), u >= 0)],
+    "factorial": [((u / E) ** u <= call("factorial", u), u >= 1)],
+    "kl": [(2 * (v - u) ** 2 <= call("kl", u, v), u >= 0, u <= 1, v > 0, v < 1)],
+}
+
+
+def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) -> None:
+    """Adds the limits that are enough for the goal."""
+    if depth > _DEEPEST:
+        raise NoRoute
+    if not route.moves(goal):
+        return
+    goal = route.rewritten(route.rising(goal), lambda side: opened(side, route.name))
+    for turned in (goal, Relation(goal.rhs, tree.MIRRORED[goal.op], goal.lhs)):
+        side, other = turned.args
+        if route.moves(other):
+            continue
+        if side == route.x:
+            route.limit(turned)
+            route.answers += [turned] * is_main
+            route.restated(goal, turned)
+            return
+        moving = [part for part in side.args if route.moves(part)]
+        if len(moving) == 1 and (
+            found := route.undone(turned, moving[0], route.trials.is_negative)
+        ):
+            route.restated(goal, turned)
+            settle(route, found[0], is_main, depth + 1)
+            return
+    for each in _next(route, goal):
+        settle(route, each, is_main, depth + 1)
+
+
+def _next(route: Route, goal: Relation) -> list[Relation]:
+    name = route.name
+    if (tighter := route.tightened(goal, partial(_estimate, route), True)) is not None:
+        return [tighter]
+    for part in tree.walk(goal):
+        if part.op in ("max", "min") and route.moves(part):
+            return route.cases(goal, part)
+    if is_fast(goal, name):
+        return _without_exponentials(route, goal)
+    if (tighter := route.tightened(goal, partial(_power_of_a_sum, route), False)) is not None:
+        return [tighter]
+    return in_powers(route, goal)
+
+
+def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
+    """An elementary bound on a function's value."""
+    if not (isinstance(part, Call) and route.moves(part)):
+        return None
+    if part.op == ("min" if above else "max"):
+        letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
+        entry, whole = route.choose("entry", letters), call(part.op, *letters)
+        values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
+        return route.use((whole <= entry if above else entry <= whole,), **values)
+    if rules := (_ABOVE if above else _BELOW).get(part.op):
+        return route.use(route.choose(part.op, rules), **dict(zip("uvc", part.args, strict=False)))
+    return None
+
+
+def _without_exponentials(route: Route, goal: Relation) -> list[Relation]:
+    smaller, larger = goal.args
+    terms = [t for t in tree.terms_of(smaller) if route.moves(t) or route.moves(larger)]
+    if smaller.op == "add":
+        room = larger - tree.add(*(term for term in smaller.args if term not in terms))
+        return route.shared_out(goal, terms, room)
+    if larger.op == "add" and route.moves(larger):
+        moving = [product(-term) for term in larger.args if route.moves(term)]
+        room = tree.add(*(term for term in larger.args if not route.moves(term)))
+        if room == tree.ZERO:
+            raise NoRoute
+        return [route.restated(goal, Relation(smaller + tree.add(*moving), goal.op, room))]
+    if smaller == tree.ZERO or larger == tree.ZERO:
+        raise NoRoute
+    rule = Relation(u, goal.op, v), Relation(log(u / v), goal.op, 0), u > 0, v > 0
+    return route.by(goal, rule, u=smaller, v=larger)[:1]
+
+
+def _power_of_a_sum(route: Route, part: Formula, above: bool) -> Relation | None:
+    """A root of a sum is at most the sum of the roots. Otherwise the highest term stands in."""
+    if not isinstance(part, Power) or is_slow(part, route.name) or is_multiplied_out(part):
+        return None
+    try:
+        terms = spread(part.base, route.name)
+    except NoRoute:
+        return None
+    trials, base, n = route.trials, part.base, part.exponent
+    degrees = {term.degree for term in terms}
+    if len(terms) == 1:
+        return None
+    if len(degrees) == 1:
+        joined = tree.add(*(term.rest for term in terms)) * route.x ** terms[0].degree
+        rises = not trials.is_negative(n)
+        return route.carried(
+            part, base, base <= joined if above == rises else joined <= base, rises
+        )
+    top = max(degrees, key=lambda degree: route.way * trials.typical(degree))
+    lead = product(tree.add(*(rest for degree, rest in terms if degree == top)) * route.x**top)
+    rest = tree.add(*(product(rest * route.x**degree) for degree, rest in terms if degree != top))
+    rises = not trials.is_negative(n)
+    is_upper = above == rises
+    helps = trials.is_negative(rest) == is_upper
+    is_root = isinstance(n, Number) and 0 < n.value < 1
+    if above and is_root and not helps:
+        rule = s**n <= u**n + v**n, s <= u + v, s >= 0, u >= 0, v >= 0
+        return route.use(rule, s=base, u=lead, v=rest)
+    factor = Fraction(1) if helps else route.choose("margin", FACTORS)
+    fact = base <= factor * lead if is_upper else lead / factor <= base
+    return route.carried(part, base, fact, rises)
+
+
+def by_signs(route: Route, goal: Relation, trials: Trials) -> list[Relation] | None:
+    """For a sign that the parts of a formula seem to share, the same of each part."""
+    part, sign = goal.lhs, goal.op.replace("!=", ">")
+    if goal.rhs != tree.ZERO or sign == "==":
+        return None
+    if "<" in sign:
+        return [route.restated(goal, Relation(product(-part), tree.MIRRORED[sign], 0))]
+    letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
+    values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
+    if part.op == "pow" and isinstance(part.args[1], Number):
+        claim, given = letters[0] ** part.args[1], [Relation(letters[0], ">", 0)]
+    elif part.op == "log":
+        claim, given = log(letters[0]), [Relation(letters[0], sign, 1)]
+    elif part.op in ("add", "mul"):
+        claim = tree.rebuild(part, letters)
+        given = [
+            Relation(letter, ">" if trials.meet(values[letter.name] > 0).all() else ">=", 0)
+            for letter in letters
+        ]
+        strict = [each.op == ">" for each in given]
+        if sign == ">" and not (any if part.op == "add" else all)(strict):
+            return None
+    else:
+        return None
+    if not trials.meet(
+        *(on_sides(each, partial(tree.substitute, values=values)) for each in given)
+    ).all():
+        return None
+    return route.by(goal, (Relation(claim, goal.op, 0), *given), **values)
+
+
+def settle_logarithms(route: Route, goal: Relation) -> None:
+    """Limits past which the logarithms that stand under roots or logarithms are large enough."""
+
+    def visit(part: Formula, least: int | None) -> None:
+        if part.op == "log" and route.moves(part):
+            visit(part.args[0], 3)
+            further = tree.substitute(part, {route.name: route.x * Fraction(2) ** route.way})
+            wanted = part.args[0] >= (least or 0)
+            if least and not route.trials.is_negative(further - part):
+                for limit in (route.beyond(tree.ONE), wanted):
+                    if not route.holds_within(wanted).all():
+                        before = list(route.limits)
+                        settle(route, limit)
+                        if limit is not wanted and not route.holds_within(wanted).all():
+                            route.limits = before
+        elif route.moves(part):
+            is_power = part.op == "pow" and part.args[1] != tree.ONE
+            for inner in part.args:
+                visit(inner, least or (1 if is_power else None))
+
+    visit(goal, None)

@@ -1,0 +1,157 @@
+"""One way from a condition to plain limits on its unknown, as a record of rules.
+
+Samples and `choose` pick the way. Nothing here is trusted: the record is checked afterwards.
+"""
+
+from collections.abc import Callable, Sequence
+from fractions import Fraction
+from typing import TypeVar
+
+import numpy as np
+
+from boundcalc._derive.algebra import is_equation, on_sides
+from boundcalc._derive.enough.growth import NoRoute
+from boundcalc._derive.proving import Setting
+from boundcalc._derive.rules import Reduction, Rule, c, u, v
+from boundcalc._derive.trials import Mask, Trials
+from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Relation
+
+_Option = TypeVar("_Option")
+Change = Callable[[Formula, bool], Relation | None]
+"""A fact low <= high that bounds a part from above (True) or below, if one applies."""
+
+_FURTHER = np.array([[1], [1.01], [3], [1e3], [1e9]])
+_NEAR_ZERO = 1e-20
+
+
+class Route(Reduction):
+    """`way` is 1 if large values of `x` are sought, and -1 if small. `trials` has x at its answer.
+
+    `limits` gathers the relations, with x alone on the left, that are enough for the goals.
+    """
+
+    def __init__(
+        self, known: Setting, trials: Trials, name: str, way: int, picks: Sequence[int]
+    ) -> None:
+        super().__init__(known)
+        self.trials, self.name, self.x, self.way = trials, name, tree.Variable(name), way
+        self.range = known.variable(name).bounds.on(self.x)
+        self.limits: list[Relation] = []
+        self.answers: list[Relation] = []
+        self.picks = picks
+        self.choices: dict[str, int] = {}
+        """How many options each choice had."""
+
+    def choose(self, topic: str, options: Sequence[_Option]) -> _Option:
+        self.choices[topic] = max(len(options), self.choices.get(topic, 0))
+        place = list(self.choices).index(topic)
+        return options[min(self.picks[place] if place < len(self.picks) else 0, len(options) - 1)]
+
+    def moves(self, formula: Formula) -> bool:
+        return self.name in formula.names
+
+    def limit(self, relation: Relation) -> None:
+        self.limits += [] if relation in self.limits else [relation]
+
+    @property
+    def minor_limits(self) -> list[Relation]:
+        """All but the answer itself, which is too long to help a proof."""
+        return [each for each in self.limits if each not in self.answers]
+
+    def beyond(self, value: Formula) -> Relation:
+        return Relation(self.x, ">=" if self.way > 0 else "<=", value)
+
+    def is_near(self, limit: Relation) -> bool:
+        """Whether the limit is on the side from which the answer is approached."""
+        return (limit.op[0] == ">") == (self.way > 0)
+
+    def holds_within(self, claim: Relation) -> Mask:
+        """At which trials it seems to hold for every x within the range and the minor limits."""
+        limits = [*self.range, *self.minor_limits]
+        ends = [self.trials(each.rhs) ** self.way for each in limits if self.is_near(each)]
+        start = np.fmax.reduce([np.full(self.trials.count, _NEAR_ZERO), *ends])
+        points = np.vstack([*ends, start * _FURTHER, self.trials(self.x) ** self.way * _FURTHER])
+        more = {self.name: points**self.way}
+        met = self.trials.meet(claim, more=more) | ~self.trials.meet(*limits, more=more)
+        return np.asarray(met.all(axis=0))
+
+    def rising(self, goal: Relation) -> Relation:
+        """The goal, with its smaller side on the left."""
+        larger, smaller = tree.ordered_sides(goal)
+        if is_equation(goal):
+            raise NoRoute
+        return self.restated(goal, Relation(smaller, goal.op.replace(">", "<"), larger))
+
+    def rewritten(self, goal: Relation, change: Callable[[Formula], Formula]) -> Relation:
+        return self.restated(goal, on_sides(goal, change))
+
+    def tightened(self, goal: Relation, change: Change, into_logs: bool) -> Relation | None:
+        """A rising goal, with the first part that `change` bounds replaced on the safe side."""
+        claim = Relation(u, goal.op, c)
+        if (fact := self._bounded(goal.lhs, True, change, into_logs)) is not None:
+            rule = claim, Relation(v, goal.op, c), u <= v
+            return self.by(goal, rule, u=goal.lhs, v=fact.rhs, c=goal.rhs)[0]
+        if (fact := self._bounded(goal.rhs, False, change, into_logs)) is not None:
+            rule = claim, Relation(u, goal.op, v), v <= c
+            return self.by(goal, rule, u=goal.lhs, v=fact.lhs, c=goal.rhs)[0]
+        return None
+
+    def _bounded(
+        self, part: Formula, above: bool, change: Change, into_logs: bool
+    ) -> Relation | None:
+        if (fact := change(part, above)) is not None:
+            return fact
+        is_monotone = part.op in ("add", "mul", "exp", "floor", "ceil", *["log"] * into_logs)
+        inners = part.args if is_monotone else part.args[:1] if part.op == "pow" else ()
+        for inner in filter(self.moves, inners):
+            rises = True
+            if part.op in ("mul", "pow"):
+                slope = part / inner if part.op == "mul" else part.args[1]
+                rises = not self.trials.is_negative(slope)
+            if (fact := self._bounded(inner, above == rises, change, into_logs)) is not None:
+                return self.carried(part, inner, fact, rises)
+        return None
+
+    def shared_out(self, goal: Relation, terms: Sequence[Formula], room: Formula) -> list[Relation]:
+        """For a sum of terms below `room`, each term below an equal share of it."""
+        letters = [tree.Variable(f"u_{place}") for place in range(len(terms))]
+        share = Fraction(1, len(terms))
+        rule: Rule = (
+            Relation(tree.add(*letters), goal.op, c),
+            *(Relation(letter, goal.op, share * c) for letter in letters),
+        )
+        values = {letter.name: term for letter, term in zip(letters, terms, strict=True)}
+        return self.by(goal, rule, c=room, **values)[: len(terms)]
+
+    def pivot(self, guess: Formula, bounded: bool) -> Formula:
+        """A value of x near `guess`. If `bounded`, it is within the near limits so far."""
+        ends = [
+            each for each in (*self.range, *self.minor_limits) if self.is_near(each) and bounded
+        ]
+        is_cautious = bool(ends) and self.choose("caution", (False, True))
+        inside = [(each.rhs, Relation(guess, each.op, each.rhs)) for each in ends]
+        binding = [
+            end
+            for end, claim in inside
+            if end != tree.ZERO and (is_cautious or not self.trials.meet(claim).all())
+        ]
+        return tree.call("max" if self.way > 0 else "min", guess, *binding)
+
+    def at_pivot(
+        self, claim: Callable[[Formula], Relation], pivot: Formula, bounded: bool, *also: Relation
+    ) -> Relation:
+        """A claim about x and a pivot, as an instance of the same about any pivot.
+
+        With `bounded`, both are within the range and the limits so far.
+        """
+        z = tree.Variable(tree.fresh_name("z", self.known.variables))
+        ends = [*self.range, *self.minor_limits] if bounded else [self.x > 0]
+        ends = [*dict.fromkeys([self.x > 0, *ends])]
+        given = [*ends, *(Relation(z, each.op, each.rhs) for each in ends)]
+        given += [Relation(each.lhs, each.op, z) for each in also]
+        others = tree.substitute(
+            tree.all_of([claim(z), *given]), {self.name: tree.ONE, z.name: tree.ONE}
+        )
+        facts = [link for fact in self.known.hypotheses(others)[0] for link in tree.relations(fact)]
+        return self.use((claim(z), *given, *facts), **{z.name: pivot})

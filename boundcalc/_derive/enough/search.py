@@ -1,0 +1,207 @@
+"""Tries the routes to an explicit limit, and has the best one proved."""
+
+import math
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from boundcalc._derive.algebra import is_constant, on_sides
+from boundcalc._derive.enough.growth import NoRoute, opened
+from boundcalc._derive.enough.moves import by_signs, settle, settle_logarithms
+from boundcalc._derive.enough.route import Route
+from boundcalc._derive.proving import Setting
+from boundcalc._derive.rules import with_needs
+from boundcalc._derive.trials import Mask, Span, Trials
+from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._numeric.sweep import Floats
+from boundcalc._prove.tidy import needs, size
+
+_DECADES = np.arange(-30.0, 90.0, 0.5)
+_HALVINGS = 32
+_MOST_ROUTES = 40
+_ROUNDS = 4
+_SHORT = 12
+_TOO_LOOSE = 3.2
+_PRICE_OF_A_SYMBOL, _PRICE_OF_A_ROOT = 0.015, 0.25
+_SECONDS_FOR_A_STEP = 2.0
+
+
+class Enough(NamedTuple):
+    """Where the provisos hold, the limits imply the conditions. `loss` says how far off."""
+
+    limits: tuple[Relation, ...]
+    provisos: tuple[Relation, ...]
+    loss: str
+
+
+@dataclass(frozen=True)
+class Problem:
+    """`trials` has the unknown at its exact answer, from which on (`way` 1) or up to which."""
+
+    conditions: Sequence[Relation]
+    name: str
+    known: Setting
+    trials: Trials
+    way: int
+    customs: Sequence[Relation]
+    """What is usual of the letters. An estimate may assume it, as a proviso."""
+
+    @classmethod
+    def of(
+        cls, conditions: Sequence[Relation], name: str, known: Setting, customs: Sequence[Relation]
+    ) -> "Problem | None":
+        """None if the samples show no value at which the conditions begin to hold."""
+        calls = (p for each in conditions for p in tree.walk(each) if isinstance(p, tree.Call))
+        is_slow = any(
+            FUNCTIONS[call.op].floats is None and FUNCTIONS[call.op].steps for call in calls
+        )
+        trials = Trials.of(known.given(*customs), known.variables.keys() - {name}, few=is_slow)
+        span, is_whole = Span.of(name, known), known.variable(name).whole
+        low, high = (
+            max(span.low, 10 ** _DECADES[0]),
+            min(span.high, 1e7 if is_slow else 10 ** _DECADES[-1]),
+        )
+        grid = np.unique(np.clip(10**_DECADES, low * (1 + 1e-9), high * (1 - 1e-9)))
+        is_discrete = any(need.op == "==" for each in conditions for need in needs(each))
+
+        def holds(points: Floats) -> Mask:
+            at = np.ceil(points - 1e-6) if is_whole and is_discrete else points
+            return trials.meet(*conditions, more={name: at})
+
+        met = holds(grid[:, None])
+        for way in (1, -1):
+            order, rows = grid[::-way], met[::-way]
+            # The far end may be cut off by a side condition, so a run that starts later counts too.
+            start = rows.argmax(axis=0)
+            fails = ~rows & (np.arange(len(grid))[:, None] > start)
+            has_edge = rows.any(axis=0) & fails.any(axis=0)
+            if has_edge.sum() > met.any(axis=0).sum() / 4:
+                edge = np.maximum(fails.argmax(axis=0), 1)
+                bad, good = order[edge], order[edge - 1]
+                for _ in range(_HALVINGS):
+                    middle = np.sqrt(bad * good)
+                    is_met = holds(middle)
+                    bad, good = np.where(is_met, bad, middle), np.where(is_met, middle, good)
+                return cls(
+                    conditions, name, known, trials.having(name, good).only(has_edge), way, customs
+                )
+        return None
+
+    def solved(self) -> Enough | None:
+        for candidate in sorted(self._candidates(), key=lambda each: each.cost):
+            if time.monotonic() < self.known.deadline and (found := candidate.proved()):
+                return found
+        return None
+
+    def _candidates(self) -> Iterator["_Candidate"]:
+        """Each choice is varied in turn, from the best route so far."""
+        tried: dict[tuple[int, ...], float] = {}
+        waiting: list[tuple[int, ...]] = [()]
+        while waiting and len(tried) < _MOST_ROUTES and time.monotonic() < self.known.deadline:
+            picks = waiting.pop(0)
+            route = Route(self.known.given(*self.customs), self.trials, self.name, self.way, picks)
+            cost = math.inf
+            with suppress(NoRoute, ArithmeticError):
+                candidate = _Candidate(self, route)
+                cost = candidate.cost
+                yield candidate
+            counts = list(route.choices.values())
+            picks = (*picks, *[0] * len(counts))[: len(counts)]
+            is_best = cost <= min(tried.values(), default=math.inf)
+            tried[picks] = cost
+            for place, count in enumerate(counts if is_best else ()):
+                others = ((*picks[:place], pick, *picks[place + 1 :]) for pick in range(count))
+                waiting += [other for other in others if other not in (*tried, *waiting)]
+
+
+class _Candidate:
+    def __init__(self, problem: Problem, route: Route) -> None:
+        self.problem, self.route = problem, route
+        goals = sorted(problem.conditions, key=size)
+        for goal in goals:
+            settle_logarithms(route, on_sides(goal, lambda side: opened(side, route.name)))
+            settle(route, goal, is_main=size(goal) > _SHORT or goal is goals[-1])
+        for _ in range(_ROUNDS):
+            leaves = [leaf for leaf in route.leaves(*goals) if leaf not in route.limits]
+            moving = [leaf for leaf in leaves if route.moves(leaf) and leaf.op != "=="]
+            self.free = [leaf for leaf in leaves if not route.moves(leaf)]
+            kept = route.trials.meet(*self.free)
+            if not (open_ := [leaf for leaf in moving if not route.holds_within(leaf)[kept].all()]):
+                break
+            for leaf in sorted(open_, key=size):
+                if not route.holds_within(leaf)[kept].all():
+                    settle(route, Relation(leaf.lhs, ">", leaf.rhs) if leaf.op == "!=" else leaf)
+        else:
+            raise NoRoute
+        self.leaves = leaves
+        near = [limit.rhs for limit in route.limits if route.is_near(limit)]
+        if not near or not kept.any():
+            raise NoRoute
+        self.trials = route.trials.only(kept)
+        best = np.fmax.reduce([self.trials(each) ** route.way for each in near])
+        exact = self.trials(route.x) ** route.way
+        self.ratios = np.where(best > 0, best / exact, np.inf)
+        counts = [each for each in near if (self.trials(each) ** route.way >= best).any()]
+        losses = np.log(np.minimum(self.ratios, 1e9))
+        roots = sum(part.op == "pow" and _is_root(part) for f in counts for part in tree.walk(f))
+        self.cost = float(
+            (losses.mean() + losses.max() / 2 + (self.ratios > _TOO_LOOSE).mean())
+            + 4 * (1 - kept.mean())
+            + _PRICE_OF_A_SYMBOL * sum(map(size, counts))
+            + _PRICE_OF_A_ROOT * roots
+        )
+
+    def proved(self) -> Enough | None:
+        route, known = self.route, replace(self.problem.known, seconds=_SECONDS_FOR_A_STEP)
+        provisos = list(self.problem.customs if route.choices else ())
+        limits = sorted(route.limits, key=size)
+        wanted = self.leaves + with_needs([], (need for each in limits for need in needs(each)))
+        waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
+        while waiting:
+            leaf = waiting.pop(0)
+            facts = known.given(*provisos, *(route.minor_limits if route.moves(leaf) else ()))
+            if facts.is_evident(leaf):
+                continue
+            if (parts := by_signs(route, leaf, self.trials)) is not None:
+                waiting[:0] = parts
+            elif not facts.prove(leaf, ""):
+                if route.moves(leaf) or is_constant(leaf):
+                    return None
+                provisos.append(leaf)
+        provisos = list(known.essential(provisos))
+        known = known.given(*provisos)
+        route.known = known.given(*route.minor_limits)
+        if route.faults:
+            return None
+        joined = [self._joined([f for f in limits if f.op[0] == side], known) for side in "><"]
+        sampled = Trials(
+            {k: v for k, v in self.trials.at.items() if k != route.name}, self.trials.count
+        )
+        loss = sampled.loss(self.ratios**route.way, "the exact answer")
+        return Enough(tuple(each for each in joined if each is not None), tuple(provisos), loss)
+
+    def _joined(self, limits: list[Relation], known: Setting) -> Relation | None:
+        """One limit for several on one side, without those that are proved not to count."""
+        kept = [Relation(f.lhs, f.op, known.tidy(f.rhs, widen=True)) for f in limits]
+        for limit in kept[:]:
+            for other in (other for other in kept if other is not limit):
+                sign = limit.op if "=" in other.op else limit.op[0] + "="
+                claim = Relation(other.rhs, sign, limit.rhs)
+                if self.trials.meet(claim).all() and known.glance(claim):
+                    kept.remove(limit)
+                    break
+        if not kept:
+            return None
+        sign = min((limit.op for limit in kept), key=len)
+        ends: list[Formula] = [limit.rhs for limit in reversed(kept)]
+        return Relation(self.route.x, sign, tree.call("max" if ">" in sign else "min", *ends))
+
+
+def _is_root(power: Formula) -> bool:
+    return isinstance(exponent := power.args[1], tree.Number) and exponent.q > 1

@@ -1,0 +1,143 @@
+"""Sample points of a setting, in floating point. They guide a search, and prove nothing."""
+
+import math
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from boundcalc._derive.algebra import gap, is_constant, is_equation, is_variable_power
+from boundcalc._derive.proving import Setting
+from boundcalc._derive.sentences import say, series
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._numeric.sweep import Floats, approximate
+from boundcalc.errors import UndecidedError
+
+Mask = NDArray[np.bool_]
+
+_DRAWS, _KEPT = 6000, 120
+_LARGE, _SMALL, _TINY = 1e6, 1e-3, 1e-9
+_ROUNDING = 1e-11
+
+
+class Span(NamedTuple):
+    """The ends of a letter's range, which may be infinite, and whether each belongs to it."""
+
+    low: float
+    high: float
+    has_low: bool
+    has_high: bool
+
+    @classmethod
+    def of(cls, name: str, known: Setting) -> "Span":
+        letter, lows, highs = tree.Variable(name), [(-math.inf, True)], [(math.inf, False)]
+        for fact in (*known.variable(name).bounds.on(letter), *known.facts):
+            larger, smaller = tree.ordered_sides(fact)
+            if larger == letter and is_constant(smaller) and not is_equation(fact):
+                lows.append((float(approximate(smaller, {})), "=" not in fact.op))
+            if smaller == letter and is_constant(larger) and not is_equation(fact):
+                highs.append((float(approximate(larger, {})), "=" in fact.op))
+        (low, is_open), (high, has_high) = max(lows), min(highs)
+        return cls(low, high, not is_open, has_high)
+
+    def draws(self, random: np.random.Generator, large: float) -> Floats:
+        """Half of them are at the ends, where a formula is most often at its worst."""
+        low, high = self.low, self.high
+        place = np.clip(random.uniform(-0.5, 1.5, _DRAWS), 0, 1)
+        if low == -math.inf:
+            if high == math.inf:
+                return random.choice([-1, 1], _DRAWS) * _SMALL * (large / _SMALL) ** place
+            return -Span(-high, math.inf, self.has_high, False).draws(random, large)
+        width = high - low
+        most = large * max(1, low) if high == math.inf else width / (1 if self.has_high else 2)
+        if low > 0 and self.has_low:
+            return np.asarray(low * ((high if high < math.inf else most) / low) ** place)
+        least = _SMALL if high == math.inf else _TINY * width
+        return np.where((place == 0) & self.has_low, low, low + least * (most / least) ** place)
+
+
+@dataclass(frozen=True)
+class Trials:
+    at: Mapping[str, Floats]
+    count: int
+
+    @classmethod
+    def of(cls, known: Setting, names: Iterable[str], few: bool = False) -> "Trials":
+        """Points that meet the facts on these letters. With `few`, fewer and smaller ones."""
+        random = np.random.default_rng(0)
+        at = {
+            name: Span.of(name, known).draws(random, 100 if few else _LARGE)
+            for name in sorted(names)
+        }
+        at |= {name: np.round(at[name]) for name in at if known.variable(name).whole}
+        facts = [fact for fact in known.facts if fact.names <= at.keys()]
+        for fact in facts:
+            if fact.op == "==" and isinstance(fact.lhs, tree.Variable):
+                at[fact.lhs.name] = cls(at, _DRAWS)(fact.rhs)
+        drawn = cls(at, _DRAWS)
+        ranges = [rule for name in at for rule in known.variable(name).conditions()]
+        places = np.flatnonzero(drawn.meet(*facts, *ranges))[
+            : 1 if not at else 16 if few else _KEPT
+        ]
+        if not places.size:
+            raise UndecidedError("found no values that meet the assumptions. Give more values.")
+        return drawn.only(np.isin(np.arange(_DRAWS), places))
+
+    def __call__(self, formula: Formula, more: Mapping[str, ArrayLike] | None = None) -> Floats:
+        given = {name: values for name, values in self.at.items() if name in formula.names}
+        return approximate(formula, {"": np.zeros(self.count), **given, **(more or {})})
+
+    def only(self, kept: Mask) -> "Trials":
+        return Trials({name: values[kept] for name, values in self.at.items()}, int(kept.sum()))
+
+    def having(self, name: str, values: Floats) -> "Trials":
+        return Trials({**self.at, name: values}, self.count)
+
+    def meet(self, *conditions: Relation, more: Mapping[str, ArrayLike] | None = None) -> Mask:
+        """Where all of them hold, up to rounding. What may overflow is taken by logarithms."""
+        met = np.ones(self.count, dtype=bool)
+        for condition in conditions:
+            larger, smaller = tree.ordered_sides(condition)
+            margin, size = self(gap(condition), more), np.abs(self(larger, more))
+            if any(map(is_variable_power, tree.walk(condition))):
+                if smaller == tree.ZERO:
+                    ratio = 1 + 0 * np.nan_to_num(
+                        self(tree.log(larger), more), nan=np.nan, neginf=np.nan
+                    )
+                else:
+                    ratio = self(tree.log(larger) - tree.log(smaller), more)
+                margin = np.where(np.isfinite(ratio), ratio, margin)
+                size = np.where(np.isfinite(ratio), 1, size)
+            is_tie = np.abs(margin) <= _ROUNDING * np.where(np.isfinite(size), size, 0)
+            if is_equation(condition):
+                met = met & ~np.isnan(margin) & (is_tie == (condition.op == "=="))
+            else:
+                met = met & np.where(is_tie, "=" in condition.op, margin > 0)
+        return met
+
+    def typical(self, formula: Formula) -> float:
+        values = self(formula)
+        values = values[~np.isnan(values)]
+        return float(np.sort(values)[values.size // 2]) if values.size else math.nan
+
+    def is_negative(self, formula: Formula) -> bool:
+        """More often than it is positive."""
+        return bool(np.nansum(np.sign(self(formula))) < 0)
+
+    def loss(self, ratios: Floats, of: str) -> str:
+        """A sentence on how far a formula is from the best, at these points."""
+        least, most = math.floor(ratios.min() * 100 + 1e-6), math.ceil(ratios.max() * 100 - 1e-6)
+        spread = f"{most / 100:.4g}" if least == most else f"{least / 100:.4g} to {most / 100:.4g}"
+        if not self.at:
+            return f"It is about {spread} times {of}."
+        spans = (
+            say("{} from {} to {}", tree.Variable(name), *(read(f"{end:.3g}") for end in ends))
+            for name, values in self.at.items()
+            for ends in [(values.min(), values.max())]
+        )
+        text = "Sampled: it is {} times {} at {} points, with {}."
+        return say(text, spread, of, str(self.count), series(spans))

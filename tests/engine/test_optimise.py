@@ -1,0 +1,160 @@
+"""`optimise`. The expected forms are the textbook ones; other values are SciPy's."""
+
+import math
+
+import pytest
+from scipy.optimize import minimize_scalar
+
+import boundcalc as bc
+from boundcalc import steps
+from boundcalc._derive.best import choosing, landscape
+from boundcalc._formula.reading import read
+from boundcalc.errors import InputError, UndecidedError, UnknownNameError, VacuousError
+
+# The formula, the parameter, hypotheses, the choice, the bound, the provisos, and a point.
+TEXTBOOK = {
+    "Gaussian": (
+        *("exp(s^2*sigma^2/2 - s*t)", "s", [], "t/sigma^2", "exp(-t^2/(2*sigma^2))", []),
+        {"t": 3, "sigma": 2},
+    ),
+    "Poisson": (
+        *("exp(mu*(exp(s) - 1) - s*t)", "s", [], "log(t/mu)", "exp(-mu)*(e*mu/t)^t", ["mu < t"]),
+        {"t": 7, "mu": 2},
+    ),
+    "binomial": (
+        *("(1 - p + p*exp(s))^n*exp(-s*n*a)", "s", ["0 < p < a < 1"]),
+        *("log(a*(1 - p)/(p*(1 - a)))", "exp(-n*kl(a, p))", []),
+        {"n": 30, "p": 0.2, "a": 0.5},
+    ),
+    "sub-gamma": (
+        *("exp(v*s^2/(2*(1 - c*s)) - s*t)", "s", ["0 < s < 1/c"], "(1 - 1/sqrt(1 + 2*c*t/v))/c"),
+        *("exp(-v/c^2*(1 + c*t/v - sqrt(1 + 2*c*t/v)))", []),
+        {"v": 2, "c": 3, "t": 5},
+    ),
+    "Hedge": (
+        *("log(N)/eta + eta*T/2", "eta", [], "sqrt(2*log(N)/T)", "sqrt(2*T*log(N))", ["N > 1"]),
+        {"N": 10, "T": 1000},
+    ),
+    "explore first": (
+        *("u + T*sqrt(L/u)", "u", [], "(T^2*L/4)^(1/3)", "3*(T^2*L/4)^(1/3)", []),
+        {"L": 3, "T": 1000},
+    ),
+    "explore, then commit": (
+        *("m*gap + T*gap*exp(-m*gap^2/4)", "m", [], "4/gap^2*log(T*gap^2/4)"),
+        *("4/gap*(1 + log(T*gap^2/4))", ["T*gap^2 > 4"]),
+        {"gap": 0.3, "T": 1000},
+    ),
+    "concentrated privacy": (
+        *("a*rho + log(1/delta)/(a - 1)", "a", ["a > 1"], "1 + sqrt(log(1/delta)/rho)"),
+        *("rho + 2*sqrt(rho*log(1/delta))", ["delta < 1"]),
+        {"rho": 0.4, "delta": 0.001},
+    ),
+}
+
+
+def value(text, point):
+    used = {name: at for name, at in point.items() if name in read(text).names}
+    return float(bc.evaluate(text, used))
+
+
+def least(formula, name, point):
+    def height(t):
+        return value(formula, point | {name: math.exp(t)})
+
+    return minimize_scalar(height, bounds=(-9, 9), method="bounded").fun
+
+
+@pytest.mark.parametrize("name", TEXTBOOK)
+def test_a_textbook_optimum(name):
+    formula, over, where, choice, bound, provisos, point = TEXTBOOK[name]
+    found = bc.optimise(formula, over, where=where).to_json()
+    assert (found["optimal"], found["provisos"]) == (True, provisos)
+    for key, expected in (("choice", choice), ("bound", bound)):
+        assert value(found[key], point) == pytest.approx(value(expected, point), rel=1e-12)
+        assert len(found[key]) <= len(expected) + 6
+
+
+@pytest.mark.parametrize(
+    ("formula", "over", "options", "choice", "bound"),
+    [
+        ("x*exp(-a*x)", "x", {"maximise": True}, "1/a", "1/(e*a)"),
+        ("max(a/x, b*x)", "x", {}, "sqrt(a/b)", "sqrt(a*b)"),
+        ("a/x", "x", {"where": "x <= b"}, "b", "a/b"),
+        ("x*log(x)", "x", {}, "exp(-1)", "-1/e"),
+        ("h(x) + a/x", "x", {"let": "h(u) = 4*u", "a": 9}, "3/2", "12"),
+    ],
+)
+def test_other_optima(formula, over, options, choice, bound):
+    found = bc.optimise(formula, over, **options).to_json()
+    assert (found["choice"], found["bound"], found["optimal"]) == (choice, bound, True)
+
+
+@pytest.mark.parametrize(
+    ("formula", "options", "point"),
+    [
+        ("a/x + b*x + c*x^2", {}, {"a": 5, "b": 2, "c": 1}),
+        ("x + T*exp(-x^2)", {"where": "T >= 3"}, {"T": 500}),
+        ("x*g + T*g*exp(-x*g^2/4)", {"integers": "x"}, {"T": 500, "g": 0.7}),
+    ],
+)
+def test_a_simple_choice_gives_its_bound_and_is_not_called_best(formula, options, point):
+    found = bc.optimise(formula, "x", **options).to_json()
+    reached = value(formula, point | {"x": value(found["choice"], point)})
+    assert not found["optimal"]
+    assert reached <= value(found["bound"], point) * (1 + 1e-12) <= 2 * least(formula, "x", point)
+    assert found["notes"][1].startswith("Sampled")
+
+
+def test_a_number_with_no_closed_form_is_rounded_and_said_to_be():
+    found = bc.optimise("x^2 + exp(-x)", "x")
+    assert float(found.bound) == pytest.approx(least("x^2 + exp(-x)", "x", {}))
+    assert not found.optimal
+    assert "one part in a million" in str(found)
+
+
+def test_a_wrong_proposal_is_not_called_best(monkeypatch):
+    monkeypatch.setattr(landscape.Landscape, "exact_choices", lambda _: [read("2*sqrt(a)")])
+    assert not bc.optimise("a/x + x", "x").optimal
+
+
+def test_a_local_optimum_is_not_called_best():
+    known = landscape.Setting({"x": bc.Variable("x")})
+    land = landscape.Landscape(read("x^4/4 - 7*x^3/3 + 7*x^2 - 8*x"), "x", -1, known)
+    assert not choosing.no_better(land, choosing.Choice(read("1"), read("-37/12"), ()))
+    assert bc.optimise(land.objective, "x").choice == 4
+
+
+def test_the_step_assumes_what_its_choice_needs():
+    regret = bc.Statement("Hedge", concludes="R <= log(N)/eta + eta*T/2")
+    bound = steps.optimise(steps.start(regret), "eta").to_json()
+    assert (bound["status"], bound["assumes"]) == ("proved", ["N > 1"])
+    assert bound["concludes"] == ["R <= sqrt(2*T*log(N))"]
+
+
+@pytest.mark.parametrize(
+    ("formula", "over", "options", "error"),
+    [
+        ("1/x", "x", {}, UndecidedError),
+        ("x + 1/x", "x", {"maximise": True}, UndecidedError),
+        ("a/eta + eta", "etta", {}, UnknownNameError),
+        ("a/x + x", "x", {"x": 2}, InputError),
+        ("a/x + x", "x,a", {}, InputError),
+        ("x/x + a", "x", {}, InputError),
+        ("a/x + x", "x", {"where": ["x > 2", "x < 1"]}, VacuousError),
+        ("thm4", "eps", {}, InputError),
+    ],
+)
+def test_what_has_no_answer_says_why(formula, over, options, error):
+    with pytest.raises(error):
+        bc.optimise(formula, over, **options)
+
+
+def test_the_command(cli, pdflatex):
+    run = cli("optimise 'log(N)/eta + eta*T/2' --over eta --json")
+    assert (run.status, run.json["bound"], run.json["provisos"]) == (
+        0,
+        "sqrt(2*T*log(N))",
+        ["N > 1"],
+    )
+    assert cli("optimise 1/x --over x --json").status == 3
+    pdflatex(cli("optimise 'a/x + b*x + c*x^2' --over x --standalone").out)
