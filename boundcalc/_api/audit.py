@@ -2,11 +2,12 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 
 from boundcalc._api.targets import catalog_or_default, form_of
 from boundcalc._audit.checks import Examiner
 from boundcalc._audit.report import Audit
-from boundcalc._audit.run import examine, run
+from boundcalc._audit.run import Syllabus, examine, run
 from boundcalc._audit.verdict import ResultVerdict
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
@@ -14,7 +15,8 @@ from boundcalc._progress import Progress, silent
 from boundcalc._values import seconds, whole
 from boundcalc.errors import InputError
 from boundcalc.finite import Family
-from boundcalc.theorems.syllabus import SYLLABUS
+from boundcalc.theorems import CATALOG
+from boundcalc.theorems.syllabus import FOR_ANY_BOUND, SYLLABUS, YOUR_BOUNDS
 
 MOST_SAMPLES = 100_000
 
@@ -31,6 +33,7 @@ def audit(
 ) -> Audit:
     """Check the `results` named, or else all of Baxter 2000, as printed and as repaired.
 
+    A bound of your own is checked for its domain, its monotonicity and finite counterexamples.
     Every formula is read from `catalog`. Each test runs on all small models of its kind, on
     `samples` random ones, and on your `families` (`finite.Family` objects, or their files).
     `timeout` is the prover's time in seconds for each statement.
@@ -42,7 +45,10 @@ def audit(
     ids = list(dict.fromkeys(catalog[str(name)].id for name in names))
     samples, seed = whole(samples, "samples", 0, MOST_SAMPLES), whole(seed, "seed", -(2**63))
     examiner = Examiner(catalog, _read(families), samples, seed, seconds(timeout))
-    return run(examiner, SYLLABUS, ids, progress)
+    yours = {id: FOR_ANY_BOUND for id in ids if id not in CATALOG}
+    if ids and len(yours) == len(ids):
+        return run(examiner, Syllabus(yours, yours, headings=YOUR_BOUNDS), ids, progress)
+    return run(examiner, replace(SYLLABUS, plans={**SYLLABUS.plans, **yours}), ids, progress)
 
 
 def check_result(

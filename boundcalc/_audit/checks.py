@@ -1,25 +1,21 @@
-"""The kinds of check. Each takes a statement from the catalog under audit, and gives a finding."""
+"""Checks on finite models. A check takes a statement, and gives a finding."""
 
 import random
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from boundcalc._audit.findings import Finding
-from boundcalc._audit.instances import Instance, defined, failure, judge, plain_values
-from boundcalc._formula import tree
-from boundcalc._formula.reading import read
-from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula
+from boundcalc._audit.instances import Instance, failure, judge, plain_values, why_spared
 from boundcalc._model import Catalog, Statement
-from boundcalc._prove.decide import decide
-from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._prove.verdict import written_out
 from boundcalc._words import listed
 from boundcalc.errors import LimitError, UndecidedError
 from boundcalc.finite import Family
 
+UNCHECKED = "Nothing was checked."
 _LEAST_SECONDS = 0.01
 
 
@@ -44,33 +40,36 @@ Check = Callable[[Statement, Examiner], Finding]
 
 @dataclass(frozen=True)
 class Witness:
-    """A counterexample to the printed form. If `guarded`, that form's guards must exclude it."""
+    """A counterexample to the printed form, which the repair must withstand.
 
-    build: Callable[[Statement], Iterable[Instance]]
+    If `guarded`, the printed form's guards must exclude it.
+    """
+
+    build: Callable[[Statement], Instance]
     evidence: Literal["witness", "argued"] = "witness"
     guarded: bool = False
 
     def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
-        for instance in self.build(statement):
-            if judge(statement, instance) != "fails":
-                continue
-            details = [f"{instance.model} {failure(statement, instance)}"]
-            if self.evidence == "argued":
-                details.append("This is a written argument, whose arithmetic is certified.")
-            is_open = self.guarded and not statement.is_repair and _slips_by(statement, instance)
-            slip = "its guards have lost a side condition, and let the witness through"
-            values = plain_values(instance.values)
-            return Finding(
-                "fails", self.evidence, tuple(details), (slip,) if is_open else (), witness=values
-            )
-        if statement.is_repair:
-            return Finding()
+        instance = self.build(statement)
+        judgement = judge(statement, instance)
         name = getattr(self.build, "func", self.build).__name__
-        return Finding(faults=(f"the witness '{name}' does not refute it",))
+        if judgement == "fails":
+            return self._refutation(statement, instance)
+        if not statement.is_repair:
+            return Finding(faults=(f"the witness '{name}' does not refute it",))
+        if judgement == "open":
+            return Finding(faults=(f"the witness '{name}' may still refute it",))
+        return Finding(details=(f"It withstands the witness: {why_spared(statement, instance)}.",))
 
-
-def _slips_by(statement: Statement, instance: Instance) -> bool:
-    return judge(statement, instance, with_guards=True) == "fails"
+    def _refutation(self, statement: Statement, instance: Instance) -> Finding:
+        details = [f"{instance.model} {failure(statement, instance)}"]
+        if self.evidence == "argued":
+            details.append("This is a written argument, whose arithmetic is certified.")
+        found = Finding("fails", self.evidence, (*details,), witness=plain_values(instance.values))
+        if self.guarded and not statement.is_repair and judge(statement, instance, True) == "fails":
+            slip = "its guards have lost a side condition, and let the witness through"
+            return replace(found, faults=(slip,))
+        return found
 
 
 class Pool(NamedTuple):
@@ -144,89 +143,7 @@ def _place(instance: Instance) -> str:
     return f"{model}, at {written_out(plain_values(instance.values))}"
 
 
-class Claim(NamedTuple):
-    """An inequality for the prover."""
-
-    formula: Formula
-    where: Sequence[Formula] = ()
-    integers: Sequence[str] = ()
-
-
-def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula | str) -> Claim:
-    """The formula under the statement's ranges, and those side conditions that bear on it."""
-    formula = defined(statement, read(formula), ())
-    names, where = set(tree.variables(formula)), []
-    waiting = [defined(statement, read(part), ()) for part in (*statement.assumed, *hypotheses)]
-    while linked := [part for part in waiting if names.intersection(tree.variables(part))]:
-        where += linked
-        waiting = [part for part in waiting if part not in linked]
-        names.update(*map(tree.variables, linked))
-    declared = {variable.name: variable for variable in statement.notation}
-    variables = [declared[name] for name in sorted(names & declared.keys())]
-    where += [r for v in variables for r in v.bounds.on(tree.Variable(v.name))]
-    return Claim(formula, where, [variable.name for variable in variables if variable.whole])
-
-
-def proof(statement: Statement, examiner: Examiner) -> Finding:
-    """For a statement that is nothing but inequalities between its free variables."""
-    required = [condition.tree for condition in statement.requires]
-    claims = [claim_in(statement, c.tree, *required) for c in statement.concludes]
-    verdict = _first_unproved(claims, examiner)
-    if verdict is None:
-        return Finding("holds", "proved", ("The prover's checker replayed a proof of each line.",))
-    if verdict.verdict == "refuted":
-        return Finding("fails", "witness", (_refutation(verdict),), witness=verdict.witness)
-    return _unsettled(verdict)
-
-
-@dataclass(frozen=True)
-class Argument:
-    """A written proof. `claims` builds its arithmetic from the statements, for the prover."""
-
-    page: str
-    claims: Callable[[Statement, Catalog], Iterable[Claim]]
-
-    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
-        claims = list(self.claims(statement, examiner.catalog))
-        verdict = _first_unproved(claims, examiner)
-        if verdict is None:
-            proved = "; ".join(to_text(claim.formula) for claim in claims)
-            story = f"The proof is written out in {self.page}. The prover certified: {proved}."
-            return Finding("holds", "argued", (story,))
-        if verdict.verdict == "refuted":
-            return Finding(faults=(f"its proof in {self.page} breaks. {_refutation(verdict)}",))
-        return _unsettled(verdict)
-
-
-@dataclass(frozen=True)
-class Agreement:
-    """Identities between a false statement and others, which show that it was copied rightly."""
-
-    claims: Callable[[Statement, Catalog], Iterable[Claim]]
-
-    def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
-        verdict = _first_unproved(self.claims(statement, examiner.catalog), examiner)
-        if verdict is None or verdict.verdict != "refuted":
-            return Finding() if verdict is None else _unsettled(verdict)
-        return Finding(
-            faults=(f"it is not made of the terms of its proof. {_refutation(verdict)}",)
-        )
-
-
 def not_checked(statement: Statement, examiner: Examiner) -> Finding:
     errata = [f"Erratum {erratum.id}: {erratum.summary}." for erratum in statement.errata]
     known = errata if statement.status == "fails" else []
-    return Finding("cited", "none", ("Nothing was checked.", *known, *statement.remarks))
-
-
-def _first_unproved(claims: Iterable[Claim], examiner: Examiner) -> Verdict | None:
-    verdicts = (decide(*claim, timeout=examiner.seconds_left) for claim in claims)
-    return next((verdict for verdict in verdicts if verdict.verdict != "proved"), None)
-
-
-def _unsettled(verdict: Verdict) -> Finding:
-    return Finding(unsettled=(f"the prover did not settle {verdict.claim} in the time given",))
-
-
-def _refutation(verdict: Verdict) -> str:
-    return f"{verdict.fails} is false at {written_out(verdict.witness or {})}."
+    return Finding("cited", "none", (UNCHECKED, *known, *statement.remarks))

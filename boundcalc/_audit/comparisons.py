@@ -1,6 +1,6 @@
 """Checks that compare a statement with others in the catalog."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from boundcalc._audit.checks import Examiner
@@ -9,7 +9,7 @@ from boundcalc._derive.derivation import Derivation
 from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, substitute
-from boundcalc._model import Catalog, Statement
+from boundcalc._model import Catalog, Hypothesis, Statement
 from boundcalc._words import listed
 
 _MOST_PROBLEMS = 3
@@ -18,14 +18,27 @@ Replay = Callable[[str, Catalog, bool], Derivation]
 """Derives the result of that id from a catalog, taken as repaired or not."""
 
 
-def replayed(replay: Replay, statement: Statement, examiner: Examiner) -> Finding:
-    """The derivation, from premises in their repaired form unless a printed form is the goal."""
+def replayed(
+    replay: Replay, statement: Statement, examiner: Examiner, supplies: Sequence[str] = ()
+) -> Finding:
+    """The derivation, from premises in their repaired form unless a printed form is the goal.
+
+    The statement must have each hypothesis of its premises, unless its proof `supplies` it.
+    """
     derivation = replay(statement.id, examiner.catalog, statement.repaired is None)
     problems = "; ".join(derivation.problems[:_MOST_PROBLEMS])
     if derivation.verdict == "fails" or derivation.culprits:
         return Finding(faults=(f"its derivation does not reach it: {problems}",))
     if derivation.verdict == "unproved":
         return Finding(unsettled=(f"its derivation was not completed: {problems}",))
+    granted = statement.changed(hypotheses=(*statement.hypotheses, *supplies))
+    if lacking := [
+        f"its premise {premise.id} assumes that {hypothesis}, and it does not"
+        for premise in derivation.premises
+        for hypothesis in premise.hypotheses
+        if isinstance(hypothesis, Hypothesis) and not granted.supposes(hypothesis)
+    ]:
+        return Finding(faults=tuple(lacking))
     names = listed(premise.name for premise in derivation.premises)
     story = (
         f"Derived from {names} in {len(derivation.steps)} steps, with each side condition proved"

@@ -2,6 +2,7 @@
 
 import itertools
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
@@ -12,23 +13,24 @@ from flint import fmpq
 from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Applied, Formula
-from boundcalc._model import Condition, Statement
+from boundcalc._model import Statement
 from boundcalc._numeric import Real, evaluate, holds
 from boundcalc._numeric.certified import exact_value
 from boundcalc.errors import MissingValueError, UndefinedError
 from boundcalc.finite._balls import as_fmpq
 
 Exact = int | Fraction
+_MASS = "mass of the event"
 
 
 class Span(NamedTuple):
     """A quantity known only to lie in this range, across which the statement is monotone."""
 
-    low: Exact
-    high: Exact
+    low: Exact | Formula
+    high: Exact | Formula
 
 
-Quantity = Exact | Span
+Quantity = Exact | Formula | Span
 Values = Mapping[str, Quantity | Callable[..., Quantity]]
 Judgement = Literal["holds", "fails", "open", "outside"]
 
@@ -41,19 +43,23 @@ class Instance:
     probability. The conclusion is then claimed with the statement's own chance.
     With `at_measures_tried`, a span's low end is the exact supremum over the measures tried, and
     the model counts as passed if the statement holds there. Failing still needs both ends.
+    `lacks` are hypotheses in words that the model does not meet.
     """
 
     model: object
     values: Values
     outcomes: Sequence[tuple[Values, Fraction]] = ()
     at_measures_tried: bool = False
+    lacks: Sequence[str] = ()
 
 
 def judge(statement: Statement, instance: Instance, with_guards: bool = False) -> Judgement:
     """ "fails" means that the hypotheses certainly hold and the conclusion certainly does not."""
     side_conditions = (*statement.assumed, *(statement.guarded if with_guards else ()))
     try:
-        if not _in_range(statement, instance.values):
+        if not _in_range(statement, instance.values) or any(
+            map(statement.supposes, instance.lacks)
+        ):
             return "outside"
         if _truth(statement, side_conditions, instance.values) is not True:
             return "outside"
@@ -73,23 +79,49 @@ def failure(statement: Statement, instance: Instance) -> str:
     """What goes wrong on an instance that `judge` says fails."""
     if instance.outcomes:
         chance = _chance(statement, instance, False)
-        claimed = _confidence(statement, instance)
+        claimed = statement.chance or tree.ONE
         if statement.side == "lower":
-            most = short(1 - chance, "up")
-            return f"The claimed event has probability at most {most} < {short(claimed)}."
-        least = short(chance, "down")
-        return f"The conclusion fails with probability at least {least} > {short(1 - claimed)}."
+            most, limit = (
+                short(1 - chance, "up"),
+                short(value_at(statement, claimed, instance.values)),
+            )
+            return f"The claimed event has probability at most {most} < {limit}."
+        least, limit = (
+            short(chance, "down"),
+            short(value_at(statement, 1 - claimed, instance.values)),
+        )
+        return f"The conclusion fails with probability at least {least} > {limit}."
     broken = next(
         c for c in statement.concludes if _truth(statement, [c.tree], instance.values) is False
     )
-    return f"Then {to_text(broken.tree)} reads {_reading(statement, broken, instance.values)}."
+    return f"Then {to_text(broken.tree)} reads {_reading(statement, broken.tree, instance.values)}."
 
 
 def value_at(statement: Statement, formula: Formula, values: Values) -> Fraction:
-    """A part of the statement at exact values, rounded down."""
+    """A part of the statement at exact values. If it is no fraction, it is rounded down."""
     plain, corners = _corners(statement, formula, values)
-    number = evaluate(plain, corners[0], "down")
-    return Fraction(str(number))
+    number = exact_value(plain, corners[0])
+    return (
+        Fraction(str(evaluate(plain, corners[0], "down"))) if number is None else _fraction(number)
+    )
+
+
+def why_spared(statement: Statement, instance: Instance) -> str:
+    """Why an instance that `judge` says holds, or is outside, does not refute the statement."""
+    if lacking := [words for words in instance.lacks if statement.supposes(words)]:
+        return f"it is not true of it that {lacking[0]}"
+    for formula in (*statement.assumed, *(c.tree for c in statement.requires)):
+        with suppress(UndefinedError):
+            if _truth(statement, [formula], instance.values) is False:
+                reading = _reading(statement, formula, instance.values)
+                return f"{to_text(formula)} reads {reading}, which turns it away"
+    is_met = judge(statement, instance) == "holds"
+    return "the conclusion is true of it" if is_met else "it lies outside the statement's domain"
+
+
+def is_true(statement: Statement, values: Values) -> bool | None:
+    """Whether the conclusions hold at these values."""
+    return _truth(statement, [c.tree for c in statement.concludes], values)
 
 
 def short(number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest") -> str:
@@ -100,7 +132,12 @@ def short(number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest")
 
 
 def plain_values(values: Values) -> dict[str, str]:
-    return {name: str(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+    return {name: _written(v) for name, v in values.items() if isinstance(v, int | Fraction)}
+
+
+def _written(number: Exact) -> str:
+    is_long = max(abs(number.numerator), number.denominator) >= 10**40
+    return f"about {short(number)}" if is_long else str(number)
 
 
 def defined(statement: Statement, formula: Formula, known: Collection[str]) -> Formula:
@@ -120,23 +157,23 @@ def _conclusion(statement: Statement, instance: Instance) -> bool | None:
     if not instance.outcomes:
         formulas = [c.tree for c in statement.concludes]
         return _truth(statement, formulas, instance.values, instance.at_measures_tried)
-    confidence = _confidence(statement, instance)
-    if 1 - _chance(statement, instance, False) < confidence:
+    claimed = statement.chance or tree.ONE
+    most, least = 1 - _chance(statement, instance, False), _chance(statement, instance, True)
+    is_met = _truth(statement, [claimed <= tree.Variable(_MASS)], {**instance.values, _MASS: most})
+    if is_met is False:
         return False
-    return True if _chance(statement, instance, True) > confidence else None
-
-
-def _confidence(statement: Statement, instance: Instance) -> Fraction:
-    return _argument(statement.chance or tree.ONE, _exact(instance.values))
+    return (
+        _truth(statement, [claimed < tree.Variable(_MASS)], {**instance.values, _MASS: least})
+        or None
+    )
 
 
 def _chance(statement: Statement, instance: Instance, truth: bool) -> Fraction:
     """A lower bound on the probability that the conclusion has this truth value."""
-    formulas = [c.tree for c in statement.concludes]
     masses = (
         mass
         for errors, mass in instance.outcomes
-        if _truth(statement, formulas, {**instance.values, **errors}) is truth
+        if is_true(statement, {**instance.values, **errors}) is truth
     )
     return sum(masses, Fraction(0))
 
@@ -167,19 +204,20 @@ def _in_range(statement: Statement, values: Values) -> bool:
 
 def _corners(
     statement: Statement, formula: Formula, values: Values
-) -> tuple[Formula, list[dict[str, fmpq]]]:
+) -> tuple[Formula, list[dict[str, fmpq | Formula]]]:
     """The formula in plain variables, and their values at each choice of ends, low ends first."""
     plain, calls = _compiled(statement, formula, frozenset(values))
     exact = _exact(values)
 
-    def ends(name: str) -> Iterator[fmpq]:
+    def ends(name: str) -> Iterator[fmpq | Formula]:
         call = calls.get(name)
         quantity = values.get(name if call is None else call.name)
         if call is not None and callable(quantity):
             quantity = quantity(*(_argument(part, exact) for part in call.args))
         if quantity is None or callable(quantity):
             raise MissingValueError(f"the models do not measure {to_text(call) if call else name}.")
-        return map(as_fmpq, dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity])
+        both = dict.fromkeys(quantity) if isinstance(quantity, Span) else [quantity]
+        return (end if isinstance(end, Formula) else as_fmpq(end) for end in both)
 
     names = tree.variables(plain)
     choices = itertools.product(*map(ends, names))
@@ -190,15 +228,23 @@ def _corners(
 def _compiled(
     statement: Statement, formula: Formula, known: frozenset[str]
 ) -> tuple[Formula, dict[str, Applied]]:
-    """The formula with a fresh variable for each call of a symbolic function, and the calls."""
-    names: dict[Applied, str] = {}
+    (plain,), calls = without_calls([defined(statement, formula, known)])
+    return plain, calls
 
-    def without_call(part: Formula) -> Formula:
+
+def without_calls(formulas: Sequence[Formula]) -> tuple[list[Formula], dict[str, Applied]]:
+    """The formulas with a fresh variable for each call of a symbolic function, and the calls."""
+    names: dict[Applied, str] = {}
+    taken = set().union(*(formula.names for formula in formulas))
+
+    def rule(part: Formula) -> Formula:
         if not isinstance(part, Applied):
             return part
-        return tree.Variable(names.setdefault(part, f"call_{len(names)}"))
+        if part not in names:
+            names[part] = tree.fresh_name(part.name, {*taken, *names.values()})
+        return tree.Variable(names[part])
 
-    plain = tree.transform(defined(statement, formula, known), without_call)
+    plain = [tree.transform(formula, rule) for formula in formulas]
     return plain, {name: call for call, name in names.items()}
 
 
@@ -206,10 +252,14 @@ def _argument(formula: Formula, values: Mapping[str, fmpq]) -> Fraction:
     number = exact_value(formula, values)
     if number is None:
         raise MissingValueError(f"the models need a fraction where {to_text(formula)} stands.")
+    return _fraction(number)
+
+
+def _fraction(number: fmpq) -> Fraction:
     return Fraction(int(number.p), int(number.q))
 
 
-def _reading(statement: Statement, condition: Condition, values: Values) -> str:
+def _reading(statement: Statement, condition: Formula, values: Values) -> str:
     """The relation with a number or a range for each side."""
 
     def shown(side: Formula) -> str:
@@ -218,7 +268,7 @@ def _reading(statement: Statement, condition: Condition, values: Values) -> str:
         low, high = str(min(numbers)), str(max(numbers))
         return low if low == high else f"({low} to {high})"
 
-    relation = tree.relations(condition.tree)[-1]
+    relation = tree.relations(condition)[-1]
     return f"{shown(relation.lhs)} {relation.op} {shown(relation.rhs)}"
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from boundcalc._audit.checks import UNCHECKED
 from boundcalc._audit.findings import Entry
 from boundcalc._document import (
     BLANK,
@@ -39,6 +40,7 @@ class Headings(NamedTuple):
     steps: str = "Steps"
     own: str = "Further results"
     note: str = ""
+    subject: str = "the catalog"
 
 
 @dataclass(frozen=True, repr=False)
@@ -86,15 +88,16 @@ class Audit(Result):
 
     @property
     def headline(self) -> str:
+        subject = self.headings.subject
         if self.faults:
             names = listed(entry.id for entry in self if entry.faults)
-            return f"The audit FAILS: the computation disagrees with the catalog on {names}."
+            return f"The audit FAILS: the computation disagrees with {subject} on {names}."
         if self.unsettled:
             names = listed(entry.id for entry in self if entry.unsettled)
             return f"The audit is INCOMPLETE: a check came to no answer on {names}."
-        if all(entry.printed.evidence == "none" for entry in self):
+        if all(entry.printed.details[:1] == (UNCHECKED,) for entry in self):
             return f"The audit has no check for {listed(entry.id for entry in self)}."
-        agreement = "The computation agrees with the catalog."
+        agreement = f"The computation agrees with {subject}."
         if len(self.results) < 2:
             return agreement
         count = Counter(entry.as_printed for entry in self.results)

@@ -17,12 +17,16 @@ class Plan:
 
     `checks` support the statement, or its repair if it has witnesses. The first that succeeds
     names the evidence, so a check that covers only a part must come later. `on_faulty` are
-    further checks that the printed form was copied rightly.
+    further checks that the printed form was copied rightly. `needs` are the hypotheses in words
+    that its models or its written proof rely on. Without `is_recorded`, nobody has given the
+    statement a status, and only a counterexample is a fault.
     """
 
     checks: Sequence[Check]
     witnesses: Sequence[Witness] = ()
     on_faulty: Sequence[Check] = ()
+    needs: Sequence[str] = ()
+    is_recorded: bool = True
 
 
 @dataclass(frozen=True)
@@ -64,7 +68,13 @@ def examine(statement: Statement, plan: Plan | None, examiner: Examiner) -> Find
     findings = [_safely(check, statement, examiner) for check in checks]
     for check in plan.checks:
         findings += check.on_families(statement, examiner) if isinstance(check, Test) else ()
-    found = _merged(findings)
+    lacking = () if is_faulty_form else (h for h in plan.needs if not statement.supposes(h))
+    faults = tuple(f"its checks rely on a hypothesis that it lacks: {words}" for words in lacking)
+    found = _merged([*findings, Finding(faults=faults)])
+    if not plan.is_recorded:
+        refuted = [f"it is false. {found.details[0]}"] if found.status == "fails" else []
+        status = "cited" if found.evidence == "none" else found.status
+        return replace(found, status=status, faults=(*refuted, *found.faults))
     if found.status == statement.status:
         return found
     mismatch = f"the catalog records '{statement.status}', but the audit finds '{found.status}'"

@@ -13,7 +13,7 @@ from flint import fmpq
 
 from boundcalc._formula import tree
 from boundcalc._formula.names import canonical_name, is_letter
-from boundcalc._formula.reading import FormulaLike, read, to_sympy
+from boundcalc._formula.reading import FormulaLike, read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._model.expansion import Expansion, Filled, SideCondition, expansion_for
@@ -72,10 +72,6 @@ class Binding:
     def trees(self) -> dict[str, Formula]:
         """Everything that was given, as formulas."""
         return {name: as_tree(value) for name, value in self.given.items()}
-
-    @cached_property
-    def values(self) -> dict[str, Any]:  # OLD
-        return {name: to_sympy(value) for name, value in self.trees.items()}
 
     def variable(self, name: str) -> Variable:
         return self.expansion.declared.get(name) or self.statement.letters.variable(name)

@@ -7,12 +7,10 @@ whole table.
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 from flint import fmpq
 
 from boundcalc._formula import tree
-from boundcalc._formula.reading import read, to_sympy
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Applied, Binder, Formula, Number, Power, Relation
 from boundcalc._model.family import Family
@@ -34,10 +32,6 @@ class _Expanded:
     def tree(self) -> Formula:
         return tree.cancel_log_exp(self.typed)
 
-    @property
-    def formula(self) -> Any:  # OLD
-        return to_sympy(self.tree)
-
 
 @dataclass(frozen=True)
 class Filled(_Expanded):
@@ -49,10 +43,6 @@ class Filled(_Expanded):
     def right(self) -> Formula:
         return tree.relations(self.tree)[-1].rhs
 
-    @property
-    def bound(self) -> Any:  # OLD
-        return to_sympy(self.right)
-
 
 @dataclass(frozen=True)
 class SideCondition(_Expanded):
@@ -60,10 +50,6 @@ class SideCondition(_Expanded):
 
     stated: Formula
     owner: str
-
-    @property
-    def written(self) -> Any:  # OLD
-        return to_sympy(self.stated)
 
     def __str__(self) -> str:
         return to_text(self.stated, decimals=True)
@@ -92,10 +78,6 @@ class Expansion:
         """LaTeX for the variables that have their own. A function left open is shown by name."""
         return {k: v.latex for k, v in self.declared.items() if v.latex and not v.parameters}
 
-    @cached_property
-    def as_typed(self) -> dict[Any, Any]:  # OLD
-        return {c.formula: to_sympy(c.typed) for c in (*self.conditions, *self.side_conditions)}
-
 
 def expansion_for(
     statement: Statement,
@@ -120,7 +102,7 @@ def expand(
 ) -> Expansion:
     """Names in `kept` stay variables. With `bounds_only`, left-hand sides are left as written."""
     family = family and family.fitted(kept.union(dict(formulas)))
-    expander = _Expander(statement, family, kept, {k: read(v) for k, v in formulas})  # OLD: read
+    expander = _Expander(statement, family, kept, dict(formulas))
     conditions = tuple(
         Filled(expander.relation(condition.tree, bounds_only), condition.label)
         for condition in statement.conditions

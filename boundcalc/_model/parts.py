@@ -37,7 +37,7 @@ class Hypothesis(str):
 
     def __new__(cls, words: str, key: str = "") -> Self:
         hypothesis = super().__new__(cls, words)
-        hypothesis.key = key
+        hypothesis.key = key or words
         return hypothesis
 
     def worded(self, words: str) -> Self:

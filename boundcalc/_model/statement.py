@@ -16,7 +16,6 @@ from boundcalc._model.parts import (
     Definition,
     Erratum,
     Formulas,
-    Hypothesis,
     Sense,
     read_conditions,
     read_definitions,
@@ -129,14 +128,20 @@ class Statement(Viewed, Result):
             )
         return self.sense.chance
 
-    def supposes(self, hypothesis: Hypothesis) -> bool:
-        return any(getattr(own, "key", None) == hypothesis.key for own in self.hypotheses)
+    def supposes(self, hypothesis: str) -> bool:
+        """Whether it has that hypothesis, however a `Hypothesis` with the same key is worded."""
+        keys = (getattr(each, "key", each) for each in (hypothesis, *self.hypotheses))
+        return next(keys) in keys
 
     @cached_property
     def declared(self) -> Mapping[str, Variable]:
         """Every variable on offer, those of its own family too."""
         inherited = self.family.notation if self.family else ()
         return {variable.name: variable for variable in (*inherited, *self.notation)}
+
+    def variable(self, name: str) -> Variable:
+        """As declared, or else as the letter suggests."""
+        return self.declared.get(name) or self.letters.variable(name)
 
     @cached_property
     def variables(self) -> Mapping[str, Variable]:

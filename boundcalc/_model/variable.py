@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flint import fmpq
 
 from boundcalc._formula import tree
 from boundcalc._formula.names import NAME, canonical_name
-from boundcalc._formula.reading import read, to_sympy
+from boundcalc._formula.reading import read
 from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._numeric.certified import exact_value
 from boundcalc._words import clipped
@@ -57,19 +57,9 @@ class Range(NamedTuple):
             if end
         ]
 
-    def conditions(self, subject: Any) -> list[Any]:  # OLD
-        return [
-            to_sympy(c).func(subject, to_sympy(c.rhs), evaluate=False)
-            for c in self.on(tree.Variable("x"))
-        ]
-
 
 def as_tree(value: fmpq | Formula) -> Formula:
     return value if isinstance(value, Formula) else Number(int(value.p), int(value.q))
-
-
-def rational(value: fmpq) -> Any:  # OLD
-    return to_sympy(as_tree(value))
 
 
 @dataclass(frozen=True)
@@ -113,21 +103,8 @@ class Variable:
         symbol = tree.Variable(self.name)
         return self.bounds.on(symbol) + ([tree.whole(symbol)] if self.whole else [])
 
-    def _conditions(self) -> list[Any]:  # OLD
-        return list(map(to_sympy, self.conditions()))
-
-    @property
-    def _bounds(self) -> Range:  # OLD
-        return self.bounds
-
     def __str__(self) -> str:
         return f"{self.name} ({self.meaning})" if self.meaning else self.name
-
-
-def conventional(name: str, whole: bool = False) -> Variable:  # OLD
-    from boundcalc._model.letters import LETTERS
-
-    return LETTERS.variable(name, whole)
 
 
 def function_names(notation: Iterable[Variable]) -> set[str]:

@@ -21,7 +21,7 @@ def test_the_moment_bound_lies_just_above_scipys_supremum():
 
 
 def test_the_marked_sample_agrees_with_enumeration_at_a_small_size():
-    (claimed,) = growth.marked_sample(CATALOG["cor13"], points=6, size=2, n=3)
+    claimed = growth.marked_sample(CATALOG["cor13"], points=6, size=2, n=3)
     ((errors, _),) = claimed.outcomes
     family = growth.small_sets(6, 2)
     assert claimed.values["d_H"] == finite.dimension(family, 3) == 0

@@ -243,13 +243,13 @@ def test_the_moment_behind_pac_bayes():
 
 
 def chance_of_gap(rows, m, eps):
-    least, most = shattering._Majorities().chance_of_gap(rows, m, F(eps), 80)
+    least, most = shattering.Majorities().chance_of_gap(rows, m, F(eps), 80)
     assert 0 <= most - least < 2**-79
     return least, most
 
 
 def test_the_law_of_the_majority_vote():
-    law = shattering._Majorities()
+    law = shattering.Majorities()
     assert law.row(2, 4).coeffs() == [60, 160, 36]
     assert law.row(3, 5).coeffs() == [1566, 4350, 1860]
     listed = [0, 0, 0]
@@ -316,7 +316,7 @@ def test_exact_coverage_on_two_rows_of_noise():
 
 
 def test_the_mean_gap_behind_the_bound_for_new_tasks():
-    ways = shattering._Majorities().row(4, 20).coeffs()
+    ways = shattering.Majorities().row(4, 20).coeffs()
     mean = 0.5 - sum(b * int(count) for b, count in enumerate(ways)) / 20 / 8**20
     assert mean == pytest.approx(0.1749779007)
     given = {"n": 10**30, "m": 20, "delta": 0.5, "spaces": 1, "size": 16}

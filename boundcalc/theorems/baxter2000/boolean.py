@@ -4,7 +4,7 @@ from typing import Any
 
 from boundcalc._formula.reading import read
 from boundcalc._formula.tree import substitute
-from boundcalc._model import Condition, Erratum, Sense, Variable
+from boundcalc._model import Condition, Erratum, Hypothesis, Sense, Variable
 from boundcalc.theorems.baxter2000.paper import BOOLEAN, PERMISSIBLE, result
 from boundcalc.theorems.notation import (
     EPS_AT_MOST_ONE,
@@ -130,6 +130,7 @@ EQUATION_49 = result(
     guards=[], assumes=["2*m >= 2*d_H + 1"], requires=[_with_dimension(_IMPLICIT, "2*d_H + 1")]
 )
 
+TWO_HYPOTHESES = Hypothesis("the family holds at least two hypotheses")
 FOR_EVERY_LEARNER = "for every learner there are n tasks on which"
 _CONFIDENCE_TERM = "log(1/(8*delta*(1 - 2*delta)))"
 
@@ -142,7 +143,7 @@ THEOREM_14 = result(
         Variable("eps", "accuracy", "(0, 1/64)"),
         Variable("delta", "chance of failure", "(0, 1/64)"),
     ],
-    hypotheses=[BOOLEAN, "the family holds at least two hypotheses"],
+    hypotheses=[BOOLEAN, TWO_HYPOTHESES],
     requires=[f"m < 1/eps^2*(d_H/616 + (1 - eps^2)/n*{_CONFIDENCE_TERM})"],
     sense=Sense.of("delta", lead=FOR_EVERY_LEARNER),
     concludes=["er_P > opt_P + eps"],

@@ -18,11 +18,12 @@ LEMMA_5 = false_by_the_metric(
     )
 )
 
+COMPOSED = Hypothesis("each space composes a fixed class of output maps with one feature map")
 THEOREM_6 = result(
     "thm6",
     "Theorem 6",
     "Capacity of a feature family",
-    hypotheses=["each space composes a fixed class of output maps with one feature map"],
+    hypotheses=[COMPOSED],
     definitions=[
         Definition("eps", "eps1 + eps2", identity=True),
         Definition("eps2", "eps - eps1", assumes=["eps1 < eps"], identity=True),

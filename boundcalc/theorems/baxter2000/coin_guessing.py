@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from boundcalc._model import Condition, Definition, Erratum, Sense, Variable
+from boundcalc._model import Condition, Definition, Erratum, Hypothesis, Sense, Variable
 from boundcalc.theorems.baxter2000.boolean import FOR_EVERY_LEARNER, LOWER_BOUND, THEOREM_14
 from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.notation import NOT_NEGATIVE
@@ -13,6 +13,7 @@ SLUD_STEP = Erratum(
 LOST_FACTOR = Erratum("E4", "true, but the next step needs a factor 1/eps^2 that print omits")
 EMPTY_RANGE = Erratum("E4", "true, but empty unless k > 2")
 
+HIDDEN_BIAS = Hypothesis("a coin has bias (1 + beta)/2 or (1 - beta)/2, with equal odds")
 _BIAS = Variable("beta", "bias: a label is right with chance (1 + beta)/2", "(0, 1)")
 _COIN: dict[str, Any] = {
     "notation": [
@@ -20,9 +21,9 @@ _COIN: dict[str, Any] = {
         Variable("m", "tosses", whole=True, counts="tosses"),
         Variable("error", "chance that the guess is wrong", "[0, 1]", latex=r"\mathrm{error}"),
     ],
-    "hypotheses": ["a coin has bias (1 + beta)/2 or (1 - beta)/2, with equal odds"],
+    "hypotheses": [HIDDEN_BIAS],
 }
-_HARD_TASKS = (
+HARD_TASKS = (
     "each task is uniform on its row of a shattered matrix",
     "the label at each entry has bias (1 + beta)/2 or (1 - beta)/2, with equal odds",
 )
@@ -79,7 +80,7 @@ EQUATION_77 = result(
     "(77)",
     "The error on the hard tasks",
     notation=[_BIAS, Variable("Err", "share of the entries that are labelled wrongly", "[0, 1]")],
-    hypotheses=_HARD_TASKS,
+    hypotheses=HARD_TASKS,
     concludes=[
         Condition("er_P == opt_P + beta*Err", "(77)"),
         Condition("opt_P == (1 - beta)/2", "optimum"),
@@ -94,7 +95,7 @@ EQUATION_78 = result(
         _BIAS,
         Variable("mean_Err", "expected share of wrong entries", "[0, 1]", latex=r"\mathbb{E}\,Err"),
     ],
-    hypotheses=_HARD_TASKS,
+    hypotheses=HARD_TASKS,
     assumes=["d_H >= 1"],
     sense="for every learner",
     concludes=[Condition(f"mean_Err > {_guessing_error('m/d_H')}", "(78)")],

@@ -1,6 +1,6 @@
 """The steps behind Theorems 6 and 7: Lemmas 28 and 29, and (70) to (76)."""
 
-from boundcalc._model import Condition, Definition, Statement, Variable
+from boundcalc._model import Condition, Definition, Hypothesis, Statement, Variable
 from boundcalc.theorems.baxter2000.capacity import (
     MONOTONE_NETWORK,
     NETWORK_CAPACITY,
@@ -76,6 +76,7 @@ EQUATION_70 = result(
     concludes=[Condition("C_Fn(eps) <= C_F(eps)", "(70)")],
 )
 
+BOUNDED = Hypothesis("h and g are bounded positive functions on one set")
 EQUATION_71 = result(
     "eq71",
     "(71)",
@@ -85,7 +86,7 @@ EQUATION_71 = result(
         Variable("inf_g", "infimum of g", NOT_NEGATIVE, latex=r"\inf g"),
         Variable("sup_gap", "supremum of |h - g|", NOT_NEGATIVE, latex=r"\sup |h - g|"),
     ],
-    hypotheses=["h and g are bounded positive functions on one set"],
+    hypotheses=[BOUNDED],
     concludes=[Condition("abs(inf_h - inf_g) <= sup_gap", "(71)")],
 )
 

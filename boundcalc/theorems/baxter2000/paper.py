@@ -18,6 +18,8 @@ BAXTER_2000 = Paper(
 
 PERMISSIBLE = Hypothesis("the family is permissible", "permissible")
 BOOLEAN = Hypothesis("the hypotheses are Boolean, with 0-1 loss", "boolean")
+UNIT_LOSS = Hypothesis("the losses lie in [0, 1]")
+INDEPENDENT = Hypothesis("the n tasks are independent")
 REPAIRED_METRIC = Hypothesis(
     "capacities use the metric (17'), which takes the absolute value before averaging over tasks",
     "metric (17')",

@@ -4,6 +4,7 @@ from typing import Any
 
 from boundcalc._model import Condition, Sense
 from boundcalc.theorems.baxter2000.paper import (
+    INDEPENDENT,
     PERMISSIBLE,
     false_by_the_metric,
     result,
@@ -13,7 +14,7 @@ from boundcalc.theorems.notation import relative_gap, with_confidence
 _ON_FIXED_TASKS: dict[str, Any] = {
     "hypotheses": [
         PERMISSIBLE.worded("the class of n-tuples is permissible"),
-        "the n tasks are independent",
+        INDEPENDENT,
     ],
     "sense": with_confidence("for every tuple in the class"),
     "concludes": [f"{relative_gap('emp_z', 'er_P')} <= alpha"],

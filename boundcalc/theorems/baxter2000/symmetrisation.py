@@ -1,8 +1,9 @@
 """The lemmas behind Theorems 18 and 26: Lemmas 17 and 20 to 24, and their steps."""
 
-from boundcalc._model import Condition, Erratum, Variable
+from boundcalc._model import Condition, Erratum, Hypothesis, Variable
 from boundcalc.theorems.baxter2000.paper import (
     PERMISSIBLE,
+    UNIT_LOSS,
     false_by_the_metric,
     result,
 )
@@ -32,6 +33,7 @@ _ERRORS = (
     *(Variable(name, "a nonnegative number", NOT_NEGATIVE) for name in "xyzrst"),
     *(Variable(name, "a number from 0 to 1", "[0, 1]") for name in "uv"),
 )
+FIXED_SAMPLE = Hypothesis("a sample of 2m rows is fixed")
 _ENOUGH_FOR_CHEBYSHEV = "m >= 2/(alpha^2*nu)"
 
 LEMMA_17 = result(
@@ -91,7 +93,7 @@ LEMMA_21 = false_by_the_metric(
         "Lemma 21",
         "From a class to its cover, under random swaps",
         notation=[*_CHANCES, Variable("radius", "radius of the cover under d_z", NOT_NEGATIVE)],
-        hypotheses=[PERMISSIBLE.worded("the class is permissible"), "a sample of 2m rows is fixed"],
+        hypotheses=[PERMISSIBLE.worded("the class is permissible"), FIXED_SAMPLE],
         assumes=["radius <= alpha*nu/8"],
         concludes=[Condition("Pr_swap(alpha/2) <= Pr_cover(alpha/4)", "(58)")],
     )
@@ -102,7 +104,7 @@ LEMMA_22 = result(
     "Lemma 22",
     "Random swaps of one tuple's losses",
     notation=_CHANCES,
-    hypotheses=["a sample of 2m rows is fixed", "the losses lie in [0, 1]"],
+    hypotheses=[FIXED_SAMPLE, UNIT_LOSS],
     concludes=[Condition("Pr_single(alpha/4) <= 2*exp(-alpha^2*nu*m*n/8)", "(60)")],
 )
 

@@ -2,12 +2,15 @@
 
 from typing import Any
 
-from boundcalc._model import Condition, Erratum
+from boundcalc._model import Condition, Erratum, Hypothesis
 from boundcalc.theorems.baxter2000.paper import result
 from boundcalc.theorems.notation import SHARED_WEIGHTS
 
+THRESHOLD_UNITS = Hypothesis(
+    "a network of threshold units with one hidden layer and any real weights"
+)
 THRESHOLD_NETWORK: dict[str, Any] = {
-    "hypotheses": ["a network of threshold units with one hidden layer and any real weights"],
+    "hypotheses": [THRESHOLD_UNITS],
     "definitions": SHARED_WEIGHTS,
 }
 SAUER_APPLIES_TO_EACH_UNIT = ("m >= k + 1", "n*m >= max(d, l) + 1")

@@ -14,8 +14,9 @@ and use the convexity of kl and the chain rule for KL.
 from typing import Any
 
 from boundcalc._model import Statement, Variable
+from boundcalc.theorems.baxter2000.paper import UNIT_LOSS
 from boundcalc.theorems.notation import NOT_NEGATIVE, with_confidence
-from boundcalc.theorems.own.source import UNIT_LOSS, own, proof_in
+from boundcalc.theorems.own.source import own, proof_in
 
 _NOTATION = (
     Variable("p", "bound on the true error", "(0, 1)"),
@@ -26,7 +27,12 @@ _NOTATION = (
     Variable("KL_mean", "mean divergence of a head's posterior from its prior", NOT_NEGATIVE),
     Variable("transfer_risk", "expected error of the rule on a new task", "[0, 1]"),
 )
-_CODE = "the model is written in a prefix-free code that is fixed before the data are seen"
+CODED = "the model is written in a prefix-free code that is fixed before the data are seen"
+BY_A_RULE = "a fixed rule fits each head from the shared part and its own task's training data"
+PRIORS = (
+    "the priors are fixed before the data are seen",
+    "the heads are independent, given the shared part",
+)
 
 
 def _by_kl(id: str, name: str, title: str, budget: str, remark: str, **parts: Any) -> Statement:
@@ -45,8 +51,8 @@ TESTED_RULE = _by_kl(
     "fitted again by the rule.",
     hypotheses=[
         UNIT_LOSS,
-        _CODE,
-        "a fixed rule fits each head from the shared part and its own task's training data",
+        CODED,
+        BY_A_RULE,
     ],
     sense=with_confidence("for every shared part"),
     concludes=["transfer_risk <= p"],
@@ -58,7 +64,7 @@ OCCAM = _by_kl(
     "True error of a compressed model, from its training error",
     "((y_0 + n*y)*log(2) + log(1/delta))/(n*m)",
     "Score the decoded model, not the one before compression.",
-    hypotheses=[UNIT_LOSS, _CODE],
+    hypotheses=[UNIT_LOSS, CODED],
     sense=with_confidence("for every model"),
     concludes=["er_P <= p"],
 )
@@ -69,11 +75,7 @@ PAC_BAYES = _by_kl(
     "True error of a posterior on n tasks, from its training error",
     "(KL0 + n*KL_mean + log(2*sqrt(n*m)) + log(1/delta))/(n*m)",
     "q is the exact mean over the posterior. An estimate of it needs a bound of its own.",
-    hypotheses=[
-        UNIT_LOSS,
-        "the priors are fixed before the data are seen",
-        "the heads are independent, given the shared part",
-    ],
+    hypotheses=[UNIT_LOSS, *PRIORS],
     sense=with_confidence("for every posterior"),
     concludes=["er_P <= p"],
 )

@@ -46,15 +46,16 @@ from boundcalc.theorems.baxter2000.capacity import (
     NETWORK_CONSTANTS,
     SMOOTH_NETWORK,
 )
-from boundcalc.theorems.baxter2000.paper import PERMISSIBLE
+from boundcalc.theorems.baxter2000.paper import PERMISSIBLE, UNIT_LOSS
 from boundcalc.theorems.families import SIGMOID
 from boundcalc.theorems.notation import EPS_AT_MOST_ONE, with_confidence
 from boundcalc.theorems.own.counts import cover
-from boundcalc.theorems.own.source import UNIT_LOSS, own, proof_in
+from boundcalc.theorems.own.source import own, proof_in
 
 _MOST_DISTINCT_SIZES = 100
 _COUNTS = ("logArrays", "logShared", "logHead")
 _POOL = Variable("c", "samples in a pool, chosen before the data are seen", "[2, inf)", whole=True)
+SQUARED_LOSS = (*MONOTONE_NETWORK, "the labels lie in [0, 1]")
 _FOR_ALL_TUPLES = "for all n hypotheses that share a space"
 
 
@@ -163,7 +164,7 @@ def _rounded(step: str) -> dict[str, Any]:
             Definition("G", "ceil(2*K*B*(k + 1 + K*B*k*(3*l/2 + 1))/step)"),
             Definition("logF", f"l*log({cover('d + 1', 'G*c*n*m')}) + k*(l + 1)*log(G)"),
         ],
-        "hypotheses": [*MONOTONE_NETWORK, "the labels lie in [0, 1]"],
+        "hypotheses": SQUARED_LOSS,
         "family": SIGMOID,
     }
 

@@ -10,6 +10,8 @@ gives exp(-nm eps^2/8).
 Layers. A unit with p inputs has VC dimension p + 1, so by Sauer's lemma it labels N >= p + 1 points
 in at most (eN/(p + 1))^(p + 1) ways. Hidden units and features see nm points, and each head m. With
 the layers before it fixed in turn, the counts multiply.
+
+A finite family. Add Hoeffding's bound, exp(-2nm eps^2), over the spaces * size^n tuples.
 """
 
 from typing import Any
@@ -17,12 +19,13 @@ from typing import Any
 from boundcalc._formula import tree
 from boundcalc._model import Condition, Source, Statement
 from boundcalc.theorems.baxter2000.boolean import ON_FIXED_BOOLEAN_TASKS
+from boundcalc.theorems.baxter2000.paper import UNIT_LOSS
 from boundcalc.theorems.baxter2000.threshold_networks import (
     SAUER_APPLIES_TO_EACH_UNIT,
     THRESHOLD_NETWORK,
 )
 from boundcalc.theorems.families import FINITE, THRESHOLD
-from boundcalc.theorems.own.source import OWN, UNIT_LOSS, own, proof_in
+from boundcalc.theorems.own.source import OWN, own, proof_in
 
 _PROOF = proof_in(__name__)
 

@@ -22,6 +22,7 @@ from boundcalc._model import Definition, Family, Sense, Variable
 from boundcalc._model.binding import Given, bind
 from boundcalc._numeric import evaluate, holds
 from boundcalc.errors import LimitError
+from boundcalc.theorems.baxter2000.paper import BOOLEAN
 from boundcalc.theorems.notation import NOT_NEGATIVE
 from boundcalc.theorems.own.source import own, proof_in
 
@@ -37,7 +38,7 @@ TOO_FEW = own(
         Variable("row", "points in each row of a shattered set", whole=True),
         Variable("spare", "further points that its rows may share out", NOT_NEGATIVE, whole=True),
     ],
-    hypotheses=["the loss is 0-1"],
+    hypotheses=[BOOLEAN.worded("the loss is 0-1")],
     definitions=[Definition("row", "d_H"), Definition("spare", "0")],
     requires=[
         "eps + sqrt(delta/(4*(1 - delta)*n*m)) < 1/sqrt(2*pi*(m/(row + floor(spare/n)) + 2))"
@@ -73,7 +74,7 @@ def too_few(family: Family | None, values: Given) -> TooFew:
 
     # Times sqrt(m), the two sides differ by a concave function of sqrt(m): it holds on an interval.
     beyond = math.ceil((row + each) / eps**2)
-    law, m = _Majorities(), 1
+    law, m = Majorities(), 1
     try:
         while True:
             if is_shown(m):
@@ -104,7 +105,7 @@ def _row_work(points: int, m: int) -> int:
     return m**3 * points.bit_length() // 8 if points > 1 else m**2
 
 
-class _Majorities:
+class Majorities:
     """The exact law of the fewest errors that any labelling makes on samples of noise."""
 
     def __init__(self) -> None:

@@ -3,11 +3,10 @@
 from collections.abc import Sequence
 from typing import Any
 
-from boundcalc._model import Hypothesis, Source, Statement
+from boundcalc._model import Source, Statement
 from boundcalc.theorems.baxter2000.paper import result
 
 OWN = "This result is this project's own: model-derived, and not peer reviewed."
-UNIT_LOSS = Hypothesis("the loss lies in [0, 1]", "unit loss")
 
 
 def proof_in(module: str) -> str:

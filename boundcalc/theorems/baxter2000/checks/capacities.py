@@ -12,22 +12,19 @@ from functools import cache, partial
 from math import prod
 
 from boundcalc import finite
-from boundcalc._audit.checks import (
-    Test,
-    Witness,
-    not_checked,
-    proof,
-)
+from boundcalc._audit.checks import Test, Witness, not_checked
 from boundcalc._audit.comparisons import SameConstants
 from boundcalc._audit.instances import Instance, Span, Values
+from boundcalc._audit.proofs import Argument, Steps, proof
 from boundcalc._audit.run import Plan
 from boundcalc._model import Statement
 from boundcalc.finite import Family, FeatureFamily
 from boundcalc.finite._covering import Metric, cover_tuples, random_task
 from boundcalc.finite._inputs import Vector
-from boundcalc.theorems.baxter2000.capacity import MONOTONE
+from boundcalc.theorems.baxter2000.capacity import COMPOSED, MONOTONE, MONOTONE_NETWORK
 from boundcalc.theorems.baxter2000.checks import pools
-from boundcalc.theorems.baxter2000.checks.metric import by_the_metric, derived, metric_of
+from boundcalc.theorems.baxter2000.checks.metric import by_the_metric, derived, metric_of, supplying
+from boundcalc.theorems.baxter2000.composition import BOUNDED
 
 Capacity = Callable[[Fraction], Span]
 
@@ -158,20 +155,22 @@ def _feature_capacity(model: FeatureFamily, tasks: Sequence[Vector]) -> Capacity
     return at
 
 
-def three_indicators(statement: Statement, eps: Fraction = Fraction(1, 4)) -> Iterator[Instance]:
+def three_indicators(statement: Statement, eps: Fraction = Fraction(1, 4)) -> Instance:
     indicators = [tuple(int(i == j) for j in range(3)) for i in range(3)]
-    family = Family([h] for h in indicators)
-    if not _two_are_always_close(indicators, statement):
-        return
+    family, has_close_pair = (
+        Family([h] for h in indicators),
+        _two_are_always_close(indicators, statement),
+    )
 
-    def one_task(r: Fraction) -> Span:
-        bracket = finite.capacity(family, r)
-        return Span(bracket.lower, bracket.upper)
+    def capacity(r: Fraction, n: int = 1) -> Span:
+        bracket = finite.capacity(family, r, n, metric_of(statement))
+        is_merged = n == 2 and has_close_pair and 2 * r >= _HALF
+        return Span(bracket.lower, min(bracket.upper, 2) if is_merged else bracket.upper)
 
-    yield Instance(
+    return Instance(
         f"Three spaces hold the indicators of three points, and eps = {eps}. Under any two tasks "
         "some pair of them is within 1/2, so one ball covers both.",
-        {"n": 2, "eps": eps, "C_1": one_task, "C_n": lambda r: Span(1, 2 if 2 * r >= _HALF else 3)},
+        {"n": 2, "eps": eps, "C_1": capacity, "C_n": partial(capacity, n=2)},
     )
 
 
@@ -189,64 +188,75 @@ def _two_are_always_close(indicators: list[tuple[int, ...]], statement: Statemen
     return True
 
 
-def triangle_waves(statement: Statement, eps: Fraction = Fraction(1, 16)) -> Iterator[Instance]:
-    if statement.supposes(MONOTONE):
-        return
+def triangle_waves(statement: Statement, eps: Fraction = Fraction(1, 16)) -> Instance:
     waves = 5
     apart = min(_mean_square_gap(i, j, waves) for i, j in itertools.combinations(range(waves), 2))
-    if 2 * eps < apart:
-        yield Instance(
-            f"If sigma is a triangle wave, the losses of sigma(x/2^j) are at least {apart} apart "
-            f"(computed for {waves} of them), so C({eps}) is infinite, and above 10^100.",
-            {
-                **dict.fromkeys(["d", "l", "k", "n", "B", "K"], 1),
-                "eps": eps,
-                "C_n": _AS_GOOD_AS_INFINITE,
-                "C_star": Span(1, _AS_GOOD_AS_INFINITE),
-            },
-        )
+    heights = [_wave(Fraction(x)) for x in range(2**waves)]
+    return Instance(
+        f"If sigma is a triangle wave, the losses of sigma(x/2^j) are at least {apart} apart "
+        f"(computed for {waves} of them), so C({eps}) is infinite, and above 10^100.",
+        {
+            **dict.fromkeys(["d", "l", "k", "n", "B", "K"], 1),
+            "eps": eps,
+            "C_n": lambda r: Span(
+                _AS_GOOD_AS_INFINITE if 2 * r < apart else 1, _AS_GOOD_AS_INFINITE
+            ),
+            "C_star": Span(1, _AS_GOOD_AS_INFINITE),
+        },
+        lacks=[] if heights == sorted(heights) else [MONOTONE],
+    )
+
+
+def _wave(t: Fraction) -> Fraction:
+    return min(t % 2, -t % 2)
 
 
 def _mean_square_gap(i: int, j: int, waves: int) -> Fraction:
     """E (sigma(x/2^i) - sigma(x/2^j))^2 for x uniform on [0, 2^waves], exactly."""
 
-    def sigma(t: Fraction) -> Fraction:
-        return min(t % 2, -t % 2)
-
-    gaps = [sigma(Fraction(x, 2**i)) - sigma(Fraction(x, 2**j)) for x in range(2**waves + 1)]
+    gaps = [_wave(Fraction(x, 2**i)) - _wave(Fraction(x, 2**j)) for x in range(2**waves + 1)]
     # The gap is linear between whole numbers.
     return Fraction(sum(a * a + a * b + b * b for a, b in itertools.pairwise(gaps)), 3 * 2**waves)
 
 
-def large_radius(statement: Statement, eps: int = 100) -> Iterator[Instance]:
-    """Losses lie in [0, 1], so from radius 1 on a single ball covers any class."""
-    if eps >= 1:
-        yield Instance(
-            f"At eps = {eps} every capacity is 1. Take the network 1-1-1, with n = 1 and weights "
-            "up to 1; with any other kappa, take eps = 2 kappa.",
-            {
-                **dict.fromkeys(["d", "l", "k", "n", "B", "C_n", "C_star", "C_G", "C_F"], 1),
-                "eps": eps,
-            },
-        )
+def large_radius(statement: Statement, eps: int = 100) -> Instance:
+    def capacity(r: Fraction) -> Span:
+        """Losses lie in [0, 1], so from radius 1 on a single ball covers any class."""
+        return Span(1, 1 if r >= 1 else _AS_GOOD_AS_INFINITE)
+
+    return Instance(
+        f"At eps = {eps} every capacity is 1. Take the network 1-1-1, with n = 1 and weights up to "
+        "1; with any other kappa, take eps = 2 kappa.",
+        {
+            **dict.fromkeys(["d", "l", "k", "n", "B"], 1),
+            **dict.fromkeys(["C_n", "C_star", "C_G", "C_F"], capacity),
+            "eps": eps,
+        },
+    )
 
 
 _ON_FEATURES = Test(compositions, pools.FEATURES)
 _TWO_FEATURES = pools.FEATURES._replace(draw=partial(pools.random_feature_family, most_values=2))
-_LARGE_RADIUS = Witness(large_radius)
+_LARGE_RADIUS = Witness(large_radius, "argued")
+_INFIMA = Steps(facts=["inf_h <= inf_g + sup_gap", "inf_g <= inf_h + sup_gap"])
 
 PLANS = {
     "lem5": by_the_metric(
         Witness(three_indicators, "argued"), Test(sandwich, pools.LOSSES), derived
     ),
-    "thm6": Plan([derived, _ON_FEATURES]),
-    "thm7": Plan([derived], [_LARGE_RADIUS, Witness(triangle_waves, "argued")], [SameConstants()]),
-    "lem28": Plan([_ON_FEATURES]),
+    "thm6": Plan([supplying(BOUNDED), _ON_FEATURES]),
+    "thm7": Plan(
+        [supplying(COMPOSED)],
+        [_LARGE_RADIUS, Witness(triangle_waves, "argued")],
+        [SameConstants()],
+        MONOTONE_NETWORK,
+    ),
+    "lem28": Plan([_ON_FEATURES], needs=[COMPOSED]),
     "lem29": Plan([Test(sums, pools.LOSSES)]),
-    "eq70": Plan([Test(features_on_pairs, _TWO_FEATURES)]),
-    "eq71": Plan([Test(infima, pools.LOSSES)]),
+    "eq70": Plan([Test(features_on_pairs, _TWO_FEATURES)], needs=[COMPOSED]),
+    "eq71": Plan([Test(infima, pools.LOSSES), Argument("the paper", _INFIMA)], needs=[BOUNDED]),
     "eq73": Plan([proof]),
     "eq74": Plan([proof]),
-    "eq75": Plan([not_checked], [_LARGE_RADIUS]),
-    "eq76": Plan([not_checked], [_LARGE_RADIUS], [SameConstants()]),
+    "eq75": Plan([not_checked], [_LARGE_RADIUS], needs=MONOTONE_NETWORK),
+    "eq76": Plan([not_checked], [_LARGE_RADIUS], [SameConstants()], MONOTONE_NETWORK),
 }

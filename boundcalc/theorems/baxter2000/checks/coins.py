@@ -16,16 +16,9 @@ from typing import NamedTuple
 from flint import arb, arb_poly, fmpq, fmpq_poly, fmpz
 
 from boundcalc import finite
-from boundcalc._audit.checks import (
-    Agreement,
-    Claim,
-    Pool,
-    Test,
-    Witness,
-    claim_in,
-    proof,
-)
+from boundcalc._audit.checks import Pool, Test, Witness
 from boundcalc._audit.instances import Exact, Instance, Span, short, value_at
+from boundcalc._audit.proofs import Agreement, Argument, Claim, Steps, claim_in, proof
 from boundcalc._audit.run import Plan
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula
@@ -33,8 +26,11 @@ from boundcalc._model import Catalog, Statement
 from boundcalc._numeric.precision import precision
 from boundcalc.finite import Family
 from boundcalc.finite._balls import as_fmpq
-from boundcalc.theorems.baxter2000.checks.metric import derived
+from boundcalc.theorems.baxter2000.boolean import TWO_HYPOTHESES
+from boundcalc.theorems.baxter2000.checks.metric import ERRATA, derived, supplying
 from boundcalc.theorems.baxter2000.checks.pools import all_functions
+from boundcalc.theorems.baxter2000.coin_guessing import HARD_TASKS, HIDDEN_BIAS
+from boundcalc.theorems.baxter2000.paper import BOOLEAN
 
 BIASES = [Fraction(step, 20) for step in range(1, 20)]
 
@@ -142,7 +138,9 @@ def _wrong_entries(d: int, m: int, beta: Fraction) -> fmpq_poly:
     series = [entry(j) / math.factorial(j) for j in range(m + 1)]
     row = series
     for _ in range(d - 1):
-        row = [sum(row[i] * series[j - i] for i in range(j + 1)) for j in range(m + 1)]
+        row = [
+            sum((row[i] * series[j - i] for i in range(j + 1)), fmpq_poly()) for j in range(m + 1)
+        ]
     return row[m] * fmpq(math.factorial(m), d**m)
 
 
@@ -162,12 +160,12 @@ def majority_vote(
     eps: Fraction = Fraction(1, 65),
     delta: Fraction = Fraction(2, 10**8),
     tilt: int = 127,
-) -> Iterator[Instance]:
+) -> Instance:
     moment = _worst_moment(m, tilt)
     with precision(96):
         chance = _upper_end((arb(as_fmpq(moment)) * arb(-tilt * as_fmpq(eps)).exp()) ** n)
     d_H = finite.dimension(Family([all_functions(1)]), n)
-    yield Instance(
+    return Instance(
         f"One input takes either label, so d_H = {d_H}. At n = {n}, eps = {eps} and delta = "
         f"{short(delta)}, m = {m} is said to be too few. But for the majority vote on any tasks, "
         f"Chernoff's bound holds with M <= {short(moment, 'up')}.",
@@ -198,8 +196,8 @@ def _upper_end(ball: arb) -> Fraction:
     return Fraction(mantissa * Fraction(2) ** exponent)
 
 
-def one_toss(statement: Statement) -> Iterator[Instance]:
-    yield coin()
+def one_toss(statement: Statement) -> Instance:
+    return coin()
 
 
 def terms_of_lower_bound(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
@@ -219,16 +217,39 @@ def terms_of_lower_bound(statement: Statement, catalog: Catalog) -> Iterator[Cla
 COINS = Pool("coins with biases in steps of 1/20", lambda: BIASES)
 _SMALL_SHAPES = Pool("the hard tasks on matrices up to 2 x 2", small_shapes)
 _SHAPES = Pool("the hard tasks on small matrices, against the best learner", shapes)
-_ON_HARD_TASKS = (derived, Test(too_few_examples, _SHAPES))
+_ON_HARD_TASKS = Test(too_few_examples, _SHAPES)
+_TWO_LABELS = (BOOLEAN, TWO_HYPOTHESES)
+_EXPONENT = "m*beta^2/(1 - beta^2)"
+# rho is the square of the Bhattacharyya coefficient, (1 - beta^2)^m.
+_BHATTACHARYYA = Steps(
+    [[f"m*log(1 - beta^2) >= -{_EXPONENT}"]],
+    ["error >= (1 - sqrt(1 - rho))/2", f"rho >= exp(-{_EXPONENT})", "rho <= 1"],
+)
+
+
+def from_the_repaired_step(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
+    step = catalog["lem30.slud"].taken("repaired").concludes[0]
+    yield claim_in(statement, statement.concludes[0].right < step.right)
+
 
 PLANS = {
-    "thm14": Plan(_ON_HARD_TASKS, [Witness(majority_vote)], [Agreement(terms_of_lower_bound)]),
-    "lem30": Plan([Test(coins, COINS)]),
-    "lem30.slud": Plan([Test(coins, COINS)], [Witness(one_toss)]),
+    "thm14": Plan(
+        [derived, _ON_HARD_TASKS], [Witness(majority_vote)], [Agreement(terms_of_lower_bound)]
+    ),
+    "lem30": Plan(
+        [Test(coins, COINS), Argument(ERRATA, from_the_repaired_step)], needs=[HIDDEN_BIAS]
+    ),
+    "lem30.slud": Plan(
+        [Test(coins, COINS), Argument(ERRATA, _BHATTACHARYYA)],
+        [Witness(one_toss)],
+        needs=[HIDDEN_BIAS],
+    ),
     "lem30.tate": Plan([proof]),
-    "eq77": Plan([Test(errors, _SMALL_SHAPES)]),
-    "eq78": Plan([derived, Test(mean_errors, COINS)]),
-    "eq80": Plan([derived, Test(at_the_limits, _SMALL_SHAPES)]),
-    **dict.fromkeys(["eq82", "eq83", "eq84"], Plan(_ON_HARD_TASKS)),
-    "eq85": Plan(_ON_HARD_TASKS, [Witness(majority_vote)]),
+    "eq77": Plan([Test(errors, _SMALL_SHAPES)], needs=HARD_TASKS),
+    "eq78": Plan([supplying(HIDDEN_BIAS), Test(mean_errors, COINS)], needs=HARD_TASKS),
+    "eq80": Plan([supplying(*HARD_TASKS), Test(at_the_limits, _SMALL_SHAPES)], needs=_TWO_LABELS),
+    **dict.fromkeys(["eq82", "eq83", "eq84"], Plan([derived, _ON_HARD_TASKS])),
+    "eq85": Plan(
+        [supplying(HIDDEN_BIAS), _ON_HARD_TASKS], [Witness(majority_vote)], needs=_TWO_LABELS
+    ),
 }

@@ -8,30 +8,27 @@ from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from boundcalc import finite
-from boundcalc._audit.checks import (
-    Argument,
-    Claim,
-    Examiner,
-    Pool,
-    Test,
-    Witness,
-    claim_in,
-    not_checked,
-    proof,
-)
+from boundcalc._audit.checks import Examiner, Pool, Test, Witness, not_checked
 from boundcalc._audit.comparisons import SameConstants
 from boundcalc._audit.findings import Finding
 from boundcalc._audit.instances import Instance, Span, Values
+from boundcalc._audit.proofs import Argument, Claim, Steps, claim_in, proof
 from boundcalc._audit.run import Plan
 from boundcalc._formula import tree
 from boundcalc._formula.reading import read
 from boundcalc._model import Catalog, Statement
 from boundcalc.finite import Family
 from boundcalc.theorems.baxter2000.checks import pools
-from boundcalc.theorems.baxter2000.checks.metric import UNCHANGED, derived
+from boundcalc.theorems.baxter2000.checks.metric import ERRATA, UNCHANGED, derived, supplying
 from boundcalc.theorems.baxter2000.checks.pools import all_functions
 from boundcalc.theorems.baxter2000.checks.sampling import ON_TAILS, gap_outcome
 from boundcalc.theorems.baxter2000.derivations import replay
+from boundcalc.theorems.baxter2000.paper import (
+    BOOLEAN,
+    INDEPENDENT,
+    REPAIRED_METRIC,
+)
+from boundcalc.theorems.baxter2000.threshold_networks import THRESHOLD_UNITS
 from boundcalc.theorems.own.second_sample import with_growth
 
 _LONGEST_ROW = 4
@@ -90,10 +87,10 @@ def networks(statement: Statement, network: Network, rng: random.Random) -> Iter
         yield Instance(network, {"d": d, "l": network.l, "k": network.k, "n": n, "m": m, **counts})
 
 
-def one_point_network(statement: Statement, d: int = 3) -> Iterator[Instance]:
+def one_point_network(statement: Statement, d: int = 3) -> Instance:
     patterns = finite.growth(_network_family(Network(((0,) * d,), 1, 1)), 1, 1)
     values = {"d": d, "l": 1, "k": 1, "n": 1, "m": 1, "Pi": patterns}
-    yield Instance(
+    return Instance(
         f"The network {d}-1-1 gives one point {patterns} labels, so d_H >= 1. Take n = m = 1.",
         # The statements bound d_H from above, so a lower bound on it is enough to refute them.
         {**values, "d_H": patterns - 1},
@@ -133,10 +130,10 @@ def _units(points: Sequence[Labels]) -> list[Labels]:
     return sorted(labellings)
 
 
-def too_few_points(statement: Statement, points: int = 2) -> Iterator[Instance]:
+def too_few_points(statement: Statement, points: int = 2) -> Instance:
     family = Family([all_functions(points)])
     d, patterns = finite.dimension(family), finite.growth(family, 1, 1)
-    yield Instance(
+    return Instance(
         f"All functions on {points} points have dimension {d}, and {patterns} patterns at m = 1.",
         {"n": 1, "m": 1, "d": d, "d_H": d, "Pi_H": patterns, "Pi": patterns},
     )
@@ -147,14 +144,14 @@ def one_example(
     points: int = 7,
     eps: Fraction = Fraction(3, 10),
     delta: Fraction = Fraction(68, 100),
-) -> Iterator[Instance]:
+) -> Instance:
     family = Family([all_functions(points)])
     d, law = (
         finite.dimension(family),
         finite.sample_gap(family, [[Fraction(1, points)] * points], 1),
     )
     gap = law.masses[0][0]
-    yield Instance(
+    return Instance(
         f"Take all functions on {points} points, uniform inputs and a constant label. One example "
         f"is accepted at eps = {eps} and delta = {delta}, but the worst gap is always {gap}.",
         {"n": 1, "m": 1, "d": d, "d_H": d, "eps": eps, "delta": delta},
@@ -171,12 +168,12 @@ def small_sets(points: int, size: int) -> Family:
 
 def unequal_rows(
     statement: Statement, points: int = 12, size: int = 3, n: int = 2, m: int = 6
-) -> Iterator[Instance]:
+) -> Instance:
     family = small_sets(points, size)
     d_H = finite.dimension(family, n)
     rows = [[(task * m + j) % points for j in range(m)] for task in range(n)]
     found = finite.count_patterns(family, rows)
-    yield Instance(
+    return Instance(
         f"Each space holds the indicator of one set of at most {size} among {points} points. "
         f"Then d_H({n}) = {d_H}, and {n} rows of {m} points take {found} patterns.",
         {"n": n, "m": m, "d_H": d_H, "Pi": Span(found, len(family.spaces))},
@@ -185,12 +182,12 @@ def unequal_rows(
 
 def marked_sample(
     statement: Statement, points: int = 2196, size: int = 731, n: int = 732
-) -> Iterator[Instance]:
+) -> Instance:
     """The family `small_sets(points, size)` is too large to list, but its symmetry settles it."""
     # Any nm points can be marked in all ways if nm <= size, and no more can all be marked.
     d_H = size // n
     emp, er = Fraction(max(n - size, 0), n), 1 - Fraction(min(size, n), points)
-    yield Instance(
+    return Instance(
         f"Each space holds the indicator of one set of at most {size} among {points} points, so "
         f"d_H({n}) = {d_H}. With uniform inputs and labels +1, m = 1 is accepted at eps = delta = "
         f"1/2. Marking the sample always gives emp <= {emp} and er >= {er}.",
@@ -216,25 +213,33 @@ def printed_route(statement: Statement, examiner: Examiner) -> Finding:
 
 ON_NETWORKS = Test(networks, Pool("networks of up to 2-2-2 on four points", small_networks))
 _ON_ONE_POINT = Plan(
-    [derived, ON_NETWORKS], [Witness(one_point_network, guarded=True)], [UNCHANGED]
+    [derived, ON_NETWORKS],
+    [Witness(one_point_network, guarded=True)],
+    [UNCHANGED],
+    [THRESHOLD_UNITS],
 )
 _OUTPUT_UNITS = Pool("output units on 1 to 6 features", lambda: range(1, 7))
+_BOTH_DIMENSIONS = Steps(facts=["d_H >= floor(d_upper/n)", "d_H >= d_lower", "d_upper >= d_lower"])
 
 PLANS = {
     "thm1": Plan(
-        [Argument("docs/errata.md", one_task_by_dimension), ON_TAILS],
+        [Argument(ERRATA, one_task_by_dimension), ON_TAILS],
         [Witness(one_example, guarded=True)],
         [UNCHANGED],
+        [BOOLEAN],
     ),
     "lem9": Plan([Test(sauer, pools.SPACES)], [Witness(too_few_points, guarded=True)], [UNCHANGED]),
-    "lem10": Plan([Test(dimensions, pools.BOOLEAN)]),
+    "lem10": Plan([Test(dimensions, pools.BOOLEAN), Argument("the paper", _BOTH_DIMENSIONS)]),
     "lem11": Plan(
         [derived, Test(growth, pools.BOOLEAN)],
         [Witness(unequal_rows), Witness(partial(too_few_points, points=3), guarded=True)],
     ),
-    "thm12": Plan([derived, ON_TAILS]),
+    # Patterns are a cover of radius 0 under either metric.
+    "thm12": Plan([supplying(INDEPENDENT, REPAIRED_METRIC), ON_TAILS], needs=[BOOLEAN]),
     "cor13": Plan(
-        [derived], [Witness(marked_sample)], [SameConstants({"d_H": "max(d_H, 1)"}), printed_route]
+        [derived],
+        [Witness(marked_sample, "argued")],
+        [SameConstants({"d_H": "max(d_H, 1)"}), printed_route],
     ),
     "thm15": Plan([derived, ON_NETWORKS]),
     "thm16": Plan([derived]),
@@ -248,5 +253,5 @@ PLANS = {
     "cor13.tool": Plan([proof]),
     "thm15.tool": Plan([proof]),
     "thm16.bartlett": Plan([not_checked]),
-    "thm16.output": Plan([Test(output_unit, _OUTPUT_UNITS)]),
+    "thm16.output": Plan([Test(output_unit, _OUTPUT_UNITS)], needs=[THRESHOLD_UNITS]),
 }

@@ -10,23 +10,24 @@ from functools import partial
 from typing import NamedTuple
 
 from boundcalc import finite
-from boundcalc._audit.checks import (
-    Pool,
-    Test,
-    Witness,
-    not_checked,
-    proof,
-)
-from boundcalc._audit.instances import Instance, Values
+from boundcalc._audit.checks import Pool, Test, Witness, not_checked
+from boundcalc._audit.instances import Instance, Span, Values
+from boundcalc._audit.proofs import Argument, Claim, Steps, claim_in, proof
 from boundcalc._audit.run import Plan
-from boundcalc._model import Statement
+from boundcalc._formula import tree
+from boundcalc._formula.reading import read
+from boundcalc._formula.tree import Formula
+from boundcalc._model import Catalog, Statement
 from boundcalc.finite import Family, Law
 from boundcalc.finite._covering import Metric, random_task
 from boundcalc.finite._inputs import Vector
 from boundcalc.theorems.baxter2000.checks import pools
 from boundcalc.theorems.baxter2000.checks.coins import COINS
-from boundcalc.theorems.baxter2000.checks.metric import by_the_metric, derived, metric_of
+from boundcalc.theorems.baxter2000.checks.metric import ERRATA, by_the_metric, derived, metric_of
 from boundcalc.theorems.baxter2000.checks.pools import all_functions, random_losses
+from boundcalc.theorems.baxter2000.paper import PERMISSIBLE, UNIT_LOSS
+from boundcalc.theorems.baxter2000.symmetrisation import FIXED_SAMPLE
+from boundcalc.theorems.notation import relative_gap
 
 Table = tuple[Vector, ...]
 """One tuple's losses: 2m rows, with a column for each task."""
@@ -219,30 +220,112 @@ def _shown(tables: tuple[Table, ...]) -> str:
     return " and ".join("[" + "; ".join(lines) + "]" for lines in rows)
 
 
-def opposite_rows(statement: Statement, centre: Fraction = _HALF) -> Iterator[Instance]:
+def opposite_rows(statement: Statement, centre: Fraction = _HALF) -> Instance:
     model = Covered((table((1, 0), (0, 1)),), (table((centre, centre), (centre, centre)),))
     instance = covered_swap(statement, model, _HALF, Fraction(1))
     story = f"Take {model} at distance {instance.values['radius']}, with alpha = 1/2 and nu = 1."
-    yield replace(instance, model=story)
+    return replace(instance, model=story)
 
 
-def fair_coin(statement: Statement) -> Iterator[Instance]:
-    yield coin_deviation()
+def fair_coin(statement: Statement) -> Instance:
+    return coin_deviation()
+
+
+def rare_subsets(statement: Statement, m: int, rng: random.Random) -> Iterator[Instance]:
+    """The losses are the indicators of all subsets of a rare set, which has very many points.
+
+    Some subset misses the sample, and has nearly the whole set's mass. Unless the two samples
+    share a point, their worst gap is that of the one with more draws in the set.
+    """
+    alpha, points = _HALF, 10**12
+    nu = 2 / (alpha**2 * m)
+    mass = nu * alpha / (1 - alpha) * Fraction(101, 100)
+    unseen, shared = mass * (1 - Fraction(m, points)), Fraction(m * m, points)
+
+    def of_sample(t: Fraction) -> Span:
+        return Span(int(unseen / (unseen + nu) > t), 1)
+
+    def of_ghost(t: Fraction) -> Span:
+        enough = sum(Fraction(j, m) / (Fraction(j, m) + nu) <= t for j in range(m + 1))
+        either = 1 - (1 - finite.binomial_tail(m, mass, enough)) ** 2 if enough <= m else 0
+        return Span(max(either - shared, 0), either)
+
+    values = {"alpha": alpha, "nu": nu, "m": m, "Pr_sample": of_sample, "Pr_ghost": of_ghost}
+    yield Instance(f"all subsets of a set of 10^12 points and mass {mass}", values)
+
+
+def long_tables(statement: Statement, ones: int, rng: random.Random) -> Iterator[Instance]:
+    """A share nu of the pairs is a one above a zero, which is the worst case for large tables."""
+    nu = _HALF
+
+    def chance(t: Fraction) -> Formula:
+        # The halves differ by |heads - tails|, and the errors add up to nu.
+        few = math.ceil(ones * (_HALF - t)) - 1
+        return 2 * tree.call("binomial_cdf", few, ones, _HALF) if few >= 0 else tree.ZERO
+
+    for alpha in (Fraction(1, 1000), Fraction(1, 10), _HALF):
+        values = {"m": 2 * ones, "n": 1, "alpha": alpha, "nu": nu, "Pr_single": chance}
+        yield Instance(f"{ones:,} ones above zeros, and as many pairs of zeros", values)
 
 
 ON_TAILS = Test(tails, pools.SMALL_BOOLEAN)
 _COVERS = Pool("every 2 x 2 table of zeros and ones", every_small_cover, random_cover)
 _TABLES = Pool("tables of ones above zeros", opposed_tables, random_long_table)
+_LONG_TABLES = Pool("long tables, by the binomial law", lambda: (1, 1001, 100_001))
+_RARE_SETS = Pool("all subsets of a rare set", lambda: (10, 40))
+
+_BY_CHEBYSHEV = Steps(
+    facts=["Pr_ghost(alpha/2) >= Pr_sample(alpha)*(1 - far)", "far <= 1/(m*alpha^2*nu)"]
+)
+_VARIANCE = Steps(
+    [[f"{relative_gap('emp_z', 'er_P')} <= abs(emp_z - er_P)/(er_P + nu)"]],
+    ["Pr_far(alpha/2) <= er_P*(1 - er_P)/(m*(alpha/2)^2*(er_P + nu)^2)"],
+)
+# x and y are the distances from a tuple to its centre on the two halves.
+_TO_THE_CENTRE = Steps(
+    [["alpha/2 - x/nu - y/nu >= alpha/4", "x >= 0", "y >= 0", "(x + y)/2 <= radius"]],
+    ["Pr_swap(alpha/2) <= Pr_cover(alpha/4)"],
+)
+
+
+def by_hoeffding(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
+    """In logarithms. S is the sum of all the losses, and bounds that of the squared differences."""
+    (relation,) = tree.relations(statement.concludes[0].tree)
+    hoeffding = read("log(2) - (t*(S + nu*m*n))^2/(2*S)")
+    at_level = tree.substitute(hoeffding, {"t": relation.lhs.args[0]})
+    yield claim_in(statement, at_level <= tree.expanded_log(relation.rhs), "S > 0")
+
 
 PLANS = {
     "lem17": Plan([proof]),
     "lem17.triangle": Plan([proof]),
-    "lem20": Plan([Test(second_sample, pools.LOSSES)]),
-    "lem20.chebyshev": Plan([Test(coin_deviations, COINS)], [Witness(fair_coin)]),
-    "lem21": by_the_metric(Witness(opposite_rows), Test(covered_swaps, _COVERS)),
-    "lem22": Plan([Test(single_swaps, _TABLES)]),
-    "lem23": Plan([derived, Test(environments, pools.LOSSES)]),
-    "lem24": Plan([Test(spaces_and_tuples, pools.LOSSES)]),
+    "lem20": Plan(
+        [
+            Test(second_sample, pools.LOSSES),
+            Test(rare_subsets, _RARE_SETS),
+            Argument(ERRATA, _BY_CHEBYSHEV),
+        ],
+        needs=[PERMISSIBLE],
+    ),
+    "lem20.chebyshev": Plan(
+        [Test(coin_deviations, COINS), Argument(ERRATA, _VARIANCE)], [Witness(fair_coin)]
+    ),
+    "lem21": by_the_metric(
+        Witness(opposite_rows),
+        Test(covered_swaps, _COVERS),
+        Argument(ERRATA, _TO_THE_CENTRE),
+        needs=[PERMISSIBLE, FIXED_SAMPLE],
+    ),
+    "lem22": Plan(
+        [
+            Test(single_swaps, _TABLES),
+            Test(long_tables, _LONG_TABLES),
+            Argument("the paper", by_hoeffding),
+        ],
+        needs=[FIXED_SAMPLE, UNIT_LOSS],
+    ),
+    "lem23": Plan([derived, Test(environments, pools.LOSSES)], needs=[PERMISSIBLE]),
+    "lem24": Plan([Test(spaces_and_tuples, pools.LOSSES)], needs=[PERMISSIBLE]),
     "lem31": Plan([not_checked]),
     "lem32": Plan([not_checked]),
 }
