@@ -52,14 +52,15 @@ class Witness:
     def __call__(self, statement: Statement, examiner: Examiner) -> Finding:
         instance = self.build(statement)
         judgement = judge(statement, instance)
-        name = getattr(self.build, "func", self.build).__name__
+        name = getattr(self.build, "func", self.build).__name__.replace("_", " ")
         if judgement == "fails":
             return self._refutation(statement, instance)
         if not statement.is_repair:
             return Finding(faults=(f"the witness '{name}' does not refute it",))
         if judgement == "open":
             return Finding(faults=(f"the witness '{name}' may still refute it",))
-        return Finding(details=(f"It withstands the witness: {why_spared(statement, instance)}.",))
+        reason = why_spared(statement, instance)
+        return Finding(details=(f"It withstands the witness '{name}': {reason}.",))
 
     def _refutation(self, statement: Statement, instance: Instance) -> Finding:
         details = [f"{instance.model} {failure(statement, instance)}"]

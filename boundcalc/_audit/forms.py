@@ -16,6 +16,7 @@ from boundcalc._audit.checks import Examiner, Pool, Test
 from boundcalc._audit.findings import Finding
 from boundcalc._audit.instances import Exact, Instance, defined, is_true
 from boundcalc._formula import tree
+from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Statement
 from boundcalc.errors import MissingValueError, UndefinedError
 
@@ -128,15 +129,21 @@ def _as_a_coin(statement: Statement) -> list[Form]:
         return []
     # A chance that has the count in it is a formula in the radius, and no level of its own.
     confidence = frozenset() if counts[0] in statement.chance.names else statement.chance.names
-    free = sorted(concluded - required - {*counts})
-    others = sorted(concluded - {*counts} - confidence)
-    forms = []
-    for observed, bias in itertools.product(free, free if free[1:] else others):
-        radius = (concluded | required) - {*counts, *confidence, observed, bias}
-        if observed != bias and len(radius) < 2 and len(confidence) < 2 and radius <= required:
-            coin = _Coin(
-                counts[0], observed, bias, min(radius, default=None), min(confidence, default=None)
-            )
-            reading = f"{observed} as the mean of {counts[0]} tosses of a coin of bias {bias}"
-            forms.append(Form((), Test(coin, _COINS), reading))
-    return forms
+    free, radius = concluded - required - {*counts}, required - {*counts} - confidence
+    if len(free) != 2 or len(radius) > 1 or len(confidence) > 1:
+        return []
+    levels, forms = (min(radius, default=None), min(confidence, default=None)), []
+    for observed, bias in itertools.permutations(sorted(free)):
+        reading = f"{observed} as the mean of {counts[0]} tosses of a coin of bias {bias}"
+        forms.append(Form((), Test(_Coin(counts[0], observed, bias, *levels), _COINS), reading))
+    return forms if all(_compares(c.tree, *sorted(free)) for c in statement.concludes) else []
+
+
+def _compares(conclusion: Formula, first: str, second: str) -> bool:
+    """Whether the two stand as terms of opposite sign, or as the arguments of one divergence."""
+    x, y = tree.Variable(first), tree.Variable(second)
+    for part in tree.walk(conclusion):
+        terms = {*tree.terms_of(part.lhs - part.rhs if isinstance(part, Relation) else part)}
+        if terms >= {x, -y} or terms >= {-x, y} or (part.op == "kl" and {*part.args} == {x, y}):
+            return True
+    return False

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
 from boundcalc._cli.output import add_latex_output
-from boundcalc._cli.targets import add_project, catalog_of
+from boundcalc._cli.targets import add_project, project_of
 from boundcalc._files import write_file
 
 _FORMAT_BY_SUFFIX = {".tex": "latex", ".json": "json"}
@@ -18,6 +18,7 @@ def configure(parser: Parser) -> None:
         "examples:\n"
         "  boundcalc audit\n"
         "  boundcalc audit lem11 thm14\n"
+        "  boundcalc audit --project boundcalc.toml\n"
         "  boundcalc audit -o audit.tex\n"
         "  boundcalc audit lem10 lem11 --models mine.json\n\n"
         "Exit status: 0 if every result has the status that the catalog records, 1 if not,\n"
@@ -38,19 +39,15 @@ def configure(parser: Parser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.audit import audit
 
+    project = project_of(args)
     options = {name: getattr(args, name) for name in _PASSED_ON if getattr(args, name) is not None}
     with progress_bar("results") as progress:
-        found = audit(
-            args.results,
-            families=args.models,
-            catalog=catalog_of(args),
-            progress=progress,
-            **options,
-        )
+        audited = project.audit if project else audit
+        found = audited(args.results, families=args.models, progress=progress, **options)
     implied = _FORMAT_BY_SUFFIX.get(Path(args.output or "").suffix.lower(), "text")
     format = args.format or ("latex" if args.latex else implied)
     if format == "text":
-        report = found.to_text(args.details or bool(args.results or args.models)) + "\n"
+        report = found.to_text(args.details or bool(args.results or args.models or project)) + "\n"
     else:
         report = found.to_latex() if format == "latex" else json.dumps(found.to_json()) + "\n"
     if args.output:

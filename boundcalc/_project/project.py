@@ -1,8 +1,9 @@
 """A project file as an object: its catalog, its claims, and the build of its outputs."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from types import MappingProxyType
+from typing import TYPE_CHECKING, Any
 
 from boundcalc._api.check import Verdict, check_claim
 from boundcalc._api.targets import joined
@@ -20,7 +21,11 @@ from boundcalc._project.starter import DEFAULT_NAME
 from boundcalc._report.bibtex import bibtex, papers_of
 from boundcalc._report.table import FORMATS, Table, format_of
 from boundcalc._words import clipped, did_you_mean
-from boundcalc.errors import FileError, UnknownNameError
+from boundcalc.errors import FileError, InputError, UnknownNameError
+from boundcalc.theorems import CATALOG
+
+if TYPE_CHECKING:
+    from boundcalc._audit.report import Audit
 
 _SECTIONS = ("papers", "variables", "families", "bounds", "claims", "values", "tables", "numbers")
 
@@ -117,6 +122,15 @@ class Project:
         limit = claim.timeout if timeout is None else timeout
         with self._claims[name].blamed():
             return check_claim(claim.claim, claim.where, claim.integers, limit)
+
+    def audit(self, results: str | Iterable[str] = (), **options: Any) -> "Audit":
+        """Audit the `results` named, or else the file's own bounds. `options` go to `audit`."""
+        from boundcalc._api.audit import audit
+
+        own = [statement.id for statement in self.catalog if statement.id not in CATALOG]
+        if not results and not own:
+            raise InputError(f"{self.path} has no bounds to audit. Add one under [bounds.NAME].")
+        return audit(results or own, catalog=self.catalog, **options)
 
     def build(
         self, write: bool = True, progress: Progress = silent, *, force: bool = False

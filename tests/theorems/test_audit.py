@@ -4,9 +4,11 @@ The expected statuses are those of docs/errata.md, whose witnesses were first wo
 this code.
 """
 
+import runpy
 from dataclasses import replace
 from fractions import Fraction as F
 from functools import partial
+from pathlib import Path
 
 import pytest
 
@@ -19,7 +21,7 @@ from boundcalc._formula.text import to_text
 from boundcalc.finite import Family
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.baxter2000.checks import capacities, coins, growth, metric, sampling
-from boundcalc.theorems.baxter2000.paper import REPAIRED_METRIC
+from boundcalc.theorems.baxter2000.paper import BOOLEAN, REPAIRED_METRIC
 from boundcalc.theorems.syllabus import SYLLABUS
 
 PLANS = SYLLABUS.plans
@@ -29,7 +31,7 @@ OTHERWISE_FALSE = {"thm1", "thm7", "lem9", "lem11", "cor13", "thm14"}
 
 @pytest.fixture(scope="module")
 def whole():
-    return bc.audit(samples=4)
+    return bc.audit(samples=4, timeout=300)
 
 
 def test_all_32_results_have_the_status_of_the_errata(whole):
@@ -46,8 +48,8 @@ def test_evidence_goes_under_its_true_name(whole):
         return {entry.id for entry in whole.results if entry.evidence == evidence}
 
     assert having("proved") == {"lem17"}
-    assert having("argued") == BY_METRIC - {"lem21"}
-    assert having("witness") == OTHERWISE_FALSE | {"lem21"}
+    assert having("argued") == BY_METRIC - {"lem21"} | {"thm7", "cor13"}
+    assert having("witness") == OTHERWISE_FALSE - {"thm7", "cor13"} | {"lem21"}
     assert having("derived") == {"thm3", "thm6", "thm8", "thm12", "thm15", "thm16", "lem23"}
     assert having("none") == {"lem31", "lem32"}
     assert all(whole[id].printed.models > 50 for id in having("tested") - {"lem22"})
@@ -59,6 +61,23 @@ def test_a_derivation_names_what_it_rests_on(whole):
     assert whole["thm2"].repaired.rests_on["lem21"] == "tested"
     assert whole["thm16"].printed.rests_on["thm16.bartlett"] == "cited"
     assert "cited" in whole["thm8"].printed.grounds
+
+
+def test_every_witness_is_run_against_its_repair(whole):
+    for id, plan in PLANS.items():
+        details = whole[id].repaired.details if plan.witnesses else ()
+        assert sum("withstands the witness" in line for line in details) == len(plan.witnesses)
+    assert "reads 256 >= " in " ".join(whole["thm4"].repaired.details)
+
+
+def test_the_mutation_run_sorts_the_mutants(capsys):
+    main = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks" / "mutants.py"))["main"]
+    # Of 1, 2 and 3 for each 2 in |(u - y)^2 - (v - y)^2| <= 2|u - v|, only the last may grow.
+    assert main(["eq73", "thm16.bartlett"]) == {
+        "caught": 5,
+        "true": 1,
+        "of a result that is only cited": 12,
+    }
 
 
 def test_own_bounds_stand_apart_from_the_paper(whole):
@@ -101,7 +120,7 @@ def with_change(id, change, forms):
 
 
 def faults(id, catalog, **options):
-    found = bc.audit(id, catalog=catalog, samples=4, **options)
+    found = bc.audit(id, catalog=catalog, samples=4, timeout=300, **options)
     assert not found.passed
     assert id in found.headline
     assert all(fault.startswith(id) for fault in found.problems)
@@ -126,6 +145,13 @@ def faults(id, catalog, **options):
         ("lem11", "+ n - 1", "+ n - 2", "repaired", "finds 'fails'"),
         ("lem5", "^n", "", "both", "finds 'fails'"),
         ("lem22", "/8", "/2", "printed", "finds 'fails'"),
+        ("lem22", "/8", "/6", "printed", "finds 'fails'"),
+        ("lem22", "/8", "/7", "printed", "ones above zeros"),
+        ("lem22", "2*exp", "exp", "printed", "finds 'fails'"),
+        ("lem20", "2*Pr_ghost", "Pr_ghost", "printed", "all subsets of a set"),
+        ("lem30", "1/4", "1/2", "printed", "breaks"),
+        ("own.gap", "2*n", "3*n", "printed", "breaks"),
+        ("own.relative", " + 1 + ", " + ", "printed", "breaks"),
         ("lem24", "Pr_sample(alpha)", "Pr_sample(2*alpha)", "printed", "finds 'fails'"),
         ("lem28", "*C_G(eps2)", "", "printed", "finds 'fails'"),
         ("lem29", "C_prod(eps)", "C_prod(eps)/2", "printed", "finds 'fails'"),
@@ -151,6 +177,8 @@ def test_a_changed_constant_is_caught_and_named(id, old, new, forms, named):
         ("lem20", {"assumes": []}, "printed", "m = 1"),
         ("lem21", {"assumes": []}, "both", "Pr_swap"),
         ("thm18", {"assumes": []}, "both", "alpha^2"),
+        ("thm12", {"hypotheses": []}, "printed", "lacks: the hypotheses are Boolean"),
+        ("thm12", {"hypotheses": [BOOLEAN]}, "printed", "thm18 assumes that the class of n-tuples"),
         ("thm16", {"assumes": ["l >= k", "k <= d"]}, "printed", "d >= 3"),
     ],
 )
@@ -201,7 +229,8 @@ def test_a_spoilt_witness_is_caught_and_named(id, spoilt):
     plan = Plan([], [replace(PLANS[id].witnesses[0], build=spoilt)])
     entry = run(Examiner(CATALOG), Syllabus({id: plan}), [id])[id]
     assert (entry.as_printed, entry.evidence) == ("holds", "none")
-    assert f"{id}: the witness '{spoilt.func.__name__}' does not refute it" in entry.faults
+    name = spoilt.func.__name__.replace("_", " ")
+    assert f"{id}: the witness '{name}' does not refute it" in entry.faults
 
 
 def test_a_result_derived_from_a_false_one_is_named():
@@ -229,7 +258,7 @@ def test_your_own_family_is_tested(tmp_path):
     losses, huge = Family([[[0.5, 0.25]]]), Family([[[1] * 2500, [0] * 2500]])
     found = bc.audit("lem9", families=[tmp_path / "mine.json", losses, huge], samples=0)
     assert found.passed
-    assert found["lem9"].repaired.details[1:] == (
+    assert found["lem9"].repaired.details[2:] == (
         "Your family 1 passes 4 cases.",
         "Your family 2 gives no case of this test.",
         "Your family 3 is too large for this test.",
