@@ -30,6 +30,8 @@ class Finding:
     models: int = 0
     cases: int = 0
     witness: Mapping[str, str] | None = None
+    scalar_steps: tuple[str, ...] = ()
+    """The steps of a written proof that the prover has proved."""
 
     @property
     def grounds(self) -> str:
@@ -41,7 +43,10 @@ class Finding:
             "tested": tested,
             "none": "not checked" if self.status == "cited" else "not settled",
         }.get(self.evidence, self.evidence)
-        return f"{words}; {tested}" if self.models and words != tested else words
+        more = [tested] if self.models and words != tested else []
+        if self.scalar_steps and self.status == "holds":
+            more.append("scalar steps proved")
+        return "; ".join([words, *more])
 
     @property
     def lines(self) -> tuple[str, ...]:
@@ -69,6 +74,7 @@ class Finding:
             "models": self.models,
             "cases": self.cases,
             "witness": None if self.witness is None else dict(self.witness),
+            "scalar_steps": list(self.scalar_steps),
             "faults": list(self.faults),
             "unsettled": list(self.unsettled),
         }

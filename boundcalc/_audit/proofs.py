@@ -93,9 +93,9 @@ class Argument:
         claims = list(self.claims(statement, examiner.catalog))
         verdict = first_unproved(claims, examiner)
         if verdict is None:
-            proved = "; ".join(to_text(claim.formula) for claim in claims)
-            story = f"Its proof is in {self.page}. The scalar steps are machine-proved: {proved}."
-            return Finding("holds", "argued", (story,))
+            steps = tuple(to_text(claim.formula) for claim in claims)
+            story = f"Its proof is in {self.page}. These steps of it are machine-proved: "
+            return Finding("holds", "argued", (f"{story}{'; '.join(steps)}.",), scalar_steps=steps)
         if verdict.verdict == "refuted":
             return Finding(faults=(f"its proof in {self.page} breaks. {refutation(verdict)}",))
         return _unsettled(verdict)

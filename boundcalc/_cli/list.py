@@ -8,6 +8,13 @@ from boundcalc._cli.targets import add_project, catalog_of
 if TYPE_CHECKING:
     from boundcalc._model import Statement
 
+_LAYERS = "threshold and relu also take widths=6,6,3 for l and k. They and linear take classes=5."
+_PURPOSES = (
+    "Upper bounds: the examples and tasks that are enough, or the error that they give",
+    "Lower bounds",
+    "Counts, capacities and steps of proofs",
+)
+
 
 def configure(parser: Parser) -> None:
     add_project(parser)
@@ -16,7 +23,7 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.targets import catalog_or_default
-    from boundcalc._document import BLANK, Document, Rows, as_text
+    from boundcalc._document import BLANK, Document, Rows, Section, as_text
 
     catalog = catalog_or_default(catalog_of(args))
     results = [
@@ -33,14 +40,23 @@ def run(args: argparse.Namespace) -> Outcome:
         {"name": name, "title": family.title, "values": family.inputs}
         for name, family in catalog.families.items()
     ]
-    result_rows = [[statement.id, statement.title, _remark(statement)] for statement in catalog]
+    by_purpose: dict[str, list[list[str]]] = {purpose: [] for purpose in _PURPOSES}
+    for statement in catalog:
+        by_purpose[_purpose(statement)].append([statement.id, statement.title, _remark(statement)])
     family_rows = [[name, f.title, " ".join(f.inputs)] for name, f in catalog.families.items()]
-    grids = [
-        Rows(result_rows, ["result", "what it gives", "remark"]),
-        Rows(family_rows, ["family", "what it is", "values"]),
+    sections = by_purpose | {"Families, for --family, and the values that each takes": family_rows}
+    body = [
+        block
+        for title, rows in sections.items()
+        for block in (BLANK, Section(title, [Rows(rows)], 0))
     ]
-    text = as_text(Document("", [grids[0], BLANK, grids[1]]))
+    text = as_text(Document("", body[1:], [_LAYERS]))
     return delivered(args, Outcome(text, {"results": results, "families": families}))
+
+
+def _purpose(statement: "Statement") -> str:
+    enough, too_few, steps = _PURPOSES
+    return steps if not statement.requires else too_few if statement.side == "lower" else enough
 
 
 def _remark(statement: "Statement") -> str:

@@ -26,7 +26,7 @@ def add_target(parser: Parser, help: str = "a result such as thm4, or a formula 
 
 def add_family(parser: Parser) -> None:
     parser.add_argument(
-        "--family", metavar="NAME", help="finite, sigmoid, threshold, features or your own"
+        "--family", metavar="NAME", help="threshold, relu, linear, finite, ..., or your own"
     )
 
 

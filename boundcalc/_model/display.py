@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -16,18 +17,28 @@ from boundcalc._document import (
     maths,
     prose,
     typeset,
+    words,
 )
+from boundcalc._document.phrases import Span
 from boundcalc._formula import tree
 from boundcalc._formula.latex import to_latex
+from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._model.parts import Condition
 from boundcalc._words import listed
+from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from boundcalc._model.statement import Statement
 
 _STATUS = {"holds": "no fault known", "fails": "false", "cited": "cited, not checked"}
+
+_OPERAND = r"(?:max|min)?\(*(?:\d+|eps|delta|alpha|beta|nu|[A-Za-z](?:_[A-Za-z0-9]+)?)\b\)*"
+_FORMULA_IN_WORDS = re.compile(
+    rf"(\[\d+, \d+\]|\(\d+'\)|(?<![\w.'-])(?!a ){_OPERAND}"
+    rf"(?:(?: (?:[<>]=?|[-+=]) |[*/^]|, (?=\w+\))| (?!a |\()){_OPERAND}){{1,20}}|\b[A-Za-z]_[A-Za-z0-9]+\b)"
+)
 
 
 class _Writer:
@@ -38,6 +49,21 @@ class _Writer:
 
     def formula(self, formula: Formula) -> Phrase:
         return maths(formula, self.notation, plain=to_text(formula, decimals=True))
+
+    def words(self, text: str) -> Phrase:
+        """A sentence, with each formula in it typeset whole. As text it stays as it is."""
+        pieces = _FORMULA_IN_WORDS.split(text)
+        return joined(
+            self._typeset(p) if at % 2 else prose(p, signs=False) for at, p in enumerate(pieces)
+        )
+
+    def _typeset(self, text: str) -> Phrase:
+        if text[0] == "[" or text.endswith("')"):
+            return Phrase((Span(text, text),))
+        try:
+            return Phrase((Span(text, to_latex(read(text), self.notation)),))
+        except InputError:
+            return prose(text, signs=False)
 
     def order(self, condition: Condition) -> Phrase:
         sides = tree.relations(condition.tree)[0].lhs, condition.right
@@ -50,39 +76,45 @@ class _Writer:
         return [Display(self.formula(c.tree), tag=c.label) for c in conditions]
 
 
-def _words(text: str) -> Phrase:
-    return prose(text, signs=False)
-
-
 def _heading(statement: Statement) -> str:
     paper = statement.source and statement.source.paper
     return f"{statement.name} of {paper}" if paper else statement.name
 
 
 def _errata(statement: Statement) -> list[Phrase]:
-    return [f"Erratum {e.id}: " + _words(f"{e.summary}.") for e in statement.errata]
+    write = _Writer(statement)
+    return [f"Erratum {e.id}: " + write.words(f"{e.summary}.") for e in statement.errata]
 
 
 def _sections(statement: Statement) -> dict[str, list[Block]]:
     write = _Writer(statement)
     return {
-        "Assumes": [*map(_words, statement.hypotheses), *map(write.formula, statement.assumed)],
+        "Assumes": [
+            *map(write.words, statement.hypotheses),
+            *map(write.formula, statement.assumed),
+        ],
         "Needs, though print does not say so": [*map(write.formula, statement.guarded)],
         "If" if statement.concludes else "Bound": [*write.displays(statement.requires)],
         "Orders": [Display(write.order(c), tag=c.label) for c in statement.orders],
-        "Then": [*filter(None, [_words(statement.sense)]), *write.displays(statement.concludes)],
+        "Then": [
+            *filter(None, [write.words(statement.sense)]),
+            *write.displays(statement.concludes),
+        ],
         "Where": [*map(write.formula, statement.defaults)],
     }
 
 
 def in_sections(statement: Statement) -> Document:
-    sections = _sections(statement)
+    write, sections = _Writer(statement), _sections(statement)
     body: list[Block] = [Section(f"{title}:", part) for title, part in sections.items() if part]
     rows = [
-        (name, _words(f"{v.meaning}; {'whole, ' if v.whole else ''}in {v.range}".lstrip("; ")))
+        (name, write.words(f"{v.meaning}; {'whole, ' if v.whole else ''}in {v.range}".lstrip("; ")))
         for name, v in statement.variables.items()
     ]
-    body += [Section("Variables:", [Rows(rows)]) if rows else None, *map(_words, statement.remarks)]
+    body += [
+        Section("Variables:", [Rows(rows)]) if rows else None,
+        *map(write.words, statement.remarks),
+    ]
     if statement.family:
         body.append(f"The {statement.family.name} family fills in the capacities.")
     if statement.follows_from:
@@ -98,14 +130,14 @@ def in_sections(statement: Statement) -> Document:
             if line not in sections.get(title, ())
         ]
         body.append(Section("Repaired (--repaired):", changes) if changes else None)
-    title = ": " + _words(statement.title) if statement.title else ""
+    title = ": " + write.words(statement.title) if statement.title else ""
     return Document(joined([f"{statement.id}, {_heading(statement)}", title]), body)
 
 
 def in_prose(statement: Statement) -> Document:
     notes = [] if statement.is_repair else _errata(statement)
     if statement.status == "fails":
-        notes.insert(0, _words("As printed here, it is false."))
+        notes.insert(0, words("As printed here, it is false."))
     return Document(f"{_heading(statement)}.", list(_paragraph(statement)), notes)
 
 
@@ -115,19 +147,19 @@ def _paragraph(statement: Statement) -> Iterator[Block]:
     def numbered(phrase: Phrase, label: str) -> Display:
         return Display(phrase, tag=label if label.strip("()").rstrip("'").isdigit() else "")
 
-    if assumed := [*map(_words, statement.hypotheses), *map(write.formula, statement.assumed)]:
+    if assumed := [*map(write.words, statement.hypotheses), *map(write.formula, statement.assumed)]:
         yield "Assume: " + joined(assumed, "; ") + "."
     if statement.requires and statement.concludes:
         yield "If"
     yield from (numbered(write.formula(c.tree), c.label) for c in statement.requires)
     if statement.concludes:
-        yield joined(["then" if statement.requires else "Then", _words(statement.sense)], " ")
+        yield joined(["then" if statement.requires else "Then", write.words(statement.sense)], " ")
         yield from (numbered(write.formula(c.tree), c.label) for c in statement.concludes)
     if statement.orders:
         yield "In orders of growth,"
         yield from (numbered(write.order(c), c.label) for c in statement.orders)
     if statement.sense and not statement.concludes:
-        yield _words(f"Then {statement.sense}.")
+        yield write.words(f"Then {statement.sense}.")
     if statement.defaults:
         yield "Here"
         yield from (Display(write.formula(equation)) for equation in statement.defaults)

@@ -1,6 +1,7 @@
 """The catalog against the paper: each formula is typed here again, in plain floating point."""
 
 import dataclasses
+import re
 from math import comb, e, exp, log, log2, sqrt
 
 import pytest
@@ -175,3 +176,14 @@ def test_every_statement_and_closed_form_compiles(pdflatex):
     body = [s.to_latex() for s in statements] + [rf"\[{form.latex}\]" for form in forms]
     preamble = r"\documentclass{article}\usepackage{amsmath,amssymb}\begin{document}"
     assert pdflatex("\n\n".join([preamble, *body, r"\end{document}"])).exists()
+
+
+def test_no_formula_in_words_reaches_latex_as_ascii():
+    forms = [form for s in CATALOG for form in (s, s.repaired) if form]
+    lines = {line for form in forms for line in form.to_latex().splitlines()[2:]}
+    words = (
+        re.sub(r"\$[^$]*\$", "", line) for line in lines if not line.startswith((r"\[", r"\textbf"))
+    )
+    leak = re.compile(r"\\text(less|greater|ascii)|\\_|\{\[\}|\b(eps|delta|max)\b|[=+/*]")
+    assert [text for text in words if leak.search(text)] == []
+    assert r"at least $1 - \delta$" in CATALOG["thm8"].to_latex()

@@ -1,4 +1,4 @@
-"""The steps behind Corollary 13 and Theorems 15 and 16."""
+"""The steps behind Lemma 9, Corollary 13 and Theorems 15 and 16."""
 
 from boundcalc._model import Condition, Definition, Variable
 from boundcalc.theorems.baxter2000.boolean import LEMMA_10
@@ -9,9 +9,19 @@ from boundcalc.theorems.baxter2000.threshold_networks import (
     THEOREM_16,
     THRESHOLD_NETWORK,
 )
+from boundcalc.theorems.notation import ONE_TASK_EXAMPLES, VC_DIMENSION
 
 _SOLUTION = Variable("x", "a value that is large enough")
 _DIMENSIONS = (LEMMA_10.variables["d_upper"], LEMMA_10.variables["d_lower"])
+
+SAUER_SUM = result(
+    "lem9.sum",
+    "The scalar half of Lemma 9",
+    "A sum of binomial coefficients from above",
+    notation=[VC_DIMENSION, ONE_TASK_EXAMPLES],
+    assumes=["m >= d"],
+    concludes=["binomial_sum(m, d) <= (e*m/d)^d"],
+)
 
 NATURAL_LOG_TOOL = result(
     "cor13.tool",
@@ -69,4 +79,4 @@ OUTPUT_DIMENSION = result(
     side="lower",
 )
 
-STATEMENTS = (NATURAL_LOG_TOOL, BINARY_LOG_TOOL, EQUATION_52, BARTLETT, OUTPUT_DIMENSION)
+STATEMENTS = (SAUER_SUM, NATURAL_LOG_TOOL, BINARY_LOG_TOOL, EQUATION_52, BARTLETT, OUTPUT_DIMENSION)

@@ -219,6 +219,8 @@ _ON_ONE_POINT = Plan(
     [THRESHOLD_UNITS],
 )
 _OUTPUT_UNITS = Pool("output units on 1 to 6 features", lambda: range(1, 7))
+_SUM = "binomial_sum(m, d) <= (e*m/d)^d"
+_COUNTED = Steps([[_SUM]], ["Pi_H <= binomial_sum(m, d)", _SUM])
 _BOTH_DIMENSIONS = Steps(facts=["d_H >= floor(d_upper/n)", "d_H >= d_lower", "d_upper >= d_lower"])
 
 PLANS = {
@@ -228,7 +230,11 @@ PLANS = {
         [UNCHANGED],
         [BOOLEAN],
     ),
-    "lem9": Plan([Test(sauer, pools.SPACES)], [Witness(too_few_points, guarded=True)], [UNCHANGED]),
+    "lem9": Plan(
+        [Test(sauer, pools.SPACES), Argument("Sauer (1972)", _COUNTED)],
+        [Witness(too_few_points, guarded=True)],
+        [UNCHANGED],
+    ),
     "lem10": Plan([Test(dimensions, pools.BOOLEAN), Argument("the paper", _BOTH_DIMENSIONS)]),
     "lem11": Plan(
         [derived, Test(growth, pools.BOOLEAN)],
@@ -250,6 +256,7 @@ PLANS = {
     ),
     "eq51": _ON_ONE_POINT,
     "eq52": _ON_ONE_POINT,
+    "lem9.sum": Plan([proof]),
     "cor13.tool": Plan([proof]),
     "thm15.tool": Plan([proof]),
     "thm16.bartlett": Plan([not_checked]),
