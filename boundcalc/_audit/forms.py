@@ -81,7 +81,8 @@ def names_in(statement: Statement) -> tuple[set[str], set[str]]:
     return concluded, required
 
 
-class _Coin(NamedTuple):
+@dataclass(frozen=True)
+class _Coin:
     """The letters for the number of tosses, their mean, the bias, and the two levels."""
 
     tosses: str
@@ -90,16 +91,21 @@ class _Coin(NamedTuple):
     radius: str | None
     confidence: str | None
 
-    def __call__(
+    def cases(
         self, statement: Statement, coin: tuple[int, Fraction], rng: random.Random
     ) -> Iterator[Instance]:
         m, bias = coin
         law = [math.comb(m, j) * bias**j * (1 - bias) ** (m - j) for j in range(m + 1)]
         is_explicit = self.confidence in names_in(statement)[0]
         for radius, level in itertools.product(
-            _RADII if self.radius else [0], _LEVELS if is_explicit else [0]
+            _RADII if self.radius else _RADII[:1], _LEVELS if is_explicit else _LEVELS[:1]
         ):
-            chosen = {self.tosses: m, self.bias: bias, self.radius: radius, self.confidence: level}
+            chosen: dict[str | None, Exact] = {
+                self.tosses: m,
+                self.bias: bias,
+                self.radius: radius,
+                self.confidence: level,
+            }
             values: dict[str, Exact] = {name: value for name, value in chosen.items() if name}
             outcomes: dict[bool | None, tuple[dict[str, Exact], Fraction]] = {}
             with suppress(UndefinedError):
@@ -109,7 +115,7 @@ class _Coin(NamedTuple):
                     outcomes[truth] = seen, mass + outcomes.get(truth, (seen, 0))[1]
                 failure = outcomes.get(False, ({}, Fraction(0)))[1] * JUST_BELOW
                 for least in [level] if is_explicit else [failure, failure / 2]:
-                    levels = {self.confidence: least} if self.confidence else {}
+                    levels: dict[str, Exact] = {self.confidence: least} if self.confidence else {}
                     yield Instance(f"a coin of bias {bias}", values | levels, [*outcomes.values()])
 
 
@@ -135,7 +141,9 @@ def _as_a_coin(statement: Statement) -> list[Form]:
     levels, forms = (min(radius, default=None), min(confidence, default=None)), []
     for observed, bias in itertools.permutations(sorted(free)):
         reading = f"{observed} as the mean of {counts[0]} tosses of a coin of bias {bias}"
-        forms.append(Form((), Test(_Coin(counts[0], observed, bias, *levels), _COINS), reading))
+        forms.append(
+            Form((), Test(_Coin(counts[0], observed, bias, *levels).cases, _COINS), reading)
+        )
     return forms if all(_compares(c.tree, *sorted(free)) for c in statement.concludes) else []
 
 

@@ -15,14 +15,19 @@ from boundcalc._model import Catalog, Statement
 from boundcalc._model.variable import function_names
 from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._words import listed
 
 
 class Claim(NamedTuple):
-    """An inequality for the prover."""
+    """An inequality for the prover. `words` state it, with the hypotheses that are its own."""
 
     formula: Formula
     where: Sequence[Formula] = ()
     integers: Sequence[str] = ()
+    words: str = ""
+
+    def decided(self, seconds: float) -> Verdict:
+        return decide(self.formula, self.where, self.integers, seconds)
 
 
 def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula | str) -> Claim:
@@ -31,7 +36,9 @@ def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula 
     Each value of a symbolic function, such as C(eps/8), is a variable with that function's range.
     """
     functions = function_names(statement.notation)
-    parts = (read(part, functions) for part in (formula, *statement.assumed, *hypotheses))
+    asked, *given = (read(part, functions) for part in (formula, *hypotheses))
+    words = to_text(asked) + (f", given {listed(map(to_text, given))}" if given else "")
+    parts = (asked, *statement.assumed, *given)
     (claim, *waiting), calls = without_calls([defined(statement, part, ()) for part in parts])
     names, where = set(claim.names), []
     while linked := [part for part in waiting if not part.names or names & part.names]:
@@ -43,7 +50,7 @@ def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula 
         k: statement.declared[owner] for k, owner in owners.items() if owner in statement.declared
     }
     where += [r for name, v in ranged.items() for r in v.bounds.on(tree.Variable(name))]
-    return Claim(claim, where, [name for name, variable in ranged.items() if variable.whole])
+    return Claim(claim, where, [name for name, variable in ranged.items() if variable.whole], words)
 
 
 @dataclass(frozen=True)
@@ -93,9 +100,9 @@ class Argument:
         claims = list(self.claims(statement, examiner.catalog))
         verdict = first_unproved(claims, examiner)
         if verdict is None:
-            steps = tuple(to_text(claim.formula) for claim in claims)
-            story = f"Its proof is in {self.page}. These steps of it are machine-proved: "
-            return Finding("holds", "argued", (f"{story}{'; '.join(steps)}.",), scalar_steps=steps)
+            steps = tuple(claim.words for claim in claims if claim.formula not in claim.where)
+            story = (f"Its proof is in {self.page}.", *(f"Machine-proved: {s}." for s in steps))
+            return Finding("holds", "argued", story, scalar_steps=steps)
         if verdict.verdict == "refuted":
             return Finding(faults=(f"its proof in {self.page} breaks. {refutation(verdict)}",))
         return _unsettled(verdict)
@@ -115,7 +122,7 @@ class Agreement:
 
 
 def first_unproved(claims: Iterable[Claim], examiner: Examiner) -> Verdict | None:
-    verdicts = (decide(*claim, timeout=examiner.seconds_left) for claim in claims)
+    verdicts = (claim.decided(examiner.seconds_left) for claim in claims)
     return next((verdict for verdict in verdicts if verdict.verdict != "proved"), None)
 
 

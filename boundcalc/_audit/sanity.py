@@ -12,7 +12,6 @@ from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Statement
 from boundcalc._model.expansion import expand
-from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import Verdict, written_out
 from boundcalc._words import listed
 from boundcalc.errors import UndefinedError, VacuousError
@@ -21,7 +20,7 @@ _SHARE_OF_THE_TIME = 1 / 10
 
 
 def _decided(claim: Claim, examiner: Examiner) -> Verdict:
-    return decide(*claim, timeout=examiner.seconds * _SHARE_OF_THE_TIME)
+    return claim.decided(examiner.seconds * _SHARE_OF_THE_TIME)
 
 
 def _with_ranges(statement: Statement) -> Statement:
@@ -52,12 +51,12 @@ def has_a_value(statement: Statement, examiner: Examiner) -> Finding:
     left_open = []
     for condition in (*statement.requires, *statement.concludes):
         given = required if condition in statement.concludes else []
-        formula, where, whole = claim_in(statement, condition.tree, *given)
-        for part, need in domain(formula):
+        claim = claim_in(statement, condition.tree, *given)
+        for part, need in domain(claim.formula):
             # A power's domain has alternatives, of which the first is a positive base.
             plain = need if isinstance(need, Relation) else need.args[0]
             try:
-                verdict = _decided(Claim(plain, where, whole), examiner)
+                verdict = _decided(claim._replace(formula=plain), examiner)
             except VacuousError:
                 return Finding(faults=("no values meet its side conditions",))
             except UndefinedError:

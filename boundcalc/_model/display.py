@@ -1,10 +1,8 @@
 """A statement laid out for the terminal, as a paper's paragraph, and as JSON."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from boundcalc._document import (
     Block,
@@ -13,6 +11,7 @@ from boundcalc._document import (
     Phrase,
     Rows,
     Section,
+    as_latex,
     joined,
     maths,
     prose,
@@ -25,27 +24,27 @@ from boundcalc._formula.latex import to_latex
 from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
+from boundcalc._model.content import Content
 from boundcalc._model.parts import Condition
 from boundcalc._words import listed
 from boundcalc.errors import InputError
-
-if TYPE_CHECKING:
-    from boundcalc._model.statement import Statement
 
 _STATUS = {"holds": "no fault known", "fails": "false", "cited": "cited, not checked"}
 
 _OPERAND = r"(?:max|min)?\(*(?:\d+|eps|delta|alpha|beta|nu|[A-Za-z](?:_[A-Za-z0-9]+)?)\b\)*"
 _FORMULA_IN_WORDS = re.compile(
     rf"(\[\d+, \d+\]|\(\d+'\)|(?<![\w.'-])(?!a ){_OPERAND}"
-    rf"(?:(?: (?:[<>]=?|[-+=]) |[*/^]|, (?=\w+\))| (?!a |\()){_OPERAND}){{1,20}}|\b[A-Za-z]_[A-Za-z0-9]+\b)"
+    rf"(?:(?: (?:[<>]=?|[-+=]) |[*/^]|, (?=\w+\))| (?!a |\()){_OPERAND}){{1,20}}"
+    r"|\b[A-Za-z]_[A-Za-z0-9]+\b)"
 )
 
 
 class _Writer:
     """Phrases in one statement's notation. As plain text, a formula can be typed in again."""
 
-    def __init__(self, statement: Statement) -> None:
+    def __init__(self, statement: Content) -> None:
         self.notation = {v.name: v.latex for v in statement.notation if v.latex}
+        self.symbols = {v.name: v.latex for v in statement.notation if v.latex and not v.parameters}
 
     def formula(self, formula: Formula) -> Phrase:
         return maths(formula, self.notation, plain=to_text(formula, decimals=True))
@@ -61,7 +60,7 @@ class _Writer:
         if text[0] == "[" or text.endswith("')"):
             return Phrase((Span(text, text),))
         try:
-            return Phrase((Span(text, to_latex(read(text), self.notation)),))
+            return Phrase((Span(text, to_latex(read(text), self.symbols)),))
         except InputError:
             return prose(text, signs=False)
 
@@ -76,17 +75,17 @@ class _Writer:
         return [Display(self.formula(c.tree), tag=c.label) for c in conditions]
 
 
-def _heading(statement: Statement) -> str:
+def _heading(statement: Content) -> str:
     paper = statement.source and statement.source.paper
     return f"{statement.name} of {paper}" if paper else statement.name
 
 
-def _errata(statement: Statement) -> list[Phrase]:
+def _errata(statement: Content) -> list[Phrase]:
     write = _Writer(statement)
     return [f"Erratum {e.id}: " + write.words(f"{e.summary}.") for e in statement.errata]
 
 
-def _sections(statement: Statement) -> dict[str, list[Block]]:
+def _sections(statement: Content) -> dict[str, list[Block]]:
     write = _Writer(statement)
     return {
         "Assumes": [
@@ -104,7 +103,7 @@ def _sections(statement: Statement) -> dict[str, list[Block]]:
     }
 
 
-def in_sections(statement: Statement) -> Document:
+def in_sections(statement: Content) -> Document:
     write, sections = _Writer(statement), _sections(statement)
     body: list[Block] = [Section(f"{title}:", part) for title, part in sections.items() if part]
     rows = [
@@ -134,14 +133,14 @@ def in_sections(statement: Statement) -> Document:
     return Document(joined([f"{statement.id}, {_heading(statement)}", title]), body)
 
 
-def in_prose(statement: Statement) -> Document:
+def in_prose(statement: Content) -> Document:
     notes = [] if statement.is_repair else _errata(statement)
     if statement.status == "fails":
         notes.insert(0, words("As printed here, it is false."))
     return Document(f"{_heading(statement)}.", list(_paragraph(statement)), notes)
 
 
-def _paragraph(statement: Statement) -> Iterator[Block]:
+def _paragraph(statement: Content) -> Iterator[Block]:
     write = _Writer(statement)
 
     def numbered(phrase: Phrase, label: str) -> Display:
@@ -168,7 +167,7 @@ def _paragraph(statement: Statement) -> Iterator[Block]:
         yield "Though print does not say so, it needs " + needs + "."
 
 
-def as_json(statement: Statement) -> dict[str, Any]:
+def as_json(statement: Content) -> dict[str, Any]:
     def conditions(items: Iterable[Condition]) -> list[dict[str, str]]:
         return [{"label": c.label, "formula": to_text(c.tree)} for c in items]
 
@@ -193,5 +192,5 @@ def as_json(statement: Statement) -> dict[str, Any]:
         "remarks": list(statement.remarks),
         "errata": [{"id": e.id, "summary": e.summary} for e in statement.errata],
         "repaired": as_json(statement.repaired) if statement.repaired else None,
-        "latex": statement.to_latex(),
+        "latex": as_latex(in_prose(statement)),
     }

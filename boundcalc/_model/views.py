@@ -39,7 +39,8 @@ class Viewed:
         return type(self)(**self._held() | changes)
 
     def _held(self) -> dict[str, Any]:
-        declared = vars(type(self))
+        owners = reversed(type(self).__mro__)
+        declared = {name: member for owner in owners for name, member in vars(owner).items()}
         return {
             field.name: getattr(self, getattr(declared.get(field.name), "held_in", field.name))
             for field in fields(self)

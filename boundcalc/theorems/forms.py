@@ -33,7 +33,7 @@ class Noise(NamedTuple):
     @property
     def values(self) -> Values:
         def arrays(n: Fraction, m: Fraction) -> Fraction:
-            return Fraction(2 ** int(n * min(m, self.points)))
+            return Fraction(2 ** (int(n) * min(int(m), self.points)))
 
         return {
             "n": self.n,
@@ -63,7 +63,7 @@ def on_noise(statement: Statement, noise: Noise, rng: random.Random) -> Iterator
     for errors in dict.fromkeys(len(law) * tenths // 10 for tenths in (0, 4, 6, 8)):
         counts = range(max(errors + 1 - _OUTCOMES, 0), errors + 1)
         outcomes = [({"er_P": _HALF, "emp_z": Fraction(b, examples)}, law[b]) for b in counts]
-        eps, chance = _HALF - Fraction(errors, examples), sum(law[b] for b in counts)
+        eps, chance = _HALF - Fraction(errors, examples), Fraction(sum(law[b] for b in counts))
         for delta in (chance, chance / 2):
             levels = {"eps": eps * JUST_BELOW, "delta": delta * JUST_BELOW}
             yield Instance(noise, {**noise.values, **levels}, outcomes)

@@ -1,4 +1,20 @@
-"""Boolean families and their dimension function: Lemma 9 to Theorem 14."""
+"""Boolean families and their dimension function: Lemma 9 to Theorem 14.
+
+The repair of Lemma 11. Let d = d_H(n). Chop the rows of a shattered set into blocks of d + 1
+points. Any n blocks make a shattered matrix, since blocks of one row can use one hypothesis. So
+there are fewer than n blocks, and at most d points remain in each row. The bound is attained: take
+disjoint sets A and B of sizes n(d + 1) - 1 and d, and for each subset of A the space of its
+indicator and those of all subsets of B. The rows A, B, ..., B are shattered.
+
+The repair of Corollary 13. By Lemma 11 a shattered set has at most 3nd points. Put u = eps^2 m/d
+and t = log(4/delta)/(nd). By (46') and Lemma 9 it is enough that
+u/8 >= 3 log(2eu/3) + 6 log(1/eps) + t. (47) gives t <= u/88, 6 log(1/eps) <= 3u/88 and u > 544, and
+from there on 7u/88 >= 3 log(2eu/3).
+
+The repair of Theorem 14. The first entry is (84) at k = 7. For the second, give every task one coin
+of bias just above 2 eps, and read the majority of the learner's n labels as a guess at it. A wrong
+guess has half of the tasks wrong, an excess above eps. Apply Lemma 30 with nm tosses.
+"""
 
 from typing import Any
 

@@ -1,4 +1,18 @@
-"""Bounds on capacities: Lemma 5 and Theorems 6 and 7."""
+"""Bounds on capacities: Lemma 5 and Theorems 6 and 7.
+
+Lemma 5, left, under (17'). Give all tasks one measure. If (g_1, ..., g_n) is within eps of
+(h, ..., h), then by convexity the mean of the g_i is within eps of h. The printed argument loses a
+factor n under either metric.
+
+Theorem 6 under (17'). Cover the feature maps under the mixture of the n tasks, and then the heads
+under each of the n image measures.
+
+The repair of Theorem 7. One fact is cited, from Pollard and Haussler: a monotone unit with p
+weights has L1 capacity at most (2e/r)^(2p) for r <= 1. Cover each hidden unit at radius r, and then
+each feature, given the covered hidden layer. A feature moves by at most r (1 + KBl) in the mean,
+and the loss by 2KBk times that. So r = eps/b^2 covers the feature maps with (2eb^2/eps)^(2W) balls.
+The heads need (4e/eps)^(2k + 2), and b^2 >= 2. Theorem 6 joins the two.
+"""
 
 from boundcalc._model import Condition, Definition, Erratum, Hypothesis, Variable
 from boundcalc.theorems.baxter2000.paper import false_by_the_metric, result

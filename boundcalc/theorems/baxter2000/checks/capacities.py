@@ -2,6 +2,15 @@
 
 A capacity is a supremum over all measures. Each case takes it over a few measures, together with
 those that the proof builds from them: products, mixtures and images under a feature map.
+
+The witness to Lemma 5. Let the tasks be p and q, and r = (p + q)/2. Expanding (17) gives
+d(a,b) + d(a,c) + d(b,c) = 1 + p.q and d(a,b) <= 1 - r_c. If some r_c >= 1/2, then d(a,b) <= 1/2.
+Otherwise p.q <= sum r_c^2 < 1/2, and the least of the three distances is below 1/2.
+
+The witness to Theorem 7. Let sigma(t) be the distance from t to the even integers, with one unit in
+each layer, no biases, later weights 1 and label 0. For x uniform on [0, 2^(J + 1)] the outputs
+sigma(x/2^j), j <= J, are uncorrelated, with mean 1/2 and variance 1/12. As
+|a^2 - b^2| >= (a - b)^2, their losses are at least 1/6 apart, whatever J is.
 """
 
 import itertools

@@ -3,6 +3,10 @@
 On the hard tasks, the labels are independent given the sample, so the majority vote at each entry
 makes fewer errors, in distribution, than any other learner. Its law is therefore a lower bound
 for every learner.
+
+The witness to Theorem 14. In a task of bias beta the vote errs with some chance p(beta), at a cost
+of beta. By Chernoff's bound Pr{excess >= eps} <= (M exp(-tilt eps))^n on any tasks, where M is the
+supremum of 1 + p(beta) (exp(tilt beta) - 1).
 """
 
 import itertools

@@ -231,7 +231,7 @@ PLANS = {
         [BOOLEAN],
     ),
     "lem9": Plan(
-        [Test(sauer, pools.SPACES), Argument("Sauer (1972)", _COUNTED)],
+        [Test(sauer, pools.SPACES), Argument("the sources that the paper cites", _COUNTED)],
         [Witness(too_few_points, guarded=True)],
         [UNCHANGED],
     ),

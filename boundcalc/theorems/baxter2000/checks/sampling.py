@@ -247,10 +247,16 @@ def rare_subsets(statement: Statement, m: int, rng: random.Random) -> Iterator[I
 
     def of_ghost(t: Fraction) -> Span:
         enough = sum(Fraction(j, m) / (Fraction(j, m) + nu) <= t for j in range(m + 1))
-        either = 1 - (1 - finite.binomial_tail(m, mass, enough)) ** 2 if enough <= m else 0
-        return Span(max(either - shared, 0), either)
+        either = 1 - (1 - finite.binomial_tail(m, mass, enough)) ** 2
+        return Span(max(either - shared, Fraction(0)), either)
 
-    values = {"alpha": alpha, "nu": nu, "m": m, "Pr_sample": of_sample, "Pr_ghost": of_ghost}
+    values: Values = {
+        "alpha": alpha,
+        "nu": nu,
+        "m": m,
+        "Pr_sample": of_sample,
+        "Pr_ghost": of_ghost,
+    }
     yield Instance(f"all subsets of a set of 10^12 points and mass {mass}", values)
 
 
@@ -264,7 +270,7 @@ def long_tables(statement: Statement, ones: int, rng: random.Random) -> Iterator
         return 2 * tree.call("binomial_cdf", few, ones, _HALF) if few >= 0 else tree.ZERO
 
     for alpha in (Fraction(1, 1000), Fraction(1, 10), _HALF):
-        values = {"m": 2 * ones, "n": 1, "alpha": alpha, "nu": nu, "Pr_single": chance}
+        values: Values = {"m": 2 * ones, "n": 1, "alpha": alpha, "nu": nu, "Pr_single": chance}
         yield Instance(f"{ones:,} ones above zeros, and as many pairs of zeros", values)
 
 
