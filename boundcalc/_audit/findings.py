@@ -111,7 +111,8 @@ class Entry(Result):
 
     @property
     def forms(self) -> Iterator[tuple[str, Finding]]:
-        yield "As printed", self.printed
+        source = self.statement.source
+        yield "As printed" if source and source.paper else "As stated", self.printed
         if self.repaired:
             yield "Repaired", self.repaired
 

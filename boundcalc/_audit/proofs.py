@@ -17,6 +17,8 @@ from boundcalc._prove.decide import decide
 from boundcalc._prove.verdict import Verdict, written_out
 from boundcalc._words import listed
 
+_PROVED = "Machine-proved under its side conditions"
+
 
 class Claim(NamedTuple):
     """An inequality for the prover. `words` state it, with the hypotheses that are its own."""
@@ -101,7 +103,7 @@ class Argument:
         verdict = first_unproved(claims, examiner)
         if verdict is None:
             steps = tuple(claim.words for claim in claims if claim.formula not in claim.where)
-            story = (f"Its proof is in {self.page}.", *(f"Machine-proved: {s}." for s in steps))
+            story = (f"Its proof is in {self.page}.", *(f"{_PROVED}: {step}." for step in steps))
             return Finding("holds", "argued", story, scalar_steps=steps)
         if verdict.verdict == "refuted":
             return Finding(faults=(f"its proof in {self.page} breaks. {refutation(verdict)}",))
