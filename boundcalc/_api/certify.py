@@ -2,6 +2,7 @@
 
 from fractions import Fraction
 
+from boundcalc._api.keywords import with_options
 from boundcalc._certify.losses import Columns, read_losses
 from boundcalc._certify.result import Certification, certified
 from boundcalc._tabular import as_table
@@ -13,6 +14,7 @@ __all__ = ["Certification", "certify"]
 _MOST_BITS = 10**15
 
 
+@with_options
 def certify(
     data: object,
     *,

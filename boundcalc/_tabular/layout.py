@@ -195,7 +195,8 @@ class _Sample:
 
     def is_units(self, row: list[str]) -> bool:
         last = self.data[-1]
-        if not self._is_text(row) or (_is_lost(row) and row != ["", *"-" * (len(row) - 1)]):
+        is_dashes = not row[0] and {*row} <= {"", "-"}
+        if not self._is_text(row) or (_is_lost(row) and not is_dashes):
             return False
         fits = [
             _lacks_name(unit) or (is_number(cell) and not MISSING.fullmatch(unit))

@@ -57,7 +57,7 @@ def read(tmp_path):
         ",x,y\n" + BODY,
         # Units under the header.
         "task,x,y\n,mg,years\n" + BODY,
-        "task,x,y\n,-,-\n" + BODY,
+        "task,x,y\n,,-\n" + BODY,
         "```csv\ntask,x,y\n" + BODY + "```\n",
         "site,u,v\n-,[mg],(years)\n" + BODY,
         "| task | x | y |\n|---|--:|--:|\n| a | 0.5 | -1 |\n| a | 2 | 0.1 |\n| b | 3 | 4 |\n",
