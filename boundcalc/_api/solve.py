@@ -16,6 +16,7 @@ from boundcalc._model.views import each
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import Evaluation, Solution, evaluate_statement, solve_statement
 from boundcalc._solve.solver import DEFAULT_SECONDS
+from boundcalc._values import seconds
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -96,19 +97,28 @@ def solve_symbolic(
     reals: str | Sequence[str] = (),
     where: Formulas = (),
     let: Let = (),
+    sufficient: bool = False,
+    timeout: float = 30.0,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
 ) -> "ClosedForm":
     """The condition on each unknown in closed form, in the variables that have no value.
 
-    Raises `UndecidedError` if no closed form is found.
+    With `sufficient` it is an elementary formula that is proved, within `timeout` seconds, to be
+    enough. Raises `UndecidedError` if no closed form is found.
     """
     from boundcalc._solve.closed_form import closed_form
 
     sought, given = names_of(unknowns), joined(values, keywords, let)
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
     signed = [*map(canonical_name, names_of(reals))]
-    form = closed_form(statement, sought, given, family_of(family, catalog), signed)
+    question = statement, sought, given, family_of(family, catalog), signed
+    if sufficient:
+        from boundcalc._derive.enough.form import sufficient_form
+
+        form = sufficient_form(*question, seconds(timeout))
+    else:
+        form = closed_form(*question)
     sources = [target, *each(unknowns), *each(where), *given.values()]
     symbols = (symbol for source in sources for symbol in getattr(source, "free_symbols", ()))
     return replace(form, _symbols={canonical_name(symbol.name): symbol for symbol in symbols})

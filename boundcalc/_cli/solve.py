@@ -11,7 +11,7 @@ def configure(parser: Parser) -> None:
         "examples:\n"
         "  boundcalc solve thm8 --for n,m d=10 l=6 k=3 B=5 eps=0.1 delta=0.05\n"
         "  boundcalc solve 'm >= a*log(m)' --for m a=100\n"
-        "  boundcalc solve eq49 --for m --symbolic"
+        "  boundcalc solve eq49 --for m --sufficient"
     )
     add_target(parser)
     add_unknowns(parser, "what to solve for", required=True)
@@ -21,7 +21,8 @@ def configure(parser: Parser) -> None:
     add("--where", action="append", default=[], metavar="CONDITION", help="a hypothesis")
     parser.add_let()
     parser.add_argument("--symbolic", action="store_true", help="give a closed form")
-    parser.add_timeout(5, "for the search")
+    add("--sufficient", action="store_true", help="give a readable formula, proved to be enough")
+    add("--timeout", type=float, metavar="SECONDS", help="for the search (5; 30 with --sufficient)")
     add_latex_output(parser, "write the closed form as LaTeX", standalone=False)
 
 
@@ -34,11 +35,12 @@ def _answer(args: argparse.Namespace) -> Outcome:
 
     question = args.target, args.unknowns, assignments(args.values)
     options = target_options(args) | {"reals": args.real, "where": args.where, "let": args.let}
+    options |= {} if args.timeout is None else {"timeout": args.timeout}
     try:
-        if args.symbolic or wants_latex(args):
-            form = bc.solve_symbolic(*question, **options)
+        if args.symbolic or args.sufficient or wants_latex(args):
+            form = bc.solve_symbolic(*question, sufficient=args.sufficient, **options)
             return Outcome(form.latex if wants_latex(args) else str(form), form.to_json())
-        solution = bc.solve(*question, integers=args.integer, timeout=args.timeout, **options)
+        solution = bc.solve(*question, integers=args.integer, **options)
     except UndecidedError as error:
         reason = str(error)
         data = {"answer": None, "reason": reason, "undecided": True}

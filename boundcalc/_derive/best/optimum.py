@@ -130,6 +130,7 @@ def optimise_statement(
     return Optimum(land, best_choice(land))
 
 
+@np.errstate(all="ignore")
 def best_choice(land: Landscape) -> Choice:
     if land.name not in land.known.tidy(land.objective, widen=True).names:
         raise InputError(f"the formula does not change with {land.name}.")

@@ -81,7 +81,7 @@ class Problem:
             start = rows.argmax(axis=0)
             fails = ~rows & (np.arange(len(grid))[:, None] > start)
             has_edge = rows.any(axis=0) & fails.any(axis=0)
-            if has_edge.sum() > met.any(axis=0).sum() / 4:
+            if has_edge.sum() > met.any(axis=0).sum() / 20:
                 edge = np.maximum(fails.argmax(axis=0), 1)
                 bad, good = order[edge], order[edge - 1]
                 for _ in range(_HALVINGS):
@@ -93,6 +93,7 @@ class Problem:
                 )
         return None
 
+    @np.errstate(all="ignore")
     def solved(self) -> Enough | None:
         for candidate in sorted(self._candidates(), key=lambda each: each.cost):
             if time.monotonic() < self.known.deadline and (found := candidate.proved()):
@@ -141,10 +142,14 @@ class _Candidate:
             raise NoRoute
         self.leaves = leaves
         near = [limit.rhs for limit in route.limits if route.is_near(limit)]
-        if not near or not kept.any():
+        if not near:
             raise NoRoute
-        self.trials = route.trials.only(kept)
-        best = np.fmax.reduce([self.trials(each) ** route.way for each in near])
+        best = np.fmax.reduce([route.trials(each) ** route.way for each in near])
+        far = (limit for limit in route.limits if not route.is_near(limit))
+        kept = kept & route.trials.meet(*far, more={route.name: best**route.way})
+        if not kept.any():
+            raise NoRoute
+        self.trials, best = route.trials.only(kept), best[kept]
         exact = self.trials(route.x) ** route.way
         self.ratios = np.where(best > 0, best / exact, np.inf)
         counts = [each for each in near if (self.trials(each) ** route.way >= best).any()]
