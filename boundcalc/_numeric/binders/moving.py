@@ -1,6 +1,6 @@
 """Ranges, slopes and growth of a binder while a variable outside it moves."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import reduce
 from typing import NamedTuple
@@ -23,7 +23,7 @@ from boundcalc._numeric.interval import (
     ZERO,
     Interval,
 )
-from boundcalc._numeric.node import Moving, difference, node_in
+from boundcalc._numeric.node import Env, Moving, difference, node_in
 from boundcalc._numeric.ranges import Unsure
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, Span
 from boundcalc._numeric.tails import LEAST_START, Growth, Tail
@@ -43,10 +43,12 @@ class _Part(NamedTuple):
     jet: Jet
 
 
-def _equal_forms(slopes: Slopes, node: Moving) -> Iterator[Formula]:
+def _equal_forms(node: Moving, env: Env, size: Callable[[Formula], Interval]) -> Iterator[Formula]:
+    """`size` gives an interval with the sign of a node."""
+
     def holds(condition: tree.Relation) -> bool:
         with suppress(*NO_ENCLOSURE):
-            gap = slopes.jet(node_in(difference(condition), *node.unknowns)).value
+            gap = size(node_in(difference(condition), *node.unknowns))
             return bool(ranges.meets(gap, condition.op))
         return False
 
@@ -54,19 +56,22 @@ def _equal_forms(slopes: Slopes, node: Moving) -> Iterator[Formula]:
     for equal, conditions in identities(binder):
         if all(map(holds, conditions)):
             yield node_in(equal, *node.unknowns)
-    if binder.kind == "product" and not unrolled(node, slopes.env):
+    if binder.kind == "product" and not unrolled(node, env):
         logs = Binder("sum", tree.log(binder.body), binder.index, binder.low, binder.high)
         yield node_in(tree.exp(logs), *node.unknowns)
 
 
 def jet(slopes: Slopes, node: Moving) -> Jet:
-    for form in _equal_forms(slopes, node):
+    for form in _equal_forms(node, slopes.env, lambda gap: slopes.jet(gap).value):
         with suppress(*NO_ENCLOSURE):
             return slopes.jet(form)
     if terms := unrolled(node, slopes.env):
         return slopes.jet(terms)
-    if slopes.span:
-        raise Unsure
+    if span := slopes.span:
+        if node.unknowns[0] in node.names or not span.interval.is_positive:
+            raise Unsure
+        alone = Slopes(slopes.env, span.interval, span.is_whole)
+        return Jet(alone.jet(node_in(node.binder, span.variable.name)).value, ZERO, ZERO)
     try:
         return (_vanished if node.binder.kind == "product" else _jet)(slopes, node)
     except (*NO_ENCLOSURE, UndecidedError):
@@ -247,7 +252,7 @@ def _swept(slopes: Slopes, node: Moving, is_open: bool) -> tuple[list[_Part], In
 
 def growth(tail: Tail, node: Moving) -> Growth:
     slopes, binder = tail.slopes, node.binder
-    for form in _equal_forms(slopes, node):
+    for form in _equal_forms(node, slopes.env, lambda gap: tail.growth(gap).factor):
         with suppress(*NO_ENCLOSURE):
             return tail.growth(form)
     if terms := unrolled(node, slopes.env):

@@ -27,6 +27,7 @@ MOST_TERMS = 5_000_000
 
 MOST_BITS = 1024
 MOST_SPLITS = 1500
+_MOST_BRANCHES = 300
 _MOST_CUTS = 8
 _TERMS_A_SPLIT = 100
 _HIGHEST_DEGREE = 40
@@ -44,17 +45,27 @@ def solved(binder: Binder, env: Env) -> tuple[Value, Formula | None]:
     """The value and, for an extremum, an index that comes close to it."""
     numbers = tuple((name, env[name]) for name in sorted(binder.names))
     is_exact = all(isinstance(number, fmpq) for _, number in numbers)
-    work = _solved if is_exact else _solved.__wrapped__
-    return work(binder, numbers, -(-ctx.prec // 48) * 48)
+    work = _outcome if is_exact else _outcome.__wrapped__
+    outcome = work(binder, numbers, -(-ctx.prec // 48) * 48, _repeats.get())
+    if isinstance(outcome, str):
+        raise LimitError(outcome)
+    return outcome
 
 
 @lru_cache(maxsize=256)
-def _solved(
-    binder: Binder, given: tuple[tuple[str, Value], ...], bits: int
-) -> tuple[Value, Formula | None]:
+def _outcome(
+    binder: Binder, given: tuple[tuple[str, Value], ...], bits: int, repeats: int
+) -> tuple[Value, Formula | None] | str:
+    """A refusal is remembered too, as it is the dearest outcome."""
+    try:
+        return _solved(binder, dict(given), bits)
+    except LimitError as error:
+        return str(error)
+
+
+def _solved(binder: Binder, numbers: Env, bits: int) -> tuple[Value, Formula | None]:
     if binder.low == tree.INFINITY or binder.high == tree.MINUS_INFINITY:
         raise FormulaError(f"{quoted(binder)} must run upwards: swap its limits.")
-    numbers: Env = dict(given)
     with precision(bits):
         for equal, conditions in identities(binder):
             with suppress(UndefinedError, LimitError):
@@ -300,7 +311,7 @@ def _extremum(binder: Binder, numbers: Env) -> tuple[Value, Formula | None]:
         raise _empty(binder)
     search = Search(_goal(binder))
     with _repeating(binder, FEW_TERMS):
-        size = _accepted(binder, *search.least(charts, _splits(binder)))
+        size = _accepted(binder, *search.least(charts, min(_splits(binder), _MOST_BRANCHES)))
     return -size if binder.kind in GREATEST else size, search.place
 
 
