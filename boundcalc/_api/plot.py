@@ -26,6 +26,8 @@ from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Statement, Variable
 from boundcalc._model.binding import read_values
+from boundcalc._model.parts import Formulas
+from boundcalc._model.views import each
 from boundcalc._plan.curves import frontier_curves, plan_curves
 from boundcalc._plan.designs import pose
 from boundcalc._plan.region import expansion_of, refuse_unused
@@ -37,7 +39,7 @@ from boundcalc._report.plot import Look, Plot
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._report.plot_labels import missing_glyphs
 from boundcalc._report.table_series import Question
-from boundcalc._report.vary import Vary, read_vary, whole_in
+from boundcalc._report.vary import Vary, names_varied, read_vary, whole_in
 from boundcalc._solve.solver import DEFAULT_SECONDS
 from boundcalc._values import seconds
 from boundcalc._words import clipped, listed
@@ -84,6 +86,8 @@ def plot(
     repaired: bool = False,
     printed: bool = False,
     integers: str | Sequence[str] = (),
+    reals: str | Sequence[str] = (),
+    where: Formulas = (),
     task_cost: FormulaLike | None = None,
     example_cost: FormulaLike | None = None,
     max_tasks: int | None = None,
@@ -114,8 +118,19 @@ def plot(
             raise InputError(f"a plan or a frontier gives m, not {sought[0]}. Name a result.")
         sought = ("m",)
     form = form_of(repaired or (frontier and not printed), printed)
+    given = read_values(joined(values, keywords, let))
     named = [
-        statement_of(t, form, catalog, bare=not sought, let=let) for t in targets if not _is_plan(t)
+        statement_of(
+            t,
+            form,
+            catalog,
+            bare=not sought,
+            let=let,
+            where=each(where),
+            numbers=[*sought, *given, *names_varied(vary)],
+        )
+        for t in targets
+        if not _is_plan(t)
     ]
     if has_plan:
         if isinstance(family, Sequence) and not isinstance(family, str):
@@ -134,14 +149,8 @@ def plot(
         [route.statement for route in study_of(own_family, catalog).routes()] if has_plan else []
     )
     whole = frozenset(map(canonical_name, names_of(integers)))
-    question = Question(
-        sought,
-        read_values(joined(values, keywords, let)),
-        own_family,
-        whole,
-        None,
-        seconds(timeout),
-    )
+    signed = frozenset(map(canonical_name, names_of(reals)))
+    question = Question(sought, given, own_family, whole, None, seconds(timeout), signed)
 
     def variable(name: str) -> Variable:
         return table_words.variable_named(name, statements, own_family)

@@ -1,6 +1,7 @@
 """`table`."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 from boundcalc import _values
 from boundcalc._api.keywords import with_options
@@ -19,13 +20,15 @@ from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Statement
 from boundcalc._model.binding import read_values
+from boundcalc._model.parts import Formulas
+from boundcalc._model.views import each
 from boundcalc._progress import Progress, silent
 from boundcalc._report.table import Table
 from boundcalc._report.table_formulas import formula_sheet
 from boundcalc._report.table_numbers import Look, number_sheet
 from boundcalc._report.table_series import Question
 from boundcalc._report.table_words import is_typed
-from boundcalc._report.vary import Vary, read_vary, whole_in
+from boundcalc._report.vary import Vary, names_varied, read_vary, whole_in
 from boundcalc._solve.evaluation import MAX_DIGITS
 from boundcalc._solve.solver import DEFAULT_SECONDS
 from boundcalc.errors import InputError, LimitError
@@ -49,6 +52,8 @@ def table(
     repaired: bool = False,
     printed: bool = False,
     integers: str | Sequence[str] = (),
+    reals: str | Sequence[str] = (),
+    where: Formulas = (),
     digits: int | None = None,
     formulas: bool = False,
     long: bool = False,
@@ -72,12 +77,19 @@ def table(
     `family` is one for all targets, or one for each. For `notes` to `two_column`, see `to_latex`.
     """
     sought = tuple(map(canonical_name, names_of(unknowns)))
+    fixed = read_values(joined(values, keywords, let))
+    named = [*sought, *fixed, *names_varied(vary)]
     statements = statements_of(
-        target, form_of(repaired, printed), catalog, bare=not sought, let=let
+        target,
+        form_of(repaired, printed),
+        catalog,
+        bare=not sought,
+        let=let,
+        where=each(where),
+        numbers=named,
     )
     statements, own_family = with_families(statements, family, catalog)
     page = Page(notes=notes, bare=bare, font_size=font_size, two_column=two_column)
-    fixed = read_values(joined(values, keywords, let))
     titles = [headings] if isinstance(headings, str) else list(headings)
     _check_words(caption, titles, len(statements))
     if label is None:
@@ -94,7 +106,15 @@ def table(
     digits = None if digits is None else _values.whole(digits, "digits", most=MAX_DIGITS)
     whole = frozenset(map(canonical_name, names_of(integers)))
     varied = read_vary(vary, whole_in(statements, own_family, whole), let=let)
-    question = Question(sought, fixed, own_family, whole, digits, _values.seconds(timeout))
+    question = Question(
+        sought,
+        fixed,
+        own_family,
+        whole,
+        digits,
+        _values.seconds(timeout),
+        frozenset(map(canonical_name, names_of(reals))),
+    )
     return Table(number_sheet(statements, question, varied, look, progress), page)
 
 
@@ -102,9 +122,7 @@ def statements_of(
     target: Target | Sequence[Target],
     form: Form,
     catalog: Catalog | None,
-    *,
-    bare: bool,
-    let: Let = (),
+    **reading: Any,
 ) -> list[Statement]:
     targets = (
         target
@@ -113,7 +131,7 @@ def statements_of(
     )
     if not targets:
         raise InputError("a table needs a result or a formula. Name one, such as thm4.")
-    return [statement_of(each, form, catalog, bare=bare, let=let) for each in targets]
+    return [statement_of(one, form, catalog, **reading) for one in targets]
 
 
 def _check_words(caption: str, headings: Sequence[str], targets: int) -> None:

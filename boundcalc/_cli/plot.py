@@ -5,6 +5,7 @@ from boundcalc._cli.output import echoed
 from boundcalc._cli.plan import add_trade_offs
 from boundcalc._cli.targets import (
     add_integer,
+    add_reading,
     add_target,
     add_vary,
     target_options,
@@ -28,7 +29,7 @@ def configure(parser: Parser) -> None:
         parser, "the x axis, as n=1..1000 or a list; a second one gives a curve for each value"
     )
     add_integer(parser)
-    parser.add_let()
+    add_reading(parser)
     add(
         "--points", action="append", default=[], metavar="FILE", help="measured points: JSON or CSV"
     )
@@ -66,6 +67,8 @@ def run(args: argparse.Namespace) -> Outcome:
             labels=args.label,
             title=args.title,
             let=args.let,
+            reals=args.real,
+            where=args.where,
             linear=args.linear,
             width=args.width,
             timeout=args.timeout,

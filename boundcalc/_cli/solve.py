@@ -2,7 +2,13 @@ import argparse
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
 from boundcalc._cli.output import add_latex_output, delivered, wants_latex
-from boundcalc._cli.targets import add_integer, add_target, add_unknowns, target_options
+from boundcalc._cli.targets import (
+    add_integer,
+    add_reading,
+    add_target,
+    add_unknowns,
+    target_options,
+)
 from boundcalc.errors import UndecidedError
 
 
@@ -17,9 +23,7 @@ def configure(parser: Parser) -> None:
     add_unknowns(parser, "what to solve for", required=True)
     add_integer(parser)
     add = parser.add_argument
-    add("--real", action="append", default=[], metavar="NAME", help="it ranges over all reals")
-    add("--where", action="append", default=[], metavar="CONDITION", help="a hypothesis")
-    parser.add_let()
+    add_reading(parser)
     parser.add_argument("--symbolic", action="store_true", help="give a closed form")
     add("--sufficient", action="store_true", help="give a readable formula, proved to be enough")
     add("--timeout", type=float, metavar="SECONDS", help="for the search (5; 30 with --sufficient)")

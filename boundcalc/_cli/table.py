@@ -6,6 +6,7 @@ from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
 from boundcalc._cli.output import add_page, echoed, page_options
 from boundcalc._cli.targets import (
     add_integer,
+    add_reading,
     add_target,
     add_unknowns,
     add_vary,
@@ -34,6 +35,8 @@ _QUESTION = (
     "label",
     "heading",
     "let",
+    "real",
+    "where",
 )
 
 
@@ -58,7 +61,7 @@ def configure(parser: Parser) -> None:
     add("--latex", dest="format", action="store_const", const="latex", help="as --format latex")
     parser.add_timeout(5, "for each cell")
     parser.add_file("-o", "--output", help="write the table to this file")
-    parser.add_let()
+    add_reading(parser)
     add_page(parser)
 
 
@@ -86,6 +89,8 @@ def run(args: argparse.Namespace) -> Outcome:
             caption=args.caption.strip(),
             label=args.label or None,
             let=args.let,
+            reals=args.real,
+            where=args.where,
             headings=args.heading,
             timeout=args.timeout,
             progress=progress,

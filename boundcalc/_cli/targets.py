@@ -74,6 +74,13 @@ def add_integer(parser: Parser) -> None:
     )
 
 
+def add_reading(parser: Parser) -> None:
+    add = parser.add_argument
+    add("--real", action="append", default=[], metavar="NAME", help="it ranges over all reals")
+    add("--where", action="append", default=[], metavar="CONDITION", help="a hypothesis")
+    parser.add_let()
+
+
 def add_unknowns(parser: Parser, help: str, required: bool = False) -> None:
     parser.add_argument(
         "--for",

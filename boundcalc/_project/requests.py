@@ -21,7 +21,7 @@ from boundcalc._words import clipped, listed
 from boundcalc.errors import NoSolutionError, UndecidedError
 
 _QUESTION = (
-    *("target", "for", "values", "family", "let"),
+    *("target", "for", "values", "family", "let", "where", "reals"),
     *("repaired", "printed", "integers", "digits", "timeout"),
 )
 _LOOK = (
@@ -106,6 +106,8 @@ def _request(
     repaired, printed = entry.flag("repaired"), entry.flag("printed")
     options = {
         "integers": entry.texts("integers"),
+        "reals": entry.texts("reals"),
+        "where": entry.texts("where"),
         "digits": entry.whole("digits"),
         "timeout": entry.real("timeout", DEFAULT_SECONDS),
     }
@@ -151,7 +153,8 @@ def quoted_number(request: Request) -> Number:
     if isinstance(cell, Gap):
         with entry.blamed():
             raise (UndecidedError if cell.text == "?" else NoSolutionError)(cell.note)
-    assert isinstance(cell, Figure)
+    if not isinstance(cell, Figure):
+        raise entry.error(f"there is no single number to quote: it holds on {cell.brief}.")
     # A sentence quotes a few figures of a real number, unless it asks for so many.
     form = "text" if request.options["digits"] else "brief"
     text = getattr(cell, form)

@@ -21,7 +21,7 @@ from boundcalc._document import (
 )
 from boundcalc._document.columns import panels, statements
 from boundcalc._document.floats import Page, PageOptions, Tabular, Wording
-from boundcalc._document.numbers import grouped
+from boundcalc._document.numbers import grouped, number_parts
 from boundcalc._files import PathLike, write_file
 from boundcalc._report.bibtex import bibtex
 from boundcalc._report.cells import as_csv
@@ -193,7 +193,7 @@ class Table(Tabulated):
         )
 
     def _brief(self, cell: Cell) -> Text:
-        if isinstance(cell, Label) and self._sheet.is_prose:
+        if isinstance(cell, Label) and not number_parts(cell.brief):
             return cell.phrase
         return self._text(cell) if isinstance(cell, Gap) else grouped(cell.brief)
 

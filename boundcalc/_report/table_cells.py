@@ -74,17 +74,6 @@ class Figure:
         return _scientific_if_long(self.shortened(figures).text)
 
 
-class Gap(NamedTuple):
-    """A cell without a number: no solution, no single one, outside the conditions, or undecided."""
-
-    text: Literal["none", "many", "n/a", "?"]
-    note: str
-
-    @property
-    def brief(self) -> str:
-        return self.text
-
-
 class Label(NamedTuple):
     """A value that was given, or words."""
 
@@ -94,7 +83,20 @@ class Label(NamedTuple):
 
     @property
     def brief(self) -> str:
-        return _scientific_if_long(self.text)
+        return self.phrase.plain
+
+
+class Gap(NamedTuple):
+    """A cell without a number: no solution, no single one, outside the conditions, or undecided."""
+
+    text: Literal["none", "many", "n/a", "?"]
+    note: str
+    ranges: Label | None = None
+    """Where the conditions hold, which a table shows in place of the mark."""
+
+    @property
+    def brief(self) -> str:
+        return self.text
 
 
 Cell: TypeAlias = Figure | Gap | Label

@@ -213,7 +213,7 @@ def _lay_out(
                 else:
                     headings.append(Heading(name, quantity, group))
                 answers = each.series.answers[offset :: len(settings)]
-                columns.append([a if isinstance(a, Gap) else a[index] for a in answers])
+                columns.append([a.ranges or a if isinstance(a, Gap) else a[index] for a in answers])
     return tuple(headings), tuple(zip(*columns, strict=True))
 
 
@@ -222,7 +222,7 @@ def _marks(everything: Sequence[Series]) -> dict[str, str]:
     marks: dict[str, str] = {}
     for series in everything:
         for index, answer in enumerate(series.answers):
-            if isinstance(answer, Gap):
+            if isinstance(answer, Gap) and not answer.ranges:
                 if answer.note not in marks and len(marks) >= len(ascii_lowercase) - 1:
                     series.answers[index] = answer = answer._replace(note=_OTHER_CAUSES)
                 if answer.note not in marks:

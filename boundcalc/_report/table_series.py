@@ -13,6 +13,7 @@ from boundcalc._model.binding import Binding, bind, check_held, read_values
 from boundcalc._model.expansion import expand
 from boundcalc._numeric.real import DIGITS, as_rational
 from boundcalc._report.table_cells import Figure, Gap, given
+from boundcalc._report.table_ranges import ranges_cell
 from boundcalc._solve import Solution, evaluate_statement, solve_statement
 from boundcalc._solve.evaluation import _safe_side
 from boundcalc._solve.finding import Finding
@@ -36,6 +37,7 @@ class Question:
     integers: frozenset[str]
     digits: int | None
     seconds: float
+    reals: frozenset[str] = frozenset()
 
 
 @dataclass
@@ -50,7 +52,11 @@ class Series:
 
     def differs_from(self, other: "Series") -> bool:
         def shown(answer: Answer) -> object:
-            return answer.text if isinstance(answer, Gap) else [f.value for f in answer]
+            return (
+                (answer.ranges or answer).text
+                if isinstance(answer, Gap)
+                else [f.value for f in answer]
+            )
 
         return any(shown(a) != shown(b) for a, b in zip(self.answers, other.answers, strict=True))
 
@@ -110,8 +116,9 @@ def run_series(
                 ) from None
             answer = Gap("?", f"{_name(statement)} was not settled in the time given.")
         if isinstance(answer, Solution):
-            unsolved.append((index, answer if len(unsolved) < _MOST_REASONS else None))
-            answer = _unsolved(statement, question, answer)
+            solution, answer = answer, _unsolved(statement, question, answer)
+            if not answer.ranges:
+                unsolved.append((index, solution if len(unsolved) < _MOST_REASONS else None))
         series.answers.append(answer)
         step()
     _give_reasons(series, unsolved)
@@ -132,7 +139,7 @@ def _solved(
 ) -> tuple[Figure, ...] | Solution:
     def solve(unknowns: Sequence[str], values: Point) -> Solution:
         return solve_statement(
-            statement, unknowns, values, question.family, integers, question.seconds
+            statement, unknowns, values, question.family, integers, question.seconds, question.reals
         )
 
     solution = solve(question.unknowns, values)
@@ -190,7 +197,9 @@ def _why_not(statement: Statement, error: BoundcalcError) -> str:
 def _unsolved(statement: Statement, question: Question, solution: Solution) -> Gap:
     sought = listed(map(letter, question.unknowns))
     if solution.has_solutions:
-        return Gap("many", f"{_name(statement)} has no least or greatest solution for {sought}.")
+        note = f"{_name(statement)} has no least or greatest solution for {sought}."
+        ranges = ranges_cell(solution._findings[-1], question.digits, not statement.requires)
+        return Gap("many", note, ranges if len(question.unknowns) == 1 else None)
     return Gap("none", f"{_name(statement)} has no solution for {sought}.")
 
 

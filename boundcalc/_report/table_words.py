@@ -249,6 +249,8 @@ def shared_notes(series: Sequence[Series], question: Question) -> Iterator[Phras
             each_use = listed(f"{meaning} in {user}" for meaning, user in uses.items())
             variable = variable_named(name, [each.statement for each in series], question.family)
             yield joined(["One value of ", symbol(variable), prose(f" serves as {each_use}.")])
+    if any(isinstance(a, Gap) and a.ranges for each in series for a in each.answers):
+        yield words("An interval is where the conditions hold, with its ends on the safe side.")
     for variable in empty:
         yield prose(f"With {variable.name} >= {variable.vacuous_from} the guarantee is empty.")
 
@@ -260,7 +262,9 @@ def _is_ever_empty(variable: Variable, figures: Iterable[Figure]) -> bool:
 
 def rounding_note(series: Sequence[Series], question: Question, *, short: bool = False) -> Phrase:
     figures = [f for s in series for a in s.answers if not isinstance(a, Gap) for f in a]
-    if not question.digits and all(type(f.value) is int and f.brief == f.text for f in figures):
+    if not figures or (
+        not question.digits and all(type(f.value) is int and f.brief == f.text for f in figures)
+    ):
         return Phrase()
     ways = {figure.rounding for figure in figures} - {None}
     if short:

@@ -62,6 +62,10 @@ def read_vary(
     return list(found.values())
 
 
+def names_varied(vary: Vary) -> list[str]:
+    return [canonical_name(str(spelling)) for spelling, _ in _pairs(vary)]
+
+
 def whole_in(
     statements: Iterable[Statement], family: Family | None = None, integers: Collection[str] = ()
 ) -> Callable[[str], bool]:

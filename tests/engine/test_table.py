@@ -195,8 +195,10 @@ def test_a_result_is_marked_where_it_does_not_apply():
 
 def test_a_solution_set_without_one_answer_is_described():
     table = bc.table("(m - 5)^2 <= a", "m", vary="a=4")
+    assert (table.rows, table.to_json()["rows"]) == ([[4, [(3, 7)]]], [["4", "[3, 7]"]])
+    table = bc.table("(x-1)*(x-2)*(x-3)*(x-4)*(x-5)*(x-6)*(x-7)*(x-8)*(x-9)*(x-10) <= 0", "x")
     assert table.to_json()["gaps"][0]["mark"] == "many"
-    assert "3 ≤ m ≤ 7" in table.notes[0]
+    assert "9 ≤ x ≤ 10" in table.notes[0]
 
 
 def test_undecided_cells_are_marked_and_many_end_the_table(monkeypatch):
@@ -293,3 +295,32 @@ def test_a_family_for_each_result():
 def test_own_functions_serve_targets_values_and_varied_values():
     table = bc.table("h(x) + y", vary="x=1,h(2)", y="h(3)", let="h(u) = u^2")
     assert [row[1] for row in table.rows] == [10, 25]
+
+
+def test_a_cell_shows_the_ranges_where_no_single_value_answers():
+    table = bc.table("abs(1/(x - a)) > 2", "x", vary="a=4")
+    assert table.to_json()["rows"] == [["4", "(3.5, 4) or (4, 4.5)"]]
+    assert r"$(3.5,\, 4) \cup (4,\, 4.5)$" in table.to_latex()
+    table = bc.table("x^2 + 3*x + c <= 0", "x", vary="c=2,1", reals="x", digits=2)
+    # The roots at c = 1 are (-3 ± sqrt(5))/2, or -2.618 and -0.382, and the ends move inward.
+    assert [row[1] for row in table.to_json()["rows"]] == ["[-2, -1]", "[-2.6, -0.39]"]
+    assert str(bc.table("x^2 + 1 > 0", "x", real="x")).splitlines()[1].strip() == "(-∞, ∞)"
+
+
+def test_the_ends_of_a_narrow_range_do_not_pass_each_other():
+    table = bc.table("abs(x - 1.2345) <= 0.00001", "x", digits=2)
+    assert table.to_json()["rows"] == [["[1.23449, 1.23451]"]]
+
+
+def test_confidence_limits_round_outward_and_reach_the_edge():
+    """Clopper and Pearson's 95% limits for 7 of 20 are 0.15391 and 0.59219 (SciPy's beta.ppf)."""
+    upper = bc.table("binomial_cdf(k, 20, p) <= 0.025", "p", vary="k=7", digits=3)
+    lower = bc.table("1 - binomial_cdf(k - 1, 20, p) <= 0.025", "p", vary="k=7", digits=3)
+    assert [table.to_json()["rows"][0][1] for table in (lower, upper)] == ["0.153", "0.593"]
+    assert bc.table("langford2005.test_set", "p", vary="k=10", m=10, delta=0.05).rows == [[10, 1]]
+
+
+def test_a_cell_outside_the_hypotheses_says_so():
+    table = bc.table("m >= n(n + 1)", "m", vary="n=1,3", where="n >= 2")
+    assert table.rows == [[1, None], [3, 12]]
+    assert "n ≥ 2" in table.notes[0]
