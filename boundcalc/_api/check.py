@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc._api.keywords import with_options
 from boundcalc._api.names import names_of
+from boundcalc._document import Document, Result, joined
 from boundcalc._files import PathLike, read_text
 from boundcalc._formula.letters import GREEK
 from boundcalc._progress import Progress, silent
 from boundcalc._prove import worker
 from boundcalc._prove.decide import DEFAULT_SECONDS, as_request, decide
-from boundcalc._prove.verdict import Verdict, written_out
+from boundcalc._prove.verdict import Verdict, shown, shown_point, written_out
 from boundcalc._values import seconds
 from boundcalc._words import clipped, nearest
 from boundcalc.errors import CertificateError, FileError, InputError, RangeError
@@ -222,7 +223,7 @@ def _arguments(entry: dict[str, Any]) -> dict[str, Any]:
 
 
 @dataclass(frozen=True)
-class BestConstant:
+class BestConstant(Result):
     """It lies between `lower` and `upper`: the claim holds at one and fails at the other."""
 
     name: str
@@ -240,19 +241,18 @@ class BestConstant:
         plain = {key: v for key, v in vars(self).items() if not isinstance(v, Verdict)}
         return {**plain, "witness": self.refutation.witness}
 
-    def __str__(self) -> str:
-        witness = self.refutation.witness
-        domain = ", ".join([*self.proof.where, *(f"whole {name}" for name in self.proof.integers)])
-        lines = [
-            f"The best {self.name} lies between {self.lower} and {self.upper}.",
-            f"Claim: {self.claim}",
-            f"Proved for {self.name} = {self.proved_at}" + (f", with {domain}." if domain else "."),
-            f"Refuted for {self.name} = {self.refuted_at}"
-            + (f", at {written_out(witness)}." if witness else "."),
+    def document(self) -> Document:
+        whole = (f"whole {name}" for name in self.proof.integers)
+        domain = joined([*map(shown, self.proof.where), *whole], ", ")
+        proved, refuted = (shown_point({self.name: at}) for at in (self.proved_at, self.refuted_at))
+        body = [
+            "Claim: " + shown(self.claim),
+            joined(["Proved for " + proved, domain], ", with ") + ".",
+            joined(["Refuted for " + refuted, shown_point(self.refutation.witness)], ", at ") + ".",
         ]
-        return "\n".join(
-            lines + ["No closer value was proved in the time given."] * (not self.is_tight)
-        )
+        headline = "The best " + shown(self.name) + f" lies between {self.lower} and {self.upper}."
+        notes = [] if self.is_tight else ["No closer value was proved in the time given."]
+        return Document(headline, body, notes)
 
 
 @with_options

@@ -1,13 +1,16 @@
 """What the prover answers."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from boundcalc._document import Block, Document, Phrase, Result, Section, joined, maths, words
 from boundcalc._files import PathLike
+from boundcalc._formula.reading import read
 from boundcalc._prove import worker
 from boundcalc._stored import write_json
 from boundcalc._words import listed
-from boundcalc.errors import NoSolutionError
+from boundcalc.errors import InputError, NoSolutionError
 
 _SECONDS_TO_EXPLAIN = 60
 
@@ -16,8 +19,20 @@ def written_out(values: dict[str, str]) -> str:
     return ", ".join(f"{name} = {value}" for name, value in values.items())
 
 
+def shown(text: str | None) -> Phrase:
+    """The prover's text as it stands, typeset where it is a formula."""
+    try:
+        return maths(read(text or ""), plain=text)
+    except InputError:
+        return words(text or "")
+
+
+def shown_point(values: dict[str, str] | None) -> Phrase:
+    return joined((shown(f"{name} = {value}") for name, value in (values or {}).items()), ", ")
+
+
 @dataclass(frozen=True)
-class Verdict:
+class Verdict(Result):
     """`proved` on the whole domain, `refuted` at an exact witness, or `unknown`.
 
     Formulas and numbers are text in the formula language. Only a proof is truthy.
@@ -67,41 +82,37 @@ class Verdict:
         values = {key: getattr(self, key) for key in [*keys, "notes", "seconds"]}
         return {key: list(v) if isinstance(v, tuple) else v for key, v in values.items()}
 
-    def __str__(self) -> str:
-        whole = [f"whole {listed(self.integers)}"] if self.integers else []
-        domain = ", ".join([*self.where, *whole])
-        lines = [
-            f"{self.verdict.capitalize()}: {self.claim}" + (f"   for {domain}" if domain else "")
-        ]
-        lines[0] += f"   as {self.limit}" if self.limit else ""
+    def document(self) -> Document:
+        whole = f"whole {listed(self.integers)}" if self.integers else ""
+        domain = joined([*map(shown, self.where), whole], ", ")
+        headline = f"{self.verdict.capitalize()}: " + shown(self.claim)
+        headline += "   for " + domain if domain else ""
+        headline += f"   as {self.limit}" if self.limit else ""
+        return Document(headline, list(self._grounds()), self.notes)
+
+    def _grounds(self) -> Iterator[Block]:
+        link = words("It") if self.fails == self.claim else shown(self.fails)
+        point = shown_point(self.witness)
         if self.verdict == "proved":
-            lines += [f"Constant: {self.constant}"] if self.constant else []
+            yield self.constant and "Constant: " + shown(self.constant)
             if self.limit:
-                lines.append(f"Threshold: {self.threshold or 'one exists, by the leading term'}")
-            lines.append("The checker replayed every step of the proof.")
+                yield "Threshold: " + (shown(self.threshold) or "one exists, by the leading term")
+            yield "The checker replayed every step of the proof."
         elif self.along:
-            link = "It" if self.fails == self.claim else self.fails
             constant = ", whatever the constant" if "~" in str(self.fails) else ""
-            lines.append(f"{link} fails in the end{constant}, along the path")
-            lines.append(f"  {written_out(self.witness or {})},   as {self.along}.")
+            path = point + f",   as {self.along}."
+            yield Section(link + f" fails in the end{constant}, along the path", [path])
         elif self.verdict == "refuted":
-            link = "It" if self.fails == self.claim else self.fails
-            lines.append(
-                f"{link} fails{' at ' + written_out(self.witness) if self.witness else ''}:"
-            )
-            lines += [f"  left side  = {self.left}", f"  right side = {self.right}"]
+            sides = [f"left side  = {self.left}", f"right side = {self.right}"]
+            yield Section(joined([link + " fails", point], " at ") + ":", sides)
         else:
-            lines += [f"Established: {part}" for part in self.established]
-            lines += [f"Left open: {part}" for part in self.left_open]
+            yield from (f"Established: {part}" for part in self.established)
+            yield from (f"Left open: {part}" for part in self.left_open)
             sampled = f"No counterexample in {self.samples:,} samples"
             if self.smallest_margin_at:
                 at = written_out(self.smallest_margin_at)
                 sampled += f"; the smallest margin was {self.smallest_margin}, at {at}"
-            lines.append(f"{sampled}. That is not a proof.")
-        return "\n".join([*lines, *self.notes])
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
+            yield f"{sampled}. That is not a proof."
 
     def explain(self, format: Literal["text", "latex"] = "text") -> str:
         """The argument, step by step. The LaTeX form needs only amsmath and amssymb."""

@@ -48,3 +48,23 @@ def test_the_list_says_first_what_a_result_is_for(cli):
     (line,) = (line for line in cli("list").out.splitlines() if line.startswith("thm14 "))
     assert line.split(maxsplit=1)[1].startswith("Examples per task")
     assert line.endswith("repaired, see E4")
+
+
+@pytest.mark.parametrize(
+    ("call", "typeset"),
+    [
+        (lambda: bc.check("sqrt(x) <= 1 + x", "x > 0", timeout=30), r"\sqrt{x}"),
+        (lambda: bc.check("sqrt(x) <= x", "x > 0", timeout=30), r"\sqrt{x}"),
+        (lambda: bc.tighten("sqrt(x) <= c + x", "c", "x > 0", tolerance=0.01), r"\sqrt{x}"),
+        (lambda: bc.solve("m >= 1/eps", "m", eps=0.1), "10"),
+        (lambda: bc.solve_symbolic("m*eps >= 1", "m", where="eps > 0"), r"\varepsilon"),
+        (lambda: bc.evaluate("sqrt(x)", x=4), "2"),
+        (lambda: bc.table("sqrt(x)", vary="x=4"), r"\sqrt{x}"),
+        (lambda: bc.plan(n=3, **FINITE), "examples per task"),
+        (lambda: bc.show("thm3"), r"\varepsilon"),
+    ],
+)
+def test_a_result_shows_itself_in_a_notebook(call, typeset):
+    shown = call()._repr_markdown_()
+    assert typeset in shown
+    assert "```" not in shown
