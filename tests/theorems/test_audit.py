@@ -258,7 +258,7 @@ def test_your_own_family_is_tested(tmp_path):
     losses, huge = Family([[[0.5, 0.25]]]), Family([[[1] * 2500, [0] * 2500]])
     found = bc.audit("lem9", families=[tmp_path / "mine.json", losses, huge], samples=0)
     assert found.passed
-    assert found["lem9"].repaired.details[2:] == (
+    assert found["lem9"].repaired.details[-3:] == (
         "Your family 1 passes 4 cases.",
         "Your family 2 gives no case of this test.",
         "Your family 3 is too large for this test.",
