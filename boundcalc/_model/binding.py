@@ -39,7 +39,7 @@ Given = Mapping[str, FormulaLike | fmpq | Real]
 
 _canonical = lru_cache(maxsize=1024)(canonical_name)
 _LIST_OR_RANGE = re.compile(r"\[?[\d.e/-]+(,\s*[\d.e/-]+)+\]?|\d[\d.e/-]{0,40}\.\.\d.*")
-_WIDTHS = re.compile(r"[(\[]?\s*[\w.-]+(\s*,\s*[\w.-]+)+\s*,?[)\]]?")
+_WIDTHS = re.compile(r"[(\[]?\s*[\w.-]+((\s*[,;]\s*|\s+(?=\d))[\w.-]+)+\s*,?[)\]]?")
 _MOST_LAYERS = 40
 _NUMBER_WITH_COMMAS = re.compile(r"\d{1,3}(,\d{3})+(\.\d+)?|0,\d+")
 
@@ -141,8 +141,13 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
 def _by_layer(given: Given) -> Iterable[tuple[str, object]]:
     """The values, with a list of widths spread over one variable for each layer."""
     widths: object = given.get(LETTERS.widths)
+    if isinstance(widths, str) and re.fullmatch(r"\d+([-x]\d+)+", widths):
+        raise InputError(
+            f"write {LETTERS.widths} with commas, as in {LETTERS.widths}=6,6,3, and leave the "
+            f"inputs out of it; got {clipped(widths)}."
+        )
     if isinstance(widths, str) and _WIDTHS.fullmatch(widths):
-        widths = re.findall(r"[^][(),\s]+", widths)
+        widths = re.findall(r"[^][(),;\s]+", widths)
     if not isinstance(widths, list | tuple) and getattr(widths, "ndim", 0) != 1:
         return given.items()
     layers = items(widths, LETTERS.widths, _MOST_LAYERS)
