@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from boundcalc._api.keywords import with_options
 from boundcalc._files import PathLike
-from boundcalc._paper.judging import DEFAULT_SECONDS, judge, links_of, steps_of
+from boundcalc._paper.judging import DEFAULT_SECONDS, Finding, Step, judge, links_of, steps_of
 from boundcalc._paper.reports.review import Review
 from boundcalc._paper.results import Link
 from boundcalc._paper.running import Runner
@@ -15,7 +15,8 @@ from boundcalc._paper.source import read_manuscript
 from boundcalc._processes import check_workers
 from boundcalc._progress import Progress, silent
 from boundcalc._values import seconds
-from boundcalc.errors import FileError
+from boundcalc._words import clipped
+from boundcalc.errors import BoundcalcError, FileError
 
 if TYPE_CHECKING:
     from boundcalc._project.project import Project
@@ -52,7 +53,18 @@ def referee(
             " ".join([f"{paper} holds no text. Name the main file.", *manuscript.notes])
         )
     steps = steps_of(manuscript.documents, said)
-    checks = {step.key: partial(judge, step, runner.seconds) for step in steps if step.is_open}
+    checks = {step.key: partial(_judged, step, runner.seconds) for step in steps if step.is_open}
     findings, notes = runner.run(checks, progress)
     links = tuple(links_of(steps, findings))
     return Review(Path(paper).resolve().name, links, (*manuscript.notes, *notes), runner)
+
+
+def _judged(step: Step, seconds: float) -> Finding:
+    """Papers hold every kind of formula, and a fault of ours on one must cost only that link."""
+    try:
+        return judge(step, seconds)
+    except Exception as error:
+        if type(error) is BoundcalcError:  # The prover cannot start.
+            raise
+        cause = clipped(f"{type(error).__name__}: {error}")
+        return {"verdict": "unknown", "reason": f"boundcalc failed on it ({cause})"}

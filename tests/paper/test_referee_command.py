@@ -45,6 +45,16 @@ def test_a_rerun_after_the_mend_checks_that_link_alone(paper, monkeypatch):
     assert review.links[-1].verdict == "proved"
 
 
+def test_a_fault_on_one_link_costs_only_that_link(paper, monkeypatch):
+    judge = referee.judge
+    monkeypatch.setattr(
+        referee, "judge", lambda step, t: 1 / 0 if step.link.line == LINE - 1 else judge(step, t)
+    )
+    review = bc.referee(paper, timeout=30, cache=False)
+    assert [link.verdict for link in review.links[-2:]] == ["unknown", "suspect"]
+    assert "ZeroDivisionError" in review.links[-2].reason
+
+
 def test_the_author_answers_in_a_comment_a_project_or_an_option(cli, paper):
     answer = f"accept paper.tex:{LINE} as a test"
     head = 'format = "boundcalc-project"\nversion = 1\n'

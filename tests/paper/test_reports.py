@@ -48,7 +48,7 @@ def review():
 
 def test_the_terminal_leads_with_the_suspects_and_ends_with_the_tally(review):
     lines = str(review).splitlines()
-    assert lines[0] == "tex/my proofs.tex:12: suspect (Proof of Lemma 1)"
+    assert lines[0] == "tex/my proofs.tex:12: suspect, in Proof of Lemma 1"
     assert "  assuming  a > 0 (stated, line 9)" in lines
     assert "  fails at  a = 1, b = 1" in lines
     assert lines[-1] == (

@@ -14,6 +14,7 @@ from boundcalc._paper.reports import wording
 from boundcalc._paper.reports.mathml import typeset
 from boundcalc._paper.results import Link, LinkVerdict
 
+_NO_PROOF = "It was accepted, but not written out in time. Raise the timeout to see it."
 _MARKS = {"suspect": "✗", "proved": "✓", "argument": "§", "unknown": "?", "unread": "–"}
 
 
@@ -110,6 +111,6 @@ def _details(link: Link, proof: str) -> Iterator[tuple[str, str]]:
     yield "Mended", code(link.mend)
     yield "Reduced", "".join(remarked(_sentence(r.step), r.kind) for r in link.reductions)
     yield "Assuming", "".join(remarked(code(", ".join(each)), origin) for origin, each in facts)
-    yield "Proof", f"<pre>{escape(proof)}</pre>" if proof else ""
+    yield "Proof", f"<pre>{escape(proof)}</pre>" if proof else _NO_PROOF if link.claim else ""
     source = code(f"{link.left} {link.sign} {link.right}")
     yield "Source", remarked(source, wording.place(link))
