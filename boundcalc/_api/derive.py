@@ -16,7 +16,8 @@ from boundcalc._api.targets import (
 from boundcalc._derive.comparison import compare
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import premise
-from boundcalc._formula.reading import FormulaLike
+from boundcalc._derive.shelf import DerivedCatalog
+from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Family, Statement
 from boundcalc._solve import evaluate_statement
 from boundcalc._words import listed
@@ -41,6 +42,7 @@ def derive(
     repaired: bool = False,
     printed: bool = False,
     start: str | Statement | None = None,
+    let: Let = (),
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
 ) -> Derivation:
@@ -51,7 +53,8 @@ def derive(
     """
     catalog = catalog_or_default(catalog)
     form_of(repaired, printed)
-    result = _result(target, catalog)
+    own = None if start is not None else _own(str(target).strip(), catalog)
+    result = own.statement if own is not None else _result(target, catalog)
 
     def form(statement: Statement) -> Statement:
         return (statement.repaired or statement) if repaired else statement
@@ -59,17 +62,24 @@ def derive(
     if start is not None:
         direct = compare(premise(form(_result(start, catalog))), form(result))
         found = replace(direct, remarks=(_FORMULAS_ONLY,))
+    elif own is not None:
+        found = own
     elif result.id in IDS and result.id in catalog:
         catalog = catalog.replacing(result)
         found = replay(result.id, catalog, repaired)
     else:
         raise InputError(_why_none(result))
-    given = joined(values, keywords)
+    given = joined(values, keywords, let)
     if given or family:
         found = replace(found, figures=(*_figures(found, given, family_of(family, catalog)),))
     earlier: dict[Statement, Derivation] = {}
     _replay_premises(found, catalog, repaired, earlier)
     return replace(found, earlier=tuple(earlier.values()))
+
+
+def _own(name: str, catalog: Catalog) -> Derivation | None:
+    """A project's derivation."""
+    return catalog.derivation(name) if isinstance(catalog, DerivedCatalog) else None
 
 
 def _result(target: Target, catalog: Catalog) -> Statement:
@@ -92,8 +102,9 @@ def _result(target: Target, catalog: Catalog) -> Statement:
 def _why_none(statement: Statement) -> str:
     return (
         f"no derivation of {statement.id} is on record, and derive does not search for one. "
-        "It can test whether one result follows directly from another (--from RESULT), and "
-        f"boundcalc.steps can chain steps in Python. On record: {listed(IDS)}."
+        "It can test whether one result follows directly from another (--from RESULT). Chain "
+        "steps under [derivations] in a project file, or with boundcalc.steps. "
+        f"On record: {listed(IDS)}."
     )
 
 
@@ -101,7 +112,13 @@ def _replay_premises(
     derivation: Derivation, catalog: Catalog, repaired: bool, done: dict[Statement, Derivation]
 ) -> None:
     for used in derivation.premises:
-        if used.id in IDS and used.id in catalog and used not in done:
+        if used not in done and (written := _own(used.id, catalog)) not in (None, derivation):
+            assert written is not None
+            if written not in done.values():
+                done[used] = written
+                _replay_premises(written, catalog, repaired, done)
+                done[used] = done.pop(used)
+        elif used.id in IDS and used.id in catalog and used not in done:
             own = replay(used.id, catalog, repaired or used.is_repair)
             if own.statement is used:
                 _replay_premises(own, catalog, repaired or used.is_repair, done)

@@ -46,6 +46,8 @@ def named_result(target: Target, catalog: Catalog | None = None) -> Statement | 
     """The statement that the target is or names, or None if the target is a formula."""
     if isinstance(target, Statement):
         return target
+    if derived := getattr(target, "as_statement", None):
+        return named_result(derived())
     if not isinstance(target, str) or re.search(r"[<>=*/^+\\]", target):
         return None
     catalog = catalog_or_default(catalog)

@@ -19,17 +19,24 @@ def configure(parser: Parser) -> None:
     parser.add_argument(
         "--from", dest="start", metavar="RESULT", help="test whether it follows directly from this"
     )
-    add_latex_output(parser)
+    add_latex_output(parser, endings=[".md"])
+    parser.add_argument("--bare", action="store_true", help="the steps alone, as an align block")
+    parser.add_let()
 
 
 def run(args: argparse.Namespace) -> Outcome:
     import boundcalc as bc
 
     found = bc.derive(
-        args.target, assignments(args.values), start=args.start, **target_options(args)
+        args.target,
+        assignments(args.values),
+        start=args.start,
+        let=args.let,
+        **target_options(args),
     )
     if wants_latex(args):
-        text = found.to_latex(full=args.all, standalone=args.standalone)
+        text = found.to_latex(full=args.all, standalone=args.standalone, bare=args.bare)
     else:
         text = found.to_text(full=args.all)
-    return delivered(args, Outcome(text, found.to_json(), _STATUSES.get(found.verdict, Status.OK)))
+    outcome = Outcome(text, found.to_json(), _STATUSES.get(found.verdict, Status.OK))
+    return delivered(args, outcome, others={".md": found.to_markdown})

@@ -14,11 +14,11 @@ from boundcalc._formula import reading, tree
 from boundcalc._formula.reading import FormulaLike, to_sympy
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number, Relation
-from boundcalc._model import Variable
+from boundcalc._model import Source, Statement, Variable
 from boundcalc._model.variable import Range
 from boundcalc._prove.algebra import same
 from boundcalc._words import clipped
-from boundcalc.errors import FormulaError, InputError
+from boundcalc.errors import FormulaError, InputError, UndecidedError
 
 Formulas = FormulaLike | Sequence[FormulaLike]
 Relations = tuple[Relation, ...]
@@ -68,6 +68,22 @@ class Bound(wording.InSteps):
         found = {check.status for check in self.checks}
         return "refuted" if "refuted" in found else "unproved" if "unproved" in found else "proved"
 
+    def as_statement(self, id: str = "the derived bound", title: str = "") -> Statement:
+        """For `solve`, `table`, `plot` and `plan`. Raises `UndecidedError` unless it is proved."""
+        if faults := [check for check in self.checks if not check]:
+            raise UndecidedError(f"{id} is not established: {faults[0]}.")
+        replaced = {name for step in self.steps for name in step.replaced}
+        for name in names_in(self):
+            own = setting(self).variable(name)
+            calls = (p for line in lines_of(self) for p in tree.walk(line.tree))
+            fewest = min(len(part.args) for part in calls if tree.name_of(part) == name)
+            if moved := replaced.intersection((*own.parameters[fewest:], *own.varies_with)):
+                raise InputError(
+                    f"{name} changes with {min(moved)}, which a step replaced, so a family would "
+                    f"fill it in wrongly. Substitute a formula or another name for {name}."
+                )
+        return stated(self, id, title)
+
     def to_json(self) -> dict[str, Any]:
         return {
             "status": self.status,
@@ -94,6 +110,42 @@ class Bound(wording.InSteps):
 
     def __repr__(self) -> str:
         return f"<Bound after {len(self.steps)} steps: {self.status}>"
+
+
+def stated(bound: Bound, id: str, title: str = "") -> Statement:
+    """What the bound says, proved or not, with what its premises suppose and define."""
+    premises = list(dict.fromkeys(step.premise for step in bound.steps if step.premise))
+    replaced = {name for step in bound.steps for name in step.replaced}
+    definitions = {d.name: d for premise in premises for d in premise.definitions}
+    kept = [
+        d
+        for name, d in definitions.items()
+        if replaced.isdisjoint(
+            {name, *tree.variables(d.tree)} - {*setting(bound).variable(name).parameters}
+        )
+    ]
+    argued = [step.note for step in bound.steps if step.kind == "argument"]
+    statuses = {premise.status for premise in premises} | ({"cited"} if argued else set())
+    families = {premise.family for premise in premises}
+    chance = bound.probability
+    return Statement(
+        id,
+        title,
+        Source(id),
+        notation=list(bound.variables.values()),
+        hypotheses=list(dict.fromkeys(each for premise in premises for each in premise.hypotheses)),
+        assumes=bound.assumed,
+        requires=bound.required,
+        sense="" if chance is None else f"with probability at least {to_text(chance)}",
+        concludes=bound.concluded,
+        definitions=kept,
+        family=families.pop() if len(families) == 1 and not replaced else None,
+        side="lower" if any(premise.side == "lower" for premise in premises) else "upper",
+        follows_from=[premise.id for premise in premises],
+        remarks=[f"Argued, not machine-checked: {note}" for note in argued],
+        status="fails" if "fails" in statuses else "cited" if "cited" in statuses else "holds",
+        errata=list(dict.fromkeys(e for p in premises if p.status == "fails" for e in p.errata)),
+    )
 
 
 def _by_role(bound: Bound) -> list[tuple[Role, Relations]]:

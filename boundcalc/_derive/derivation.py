@@ -19,8 +19,10 @@ from boundcalc._document import (
     as_text,
     latex_page,
 )
+from boundcalc._document.latex import aligned_latex
 from boundcalc._model import Statement
 from boundcalc._words import listed
+from boundcalc.errors import UndecidedError
 
 Verdict = Literal["derived", "partial", "unproved", "fails"]
 
@@ -103,6 +105,12 @@ class Derivation(wording.InSteps):
     def __bool__(self) -> bool:
         return self.verdict == "derived"
 
+    def as_statement(self) -> Statement:
+        """The outcome, for `solve`, `table`, `plot` and `plan`. It may be sharper than print."""
+        if self.stopped:
+            raise UndecidedError(f"{self.statement.id} is not established: {self.stopped}.")
+        return self.outcome.as_statement(self.statement.id, self.statement.title)
+
     def to_json(self) -> dict[str, Any]:
         outcome = self.outcome.to_json()
         return {
@@ -129,7 +137,7 @@ class Derivation(wording.InSteps):
         body: list[Block] = [Section("", wording.sentences(self.problems, names))]
         body += wording.sentences(self._summary(), names)
         body += [BLANK, *layout(self.steps, names)] if self.steps else []
-        compared = [wording.checks(self.comparison, names)] if self.steps else []
+        compared = [wording.checks(self.comparison, names)] if self.comparison else []
         sections = {
             "Outcome": [wording.lines(lines_of(self.outcome), names)] if self.steps else [],
             f"Compared with {self.statement.name}": compared,
@@ -138,7 +146,7 @@ class Derivation(wording.InSteps):
         }
         for title, blocks in sections.items():
             body += [BLANK, Section(title, blocks, indent=4)] if blocks else []
-        return Document(self._headline(), body)
+        return Document(phrase(self._headline()), body)
 
     def _headline(self) -> str:
         name, premises = self.statement.name, listed(dict.fromkeys(p.name for p in self.premises))
@@ -163,10 +171,11 @@ class Derivation(wording.InSteps):
         if statement in seen:
             return phrase(f"{statement.name}: see above")
         seen.add(statement)
-        own = [d for d in (*self.earlier, self) if d.statement is statement]
+        own = [d for d in (*self.earlier, self) if d.statement.name == statement.name]
         verdict = _VERDICTS[own[0].verdict] if own else "taken as given"
         below = [self._outline(premise, seen) for d in own[:1] for premise in d.premises]
-        return Section(f"{statement.name}: {verdict}{_STATUSES.get(statement.status, '')}", below)
+        title = f"{statement.name}: {verdict}{_STATUSES.get(statement.status, '')}"
+        return Section(phrase(title), below)
 
     def _documents(self, full: bool, layout: wording.Layout) -> list[Document]:
         return [each.laid_out(layout) for each in (*(self.earlier if full else ()), self)]
@@ -175,9 +184,14 @@ class Derivation(wording.InSteps):
         """With `full`, the earlier derivations come first."""
         return "\n\n\n".join(map(as_text, self._documents(full, wording.steps)))
 
-    def to_latex(self, *, full: bool = False, standalone: bool = False) -> str:
-        """For amsmath, amssymb and graphicx. With `standalone`, a whole document."""
+    def to_latex(self, *, full: bool = False, standalone: bool = False, bare: bool = False) -> str:
+        """For amsmath, amssymb and graphicx. `standalone` is a whole document, and `bare` the
+        steps alone, as one align block."""
         body = "\n\n".join(map(as_latex, self._documents(full, wording.aligned)))
+        if bare:
+            if self.verdict in ("fails", "unproved"):
+                raise UndecidedError(f"{self._headline()} Its steps alone would hide that.")
+            body = aligned_latex(wording.rows(self.steps, notation(self.outcome.variables)))
         return latex_page(body) if standalone else body
 
     def __repr__(self) -> str:

@@ -35,6 +35,8 @@ class Step:
     checks: tuple[Check, ...] = ()
     note: str = ""
     premise: Statement | None = None
+    replaced: tuple[str, ...] = ()
+    """The variables that it put something in place of."""
 
     def to_json(self) -> dict[str, Any]:
         return {

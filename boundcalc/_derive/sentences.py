@@ -1,15 +1,19 @@
 """Sentences that hold formulas, so that those are typeset as mathematics."""
 
+import re
 from collections.abc import Iterable, Mapping
 from itertools import zip_longest
 
-from boundcalc._document import Phrase, joined, maths, prose
+from boundcalc._document import Phrase, joined, maths, prose, typeset
+from boundcalc._formula.latex import name_to_latex
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula
 from boundcalc._model import Variable
 from boundcalc._words import listed
 
 Notation = Mapping[str, str]
+
+_SUBSCRIPTED = re.compile(r"\b([A-Za-z]{1,4}_[A-Za-z]{6,})\b")
 
 
 class Sentence(str):
@@ -41,7 +45,13 @@ def series(items: Iterable[str | Formula], between: str | None = None) -> Senten
 
 def phrase(text: str, names: Notation | None = None) -> Phrase:
     parts = text.parts if isinstance(text, Sentence) else (text,)
-    return joined(prose(p) if isinstance(p, str) else maths(p, names) for p in parts)
+    return joined(_prose(p) if isinstance(p, str) else maths(p, names) for p in parts)
+
+
+def _prose(text: str) -> Phrase:
+    """A name with a subscript is mathematics, however long it is."""
+    pieces = enumerate(_SUBSCRIPTED.split(text))
+    return joined(typeset(p, name_to_latex(p)) if at % 2 else prose(p) for at, p in pieces)
 
 
 def notation(variables: Mapping[str, Variable], *, functions: bool = True) -> Notation:

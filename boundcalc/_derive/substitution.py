@@ -106,7 +106,10 @@ def put(
     words = [say("{} → {}", head(old.variable(name)), v) for name, v in formulas.items()]
     words += [say("where {}" if words else "{}", series(added))] if added else []
     title = say("{} {}", verb, series(words, ", "))
-    return advance(bound, after, title, checks, because=because, tidied=tidied)
+    after = advance(bound, after, title, checks, because=because, tidied=tidied)
+    return replace(
+        after, steps=(*after.steps[:-1], replace(after.steps[-1], replaced=(*formulas,)))
+    )
 
 
 def known_name(bound: Bound, name: str) -> str:

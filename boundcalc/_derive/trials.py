@@ -50,7 +50,8 @@ class Span(NamedTuple):
         place = np.clip(random.uniform(-0.5, 1.5, _DRAWS), 0, 1)
         if low == -math.inf:
             if high == math.inf:
-                return random.choice([-1, 1], _DRAWS) * _SMALL * (large / _SMALL) ** place
+                sizes = _SMALL * (large / _SMALL) ** place
+                return np.where(random.random(_DRAWS) < 0.5, sizes, -sizes)
             return -Span(-high, math.inf, self.has_high, False).draws(random, large)
         width = high - low
         most = large * max(1, low) if high == math.inf else width / (1 if self.has_high else 2)

@@ -51,16 +51,21 @@ def steps(taken: Sequence[Step], names: Notation) -> Iterator[Block]:
         yield Section(phrase(title, names), body, indent=4)
 
 
-def aligned(taken: Sequence[Step], names: Notation) -> Iterator[Block]:
-    """The steps as one display with a reason on each row, and then what each rests on."""
-    rows: list[list[Phrase | str]] = []
+def rows(taken: Sequence[Step], names: Notation) -> Aligned:
+    """The steps as one display, with a reason on each row."""
+    found: list[list[Phrase | str]] = []
     for number, step in enumerate(taken, start=1):
         reason = phrase(say("{}. {}{}", str(number), step.title, LABELS[step.kind]), names)
         for role, formula in step.lines:
-            rows.append([_SHORT_ROLES[role], maths(formula, names), reason])
+            found.append([_SHORT_ROLES[role], maths(formula, names), reason])
             reason = phrase(f"by step {number}")
-        rows += [] if step.lines else [["", "", reason]]
-    yield Aligned(rows)
+        found += [] if step.lines else [["", "", reason]]
+    return Aligned(found)
+
+
+def aligned(taken: Sequence[Step], names: Notation) -> Iterator[Block]:
+    """The display, and then what each step rests on."""
+    yield rows(taken, names)
     for number, step in enumerate(taken, start=1):
         if step.note or step.checks:
             yield Section(f"Step {number}", [phrase(step.note, names), checks(step.checks, names)])

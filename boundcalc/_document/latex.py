@@ -99,7 +99,7 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
             case Display():
                 yield _display(block)
             case Aligned():
-                yield _aligned(block)
+                yield aligned_latex(block)
             case Rows():
                 yield from _grid(block)
             case Section(title, body):
@@ -120,7 +120,7 @@ def _in_maths(formula: Phrase) -> str:
     )
 
 
-def _aligned(block: Aligned) -> str:
+def aligned_latex(block: Aligned) -> str:
     rows, has_reasons = [], any(reason for _, _, reason in block.grid())
     for word, formula, reason in block.grid():
         latex = _in_maths(formula)

@@ -33,7 +33,7 @@ CLAIM_SECONDS = 30.0
 # The names that families fill in, and the two that mean the same in every paper. The others are
 # left free: in another paper n may count examples, and C may be a constant.
 _COMMON_NAMES = ("eps", "delta", "d_H", "logC", "logC_n", "logC_star", "logPi")
-_COMMON = tuple(variable for variable in NOTATION if variable.name in _COMMON_NAMES)
+COMMON = tuple(variable for variable in NOTATION if variable.name in _COMMON_NAMES)
 _ENTRY_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_.-]{0,79}")
 
 
@@ -154,7 +154,7 @@ def _definitions(
 
 def read_catalog(document: Entry, variables: Sequence[Variable]) -> Catalog:
     """The built-in entries, followed by the file's."""
-    notation, papers, catalog = [*_COMMON, *variables], read_papers(document), CATALOG
+    notation, papers, catalog = [*COMMON, *variables], read_papers(document), CATALOG
     for name, entry in named_entries(document, "families").items():
         entry.allow("title", "definitions", "upper", "lower", "assumes", "let")
         assumes, sides = _conditions(entry, "assumes", notation), ("both", "upper", "lower")

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc._api.check import Verdict, check_claim
 from boundcalc._api.targets import joined
+from boundcalc._derive.derivation import Derivation
 from boundcalc._files import PathLike, built, sweep_drafts
 from boundcalc._formula.names import canonical_name
 from boundcalc._model import Catalog
 from boundcalc._model.binding import read_values
 from boundcalc._progress import Progress, silent
-from boundcalc._project import declarations, outputs, requests
+from boundcalc._project import declarations, derivations, outputs, requests
 from boundcalc._project.declarations import Claim, named_entries
 from boundcalc._project.document import read_document
 from boundcalc._project.report import BuildReport, FileState
@@ -43,13 +44,17 @@ class Project:
 
     def __init__(self, path: Path) -> None:
         document = read_document(path)
-        document.allow("format", "version", "let", *_SECTIONS, "output", "referee")
+        document.allow("format", "version", "let", *_SECTIONS, "derivations", "output", "referee")
         variables = declarations.read_variables(document)
         self.path = path
         referee = document.part("referee")
         referee.allow("answers")
         self.answers = tuple(referee.texts("answers"))
-        self.catalog: Catalog = declarations.read_catalog(document, variables)
+        self._derivations = named_entries(document, "derivations")
+        self._derived = derivations.with_derivations(
+            declarations.read_catalog(document, variables), self._derivations, variables
+        )
+        self.catalog: Catalog = self._derived
         self._claims = named_entries(document, "claims")
         for name, entry in self._claims.items():
             if name in self.catalog:
@@ -90,6 +95,13 @@ class Project:
             ]
             for name, request in self._tables.items()
         }
+        self._derivation_paths = {
+            name: [
+                outputs.output_path(item, "output", (".tex", ".md"), taken)
+                for item in entry.items("output")
+            ]
+            for name, entry in self._derivations.items()
+        }
 
     def __repr__(self) -> str:
         return f"<Project {self.path}>"
@@ -112,6 +124,14 @@ class Project:
             hint = did_you_mean(name, self._tables)
             raise UnknownNameError(f"{self.path} has no table '{clipped(name)}'.{hint}")
         return self._tables[name].run()
+
+    def derivation(self, name: str) -> Derivation:
+        """One of the file's derivations, replayed. `name` may be the bound it is compared with."""
+        found = self._derived.derivation(name)
+        if found is None:
+            hint = did_you_mean(name, self._derivations)
+            raise UnknownNameError(f"{self.path} has no derivation '{clipped(name)}'.{hint}")
+        return found
 
     def check(self, name: str, timeout: float | None = None) -> Verdict:
         """One of the file's claims, in its own time limit unless `timeout` is given."""
@@ -147,6 +167,7 @@ class Project:
         def report(*_: int) -> None:
             progress(len(numbers) + len(tables) + len(verdicts), jobs)
 
+        derived = {name: self.derivation(name) for name in self._derivations}
         for name, request in self._numbers.items():
             numbers[name] = requests.quoted_number(request)
             report()
@@ -165,7 +186,7 @@ class Project:
                 sweep_drafts(path)
         state: FileState = "written" if write else "stale"
         states: dict[Path, FileState] = {p: state if p in changed else "current" for p in files}
-        return BuildReport(verdicts, numbers, tables, states)
+        return BuildReport(verdicts, numbers, tables, states, derived)
 
     def _files(self, numbers: Mapping[str, Number], tables: Mapping[str, Table]) -> dict[Path, str]:
         asked = [*self._numbers.values(), *self._tables.values()]
@@ -187,4 +208,11 @@ class Project:
                     files[path] = tables[name].render(
                         format, standalone and format == "latex", width
                     )
+        for name, paths in self._derivation_paths.items():
+            found, entry = self.derivation(name), self._derivations[name]
+            page = {key: entry.flag(key) for key in ("standalone", "bare")}
+            for path in paths:
+                is_latex = path.suffix.lower() == ".tex"
+                with entry.blamed():
+                    files[path] = found.to_latex(**page) + "\n" if is_latex else found.to_markdown()
         return {path: built(path, content) for path, content in files.items()}

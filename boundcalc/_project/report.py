@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
+from boundcalc._derive.derivation import Derivation
 from boundcalc._document import Document, Result, Rows
 from boundcalc._project.requests import Number
 from boundcalc._prove.verdict import Verdict
@@ -13,20 +14,23 @@ from boundcalc._report.table import Table
 from boundcalc._words import listed
 
 FileState = Literal["written", "current", "stale"]
+_AS_CLAIMS = {"fails": "refuted", "unproved": "unknown"}
 
 
 @dataclass(frozen=True, repr=False)
 class BuildReport(Result):
-    """True only if every claim is proved, every table is settled and no file is stale."""
+    """True only if every claim and derivation is proved, every table settled and no file stale."""
 
     claims: Mapping[str, Verdict]
     numbers: Mapping[str, Number]
     tables: Mapping[str, Table]
     files: Mapping[Path, FileState]
+    derivations: Mapping[str, Derivation] = field(default_factory=dict)
 
     @property
     def outcome(self) -> Literal["passed", "failed", "undecided"]:
-        verdicts = {verdict.verdict for verdict in self.claims.values()}
+        verdicts: set[str] = {verdict.verdict for verdict in self.claims.values()}
+        verdicts |= {_AS_CLAIMS.get(each.verdict, "proved") for each in self.derivations.values()}
         tables = self.tables.values()
         has_empty_table = any(table.is_decided and not table.has_figures for table in tables)
         if "refuted" in verdicts or "stale" in self.files.values() or has_empty_table:
@@ -41,6 +45,10 @@ class BuildReport(Result):
         return {
             "outcome": self.outcome,
             "claims": {name: verdict.to_json() for name, verdict in self.claims.items()},
+            "derivations": {
+                name: {"verdict": each.verdict, "problems": list(each.problems)}
+                for name, each in self.derivations.items()
+            },
             "numbers": {
                 name: {"value": n.text, "repaired": n.repaired, "errata": list(n.errata)}
                 for name, n in self.numbers.items()
@@ -56,6 +64,10 @@ class BuildReport(Result):
         parts = []
         for noun, states in (
             ("claim", [verdict.verdict for verdict in self.claims.values()]),
+            (
+                "derivation",
+                ["replayed" if d else "not established" for d in self.derivations.values()],
+            ),
             ("file", self.files.values()),
         ):
             parts += [f"{n} {noun}{'s' * (n > 1)} {state}" for state, n in Counter(states).items()]
@@ -67,6 +79,9 @@ class BuildReport(Result):
             first, *details = str(verdict).splitlines()
             yield verdict.verdict, f"{name}: {first.partition(': ')[2]}"
             yield from (("", line) for line in details if not verdict)
+        for name, derivation in self.derivations.items():
+            yield derivation.verdict, f"{name}: {str(derivation).splitlines()[0]}"
+            yield from (("", problem) for problem in derivation.problems)
         for name, number in self.numbers.items():
             yield "number", f"\\{name} = {number}"
         for name, table in self.tables.items():

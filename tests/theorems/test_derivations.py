@@ -46,7 +46,7 @@ def changed(id, part, old, new, repaired=False):
 def test_the_repaired_chain_goes_through(id):
     derivation = replay(id, CATALOG, repaired=True)
     assert derivation.problems == ()
-    assert derivation.verdict == ("partial" if id == "lem5" else "derived")
+    assert derivation.verdict == "derived"
     assert all(premise.status != "fails" for premise in derivation.premises)
 
 

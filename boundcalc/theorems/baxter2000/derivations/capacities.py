@@ -14,7 +14,7 @@ from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Applied
-from boundcalc._model import Condition
+from boundcalc._model import Condition, Variable
 
 _HIDDEN_BY_THE_O = ("kappa", "kappa_prime")
 
@@ -26,8 +26,21 @@ def lemma_5(shelf: Shelf) -> Derivation:
         because="Take the union of the spaces for each of the n classes. Their sum contains every "
         "tuple that shares a space, and a cover of it covers those.",
     )
-    remark = "The left half is no matter of algebra: see erratum E1, and boundcalc check lem5."
-    return shelf.reached(bound, remark, part="(30), right")
+    if not shelf.repaired:
+        remark = "The left half is false under the printed metric (erratum E1)."
+        return shelf.reached(bound, remark, part="(30), right")
+    radius, weight = tree.Variable("eps"), Variable("w", range="[0, 1]")
+    left = argue(
+        Bound(bound.variables),
+        "Give all n tasks one law. If a tuple is within eps of n copies of h, then by convexity "
+        "the mean of its entries is within eps of h. So the means of a cover's centres cover one "
+        "task; Definition 4 lets centres lie outside the class.",
+        concludes=Applied("C_n", radius) >= Applied("C_1", radius),
+        provided="abs(w*u + (1 - w)*v - h) <= w*abs(u - h) + (1 - w)*abs(v - h)",
+        declare=[weight, *(Variable(name, range="(-inf, inf)") for name in "uvh")],
+        title="Average the centres of a cover",
+    )
+    return shelf.reached(union_bound(bound, left))
 
 
 def _tuples(shelf: Shelf) -> Bound:

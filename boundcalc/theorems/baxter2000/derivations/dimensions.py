@@ -7,6 +7,7 @@ from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.implication import argue, discharge, inequality, weaken
 from boundcalc._derive.logarithms import expand_logs, take_logs
 from boundcalc._derive.rearranging import linearise, sample_size
+from boundcalc._derive.sentences import say
 from boundcalc._derive.shelf import Script, Shelf, only
 from boundcalc._derive.substitution import specialise, substitute
 from boundcalc._formula import tree
@@ -166,7 +167,10 @@ def equation_52(shelf: Shelf) -> Derivation:
     growth = take_logs(shelf.cite("eq51"))
     unshattered = argue(
         Bound(growth.variables),
-        "A matrix with fewer than 2^(nm) patterns is not shattered, and nor is a longer one.",
+        say(
+            "A matrix with fewer than {} patterns is not shattered, and nor is a longer one.",
+            read("2^(n*m)"),
+        ),
         requires="n*m*log(2) > log(Pi(n, m))",
         concludes="d_H < m",
         title="The dimension function, by its definition",
