@@ -1,24 +1,34 @@
 """The verdict on each link of a paper."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, repeat
 from typing import Any, TypeAlias
 
 from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._paper.checking.asking import Asker, request
+from boundcalc._paper.checking.mends import Mend, inner_mend
 from boundcalc._paper.checking.problems import Premise, Problem, problem_of
 from boundcalc._paper.checking.reductions import Form, Reducer
-from boundcalc._paper.checking.samples import has_binder
-from boundcalc._paper.checking.suspicion import Charge, Excuse, customs_of, examine, loose_things
+from boundcalc._paper.checking.samples import has_binder, linear_names
+from boundcalc._paper.checking.suspicion import (
+    Charge,
+    Excuse,
+    customs_of,
+    examine,
+    loose_things,
+    rests_on,
+)
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.steps import Question, Step, steps_of
 from boundcalc._paper.results import Assumed, Link, Reduction
 
 __all__ = ["DEFAULT_SECONDS", "Finding", "Step", "judge", "links_of", "steps_of"]
 
-DEFAULT_SECONDS = 2.0
+DEFAULT_SECONDS = 1.0
 
 Finding: TypeAlias = dict[str, Any]
 """A verdict as JSON. It names facts by their numbers, so it outlasts a change of lines."""
@@ -77,12 +87,15 @@ class _Trial:
     def __init__(self, question: Question, ask: Asker) -> None:
         self.question, self.ask = question, ask
         self.reducer = Reducer(question, question.claim)
+        self.is_unsettled = False
 
     def finding(self) -> Finding:
         claim = self.question.claim
         plain = problem_of(self.reducer.normal(self.reducer.first, False), self.reducer)
         if reason := _why_not_judged(claim):
             return _finding("argument", plain, [], reason=reason)
+        if lone := _lone_thing(self.question):
+            return _finding("argument", plain, [], reason=rests_on(lone).reason)
         problems = []
         for problem in _distinct(self.reducer.forms(), self.reducer):
             if found := self._proof(problem):
@@ -100,10 +113,12 @@ class _Trial:
 
     def _proof(self, problem: Problem) -> Finding | None:
         claim, needed = problem.claim, problem.needed
-        if has_binder(claim) and loose_things(problem):
+        is_series = has_binder(claim)
+        if _is_hopeless(problem):
             return None
         for premises in self.ask.selections(claim, problem.premises):
-            verdict = self.ask.tries(claim, [*needed, *premises], 0.25)
+            verdict = self.ask.tries(claim, [*needed, *premises], 0.6 if is_series else 0.3)
+            self.is_unsettled |= verdict == "unknown" and is_series
             if verdict == "vacuous":
                 premises = [premise for premise in premises if premise.origin != "convention"]
                 verdict = self.ask.tries(claim, [*needed, *premises], 0.25)
@@ -111,6 +126,8 @@ class _Trial:
                 # Conventions go first, so that what the paper states is preferred.
                 premises.sort(key=lambda premise: premise.origin == "convention")
                 return self._proved(problem, self.ask.needed(claim, premises, needed))
+            if verdict == "unknown" and is_series:
+                break
         return None
 
     def _proved(self, problem: Problem, used: list[Premise]) -> Finding:
@@ -134,36 +151,44 @@ class _Trial:
 
     def _suspicion(self, plain: Problem, problems: list[Problem]) -> Finding:
         claim = self.question.claim
-        if any(things.each(claim, things.Dots)):
+        if {*things.each(claim.lhs, things.Dots)} != {*things.each(claim.rhs, things.Dots)}:
             return _finding("argument", plain, [], reason="it rests on what dots leave out")
         excuses: list[Excuse] = []
-        for problem in self._refutable(problems):
-            outcome = examine(problem, self.question, self.ask)
+        self.ask.left = max(self.ask.left, self.ask.seconds / 2)
+        for problem, mend in chain(
+            self._mended_within(), zip(self._refutable(problems), repeat(None))
+        ):
+            outcome = examine(problem, self.question, self.ask, mend)
             if isinstance(outcome, Charge):
                 outcome = self._defence(outcome) or outcome
             if isinstance(outcome, Charge):
                 return _charged(outcome)
-            if outcome.is_final:
-                if (
-                    outcome.proof
-                    and problem.form.kinds <= {"equivalence"}
-                    and problem.claim.op not in "<>"
-                ):
-                    used = self.ask.needed(problem.claim, outcome.proof, problem.needed)
-                    return self._proved(problem, used)
-                reason, condition = outcome.reason or "it rests on an argument", outcome.condition
-                return _finding("argument", problem, [], reason=reason, condition=condition)
             excuses.append(outcome)
-        if not all(excuse.reason for excuse in excuses):
+            if outcome.is_final:
+                break
+        reason, condition, _ = excuses[-1] if excuses[-1].is_final else excuses[0]
+        if not reason or self.is_unsettled:
             return _finding("unknown", plain, [], reason="it was not settled in time")
-        return _finding("argument", plain, [], reason=excuses[0].reason)
+        return _finding("argument", plain, [], reason=reason, condition=condition)
+
+    def _mended_within(self) -> Iterator[tuple[Problem, Mend | None]]:
+        """An equation between sums of the same things, if one edit makes it an identity."""
+        for start in (self.reducer.first, self.reducer.continued()):
+            if start is None or start.claim.op != "==":
+                continue
+            left, right = (set(things.leaves(side)) for side in start.claim.args)
+            is_deep = any(t not in left | right for t in things.things(start.claim))
+            is_alike = left and right and (left <= right or right <= left) and len(left ^ right) < 2
+            if is_deep and is_alike and (mend := inner_mend(start, self.reducer, self.ask)):
+                yield problem_of(self.reducer.normal(start, True), self.reducer), mend
 
     def _refutable(self, problems: list[Problem]) -> Iterator[Problem]:
         """The forms at which a witness shows that the link itself is false."""
-        yield from (problem for problem in problems if "sufficient" not in problem.form.kinds)
+        exact = [problem for problem in problems if "sufficient" not in problem.form.kinds]
         if special := self.reducer.special_case():
-            yield problem_of(special, self.reducer)
-        for problem in problems:
+            exact.append(problem_of(special, self.reducer))
+        yield from (problem for problem in exact if not has_binder(problem.claim))
+        for problem in (problem for problem in problems if not has_binder(problem.claim)):
             form, claim = problem.form, problem.claim
             steps = [r.step for r in form.reductions if r.kind == "sufficient"]
             if (
@@ -219,6 +244,35 @@ def _why_not_judged(claim: Relation) -> str:
     return ""
 
 
+def _lone_thing(question: Question) -> Formula | None:
+    """A term that neither the link nor its facts could bound. Most arguments have one."""
+    claim = question.claim
+    stems = Counter(things.stem(part) or part for part in _leaves_as_written(claim))
+    stated = {things.stem(p) or p for fact in question.facts for p in things.parts(fact.formula)}
+    larger, smaller = tree.ordered_sides(claim)
+    if all(any(things.each(side, things.Chance)) for side in claim.args):
+        return None
+    for term in tree.terms_of(smaller) + (tree.terms_of(larger) if claim.op == "==" else ()):
+        if (claim.op != "==" and tree.is_negated(term)) or tree.ZERO in tree.factors_of(term):
+            continue
+        for thing in filter(things.is_thing, tree.factors_of(term)):
+            for leaf in things.leaves(thing):
+                key = things.stem(leaf) or leaf
+                is_free = isinstance(things.bare(leaf), things.Value | things.Raw)
+                is_free |= leaf == term and (claim.op == "==" or isinstance(leaf, things.Chance))
+                if is_free and stems[key] == 1 and key not in stated and things.things(larger):
+                    return leaf
+    return None
+
+
+def _leaves_as_written(formula: Formula) -> Iterator[Formula]:
+    """With repeats."""
+    if things.leaves(formula) != (formula,):
+        yield from (leaf for part in formula.args for leaf in _leaves_as_written(part))
+    else:
+        yield formula
+
+
 def _distinct(forms: Iterator[Form], reducer: Reducer) -> Iterator[Problem]:
     seen = set()
     for form in forms:
@@ -231,6 +285,16 @@ def _distinct(forms: Iterator[Form], reducer: Reducer) -> Iterator[Problem]:
                 yield problem
 
 
+def _is_hopeless(problem: Problem) -> bool:
+    """It holds a quantity of which nothing is known that could remove it."""
+    ranged = {name for premise in problem.premises for name in premise.formula.names}
+    is_strict = problem.claim.op == "==" or has_binder(problem.claim)
+    loose = [n for n in loose_things(problem) if is_strict or n not in ranged]
+    return any(name in linear_names(tree.equal(*problem.claim.args)) for name in loose) and not (
+        any(part == tree.ZERO for side in problem.claim.args for part in tree.factors_of(side))
+    )
+
+
 def _charged(charge: Charge) -> Finding:
     problem, mend = charge.problem, charge.mend
     condition = "" if charge.condition is None else to_text(charge.condition)
@@ -239,8 +303,11 @@ def _charged(charge: Charge) -> Finding:
     else:
         reason = f"it holds if {condition}, which the paper does not state"
     premises = [*problem.needed, *problem.premises]
-    premises = [p for p in premises if p.formula.names <= charge.witness.keys()]
-    details = {"witness": charge.witness, "mend": str(mend or ""), "condition": condition}
+    names = problem.claim.names.union(*(p.formula.names for p in problem.needed))
+    names = names.union(*(p.formula.names for p in premises if p.formula.names & problem.one_sided))
+    premises = [p for p in premises if p.formula.names <= names]
+    witness = {name: value for name, value in charge.witness.items() if name in names}
+    details = {"witness": witness, "mend": str(mend or ""), "condition": condition}
     return _finding("suspect", problem, premises, reason=reason, **details)
 
 

@@ -99,6 +99,8 @@ class Asker:
                 if not (self.samples(claim, fewer).slack(claim) < -TOLERANCE).any():
                     chosen = fewer
             yield connected(claim, chosen)
+        if len(measurable) == len(premises) and self.samples(claim, measurable).break_it(claim):
+            return
         close = [p for p in stated if len(p.formula.names - claim.names) <= (p in measurable)]
         yield connected(claim, [*own, *close])
 

@@ -79,7 +79,11 @@ class Normaliser:
     """
 
     def __init__(
-        self, is_linear: bool, constants: Collection[Formula] = (), is_euclidean: bool = False
+        self,
+        is_linear: bool,
+        constants: Collection[Formula],
+        is_euclidean: bool,
+        indices: dict[tuple[Formula, ...], Formula],
     ) -> None:
         self.is_linear, self.constants, self.is_euclidean = is_linear, constants, is_euclidean
         self.logs: set[Formula] = set()
@@ -88,12 +92,13 @@ class Normaliser:
         self.positive: dict[Formula, None] = {}
         self.bodies: dict[Formula, Formula] = {}
         """Each operator's body as it was written, which shows its sign better."""
-        self._indices: dict[tuple[Formula, ...], Formula] = {}
+        self._indices = indices
         self._done: dict[Formula, Formula] = {}
 
     def __call__(self, formula: Formula) -> Formula:
         if formula.args and formula not in self._done:
-            self._done[formula] = self._normal(formula)
+            normal = self._normal(formula)
+            self._done[formula] = formula if normal == formula else normal
         return self._done.get(formula, formula)
 
     def _normal(self, formula: Formula) -> Formula:
@@ -109,7 +114,8 @@ class Normaliser:
                 if self.logs.issuperset(part for part in tree.walk(split) if part.op == "log"):
                     return split
         if not isinstance(formula, Opaque):
-            return tree.rebuild(formula, arguments)
+            is_same = all(old is new for old, new in zip(formula.args, arguments, strict=True))
+            return formula if is_same else tree.rebuild(formula, arguments)
         thing = tree.rebuild(formula, [tidy(part) for part in arguments])
         match thing:
             case Operator():

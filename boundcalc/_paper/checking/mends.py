@@ -11,12 +11,16 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number, Power, Relation, Variable
 from boundcalc._paper.checking.asking import Asker
-from boundcalc._paper.checking.problems import Premise
+from boundcalc._paper.checking.polynomials import expanded
+from boundcalc._paper.checking.problems import Premise, problem_of
+from boundcalc._paper.checking.reductions import Form, Reducer
 from boundcalc._paper.checking.samples import TOLERANCE, has_binder
+from boundcalc._paper.reading import things
+from boundcalc._paper.reading.things import Inner, Norm, Operator
 
-_MOST_EDITS = 1500
+_MOST_EDITS = 800
 _MOST_TRIES = 4
-_LOOSEST = 0.25
+_LOOSEST, _TIGHT = 0.25, 0.03
 _KINDS = ("sign", "number", "power", "function", "letter", "factor")
 _SWAPS = {"ceil": "floor", "floor": "ceil", "min": "max", "max": "min"}
 
@@ -29,11 +33,16 @@ class Edit(NamedTuple):
 
 class Mend(NamedTuple):
     edit: Edit
-    claim: Relation
+    claim: Relation | None
+    """The reading with the edit, unless that lies within a thing."""
     is_exact: bool
     """The two sides become equal."""
+    is_tight: bool
+    """They come close somewhere."""
 
     def __str__(self) -> str:
+        if self.claim is None:
+            return f"${things.shown(self.edit.new)}$ for ${things.shown(self.edit.old)}$"
         if self.edit.kind == "direction":
             return f"the other way round: {to_text(self.claim)}"
         return f"{to_text(self.edit.new)} for {to_text(self.edit.old)}: {to_text(self.claim)}"
@@ -45,22 +54,45 @@ def mend_of(
     """Each edit is tried in floating point, and the tightest of those that pass is proved."""
     premises = ask.measurable(claim, premises)
     samples = ask.samples(claim, premises)
-    candidates = []
+    candidates, is_same = [], claim.lhs.names == claim.rhs.names
     is_measurable = len(samples) > 2 and not has_binder(claim)
     for edit, mended in dict.fromkeys(islice(_edited(claim, strays), _MOST_EDITS * is_measurable)):
+        if edit.kind == "letter" and not edit.old.names <= {*strays} and not is_same:
+            continue
         slack = samples.slack(mended)
         slack = slack[~np.isnan(slack)]
         # An edit that leaves room to spare everywhere mends nothing: it only gives way.
         if 2 * len(slack) > len(samples) and -TOLERANCE < slack.min() < _LOOSEST:
-            candidates.append((max(float(slack.mean()), TOLERANCE), edit, mended))
-    for slack, edit, mended in sorted(candidates, key=lambda c: (c[0], _KINDS.index(c[1].kind)))[
-        :_MOST_TRIES
-    ]:
+            candidates.append((max(float(slack.mean()), TOLERANCE), edit, mended, slack.min()))
+    for mean, edit, mended, least in sorted(
+        candidates, key=lambda c: (c[0], _KINDS.index(c[1].kind))
+    )[:_MOST_TRIES]:
         if any(ask.proves(mended, some) for some in ask.selections(mended, premises)):
-            return Mend(edit, mended, slack <= TOLERANCE)
+            return Mend(edit, mended, mean <= TOLERANCE, least < _TIGHT)
+    return reversal(claim, premises, ask)
+
+
+def reversal(claim: Relation, premises: Sequence[Premise], ask: Asker) -> Mend | None:
     turned = Relation(claim.lhs, tree.MIRRORED[claim.op], claim.rhs)
-    if claim.op != "==" and ask.proves(turned, premises):
-        return Mend(Edit("direction", claim, turned), turned, False)
+    if claim.op != "==" and any(
+        ask.proves(turned, some) for some in ask.selections(turned, premises)
+    ):
+        return Mend(Edit("direction", claim, turned), turned, False, False)
+    return None
+
+
+def inner_mend(start: Form, reducer: Reducer, ask: Asker) -> Mend | None:
+    """An edit within a sum or a norm that makes an equation follow from linearity alone."""
+    claim, leaves = start.claim, things.leaves(start.claim)
+    found = []
+    for edit, mended in islice(_sides_edited(claim, leaves), _MOST_EDITS):
+        if edit.kind != "factor" and (edit.kind != "letter" or things.stem(edit.old) != ""):
+            left, right = (expanded(reducer.lasting[True](side)) for side in mended.args)
+            found += [(edit, Form(mended, ()))] if left == right else []
+    for edit, form in sorted(found, key=lambda pair: _KINDS.index(pair[0].kind))[:1]:
+        problem = problem_of(reducer.normal(form, True), reducer)
+        if ask.proves(problem.claim, [*problem.needed, *problem.premises]):
+            return Mend(edit, None, True, True)
     return None
 
 
@@ -71,6 +103,10 @@ def _edited(claim: Relation, strays: Collection[str]) -> Iterator[tuple[Edit, Re
             renamed = tree.substitute(claim, {name.name: other})
             if other != name and isinstance(renamed, Relation):
                 yield Edit("letter", name, other), renamed
+    yield from _sides_edited(claim, names)
+
+
+def _sides_edited(claim: Relation, names: Sequence[Formula]) -> Iterator[tuple[Edit, Relation]]:
     for edit, right in _variants(claim.rhs, names, True):
         yield edit, Relation(claim.lhs, claim.op, right)
     for edit, left in _variants(claim.lhs, names, True):
@@ -78,12 +114,15 @@ def _edited(claim: Relation, strays: Collection[str]) -> Iterator[tuple[Edit, Re
 
 
 def _variants(
-    formula: Formula, names: Sequence[Variable], is_term: bool
+    formula: Formula, names: Sequence[Formula], is_term: bool
 ) -> Iterator[tuple[Edit, Formula]]:
     for kind, new in _edits_of(formula, names, is_term):
         if new != formula:
             yield Edit(kind, formula, new), new
-    for at, part in enumerate(formula.args):
+    is_open = isinstance(formula, Operator | Norm | Inner) or not things.is_thing(formula)
+    for at, part in enumerate(
+        formula.args[: 1 if isinstance(formula, Operator | Norm) else None] if is_open else ()
+    ):
         if formula.op == "pow" and at and isinstance(part, Number):
             continue
         is_inner_term = formula.op != "mul" and (formula.op != "pow" or at > 0)
@@ -96,7 +135,7 @@ def _variants(
 
 
 def _edits_of(
-    formula: Formula, names: Sequence[Variable], is_term: bool
+    formula: Formula, names: Sequence[Formula], is_term: bool
 ) -> Iterator[tuple[str, Formula]]:
     if is_term and formula != tree.ZERO:
         yield "sign", -formula
@@ -115,7 +154,7 @@ def _edits_of(
             yield from (("power", base**other) for other in powers if other)
         case Power(base, exponent) if exponent.names:
             yield from (("power", base ** (exponent + k)) for k in (1, -1))
-        case Variable():
+        case _ if formula in names:
             yield from (("power", formula**k) for k in (Fraction(2), Fraction(1, 2)))
             yield "function", tree.log(formula)
             yield from (("letter", name) for name in names[:8])

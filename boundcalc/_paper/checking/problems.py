@@ -60,7 +60,9 @@ class _Flattener:
     def __init__(self, form: Form, reducer: Reducer) -> None:
         self.form, self.reducer, self.question = form, reducer, reducer.question
         self.names: dict[Formula, Variable] = {}
+        self.taken = {*RESERVED, *CONSTANTS, "and"}
         self.premises: list[Premise] = []
+        self.under_bars = {part.args[0] for part in tree.walk(form.claim) if part.op == "abs"}
 
     def problem(self) -> Problem:
         form, facts = self.form, self.question.facts
@@ -80,10 +82,12 @@ class _Flattener:
         premises += [Premise(self.flat(fact), "range") for fact in _laws_of_norms(own)]
         premises += [Premise(condition, "defined") for condition in _conditions(claim)]
         is_low = {p.formula.lhs for p in in_scope if _is_not_positive(p.formula)}  # type: ignore[attr-defined]
+        premises = _without_idle(claim, premises)
+        met = claim.names.union(*(premise.formula.names for premise in premises))
         for thing, name in list(self.names.items()):
-            found = self._ranges(thing, name)
+            found = self._ranges(thing, name) if name.name in met else ()
             premises += [p for p in found if p.origin == "range" or name not in is_low]
-        premises = connected(claim, _without_idle(claim, [*needed, *self.premises, *premises]))
+        premises = connected(claim, [*needed, *self.premises, *premises])
         distinct = {premise.formula: premise for premise in reversed(premises)}
         return Problem(
             form,
@@ -115,10 +119,13 @@ class _Flattener:
                 self.premises += [Premise(tree.whole(end), "range") for end in ends]
             return binder
         if not things.is_thing(formula):
-            return tree.rebuild(formula, [self.flat(part) for part in formula.args])
+            parts = [self.flat(part) for part in formula.args]
+            if type(formula) in (tree.Add, tree.Mul):
+                return type(formula)(*parts)
+            return tree.rebuild(formula, parts)
         if formula not in self.names:
-            taken = {name.name for name in self.names.values()} | {*RESERVED, *CONSTANTS, "and"}
-            self.names[formula] = Variable(tree.fresh_name(_name_for(formula), taken))
+            self.names[formula] = name = Variable(tree.fresh_name(_name_for(formula), self.taken))
+            self.taken.add(name.name)
         return self.names[formula]
 
     def _ranges(self, thing: Formula, name: Variable) -> Iterator[Premise]:
@@ -126,6 +133,8 @@ class _Flattener:
             yield from (Premise(bound, "range") for bound in (name >= 0, name <= 1))
         elif origin := self._why_not_negative(thing):
             is_letter = things.is_name(thing)
+            if isinstance(thing, Operator) and thing.kind == "sum" and thing.body == tree.ONE:
+                yield Premise(name >= 1, "convention")
             is_count = isinstance(thing, Variable) and thing.name in self.question.letters("count")
             if is_count or (is_letter and things.letter(thing) in self.question.letters("set")):
                 yield Premise(name >= 1, origin)
@@ -155,7 +164,7 @@ class _Flattener:
             case Variable() | things.Indexed():
                 letter = things.letter(formula)
                 is_signed = letter in _SIGNED_BY_CUSTOM or letter in self.question.letters("signed")
-                is_signed |= tree.call("abs", formula) in tree.walk(self.form.claim)
+                is_signed |= formula in self.under_bars
                 is_signed = is_signed and letter not in self.question.letters("set")
                 is_random = self.reducer.is_random(formula)
                 return None if is_signed or is_random or not letter else "convention"
@@ -176,16 +185,20 @@ def _is_scalar(operator: Operator) -> bool:
     """Whether the prover can take it: the index stands in no thing."""
     if operator.kind not in _BINDERS or not isinstance(operator.span, Between):
         return False
-    return all(
-        thing in operator.indices
-        or not things.mentions(thing, operator.indices)
-        or (
-            isinstance(thing, Operator)
-            and _is_scalar(thing)
-            and _is_scalar(operator.over(thing.body))
+    return (
+        all(
+            thing in operator.indices
+            or not things.mentions(thing, operator.indices)
+            or (
+                isinstance(thing, Operator)
+                and _is_scalar(thing)
+                and _is_scalar(operator.over(thing.body))
+            )
+            for thing in things.things(operator.body)
         )
-        for thing in things.things(operator.body)
-    ) and not (is_hidden(operator) and operator.body.names)
+        and not is_hidden(operator)
+        and operator.body != tree.ONE
+    )
 
 
 def _is_not_positive(fact: Formula) -> bool:

@@ -13,6 +13,7 @@ from boundcalc._paper.checking.linearity import (
     is_scale,
     noun,
     renamed,
+    set_of,
     weight,
 )
 from boundcalc._paper.reading import things
@@ -73,14 +74,27 @@ class Reducer:
         names = {norm.args[1] for norm in things.each(claim, Norm)}
         self.is_euclidean = any(things.each(claim, Inner)) and len(names) < 2
         self.bodies: dict[Formula, Formula] = {}
+        self.indices: dict[tuple[Formula, ...], Formula] = {}
+        self.lasting = {is_linear: self._normaliser(is_linear) for is_linear in (False, True)}
+        """These remember what they have done, and so cannot say which laws a claim needed."""
+
+    def _normaliser(self, is_linear: bool) -> Normaliser:
+        normaliser = Normaliser(is_linear, self.constants, self.is_euclidean, self.indices)
+        normaliser.logs = {part for part in tree.walk(self.first.claim) if part.op == "log"}
+        normaliser.bodies = self.bodies
+        return normaliser
 
     def forms(self) -> Iterator[Form]:
         """Those that can prove the link, the plainest first."""
-        for start in (self.first, self._unfolded(self.first), self._continued(self.first)):
+        for start in (self.first, self._unfolded(self.first), self.continued()):
             if start is None:
                 continue
             plain = self.normal(start, False)
             yield plain
+            if things.things(plain.claim) == leaves(plain.claim) and not any(
+                things.each(plain.claim, Chance)
+            ):
+                continue
             yield self.normal(start, True)
             for only_shared in (True, False):
                 stripped = self._stripped(start, only_shared)
@@ -108,30 +122,33 @@ class Reducer:
         return found | {part for part in things.parts(claim) if things.letter(part) in said}
 
     def normal(self, form: Form, is_linear: bool) -> Form:
-        normaliser = Normaliser(is_linear, self.constants, self.is_euclidean)
-        normaliser.logs = {part for part in tree.walk(form.claim) if part.op == "log"}
+        normaliser, lasting = self._normaliser(is_linear), self.lasting[is_linear]
         claim = normaliser(form.claim)
         assert isinstance(claim, Relation)
         laws = [Reduction(law, "equivalence") for law in normaliser.laws]
-        facts = tuple((number, normaliser(fact)) for number, fact in form.facts)
-        self.bodies |= normaliser.bodies
+        facts = tuple((number, lasting(fact)) for number, fact in form.facts)
         return replace(
             form,
             claim=claim,
             facts=facts,
             reductions=(*form.reductions, *laws),
-            premises=tuple((normaliser(fact), origin) for fact, origin in form.premises),
-            needs=(*form.needs, *normaliser.positive),
+            premises=tuple((lasting(fact), origin) for fact, origin in form.premises),
+            needs=(*form.needs, *normaliser.positive, *lasting.positive),
             is_linear=is_linear,
         )
 
     def _unfolded(self, form: Form) -> Form | None:
         """With definitions put in where a scalar fact cannot reach, such as inside a norm."""
-        bound = {i for operator in things.each(form.claim, Operator) for i in operator.indices}
+        operators = list(things.each(form.claim, Operator))
+        bound = {index for operator in operators for index in operator.indices}
         definitions: dict[Formula, tuple[int, Formula]] = {}
         for number, fact in enumerate(self.question.facts):
             subject = fact.subject
             if not subject or things.bare(subject) in bound or not fact.is_sure:
+                continue
+            if not all(
+                fact.holds_throughout(i, set_of(op)) for op in operators for i in op.indices
+            ):
                 continue
             if not any(
                 mentions(value, [subject]) and mentions(fact.formula.rhs, [other])
@@ -160,9 +177,9 @@ class Reducer:
         form = form.after(claim, f"writes out {names}", "equivalence")
         return replace(form, facts=facts, written_out=tuple(used))
 
-    def _continued(self, form: Form) -> Form | None:
+    def continued(self) -> Form | None:
         """A display that starts with an earlier one's left side may go on from its right side."""
-        claim = form.claim
+        form, claim = self.first, self.first.claim
         for number, fact in enumerate(self.question.facts):
             left, right = fact.formula.args
             is_same = fact.formula.op == "==" and left == claim.lhs and right != claim.rhs
@@ -205,16 +222,28 @@ class Reducer:
             opened.append(operator)
             form = form.after(Relation(left, claim.op, right), f"strips {noun(operator)}")
             whole = renamed(operator, index) if index else operator
-            sure = [at for at, fact in enumerate(self.question.facts) if not fact.is_sure]
             return replace(
                 form,
                 premises=(*form.premises, *ranges_of(whole)),
                 needs=(*form.needs, *needs),
-                facts=tuple(
-                    pair for pair in form.facts if not is_hidden_now or pair[0] not in sure
-                ),
+                facts=self._throughout(form, operator, is_hidden_now),
             )
         return None
+
+    def _throughout(
+        self, form: Form, operator: Operator, is_unseen: bool
+    ) -> tuple[tuple[int, Formula], ...]:
+        """The facts that hold for every term of the operator."""
+        facts, members = (*self.question.facts, *self.question.elsewhere), set_of(operator)
+        indices = {*operator.indices}
+        for other in things.each(self.first.claim, Operator):
+            indices |= {*other.indices} if other.span.args[1:] == operator.span.args[1:] else set()
+        return tuple(
+            (number, formula)
+            for number, formula in form.facts
+            if (facts[number].is_sure or not is_unseen)
+            and all(facts[number].holds_throughout(index, members) for index in indices)
+        )
 
     def _may_open(
         self,
@@ -241,6 +270,12 @@ class Reducer:
         if claim == form.claim or not isinstance(claim, Relation):
             return None
         facts = tuple((n, _collapsed(fact)) for n, fact in form.facts if _may_collapse(fact))
+        known = set(things.things(claim))
+        facts = tuple(
+            (number, fact)
+            for number, fact in facts
+            if all(t in known or not isinstance(t, Operator) for t in things.things(fact))
+        )
         sums = (op for op in things.each(form.claim, Operator) if op.kind in ("sum", "prod", "int"))
         step = "takes the case where no term varies and each vector has one entry"
         premises = [

@@ -22,6 +22,7 @@ class Samples:
             for name in sorted(names.union(*(fact.names for fact in facts)))
         }
         self._solved: set[str] = set()
+        self._sides: dict[Formula, Floats] = {}
         self._solve([f for f in facts if f.op == "==" and f != tree.whole(f.lhs)])
         is_met = np.ones(len(self), dtype=bool)
         for fact in facts:
@@ -35,6 +36,7 @@ class Samples:
                 slack = self.slack(fact)
                 is_met &= np.abs(slack) > TOLERANCE if fact.op == "!=" else slack > -TOLERANCE
         self.values = {name: column[is_met] for name, column in self.values.items()}
+        self._sides.clear()
 
     def __len__(self) -> int:
         return min(map(len, self.values.values()), default=1)
@@ -61,6 +63,8 @@ class Samples:
                 self.values[name] = 1 - at_one / (at_two - at_one)
 
     def of(self, formula: Formula, changed: dict[str, Floats] | None = None) -> Floats:
+        if isinstance(formula, Variable):
+            return (changed or {}).get(formula.name, self.values[formula.name])
         if has_binder(formula):
             return np.full(len(self), np.nan)
         values = {name: (changed or {}).get(name, self.values[name]) for name in formula.names}
@@ -68,7 +72,10 @@ class Samples:
 
     def slack(self, claim: Relation) -> Floats:
         """By how much it holds at each point, as a share of its sides."""
-        larger, smaller = (self.of(side) for side in tree.ordered_sides(claim))
+        for side in claim.args:
+            if side not in self._sides:
+                self._sides[side] = self.of(side)
+        larger, smaller = (self._sides[side] for side in tree.ordered_sides(claim))
         with np.errstate(all="ignore"):
             gap: Floats = (larger - smaller) / (np.abs(larger) + np.abs(smaller) + 1e-3)
         return -np.abs(gap) if claim.op == "==" else gap

@@ -1,14 +1,15 @@
 """Decides whether a link that fails for some values deserves a second look."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.asking import Asker
-from boundcalc._paper.checking.mends import Mend, mend_of
+from boundcalc._paper.checking.mends import Mend, mend_of, reversal
 from boundcalc._paper.checking.problems import Premise, Problem
+from boundcalc._paper.checking.samples import has_binder
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.steps import Question
 
@@ -27,61 +28,75 @@ class Charge(NamedTuple):
 
 
 class Excuse(NamedTuple):
+    """Why a link is not suspect. With no reason, it should follow but was not settled."""
+
     reason: str
     condition: str = ""
     is_final: bool = False
     """No other form of the link may be held against it."""
-    proof: Sequence[Premise] = ()
-    """The premises that prove it after all."""
 
 
-def examine(problem: Problem, question: Question, ask: Asker) -> Charge | Excuse:
+def examine(
+    problem: Problem, question: Question, ask: Asker, mend: Mend | None = None
+) -> Charge | Excuse:
+    """`mend` is an edit that is already known to mend it."""
     claim = problem.claim
     claim = Relation(claim.lhs, {"<": "<=", ">": ">="}.get(claim.op, claim.op), claim.rhs)
     premises = [*problem.needed, *problem.premises]
     free = _free(problem, premises)
     strays = {n for n in problem.one_sided if isinstance(problem.meanings[n], Variable)}
     strays = {n for n in strays if things.letter(problem.meanings[n]) in question.strays}
-    loose = loose_things(problem)
+    loose = [] if mend else loose_things(problem)
     letters = [name for name in loose if isinstance(problem.meanings[name], Variable)]
     shared = claim.lhs.names & claim.rhs.names
     if loose and (loose != letters or len(loose) > 1 + bool(strays) or not shared):
-        thing = things.shown(
-            problem.meanings[next((n for n in loose if n not in letters), loose[0])]
-        )
-        return Excuse(
-            f"it rests on a fact about ${thing}$ that is not scalar, or not stated nearby"
-        )
-    is_lax = claim != problem.claim or "necessary" in problem.form.kinds
-    if is_lax and ask.proves(claim, premises):
-        return Excuse("it holds in the simplest case, and rests on an argument", is_final=True)
-    for customs in customs_of(problem):
-        if (reply := ask(claim, [*premises, *customs], 0.25)).verdict != "vacuous":
-            break
-    if reply.verdict == "proved":
-        used = [p for p in ask.needed(claim, customs, premises) if p not in premises]
-        if not used:
-            return Excuse("", is_final=True, proof=premises)
-        condition = to_text(tree.all_of(things.unique(premise.formula for premise in used)))
-        return Excuse(f"it holds if {condition}, as is usual", condition, True)
-    if reply.verdict != "refuted" or reply.witness is None:
-        return Excuse("")
+        return rests_on(problem.meanings[next((n for n in loose if n not in letters), loose[0])])
+    measurable = ask.measurable(claim, premises)
+    fitting = (c for c in customs_of(problem) if len(ask.samples(claim, [*measurable, *c])) > 2)
+    customs = next(fitting, [])
+    if not has_binder(claim) and not ask.samples(claim, [*measurable, *customs]).break_it(claim):
+        return _as_usual(claim, measurable, customs, problem, ask)
     firm = [p for p in premises if p.origin != "convention" or free.isdisjoint(p.formula.names)]
     firm += [p for p in premises if p not in firm and p.formula.names <= {*letters}]
-    mend = mend_of(claim, firm, strays, ask)
+    firm += [p for p in customs if _is_sign(p.formula) and p.formula.names <= shared]
+    is_dropped = any(not _may_cancel(name, problem) and name not in letters for name in free)
+    mend = mend or (reversal(claim, firm, ask) if is_dropped else mend_of(claim, firm, strays, ask))
     if excuse := _excuse(problem, question, mend, free, strays):
         return excuse
-    for fact in _from_elsewhere(problem):
-        if ask.proves(claim, [*premises, *fact]):
-            used = [p for p in ask.needed(claim, fact, premises) if p in fact]
-            condition = to_text(tree.all_of(premise.formula for premise in used))
-            return Excuse(f"it holds if {condition}, as is said elsewhere", condition, True)
-    condition = None if mend and mend.is_exact else _condition(claim, premises, problem, ask)
+    is_plain = free or (mend and mend.is_exact)
+    condition = None if is_plain else _condition(claim, measurable, problem, ask)
     if condition is not None and (question.is_limiting or not question.is_in_chain):
         return Excuse(f"it holds if {to_text(condition)}", to_text(condition), True)
-    if mend is None and (condition is None or free):
-        return Excuse("it fails for some values, so it rests on a fact that was not read")
+    if mend is None and condition is None:
+        return Excuse("it rests on a fact that was not read")
+    for facts in _from_elsewhere(problem):
+        if ask.proves(claim, [*measurable, *facts]):
+            said = _text_of(p for p in ask.needed(claim, facts, measurable) if p in facts)
+            return Excuse(f"it holds if {said}, as is said elsewhere", said, True)
+    reply = ask(claim, [*premises, *customs], 0.5)
+    if reply.witness is None:
+        return _as_usual(claim, premises, customs, problem, ask)
     return Charge(problem, reply.witness, mend, condition)
+
+
+def _as_usual(
+    claim: Relation, premises: list[Premise], customs: list[Premise], problem: Problem, ask: Asker
+) -> Excuse:
+    """For a link at which no witness turns up."""
+    if "necessary" in problem.form.kinds or claim != problem.claim:
+        return Excuse("it holds in the simplest case, and rests on an argument", is_final=True)
+    if ask.samples(claim, premises).break_it(claim) and ask.proves(claim, [*premises, *customs]):
+        condition = _text_of(p for p in ask.needed(claim, customs, premises) if p not in premises)
+        return Excuse(f"it holds if {condition}, as is usual", condition, True)
+    return Excuse("", is_final=True)
+
+
+def rests_on(thing: Formula) -> Excuse:
+    return Excuse(f"it rests on what is known of ${things.shown(thing)}$")
+
+
+def _text_of(premises: Iterable[Premise]) -> str:
+    return " and ".join(dict.fromkeys(to_text(premise.formula) for premise in premises))
 
 
 def _excuse(
@@ -90,18 +105,17 @@ def _excuse(
     """What in sight could justify the link, weighed against how plainly it is a slip."""
     claim = problem.claim
     is_same = not problem.one_sided
-    is_plain_slip = mend is not None and mend.is_exact and (is_same or mend.edit.kind == "sign")
+    is_slight = mend is not None and mend.edit.kind in ("sign", "number", "power")
+    is_plain_slip = (
+        mend is not None and mend.is_exact and (is_same or is_slight or mend.claim is None)
+    )
     if mend and mend.edit.kind == "letter" and mend.edit.old.names <= strays:
         return None
-    if (
-        things.is_thing(things.bare(claim.lhs))
-        and isinstance(claim.lhs, Variable)
-        and claim.op == "=="
-    ):
+    if isinstance(claim.lhs, Variable) and claim.op == "==" and not (is_slight and not free):
         return Excuse("a definition, or an equation to solve")
-    if mend and mend.edit.kind == "letter" and not is_same:
-        return Excuse("it puts one quantity for another, by a fact that was not read")
-    if is_plain_slip and question.is_in_chain:
+    if (question.is_in_chain or problem.form.written_out) and (
+        is_plain_slip or (mend and is_slight and mend.is_tight)
+    ):
         return None
     if question.cited:
         return Excuse(f"a reason is given: {question.cited}")

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Variable
@@ -16,7 +15,7 @@ from boundcalc._paper.reading.symbols import DEFINES
 _MOST_IN_FORCE = 80
 _PARAGRAPHS_OF_A_FACT = 8
 _NEAR_FORMULAS = 8
-_MOST_ELSEWHERE = 6
+_MOST_ELSEWHERE, _MOST_ABOUT_ONE = 6, 60
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ class Context:
         self._cases: dict[Block, list[int]] = defaultdict(list)
         self._at_statement: dict[Block, list[_Entry]] = {}
         self._held: dict[Block | Passage, list[Reading]] = defaultdict(list)
-        self._about: dict[Formula, list[Fact]] = defaultdict(list)
+        self._about: dict[Formula, list[tuple[Fact, frozenset[Formula], bool]]] = defaultdict(list)
         self._uses: Counter[tuple[int, str]] = Counter()
         self._places = {reading.passage: at for at, reading in enumerate(readings)}
         for at, reading in enumerate(readings):
@@ -46,9 +45,11 @@ class Context:
                 self._held[holder].append(reading)
             self._generalise(at)
             for fact, _ in reading.facts:
-                if fact.origin == "text" or fact.subject:
-                    for leaf in things.leaves(fact.formula)[:4]:
-                        self._about[leaf].append(fact)
+                is_sign = fact.formula.rhs == tree.ZERO and fact.formula.op[0] == ">"
+                if (fact.origin == "text" or fact.subject) and not is_sign:
+                    own = things.leaves(fact.formula)
+                    for leaf in own[: 1 if own[3:] else 3]:
+                        self._about[leaf].append((fact, frozenset(own), fact.subject == leaf))
 
     def _sentence(self, at: int, ways: Sequence[int] = (-1, 1)) -> Iterator[Reading]:
         """The other formulas of a formula's sentence."""
@@ -73,11 +74,18 @@ class Context:
             for letter in other.letters
             if not other.facts and not other.unread and other.passage.end - other.passage.start < 25
         }
-        for place, (fact, read) in enumerate(reading.facts if free else ()):
+        restricted = frozenset(
+            pair for other in (reading, *self._sentence(at)) for pair in _restrictions(other)
+        )
+        fixed = {letter for letter, members in restricted if members is None}
+        for place, (fact, read) in enumerate(reading.facts if free or restricted else ()):
             generic = {
-                p for p in things.parts(fact.formula) if things.bare(p) in map(Variable, free)
+                p
+                for p in things.parts(fact.formula)
+                if things.stem(p) in free and not things.bare(p).args
             }
-            reading.facts[place] = replace(fact, generic=fact.generic | generic), read
+            fact = replace(fact, generic=(fact.generic | generic) - fixed, restricted=restricted)
+            reading.facts[place] = fact, read
 
     def enter(self, reading: Reading) -> None:
         passage = reading.passage
@@ -210,15 +218,14 @@ class Context:
     def elsewhere(self, claim: Formula, position: tree.Position) -> list[Fact]:
         """What any part of the paper says of the claim's things alone. It can only excuse."""
         leaves = things.leaves(claim)
+        known = frozenset(leaves)
         found = {
             fact.formula: fact
             for leaf in leaves
-            for fact in islice(self._about.get(leaf, ()), 200)
-            if fact.position[:2] != position[:2]
-            and (fact.subject == leaf or all(o in leaves for o in things.leaves(fact.formula)))
-            and not (fact.formula.rhs == tree.ZERO and fact.formula.op in (">", ">="))
-            and fact.formula != claim
+            for fact, own, is_definition in self._about.get(leaf, ())[:_MOST_ABOUT_ONE]
+            if (is_definition or own <= known) and fact.position[:2] != position[:2]
         }
+        found.pop(claim, None)
         return sorted(
             found.values(),
             key=lambda f: (f.position.file != position.file, abs(f.position.line - position.line)),
@@ -233,3 +240,20 @@ class Context:
         """The letters that no other formula of the section holds."""
         section = reading.passage.section
         return frozenset(letter for letter in reading.letters if self._uses[section, letter] == 1)
+
+
+def _restrictions(reading: Reading) -> Iterator[tuple[Formula, Formula | None]]:
+    r"""As in "for k = 1", "if i \ne j", "for i \in S" and "for some t". A plain range is none."""
+    if prose.singles_out(reading.passage.lead) and len(reading.letters) == 1:
+        yield from ((Variable(letter), None) for letter in reading.letters)
+    for read in reading.chains:
+        subject, other, sign = read.sides[0], read.sides[1], read.chain.signs[0].kind
+        if not isinstance(subject, Variable) or isinstance(other, str):
+            continue
+        is_range = any(atom.kind == r"\dots" for atom in reading.atoms)
+        is_range |= sign == r"\in" and read.chain.sides[1][0].kind == "["
+        is_range |= read.chain.sides[1][0].font == "mathbb"
+        is_range |= sign in (">=", ">") and other in (tree.ZERO, tree.ONE)
+        is_range |= sign == "<=" and things.letter(other) in ("n", "N", "T", "K", "m", "d")
+        if not is_range:
+            yield subject, other if sign == r"\in" else None

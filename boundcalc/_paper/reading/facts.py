@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from boundcalc._formula import tree
 from boundcalc._formula.tex_lexer import Atom
@@ -30,8 +31,20 @@ class Fact:
     is_sure: bool = True
     """If not, it holds only on some event."""
     is_near: bool = False
+    restricted: frozenset[tuple[Formula, Formula | None]] = frozenset()
+    """The letters for only some values of which it is stated, each with its set if it has one."""
 
-    @property
+    def holds_throughout(self, index: Formula, members: Formula | None) -> bool:
+        """Whether it may be used for every value of an operator's index."""
+        if not things.mentions(self.formula, [index]):
+            return True
+        if all(isinstance(leaf, Variable) for leaf in leaves(self.formula)):
+            return False
+        return all(
+            letter != index or (s is not None and s == members) for letter, s in self.restricted
+        )
+
+    @cached_property
     def subject(self) -> Formula | None:
         """The thing that it defines, if it has the form of a definition."""
         left, sign, right = self.formula.lhs, self.formula.op, self.formula.rhs
@@ -134,8 +147,17 @@ def _instances(fact: Fact, targets: Collection[Formula]) -> Iterator[Fact]:
 
 
 def _with(relation: Relation, values: Mapping[Formula, Formula]) -> Relation:
-    left, right = (things.replaced(side, values.get) for side in relation.args)
+    left, right = (
+        tree.transform(things.replaced(side, values.get), _folded) for side in relation.args
+    )
     return Relation(left, relation.op, right)
+
+
+def _folded(formula: Formula) -> Formula:
+    """t + 1 - 1 as t."""
+    numbers = [term.value for term in tree.terms_of(formula) if isinstance(term, Number)]
+    others = [term for term in tree.terms_of(formula) if not isinstance(term, Number)]
+    return tree.add(*others, sum(numbers)) if numbers[1:] else formula
 
 
 def _captures(formula: Formula, values: Mapping[Formula, Formula]) -> bool:
@@ -149,7 +171,7 @@ def _matches(
 ) -> bool:
     letter, *shift = tree.terms_of(pattern)
     if letter in generic and all(isinstance(term, Number) for term in shift):
-        value = tree.sub(target, tree.add(*shift))
+        value = _folded(tree.sub(target, tree.add(*shift)))
         return not tree.is_condition(target) and values.setdefault(letter, value) == value
     if (
         not pattern.args

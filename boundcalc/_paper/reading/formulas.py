@@ -193,8 +193,9 @@ class FormulaReader:
                 found = membership(reader, left, chain.sides[last])
             if not found and last == first + 1:
                 is_space = any(atom.font == "mathbb" for atom in chain.sides[last][:1])
-                if isinstance(left, Formula) and not is_space and sign.kind != r"\to":
-                    reading.unread.update(map(things.letter, things.leaves(left)))
+                is_about = isinstance(left, Formula) and len(things.leaves(left)) == 1
+                if isinstance(left, Formula) and is_about and not is_space and sign.kind != r"\to":
+                    reading.unread.add(things.letter(things.leaves(left)[0]))
             numbers = tuple(read.numbers[at] for at in range(first, last) if at in read.numbers)
             is_given = read.mood in ("given", "case") or sign.text == DEFINES
             for formula in found:

@@ -101,12 +101,25 @@ def _big(reader: SideReader, kind: str) -> Formula:
     while cursor.at("+", "-"):
         place = cursor.place
         term = reader.term().formula
-        is_other = any(things.each(term, things.Operator)) and not mentions(term, indices)
-        if is_other or not reader.prefers(doubt, mentions(term, indices)):
+        is_held = _holds(term, indices) or (
+            mentions(term, indices) and not _holds(terms[0], indices)
+        )
+        is_other = any(things.each(term, things.Operator)) and not is_held
+        if is_other or not reader.prefers(doubt, is_held):
             cursor.place = place
             break
         terms.append(term)
     return things.operator(kind, tree.add(*terms), span)
+
+
+def _holds(term: Formula, indices: Sequence[Formula]) -> bool:
+    """Whether it holds an index as such: beside w, the name w_t is another point."""
+
+    def without_stem(part: Formula) -> Formula | None:
+        is_named = isinstance(part, things.Indexed) and part not in indices
+        return Raw("", part.args[1]) if is_named and part.args[0] in indices else None
+
+    return mentions(things.replaced(term, without_stem), indices)
 
 
 def _span(reader: SideReader, scripts: Mapping[str, Sequence[Atom]], kind: str) -> Formula:

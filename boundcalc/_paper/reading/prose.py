@@ -115,6 +115,10 @@ def names_a_point(lead: str) -> bool:
     return bool(_AT_A_POINT.search(lead))
 
 
+def singles_out(lead: str) -> bool:
+    return bool(re.search(r"\b(some|exists?|let|one)( \w+){0,2}[\s~]*$", lead[-40:], re.IGNORECASE))
+
+
 def is_chancy(sentence: str) -> bool:
     return bool(_CHANCY.search(sentence))
 

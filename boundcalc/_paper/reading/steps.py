@@ -255,11 +255,7 @@ class _Document:
         own = set(read.numbers.values())
         candidates = [*self._user_facts(passage), *reversed(aids), *near, *cited, *in_force]
         facts = bearing_on(claim, [fact for fact in candidates if own.isdisjoint(fact.rests_on)])
-        letters = {
-            things.letter(part)
-            for formula in (claim, *(fact.formula for fact in facts))
-            for part in things.parts(formula)
-        }
+        letters = things.letters(claim).union(*(things.letters(fact.formula) for fact in facts))
         first = read.sides[0]
         return Question(
             claim,

@@ -101,7 +101,10 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
         if atom.start < resume or kind in _DROPPED:
             continue
         last = kept[-1].kind if kept else ""
-        if kind == "letter" or kind == "word":
+        if kind in ("letter", "word") and last == "-" and _is_hyphen(kept[-1], text) and kept[1:]:
+            name = f"{kept[-2].text}-{atom.text}"
+            kept[-2:] = [kept[-2]._replace(kind="word", text=name, font="mathrm")]
+        elif kind in ("letter", "word"):
             font = _FONTS.get(atom.font, atom.font)
             kept.append(atom if font == atom.font else atom._replace(font=font))
         elif kind == "number":
@@ -123,6 +126,10 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
         elif kind != "environment":
             kept.append(_respelled(atom, text))
     return kept
+
+
+def _is_hyphen(atom: Atom, text: str) -> bool:
+    return text.endswith((r"\text{", r"\mbox{", r"\textrm{"), 0, atom.start)
 
 
 def _respelled(atom: Atom, text: str) -> Atom:

@@ -6,10 +6,13 @@ A letter is a `Variable` whose name is its LaTeX.
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import lru_cache
+from typing import TypeVar
 
 from boundcalc._formula import tree
 from boundcalc._formula.latex import to_latex
 from boundcalc._formula.tree import Formula, Opaque, Variable
+
+_Kind = TypeVar("_Kind", bound=Formula)
 
 CACHE_SIZE = 1 << 15
 
@@ -206,7 +209,7 @@ def mentions(formula: Formula, indices: Collection[Formula]) -> bool:
     return not parts(formula).isdisjoint(indices)
 
 
-def each(formula: Formula, kind: type) -> Iterator[Formula]:
+def each(formula: Formula, kind: type[_Kind]) -> Iterator[_Kind]:
     return (part for part in tree.walk(formula) if isinstance(part, kind))
 
 
@@ -225,9 +228,15 @@ def stem(formula: Formula) -> str:
     return formula.name if isinstance(formula, Variable) else ""
 
 
+@lru_cache(maxsize=CACHE_SIZE)
 def letter(formula: Formula) -> str:
     """Its stem, without accents and marks."""
     return re.sub(r"\\(?:hat|bar|tilde)\{(.*)\}", r"\1", stem(formula).split("^")[0].rstrip("'"))
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def letters(formula: Formula) -> frozenset[str]:
+    return frozenset(map(letter, parts(formula)))
 
 
 def replaced(formula: Formula, rule: Callable[[Formula], Formula | None]) -> Formula:
