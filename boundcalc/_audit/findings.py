@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from boundcalc._document import Document, Phrase, Result, Section, prose
+from boundcalc._formula.tree import Formula
 from boundcalc._model import Statement
+from boundcalc._model.display import Writer, in_prose
 from boundcalc._words import listed
 
 Status = Literal["holds", "fails", "cited"]
@@ -32,6 +34,8 @@ class Finding:
     witness: Mapping[str, str] | None = None
     scalar_steps: tuple[str, ...] = ()
     """The steps of a written proof that the prover has proved."""
+    formulas: tuple[Formula, ...] = field(default=(), repr=False)
+    """Those that the details quote."""
 
     @property
     def grounds(self) -> str:
@@ -60,9 +64,16 @@ class Finding:
         )
         return self.details + ((f"In the end it rests on {'; '.join(groups)}.",) if kinds else ())
 
-    def section(self, form: str) -> Section:
-        lines = [prose(line, signs=False) for line in self.lines]
-        return Section(f"{form}: {self.status}, {self.grounds}.", lines)
+    def section(self, form: str, statement: Statement, in_full: bool = False) -> Section:
+        """With `in_full`, the statement stands before what was found."""
+        write, stated = (
+            Writer(statement),
+            (c.tree for c in (*statement.requires, *statement.concludes)),
+        )
+        quoted = (*stated, *statement.assumed, *self.formulas)
+        body = [*in_prose(statement).body, *write.legend(statement)] if in_full else []
+        body += [write.quoting(line, quoted) for line in self.lines]
+        return Section(f"{form}: {self.status}, {self.grounds}.", body)
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -152,5 +163,6 @@ class Entry(Result):
     def title(self) -> Phrase:
         return f"{self.statement.name} ({self.id}): " + prose(self.statement.title, signs=False)
 
-    def document(self) -> Document:
-        return Document(self.title, [finding.section(form) for form, finding in self.forms])
+    def document(self, in_full: bool = False) -> Document:
+        forms = zip(self.forms, (self.statement, self.statement.taken("repaired")), strict=False)
+        return Document(self.title, [found.section(form, s, in_full) for (form, found), s in forms])

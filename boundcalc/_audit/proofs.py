@@ -21,12 +21,16 @@ _PROVED = "Machine-proved under its side conditions"
 
 
 class Claim(NamedTuple):
-    """An inequality for the prover. `words` state it, with the hypotheses that are its own."""
+    """An inequality for the prover. `written` is it, then the hypotheses that are its own."""
 
     formula: Formula
     where: Sequence[Formula] = ()
     integers: Sequence[str] = ()
-    words: str = ""
+    written: Sequence[Formula] = ()
+
+    def __str__(self) -> str:
+        claim, *given = map(to_text, self.written or [self.formula])
+        return f"{claim}, given {listed(given)}" if given else claim
 
     def decided(self, seconds: float) -> Verdict:
         return decide(self.formula, self.where, self.integers, seconds)
@@ -39,7 +43,6 @@ def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula 
     """
     functions = function_names(statement.notation)
     asked, *given = (read(part, functions) for part in (formula, *hypotheses))
-    words = to_text(asked) + (f", given {listed(map(to_text, given))}" if given else "")
     parts = (asked, *statement.assumed, *given)
     (claim, *waiting), calls = without_calls([defined(statement, part, ()) for part in parts])
     names, where = set(claim.names), []
@@ -52,7 +55,9 @@ def claim_in(statement: Statement, formula: Formula | str, *hypotheses: Formula 
         k: statement.declared[owner] for k, owner in owners.items() if owner in statement.declared
     }
     where += [r for name, v in ranged.items() for r in v.bounds.on(tree.Variable(name))]
-    return Claim(claim, where, [name for name, variable in ranged.items() if variable.whole], words)
+    return Claim(
+        claim, where, [name for name, variable in ranged.items() if variable.whole], (asked, *given)
+    )
 
 
 @dataclass(frozen=True)
@@ -102,9 +107,10 @@ class Argument:
         claims = list(self.claims(statement, examiner.catalog))
         verdict = first_unproved(claims, examiner)
         if verdict is None:
-            steps = tuple(claim.words for claim in claims if claim.formula not in claim.where)
+            steps = tuple(str(claim) for claim in claims if claim.formula not in claim.where)
             story = (f"Its proof is in {self.page}.", *(f"{_PROVED}: {step}." for step in steps))
-            return Finding("holds", "argued", story, scalar_steps=steps)
+            quoted = tuple(formula for claim in claims for formula in claim.written)
+            return Finding("holds", "argued", story, scalar_steps=steps, formulas=quoted)
         if verdict.verdict == "refuted":
             return Finding(faults=(f"its proof in {self.page} breaks. {refutation(verdict)}",))
         return _unsettled(verdict)

@@ -17,9 +17,7 @@ from boundcalc._document import (
     as_latex,
     as_text,
     latex_page,
-    prose,
 )
-from boundcalc._model.display import in_prose
 from boundcalc._stored import Format
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import UnknownNameError
@@ -138,16 +136,6 @@ class Audit(Result):
     def to_latex(self, *, standalone: bool = True) -> str:
         """The tables, then each statement with what was computed for it."""
         tables = self.document()
-        entries = [block for entry in self for block in _in_full(entry)]
+        entries = [b for e in self for b in (BLANK, Section(e.title, e.document(True).body))]
         body = as_latex(replace(tables, body=[*tables.body, _KEY, *entries]))
         return latex_page(body) if standalone else body
-
-
-def _in_full(entry: Entry) -> Iterator[Block]:
-    yield from (BLANK, Section(entry.title, []))
-    statements = (entry.statement, entry.statement.taken("repaired"))
-    for statement, (form, finding) in zip(statements, entry.forms, strict=False):
-        yield from in_prose(statement).body
-        functions = (v for v in statement.variables.values() if v.parameters)
-        yield from (prose(f"{v.name}: {v.meaning}.") for v in functions)
-        yield finding.section(form)

@@ -110,6 +110,7 @@ def _merged(findings: Sequence[Finding]) -> Finding:
         details=_joined(finding.details for finding in (leader, *others)),
         faults=_joined(finding.faults for finding in findings),
         unsettled=_joined(finding.unsettled for finding in findings),
+        formulas=tuple(formula for finding in findings for formula in finding.formulas),
         scalar_steps=_joined(finding.scalar_steps for finding in findings),
         derived_from=() if refuting else _joined(finding.derived_from for finding in findings),
         models=0 if refuting else sum(finding.models for finding in findings),

@@ -31,15 +31,17 @@ from boundcalc.errors import InputError
 
 _STATUS = {"holds": "no fault known", "fails": "false", "cited": "cited, not checked"}
 
-_OPERAND = r"(?:max|min)?\(*(?:\d+|eps|delta|alpha|beta|nu|[A-Za-z](?:_[A-Za-z0-9]+)?)\b\)*"
+_OPERAND = (
+    r"(?:max|min)?\(*(?:\d+|eps|delta|alpha|beta|nu|[A-Za-z](?:_[A-Za-z0-9]+)?)\b(?![.,]\d)\)*"
+)
 _FORMULA_IN_WORDS = re.compile(
-    rf"(\[\d+, \d+\]|\(\d+'\)|(?<![\w.'-])(?!a ){_OPERAND}"
+    rf"(\[\d+, \d+\]|\(\d+'\)|(?<![\w.,'^/-])(?!a ){_OPERAND}"
     rf"(?:(?: (?:[<>]=?|[-+=]) |[*/^]|, (?=\w+\))| (?!a |\()){_OPERAND}){{1,20}}"
     r"|\b[A-Za-z]_[A-Za-z0-9]+\b)"
 )
 
 
-class _Writer:
+class Writer:
     """Phrases in one statement's notation. As plain text, a formula can be typed in again."""
 
     def __init__(self, statement: Content) -> None:
@@ -55,6 +57,25 @@ class _Writer:
         return joined(
             self._typeset(p) if at % 2 else prose(p, signs=False) for at, p in enumerate(pieces)
         )
+
+    def quoting(self, text: str, formulas: Iterable[Formula]) -> Phrase:
+        """A sentence that may quote these formulas."""
+        quoted = {to_text(formula): formula for formula in formulas}
+        longest_first = "|".join(map(re.escape, sorted(quoted, key=len, reverse=True)))
+        pieces = re.split(f"({longest_first})", text) if quoted else [text]
+        return joined(
+            Phrase((Span(piece, to_latex(quoted[piece], self.notation)),))
+            if at % 2
+            else self.words(piece)
+            for at, piece in enumerate(pieces)
+        )
+
+    def legend(self, statement: Content) -> Iterator[Phrase]:
+        """What each symbolic function stands for."""
+        for name, variable in statement.variables.items():
+            if variable.parameters:
+                call = tree.Applied(name, *map(tree.Variable, variable.parameters))
+                yield self.formula(call) + ": " + self.words(f"{variable.meaning}.")
 
     def _typeset(self, text: str) -> Phrase:
         if text[0] == "[" or text.endswith("')"):
@@ -81,12 +102,12 @@ def _heading(statement: Content) -> str:
 
 
 def _errata(statement: Content) -> list[Phrase]:
-    write = _Writer(statement)
+    write = Writer(statement)
     return [f"Erratum {e.id}: " + write.words(f"{e.summary}.") for e in statement.errata]
 
 
 def _sections(statement: Content) -> dict[str, list[Block]]:
-    write = _Writer(statement)
+    write = Writer(statement)
     return {
         "Assumes": [
             *map(write.words, statement.hypotheses),
@@ -104,7 +125,7 @@ def _sections(statement: Content) -> dict[str, list[Block]]:
 
 
 def in_sections(statement: Content) -> Document:
-    write, sections = _Writer(statement), _sections(statement)
+    write, sections = Writer(statement), _sections(statement)
     body: list[Block] = [Section(f"{title}:", part) for title, part in sections.items() if part]
     rows = [
         (name, write.words(f"{v.meaning}; {'whole, ' if v.whole else ''}in {v.range}".lstrip("; ")))
@@ -141,7 +162,7 @@ def in_prose(statement: Content) -> Document:
 
 
 def _paragraph(statement: Content) -> Iterator[Block]:
-    write = _Writer(statement)
+    write = Writer(statement)
 
     def numbered(phrase: Phrase, label: str) -> Display:
         return Display(phrase, tag=label if label.strip("()").rstrip("'").isdigit() else "")

@@ -55,7 +55,7 @@ LEMMA_17 = result(
 
 TRIANGLE = result(
     "lem17.triangle",
-    "The triangle inequality for d_nu",
+    "The triangle inequality",
     "d_nu is a metric",
     notation=_ERRORS,
     concludes=[f"{relative_gap('x', 'z')} <= {relative_gap('x', 'y')} + {relative_gap('y', 'z')}"],

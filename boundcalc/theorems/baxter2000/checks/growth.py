@@ -102,6 +102,9 @@ def output_unit(statement: Statement, k: int, rng: random.Random) -> Iterator[In
     vertices = [tuple(int(i == j) for i in range(k)) for j in range(-1, k)]
     shattered = finite.dimension(Family([_units(vertices)]))
     yield Instance(k, {"d": max(k, 3), "l": k, "k": k, "d_lower": shattered})
+    # After one hidden unit, the features take two values at most.
+    narrow = finite.dimension(Family([_units(vertices[:2])]))
+    yield Instance(k, {"d": max(k, 3), "l": 1, "k": k, "d_lower": narrow})
 
 
 @lru_cache(maxsize=256)
