@@ -7,6 +7,7 @@ import itertools
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from boundcalc._document.floats import Lines, Tabular
@@ -44,8 +45,9 @@ def _row(cells: Sequence[str]) -> str:
 
 
 def _width_of_maths(latex: str) -> float:
-    if re.fullmatch(r"[\d.{},]*", latex):
-        return sum(_DIGIT if c.isdigit() else 2.8 * (c in ".,") for c in latex)
+    if re.fullmatch(r"(?:[\d.]|\{,\})*", latex):
+        commas, points = latex.count(","), latex.count(".")
+        return _DIGIT * (len(latex) - 3 * commas - points) + 2.8 * (commas + points)
     signs = re.sub(r"\\(math[a-z]+|left|right|frac|operatorname)\b", "", latex)
     signs = re.sub(r"\\(log|exp|max|min)\b", r"\1", signs)
     signs = re.sub(r"\\(times|cdot|le|ge)\b", "=", signs)
@@ -61,6 +63,7 @@ def _width_of_letter(character: str) -> float:
     return 5.6 if character.isascii() else 9
 
 
+@lru_cache(maxsize=1024)
 def _width_of(phrase: Phrase) -> float:
     if phrase.formula:
         return _width_of_maths(phrase.formula)

@@ -101,7 +101,7 @@ def table_latex(within: Callable[[float], list[Tabular]], wording: Wording, page
         elif page.two_column and not page.bare:
             room, name = 2 * room + 10, "table*"
             tabulars = within(room)
-    if len(tabulars) > 1 and not page.bare and len(whole := within(_SQUEEZE * room)) == 1:
+    if len(tabulars) == 2 and not page.bare and len(whole := within(_SQUEEZE * room)) == 1:
         tabulars = whole
     size = [] if page.size == "normalsize" else [f"\\{page.size}"]
     lines = (

@@ -2,6 +2,7 @@
 
 import re
 
+_THOUSANDS = re.compile(r"(?<=\d)(?=(\d{3})+$)")
 _NUMBER = re.compile(r"(-?\d+)(\.\d+)?(?:e\+?(-?\d+))?")
 
 
@@ -15,7 +16,7 @@ def grouped(text: str, separator: str = ",") -> str:
     whole, _, exponent = number_parts(text) or ("", "", "")
     if exponent or len(whole) > 100:
         return text
-    return re.sub(r"(?<=\d)(?=(\d{3})+$)", separator, whole) + text[len(whole) :]
+    return _THOUSANDS.sub(separator, whole) + text[len(whole) :]
 
 
 def number_latex(text: str) -> str:
