@@ -7,7 +7,7 @@ from dataclasses import replace
 from boundcalc._api.targets import catalog_or_default, form_of
 from boundcalc._audit.checks import Examiner
 from boundcalc._audit.report import Audit
-from boundcalc._audit.run import Syllabus, examine, run
+from boundcalc._audit.run import Syllabus, examine, run, stated
 from boundcalc._audit.verdict import ResultVerdict
 from boundcalc._files import PathLike
 from boundcalc._model import Catalog, Statement
@@ -42,7 +42,7 @@ def audit(
     names = [results] if isinstance(results, str) else results
     if not isinstance(names, Iterable) or isinstance(names, Catalog):
         raise InputError("results must be a list of names. Pass a catalog as catalog=...")
-    ids = list(dict.fromkeys(catalog[str(name)].id for name in names))
+    ids = list(dict.fromkeys(stated(catalog, str(name)).id for name in names))
     samples, seed = whole(samples, "samples", 0, MOST_SAMPLES), whole(seed, "seed", -(2**63))
     examiner = Examiner(catalog, _read(families), samples, seed, seconds(timeout))
     yours = {id: FOR_ANY_BOUND for id in ids if id not in CATALOG}

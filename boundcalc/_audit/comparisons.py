@@ -6,11 +6,13 @@ from dataclasses import dataclass, field
 from boundcalc._audit.checks import Examiner
 from boundcalc._audit.findings import Finding
 from boundcalc._derive.derivation import Derivation
+from boundcalc._derive.shelf import DerivedCatalog
 from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, substitute
 from boundcalc._model import Catalog, Hypothesis, Statement
 from boundcalc._words import listed
+from boundcalc.errors import UndecidedError
 
 _MOST_PROBLEMS = 3
 
@@ -26,20 +28,35 @@ def replayed(
     The statement must have each hypothesis of its premises, unless its proof `supplies` it.
     """
     derivation = replay(statement.id, examiner.catalog, statement.repaired is None)
+    granted = statement.changed(hypotheses=(*statement.hypotheses, *supplies))
+    lacking = [
+        f"its premise {premise.id} assumes that {hypothesis}, and it does not"
+        for premise in derivation.premises
+        for hypothesis in premise.hypotheses
+        if isinstance(hypothesis, Hypothesis) and not granted.supposes(hypothesis)
+    ]
+    return Finding(faults=tuple(lacking)) if lacking else _outcome(derivation, statement)
+
+
+def if_derived(statement: Statement, examiner: Examiner) -> Finding:
+    """The derivation that a project gives for its own bound, if it gives one."""
+    catalog = examiner.catalog
+    if not isinstance(catalog, DerivedCatalog):
+        return Finding()
+    try:
+        derivation = catalog.derivation(statement.id)
+    except UndecidedError:
+        return Finding(unsettled=("its derivation rests on another that is not established",))
+    return Finding() if derivation is None else _outcome(derivation, statement)
+
+
+def _outcome(derivation: Derivation, statement: Statement) -> Finding:
     problems = "; ".join(derivation.problems[:_MOST_PROBLEMS])
     if derivation.verdict == "fails" or derivation.culprits:
         return Finding(faults=(f"its derivation does not reach it: {problems}",))
     if derivation.verdict == "unproved":
         return Finding(unsettled=(f"its derivation was not completed: {problems}",))
-    granted = statement.changed(hypotheses=(*statement.hypotheses, *supplies))
-    if lacking := [
-        f"its premise {premise.id} assumes that {hypothesis}, and it does not"
-        for premise in derivation.premises
-        for hypothesis in premise.hypotheses
-        if isinstance(hypothesis, Hypothesis) and not granted.supposes(hypothesis)
-    ]:
-        return Finding(faults=tuple(lacking))
-    names = listed(premise.name for premise in derivation.premises)
+    names = listed(premise.name for premise in derivation.premises) or "no premise"
     story = (
         f"Derived from {names} in {len(derivation.steps)} steps, with each side condition proved"
     )

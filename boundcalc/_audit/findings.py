@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
-from boundcalc._document import Document, Phrase, Result, Section, prose
+from boundcalc._document import Document, Phrase, Result, Section, joined, prose
 from boundcalc._formula.tree import Formula
 from boundcalc._model import Statement
 from boundcalc._model.display import Writer, in_prose
@@ -43,7 +43,7 @@ class Finding:
         tested = f"tested on {self.models:,} finite model{'' if self.models == 1 else 's'}"
         cited = " (part cited)" if "cited" in self.rests_on.values() else ""
         words = {
-            "derived": f"derived from {', '.join(self.derived_from)}{cited}",
+            "derived": f"derived from {', '.join(self.derived_from) or 'no premise'}{cited}",
             "tested": tested,
             "none": "not checked" if self.status == "cited" else "not settled",
         }.get(self.evidence, self.evidence)
@@ -57,7 +57,7 @@ class Finding:
         """The details, and what a derivation finally rests on."""
         kinds = dict.fromkeys(self.rests_on.values())
         if self.evidence == "derived" and not kinds:
-            return (*self.details, "The premises are taken as given. The whole audit checks them.")
+            return (*self.details, "Here its premises are taken as given.")
         groups = (
             f"{listed(name for name, own in self.rests_on.items() if own == kind)} ({kind})"
             for kind in kinds
@@ -161,7 +161,8 @@ class Entry(Result):
 
     @property
     def title(self) -> Phrase:
-        return f"{self.statement.name} ({self.id}): " + prose(self.statement.title, signs=False)
+        name = self.id if self.statement.name == self.id else f"{self.statement.name} ({self.id})"
+        return joined([name, prose(self.statement.title, signs=False)], ": ")
 
     def document(self, in_full: bool = False) -> Document:
         forms = zip(self.forms, (self.statement, self.statement.taken("repaired")), strict=False)

@@ -139,7 +139,7 @@ def _as_a_coin(statement: Statement) -> list[Form]:
     if len(free) != 2 or len(radius) > 1 or len(confidence) > 1:
         return []
     levels, forms = (min(radius, default=None), min(confidence, default=None)), []
-    for observed, bias in itertools.permutations(sorted(free, reverse=True)):
+    for observed, bias in itertools.permutations(sorted(sorted(free), key=len, reverse=True)):
         reading = f"{observed} as the mean of {counts[0]} tosses of a coin of bias {bias}"
         forms.append(
             Form((), Test(_Coin(counts[0], observed, bias, *levels).cases, _COINS), reading)

@@ -6,9 +6,9 @@ from dataclasses import dataclass, field, replace
 from boundcalc._audit.checks import Check, Examiner, Test, Witness, not_checked
 from boundcalc._audit.findings import Entry, Finding
 from boundcalc._audit.report import Audit, Headings
-from boundcalc._model import Statement
+from boundcalc._model import Catalog, Statement
 from boundcalc._progress import Progress, silent
-from boundcalc.errors import InputError
+from boundcalc.errors import InputError, UndecidedError
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,21 @@ def run(
     entries = {}
     for done, id in enumerate(chosen):
         progress(done, len(chosen))
-        entries[id] = _entry(examiner.catalog[id], syllabus.plans.get(id), examiner)
+        entries[id] = _entry(stated(examiner.catalog, id), syllabus.plans.get(id), examiner)
     progress(len(chosen), len(chosen))
     traced = [entry if ids else _traced(entry, entries) for entry in entries.values()]
     results = tuple(entry for entry in traced if entry.id in syllabus.results)
     own = tuple(entry for entry in traced if entry.id in syllabus.own)
     steps = tuple(entry for entry in traced if entry not in results + own)
     return Audit(results, steps, own, examiner.seed, syllabus.headings)
+
+
+def stated(catalog: Catalog, name: str) -> Statement:
+    """A derivation that establishes nothing is audited too, as a statement without content."""
+    try:
+        return catalog[name]
+    except UndecidedError:
+        return Statement(name, status="cited")
 
 
 def examine(statement: Statement, plan: Plan | None, examiner: Examiner) -> Finding:

@@ -48,6 +48,8 @@ def by_itself(statement: Statement, examiner: Examiner) -> Finding:
 def has_a_value(statement: Statement, examiner: Examiner) -> Finding:
     """Its conditions wherever its side conditions hold, and its conclusions wherever those do."""
     statement, required = _with_ranges(statement), [c.tree for c in statement.requires]
+    if not statement.conditions:
+        return Finding()
     left_open = []
     for condition in (*statement.requires, *statement.concludes):
         given = required if condition in statement.concludes else []

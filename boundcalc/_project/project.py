@@ -148,6 +148,9 @@ class Project:
         from boundcalc._api.audit import audit
 
         own = [statement.id for statement in self.catalog if statement.id not in CATALOG]
+        # A derivation is reported once: under the bound that it is compared with, if that is own.
+        is_listed = {name: e.text("compare") not in own for name, e in self._derivations.items()}
+        own = [name for name in dict.fromkeys([*own, *is_listed]) if is_listed.get(name, True)]
         if not results and not own:
             raise InputError(f"{self.path} has no bounds to audit. Add one under [bounds.NAME].")
         return audit(results or own, catalog=self.catalog, **options)

@@ -1,5 +1,6 @@
 """What the audit covers: the catalog, and any bound of a user's."""
 
+from boundcalc._audit.comparisons import if_derived
 from boundcalc._audit.forms import Search
 from boundcalc._audit.report import Headings
 from boundcalc._audit.run import Plan, Syllabus
@@ -21,7 +22,9 @@ SYLLABUS = Syllabus(
     ),
 )
 
-FOR_ANY_BOUND = Plan([by_itself, Search(FORMS), has_a_value, is_monotone], is_recorded=False)
+FOR_ANY_BOUND = Plan(
+    [by_itself, if_derived, Search(FORMS), has_a_value, is_monotone], is_recorded=False
+)
 YOUR_BOUNDS = Headings(
     "Your bounds",
     note="Passing these checks is no proof. Undeclared variables are taken to be positive.",

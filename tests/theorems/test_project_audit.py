@@ -1,6 +1,8 @@
 """The audit of a user's bounds. The true ones are textbook results, and the others spoil them."""
 
 import json
+import math
+from pathlib import Path
 
 import pytest
 
@@ -135,3 +137,32 @@ def test_the_command(audited, cli, tmp_path):
     assert cli(["audit", "lem31", "--project", tmp_path]).status == 0
     (tmp_path / "boundcalc.toml").write_text('format = "boundcalc-project"\nversion = 1\n')
     assert "no bounds to audit" in cli(["audit", "--project", tmp_path]).err
+
+
+HOEFFDING = Path(__file__).parents[2] / "examples" / "hoeffding" / "boundcalc.toml"
+
+
+def test_a_second_papers_chain_is_declarations_alone():
+    project = bc.load_project(HOEFFDING)
+    found = project.audit(timeout=100)
+    assert found.problems == ()
+    assert {entry.id: entry.printed.derived_from for entry in found} == {
+        "convexity": (),
+        "markov": (),
+        "lemma": ("convexity",),
+        "tail": ("markov", "lemma"),
+        "finite_class": ("tail",),
+    }
+    size = bc.solve("finite_class", "m", size=1000, eps=0.1, delta=0.05, catalog=project.catalog)
+    assert size["m"] == math.ceil(50 * math.log(20_000))
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new"),
+    [("finite_class", "/(2*eps^2)", "/(2.01*eps^2)"), ("lemma", "s^2/8", "s^2/9")],
+)
+def test_a_derivation_that_does_not_go_through_is_a_fault(tmp_path, name, old, new):
+    path = tmp_path / "boundcalc.toml"
+    path.write_text(HOEFFDING.read_text().replace(old, new))
+    (fault,) = bc.load_project(path).audit(timeout=100)[name].faults
+    assert fault.startswith(f"{name}: its derivation does not reach it")
