@@ -30,6 +30,7 @@ MAX_FILE_DEPTH = 50
 _DISPLAY = re.compile(
     r"(equation|(fl|x)?align(at)?|gather|multline|(IEEE)?eqnarray|(display)?math|dmath|empheq)\*?"
 )
+_PLACED = re.compile("aligned(at)?|gathered|multlined|array")
 _MODES = {r"\(": "$", r"\[": "$$", r"\)": "", r"\]": "", PARAGRAPH: ""}
 _TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tag)")
 # The formula reader knows what these define, so a copy that lies with the paper is not read.
@@ -169,6 +170,10 @@ class Expander(State):
         title: list[Token] = []
         if name.startswith("restatable"):
             shown, title = self._restatable(name, use)
+        if _PLACED.fullmatch(name):
+            start = len(self.taken)
+            if text_of(self.optional()) not in ("t", "b", "c"):
+                self.put_back(start)
         macro = self.meaning(f"begin {name}")
         if isinstance(macro, Macro):
             title = macro.filled(use, macro.arguments(use, self))
@@ -303,6 +308,14 @@ def _ensure_maths(state: State, use: Token) -> Sequence[Token]:
     return [*dollar, *state.argument(), *dollar]
 
 
+def _unboxed(state: State, use: Token) -> Sequence[Token]:
+    """A formula that is put in a box, to scale it, is still part of its display."""
+    inside = [token for token in state.argument() if token.text != PARAGRAPH]
+    dollars = [token for token in inside if token.text == "$"]
+    is_formula = state.in_maths and len(dollars) == 2 and text_of(inside)[0] == text_of(inside)[-1]
+    return [token for token in inside if not (is_formula and token.text == "$")]
+
+
 def _on_expander(method: str) -> Primitive:
     return Primitive(lambda state, use: getattr(state, method)(use))
 
@@ -320,6 +333,7 @@ _STRUCTURE = {
     r"\end@": _on_expander("close"),
     r"\begingroup": Primitive(lambda state, use: state.open_group()),
     r"\endgroup": Primitive(lambda state, use: state.close_group()),
+    r"\@unboxed": Primitive(_unboxed),
     r"\ensuremath": Primitive(_ensure_maths),
 }
 
