@@ -1,10 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test differential lint
+.PHONY: demo test differential lint site
 
 demo: .venv/installed
-	$(BIN)/boundcalc solve thm8 --for n,m d=10 l=6 k=3 B=5 eps=0.1 delta=0.05
+	$(BIN)/boundcalc referee examples/referee/paper.tex; test $$? = 1  # It holds one slip.
 	@echo
 	$(BIN)/boundcalc solve thm12 --for m --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05
 
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict
+
+site: .venv/installed-dev
+	$(BIN)/sphinx-build --quiet --fail-on-warning --conf-dir docs . build/site
+	@echo "Open build/site/README.html"
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,4 +1,4 @@
-"""Runs the examples in the manual, each page in an empty folder of its own.
+"""Runs the examples in the manual, each page in a folder of its own, beside `examples/`.
 
 A `console` block holds `$ boundcalc ...` or `$ cat FILE` lines, each followed by its output, in
 which `...` stands for any text. A `pycon` block is a doctest. A block that opens with
@@ -9,6 +9,7 @@ import doctest
 import re
 import runpy
 import shlex
+import shutil
 from pathlib import Path
 
 import pytest
@@ -46,6 +47,7 @@ def run_doctest(block, names):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_examples_print_what_the_page_shows(page, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copytree(ROOT / "examples", "examples")
     names = {}
     for language, title, block in BLOCK.findall(page.read_text(encoding="utf-8")):
         if title:
