@@ -22,7 +22,12 @@ _TARGET_TITLES = (*TARGET_TITLES, "y_true", "truth", "actual", "class")
 # Losses are added as whole numbers of this unit, rounded up. Decimals and thirds stay exact.
 _UNIT = math.factorial(20) * 10**24
 _UNITS_IN_PLACE = [_UNIT // 10**place for place in range(25)]
-_GAIN = re.compile(r"correct|acc|score|reward|hit|success|right", re.I)
+_NO_LOSS = re.compile(
+    r"correct|acc|score|reward|hit|success|right|pass|solved|match|prob|conf|precision|recall"
+    r"|(\b|_)(ok|win|won|f1|auc|iou|dice)(\b|_)",
+    re.I,
+)
+_COUNT_TITLES = ("count", "counts", "freq", "frequency", "n", "weight", "sample_weight")
 
 
 class Columns(NamedTuple):
@@ -71,6 +76,7 @@ def read_losses(table: Table, columns: Columns, loss: str | None) -> Losses:
             for title in table.header
             if TASK_TITLE.fullmatch(title)
         ]
+    notes += table.on_unnamed(tasks, "task")
     if group is not None:
         tasks, units = _by_group(table, tasks, group, units)
         meaning += f", averaged over each {clipped(table.titles[group], 40)}"
@@ -91,8 +97,13 @@ def _places(table: Table, columns: Columns) -> tuple[int | None, int | None, *tu
     free = [i for i in table.data_columns() if i not in taken]
     if (loss, target, prediction) == (None, None, None):
         loss = table.only_titled(_LOSS_TITLES, free, "loss")
-        if loss is None and len(free) == 1 and not _GAIN.search(table.titles[free[0]]):
-            loss = free[0]
+        if loss is None and len(free) == 1 and not _NO_LOSS.search(table.titles[free[0]]):
+            loss = None if free[0] in table.titled(_TARGET_TITLES + _PREDICTION_TITLES) else free[0]
+        for i in {*table.titled(_COUNT_TITLES)} & {*free}:
+            raise table.error(
+                f"{table.titles[i]} may say how often a row counts, but a row must be one example. "
+                "If it is, name the loss column, or the target and prediction columns."
+            )
     if loss is not None:
         return task, group, loss
     if target is None:
@@ -172,9 +183,10 @@ def _on_strange_labels(
     table: Table, strange: list[str], truth: Column, guesses: Column, column: int
 ) -> str:
     """Predictions that are never the target: a note, or an error if the columns do not match."""
-    folded = {label.casefold() for label in truth.values}
-    twins = [label for label in strange if label.casefold() in folded]
-    if twins or (len(strange) == len(guesses.values) and len(truth.values) > 1):
+    folded = {label.casefold().lstrip("0") for label in truth.values}
+    twins = [label for label in strange if label.casefold().lstrip("0") in folded]
+    is_apart = len(strange) == len(guesses.values) and len(truth.values) > 1
+    if twins or is_apart or _is_recoded({*truth.values}, {*guesses.values}):
         label = (twins or strange)[0]
         raise table.error(
             f"'{clipped(label, 40)}' is none of the targets, which are "
@@ -183,6 +195,13 @@ def _on_strange_labels(
             column,
         )
     return f"Predicted but never the target, so always wrong: {clipped(listed(strange[:20]), 60)}."
+
+
+def _is_recoded(*columns: set[str]) -> bool:
+    """Whether classes are numbered from 0 in one, and from 1 or as -1 and 1 in the other."""
+    size = len(columns[0])
+    from_zero, from_one = ({*map(str, range(first, first + size))} for first in (0, 1))
+    return size > 1 and from_zero in columns and (from_one in columns or {"-1", "1"} in columns)
 
 
 def _by_group(table: Table, tasks: Column, column: int, units: Cells) -> tuple[Column, Cells]:

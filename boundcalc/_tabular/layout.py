@@ -5,20 +5,20 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
 from boundcalc._tabular.cells import MISSING, is_number, numbers_in, title_key
 from boundcalc._tabular.table import SAMPLED_ROWS, TASK_TITLE, Cells, Table
-from boundcalc._words import clipped
+from boundcalc._words import clipped, listed
 from boundcalc.errors import FileError, LimitError
 
 MAX_CELLS = 50_000_000
 
 # A tie goes to the earlier one, because "a;1,5" splits at the comma too.
 _DELIMITERS = ("\t", ";", "|", ",", " ")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average):?", re.I)
+_TOTAL = re.compile(r"(grand )?(totals?|sum|mean|average|avg|overall|median|std|sd):?", re.I)
 _NO_UNIT = re.compile(r"[-:]*|units?:?|[(\[].*[)\]]", re.I)
 _SENTENCE = re.compile(r".*: .*|\S+( \S+){4,}|\S+( \S+){2,}\.")
 
@@ -62,7 +62,7 @@ def _split(text: str, delimiter: str) -> Cells:
     import pandas
 
     # Pandas writes a missing value in a file of one column as "", which is no blank row.
-    data = b"\n" + text.replace('\n""\n', "\nNA\n").encode(errors="replace")
+    data = re.sub(rb'\n" *"(?=\n|\Z)', b"\nNA", b"\n" + text.encode(errors="replace"))
     lines, mark = data.split(b"\n"), delimiter.encode()
     width = 1 + max(len(it.split()) if delimiter == " " else it.count(mark) for it in lines)
     if width * len(lines) > MAX_CELLS or width > MAX_CELLS // 1000:
@@ -99,8 +99,11 @@ def _table(source: str, cells: Cells, delimiter: str, expected: Collection[str])
     rows = rows[rows > above]
     if header:
         rows = rows[(cells[rows] != cells[above]).any(axis=1)]
-    rows = _uncommented(cells, rows, width, sample.names_first(header))
-    notes = []
+    is_comment = _comments(cells, rows, width, sample.names_first(header))
+    skipped, rows, notes = rows[is_comment], rows[~is_comment], []
+    if len(skipped := skipped[skipped > (above or min(rows[:1], default=0))]):
+        numbers = clipped(listed([*map(str, skipped[:20])]), 60)
+        notes.append(f"Rows that start with # were read as comments: {numbers}.")
 
     def is_note(row: int) -> bool:
         own = cells[row, filled[row]].tolist()
@@ -112,8 +115,10 @@ def _table(source: str, cells: Cells, delimiter: str, expected: Collection[str])
     if header and len(rows) > 1 and rows[0] in head and sample.is_units(head[rows[0]]):
         notes.append(f"Row {rows[0]} was read as units.")
         rows = rows[1:]
+    # Where examples start with a sentence, a sentence alone is one whose values are missing.
+    is_prose = width == 1 or any(len(row[0].split()) > 2 for row in sample.data if row[1:])
     for row in islice(rows[::-1], SAMPLED_ROWS):
-        is_sentence = width > 1 and _SENTENCE.fullmatch(" ".join(cells[row]).strip())
+        is_sentence = not is_prose and _SENTENCE.fullmatch(" ".join(cells[row]).strip())
         if not ((is_sentence or not widths[row - 1]) and is_note(row)):
             break
         notes.append(f"Row {row} was read as a closing note.")
@@ -128,13 +133,21 @@ def _table(source: str, cells: Cells, delimiter: str, expected: Collection[str])
     if header and (widths[rows] <= width + 1).all() and sample.width == width + 1:
         names = {*cells[rows, 0]}
         # R's write.table leaves out the title of its row names, which never repeat.
-        if len(names) == len(rows) and "0" not in names:
+        if len(names) == len(rows) and "0" not in names and not _has_halves(sample.data, delimiter):
             header, width = ["", *header], width + 1
     if len(long := rows[widths[rows] > width]):
         hint = " Quote numbers that have a decimal comma." if delimiter == "," else ""
         raise FileError(f"row {long[0]} has {widths[long[0]]} cells, not {width}.{hint}")
+    if delimiter == " " and len(short := rows[widths[rows] < width]):
+        raise FileError(f"row {short[0]} lacks a value, and spaces do not show which. Fill it in.")
     columns = [cells[rows, i] for i in range(width)]
     return Table(source, tuple(header), columns, rows, delimiter, tuple(notes))
+
+
+def _has_halves(rows: list[list[str]], delimiter: str) -> bool:
+    """Whether two columns after the first may be one, split at its decimal comma."""
+    is_whole = [all(it.lstrip("-").isdigit() for it in part) for part in zip(*rows, strict=False)]
+    return delimiter == "," and any(map(all, pairwise(is_whole[1:])))
 
 
 def _refuse_gaps(widths: Cells, rows: Cells) -> None:
@@ -217,11 +230,11 @@ class _Sample:
         return not numbers_in(row) and not any(self.seen[cell] for cell in row)
 
 
-def _uncommented(cells: Cells, rows: Cells, width: int, first_is_name: bool) -> Cells:
+def _comments(cells: Cells, rows: Cells, width: int, first_is_name: bool) -> Cells:
     """A row that starts with # is a comment, unless it reads as data of a task so named."""
     marked = np.array([cell[:1] == "#" for cell in cells[rows, 0]], dtype=bool)
     if not marked.any():
-        return rows
+        return marked
     plain = rows[~marked]
     names = {*cells[plain, 0]}
     model = cells[plain[-1] if len(plain) else rows[-1], 1:width]
@@ -231,16 +244,18 @@ def _uncommented(cells: Cells, rows: Cells, width: int, first_is_name: bool) -> 
         name, rest = first.lstrip("# "), others[: width - 1]
         if MISSING.fullmatch(first):
             marked[place] = False
-        elif not name or name in names or (is_number(name) and not first_is_name and len(plain)):
+        elif name in names or (is_number(name) and not first_is_name and len(plain)):
             continue
-        elif rest and all(rest) and not any(others[width - 1 :]):
-            marked[place] = [*map(is_number, rest)] != numeric
-            if not marked[place] and first[1] == " " and len(plain):
+        elif any(rest) and not any(others[width - 1 :]):
+            given = [it for it in zip(rest, numeric, strict=True) if not MISSING.fullmatch(it[0])]
+            is_full = all(rest) or any(wanted for _, wanted in given)
+            marked[place] = not (is_full and all(is_number(it) == wanted for it, wanted in given))
+            if not marked[place] and first[1:2] == " " and len(plain):
                 raise FileError(
                     f"row {rows[place]} may be a comment, or belong to a task named "
                     f"'{clipped(first)}'. Delete the row, or the #."
                 )
-    return np.compress(~marked, rows)
+    return marked
 
 
 def _is_lost(row: list[str]) -> bool:

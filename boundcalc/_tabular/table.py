@@ -13,6 +13,7 @@ from boundcalc._tabular.cells import (
     MISSING,
     PLAIN,
     class_label,
+    is_number,
     nearest_float,
     numbers_in,
     plain_label,
@@ -28,6 +29,7 @@ SAMPLED_ROWS = 300
 TARGET_TITLES = ("y", "target", "label", "output")
 TASK_TITLE = re.compile(r"tasks?([ _.-]?(id|no\.?|nr\.?|number|name|label|index|#))?", re.I)
 
+_LARGEST = 1e100  # Its square must stay a float.
 _INDEX_TITLE = re.compile(r"|Unnamed: 0[.\d]*|index|rownames|level_0|#", re.I)
 _REMARKS_TITLE = re.compile(r"(remark|note|comment|description)s?", re.I)
 
@@ -118,7 +120,9 @@ class Table:
         def is_padding(i: int, title: str) -> bool:
             if self.header and i < 2 and _INDEX_TITLE.fullmatch(title) and (title or not i):
                 return not title or all(map(str.isdigit, self.text(i).values))
-            return bool(_REMARKS_TITLE.fullmatch(title)) or not (title or any(self.cells[i]))
+            if _REMARKS_TITLE.fullmatch(title):
+                return not all(map(is_number, self.text(i).values))
+            return not (title or any(self.cells[i]))
 
         titles = self.header or [""] * len(self.cells)
         return [i for i, title in enumerate(titles) if not is_padding(i, title)]
@@ -126,7 +130,11 @@ class Table:
     def text(self, column: int) -> Column:
         import pandas
 
-        codes, values = pandas.factorize(self.cells[column])
+        try:
+            codes, values = pandas.factorize(self.cells[column])
+        except TypeError:
+            title = clipped(self.titles[column])
+            raise self.error(f"{title} holds lists or the like. Give one value a cell.") from None
         texts = [str(value).strip() for value in values.tolist()]
         # Pandas gives a data frame's missing values the code -1.
         texts += [""] * bool((codes < 0).any())
@@ -173,6 +181,14 @@ class Table:
                 raise self.error(cause, text.first_row(code), column)
         return labels
 
+    def on_unnamed(self, labels: Column, noun: str) -> list[str]:
+        """Notes on the names that may stand for a missing one. NA may also be a place."""
+        return [
+            f"'{name}' in row {self.rows[labels.first_row(code)]} was read as a {noun}'s name."
+            for code, name in enumerate(labels.values)
+            if MISSING.fullmatch(name)
+        ]
+
     def exact(self, column: int, *, missing: bool = False) -> list[Any]:
         """Each row's Fraction. With `missing`, None for an empty cell, NA and the like."""
         codes, values = self.numbers(column, missing)
@@ -183,7 +199,7 @@ class Table:
         """Each row's nearest float."""
         codes, values = self.numbers(column)
         numbers = np.array([nearest_float(value) for value in values])[codes]
-        if not (finite := np.isfinite(numbers)).all():
+        if not (finite := np.abs(numbers) < _LARGEST).all():
             raise self.error("it holds a huge number.", int(finite.argmin()), column)
         return numbers
 
@@ -232,7 +248,9 @@ def frame_table(data: Any) -> Table:
     named = [name for name in frame.index.names if name is not None and name not in frame]
     columns += [(str(name), frame.index.get_level_values(name).to_numpy()) for name in named]
     titles, cells = zip(*columns, strict=True)
-    return Table("the data", titles, cells, frame.index.to_numpy())
+    # Pandas numbers an array's columns from 0, and as titles these would hide the positions.
+    is_array = isinstance(frame.columns, pandas.RangeIndex) and not hasattr(data, "iloc")
+    return Table("the data", () if is_array else titles, cells, frame.index.to_numpy())
 
 
 def _other(mark: str) -> str:

@@ -52,6 +52,8 @@ def test_the_json_has_the_fixed_keys(certify):
         ("y,pred\n1,0.5\n0,0.49\n0,0.9\n1,1\n", "--loss zero-one", "0.25"),
         ("y,pred\n1,0.5\n7,7.1\n", "--loss squared", "0.13"),
         ("y,pred\n1,0.5\n-7,-7.1\n", "--loss absolute", "0.3"),
+        ("text,loss,note\nhi,0,\n#tag,1,\n#,1,\nso,0,x\n", "", "0.5"),
+        ("loss,weight\n0,70\n1,90\n", "--loss-column loss", "0.5"),
         ("who,loss\np,1\np,1\np,1\nq,0\n", "--group-column who", "0.5"),
     ],
 )
@@ -88,6 +90,18 @@ def test_a_bad_loss_is_named_by_its_row(certify, cell, row, layout):
     [
         ("loss\n0\n\n1\n", "", "row 3 is empty, so a value may be missing"),
         ('loss\n0\n1\n""\n', "", "row 4, loss"),
+        ('loss\n0\n1\n""', "", "row 4, loss"),
+        ('""\n0\n1\n', "", "row 1, column 1"),
+        ("text,loss\nhi,0\n#tag,NA\nso,1\n", "", "row 3, loss"),
+        ("text,loss\nwhat a day,0\nthe cat sat on the mat,\n", "", "row 3, loss"),
+        ("loss id\n0 1\n 1\n1 3\n", "", "row 3 lacks a value"),
+        ("id,loss\n1,0,1\n2,0,1\n", "", "Quote numbers that have a decimal comma"),
+        ("id,loss\n1,0\n2,1\nmean,0.5\nstd,0.5\n", "", "row 5 is a total"),
+        ("loss,count\n0,1\n1,99\n", "", "count may say how often a row counts"),
+        *((f"{it}\n1\n0\n", "", "A loss is 0 where") for it in ("passed", "is_ok", "F1", "pred")),
+        ("y,pred\n-1,0\n1,1\n", "", "'0' is none of the targets"),
+        ("y,pred\n1,0\n2,1\n3,2\n", "", "'0' is none of the targets"),
+        ("y,pred\n01,1\n10,10\n", "", "'1' is none of the targets"),
         ("loss\n0\nerror: timed out\n", "", "row 3, loss"),
         ("NA\n0\n1\n", "", "row 1"),
         ("loss\n1.00000000000000000000000000000000000000000000000001\n", "", "must lie in [0, 1]"),
@@ -144,6 +158,28 @@ def test_python_data(data):
 def test_a_missing_value_in_python_is_named_by_its_index(data):
     with pytest.raises(bc.InputError, match="row 1"):
         bc.certify(data)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("task,loss\na,0\n#a,1\n# slow\na,1\n", "read as comments: 3 and 4."),
+        ("task,loss\na,0\nNA,1\n", "'NA' in row 3 was read as a task's name."),
+    ],
+)
+def test_a_row_that_may_mean_something_else_is_named(certify, text, note):
+    assert note in certify(text, "--task-column task --json").json["notes"][0]
+
+
+@pytest.mark.parametrize("kind", [list, np.array])
+def test_the_columns_of_an_array_count_from_one(kind):
+    result = bc.certify(kind([(7, 0, 1), (8, 0, 1)]), task_column=1, loss_column=2)
+    assert [(it.task, it.empirical) for it in result.tasks] == [("7", 0), ("8", 0)]
+
+
+def test_lists_in_cells_are_refused():
+    with pytest.raises(bc.InputError, match="pred holds lists"):
+        bc.certify({"y": [1, 2], "pred": [[1], [2]]})
 
 
 def test_files_keep_users_text_as_text(certify, pdflatex):

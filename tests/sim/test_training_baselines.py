@@ -170,6 +170,8 @@ def test_a_version_1_checkpoint_on_a_file_is_resumed(tmp_path):
         ({}, {"group_column": "task", "task_column": "task"}, "task has another role"),
         ({"name": [*"abcdef"]}, {}, "name holds 6 different texts"),
         ({"y": ["a", "b", None, "a", "b", "a"]}, {}, "row 2 has no value in y"),
+        ({"y": [f"${i}.50" for i in range(6)]}, {}, "y holds text that seldom repeats"),
+        ({"x0": 1e200}, {}, "row 0, x0: it holds a huge number"),
         ({}, {"loss": "hinge"}, "loss must be zero-one or squared"),
         ({}, {"seeds": 1}, "seeds must be a whole number from 2"),
     ],
@@ -177,6 +179,24 @@ def test_a_version_1_checkpoint_on_a_file_is_resumed(tmp_path):
 def test_what_cannot_be_compared_is_refused(change, options, message):
     with pytest.raises(InputError, match=message):
         compare(tasks_of(lambda x, _: x[:, 0], [3, 3]).assign(**change), **options)
+
+
+def test_the_units_of_an_input_do_not_matter():
+    data = tasks_of(lambda x, _: x[:, 0] > 0, [12, 12], d=1)
+    plain, tiny = (compare(data.assign(x0=data.x0 * it), **FAST) for it in (1, 2.0**-700))
+    assert plain.rows == tiny.rows
+
+
+def test_columns_are_read_as_the_result_says():
+    data = pd.DataFrame(
+        {"task": [*"aaa", *["NA"] * 3], "note": range(6), "w": ["1 kg", "2 kg"] * 3}
+    )
+    about = compare(data, task_column=1, target_column=2, **FAST).settings["environment"]
+    assert about["target"] == "note"
+    assert about["notes"] == [
+        "Inputs: w (as text). Tasks: task.",
+        "'NA' in row 3 was read as a task's name.",
+    ]
 
 
 def test_the_command_reads_text_inputs_and_writes_every_format(cli, tmp_path, pdflatex):

@@ -207,7 +207,8 @@ def compare(
     """Set shared features beside separate, pooled and constant models, on your own tasks.
 
     Args:
-        data: A CSV file's path or a data frame, with columns as for `OwnTasks.from_csv`.
+        data: A CSV file's path or a data frame, with columns as for `OwnTasks.from_csv`, except
+            that every position counts the task column too.
         group_column: Rows that agree in it are held out together.
         loss: "zero-one" or "squared". Text, or up to 20 whole numbers that repeat, are classes.
         m: The most training rows of a task, or several such limits. By default all are used.

@@ -56,9 +56,19 @@ class Data:
 
     @classmethod
     def of_table(
-        cls, source: object, task: Name, target: Name, group: Name, inputs: object, loss: str | None
+        cls,
+        source: object,
+        task: Name,
+        target: Name,
+        group: Name,
+        inputs: object,
+        loss: str | None,
+        counts_task: bool = True,
     ) -> tuple["Data", str | None]:
-        """Also gives the loss, where the target's column settles it."""
+        """Also gives the loss, where the target's column settles it.
+
+        `counts_task` says whether the task column counts towards the target's position.
+        """
         named = [] if inputs is None else [*map(str, several(inputs, "the input columns"))]
         expected = [str(name) for name in (target, group) if name is not None] + named
         read = read_tasks(source, task, [*expected, *TARGET_TITLES * (target is None)])
@@ -78,24 +88,32 @@ class Data:
             titled = table.only_titled(TARGET_TITLES, free, "target")
             wanted = take(free[-1] if titled is None else titled)
         else:
-            wanted = take(table.find(target, read.columns))
+            wanted = take(table.find(target, None if counts_task else read.columns))
         if loss == "squared" or table.holds_numbers(wanted):
             targets = table.floats(wanted)
             is_named = wanted in table.titled(["label", "class"]) and len({*targets}) > 2
             loss = loss or (ZERO_ONE if is_named and not (targets % 1).any() else None)
         else:
-            targets, loss = _levels(table, wanted).astype(float), loss or ZERO_ONE
+            targets = _levels(table, wanted).astype(float)
+            if loss is None and targets.max() >= max(len(targets) // 2, 3):
+                raise table.error(
+                    f"{clipped(table.titles[wanted])} holds text that seldom repeats. Write "
+                    "amounts as plain numbers, or give --loss zero-one for classes."
+                )
+            loss = loss or ZERO_ONE
         titles, chosen = [clipped(title, 40) for title in table.titles], chosen or free
         about = {"target": titles[wanted]} | ({} if related is None else {"group": titles[related]})
-        reading = f"Inputs: {clipped(listed([titles[i] for i in chosen]), 200)}."
+        shown = [titles[i] + " (as text)" * (not table.holds_numbers(i)) for i in chosen]
+        reading = f"Inputs: {clipped(listed(shown), 200)}."
         reading += "" if read.task is None else f" Tasks: {titles[read.task]}."
+        unnamed = [] if read.task is None else table.on_unnamed(table.labels(read.task), "task")
         data = cls(
             np.column_stack([_as_inputs(table, column) for column in chosen]),
             targets,
             read.tasks,
             None if related is None else table.labels(related, "group").codes,
             about=about,
-            notes=(reading, *table.notes),
+            notes=(reading, *table.notes, *unnamed),
         )
         return data, loss
 
@@ -157,7 +175,10 @@ class Data:
         """Inputs get mean 0 and variance 1/4 on the training rows, and targets lie in [0, 1]."""
         seen = self.inputs[np.concatenate(training)]
         centre = seen.mean(axis=0)
-        width = np.where(np.ptp(seen, axis=0) > 0, 2 * seen.std(axis=0), np.inf)
+        # In units of a power of two, which is exact, so that no square underflows.
+        spread = np.ptp(seen, axis=0)
+        unit = np.ldexp(1.0, np.frexp(spread)[1])
+        width = np.where(spread > 0, 2 * (seen / unit).std(axis=0) * unit, np.inf)
         low, high = self.target_range
 
         def examples(rows: Indices) -> Examples:
