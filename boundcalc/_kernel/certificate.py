@@ -166,9 +166,9 @@ def _decode(kind: Any, data: Json) -> Any:
         claim, *given = map(_decode_formula, (data["claim"], *data["where"]))
         limit = read_limit(_decode(str, data["limit"])) if "limit" in data else None
         return Statement(claim, tuple(given), _decode(tuple[str, ...], data["whole"]), limit)
-    if kind is Lemma:
-        place, fact = data
-        return Lemma(_decode(str, place), _decode(Fact, fact))
+    if hasattr(kind, "_fields") and type(data) is list:
+        kinds = kind.__annotations__.values()
+        return kind(*(_decode(*pair) for pair in zip(kinds, data, strict=True)))
     if get_origin(kind) is tuple and type(data) is list:
         return tuple(_decode(get_args(kind)[0], item) for item in data)
     if type(data) is not kind or (kind is str and "#" in data):

@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from boundcalc._kernel import (
     boxes,
+    cones,
     laws,
     logic,
     orders,
+    positivity,
     rules,
     segments,
     special,
@@ -36,6 +38,8 @@ RULES: dict[str, type[Rule] | type[Reduction]] = {
         *(laws.Proper, laws.Peel, laws.Cut, laws.Reverse, laws.Logarithms, laws.Absolute),
         *(laws.Termwise, laws.Induct, laws.Staircase, laws.Antiderivative),
         *(laws.Everywhere, laws.Instance, laws.Approach),
+        *(positivity.Combination, positivity.Symmetry, positivity.Rescale),
+        *(positivity.PowerMean, cones.Cones),
     )
 }
 

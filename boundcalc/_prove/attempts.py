@@ -75,8 +75,11 @@ class Attempt:
         except (TooShort, ZeroDivisionError):
             return
 
-    def trying(self, rule: Rule, *lemmas: Lemma) -> list[Attempt]:
-        """As `then`, but raising where a limit, or a longer one, is called for."""
+    def trying(self, rule: Rule, *lemmas: Lemma, is_sure: bool = False) -> list[Attempt]:
+        """As `then`, but raising where a limit, or a longer one, is called for.
+
+        With `is_sure`, the premises are not sampled.
+        """
         for _ in range(_MAX_LEMMAS):
             step = Step(rule, lemmas)
             try:
@@ -91,7 +94,7 @@ class Attempt:
                 raise
             except ArithmeticError:
                 return []
-            if not all(map(seems_true, reversed(goals))):
+            if not (is_sure or all(map(seems_true, reversed(goals)))):
                 return []
             last = goals[-1] if goals else self.goal
             return [replace(self, goal=last, steps=(*self.steps, Move(self.goal, step, goals)))]

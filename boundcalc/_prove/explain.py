@@ -17,6 +17,7 @@ from boundcalc._kernel.taylor import Taylor
 from boundcalc._kernel.terms import ZERO, Term
 from boundcalc._prove.explain_plans import Words, opening
 from boundcalc._prove.express import conditions_of, expanded, formula_of, relation_of
+from boundcalc._prove.polynomial import wording
 from boundcalc.errors import InputError
 
 _LONGEST_INLINE = 24
@@ -211,6 +212,8 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
     def shown(term: Term) -> Formula:
         return expanded(term, known)
 
+    if words := wording.opening(rule, target):
+        return words
     if isinstance(rule, rules.Evident):
         return ["This is evident"]
     if isinstance(rule, rules.Sum):

@@ -43,6 +43,7 @@ from boundcalc.errors import (
 Result = dict[str, Any]
 Witness = dict[str, Formula]
 
+_FEW_NAMES = 4
 _FIRST_TURN = 0.15
 _SHARE_FOR_REFUTING = 0.2
 _PAUSES_IN_A_ROUND = 4
@@ -83,6 +84,10 @@ class Inquiry:
     def _settle(self, budget: Budget) -> Result | None:
         self.check_domain(budget)
         self.check_values()
+        if len(self._names) > _FEW_NAMES:  # where sampling is dear, a first step may end it
+            for place in self._pending():
+                with suppress(ArithmeticError):
+                    self._search.step(self._obligations[place].goal)
         if found := self.quick_refutation(pauses=1):
             return found
         is_tie = any(each.fact.term is ZERO for each in self._obligations)

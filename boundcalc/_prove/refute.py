@@ -22,6 +22,8 @@ from boundcalc._kernel.ranges import Range, lower_end
 from boundcalc._kernel.rules import moved
 from boundcalc._kernel.terms import ONE, Poly, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
+from boundcalc._prove.polynomial.descent import dips
+from boundcalc._prove.polynomial.linear import failing_points
 from boundcalc._prove.sampling import (
     PLAIN,
     Choice,
@@ -43,6 +45,7 @@ Odds = dict[str, Rational | None]
 
 _OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
 _ROOTS = [2**k for k in range(12, 0, -1)]
+_FEW = 5
 _SIMPLE_BITS = 10
 _FINEST_STEP = fmpq(1, 2**70)
 _MOST_BITS = 12_000
@@ -58,6 +61,7 @@ class Refuter:
     ) -> None:
         self.samples = 0
         self.closest: tuple[Ball, Values] | None = None
+        self._given = known, fact.term, sorted(names)
         self._solved: list[tuple[str, Term]] = []
         with suppress(ArithmeticError):
             while equality := _equality(known):
@@ -78,12 +82,21 @@ class Refuter:
         ] * 200:
             if point := self._sampler.point(choose):
                 yield from self._completed(dict(point.values))
+        yield from self._vertices(Fact(-ONE))
+
+    def _vertices(self, fact: Fact) -> Iterator[Candidate]:
+        """Sampling seldom meets many linear hypotheses at once, but a linear programme does."""
+        for values in failing_points(self._known, fact, self._names):
+            yield from self._completed(values)
 
     def rounds(self) -> Iterator[Candidate | None]:
         """Each round samples, and then descends from a few points, with a pause before each."""
         if self._known.is_empty:
             return
         size = len(self._names)
+        if size > _FEW:
+            yield from self._vertices(self._fact)
+            size = max(1, _FEW**2 // size)
         for turn in count() if size else range(1):
             seen = []
             choices = [(plain_choice(self._random), True)] * (12 * size**2 + 1 if turn < 2 else 10)
@@ -100,10 +113,22 @@ class Refuter:
                     yield from self._special_points()
             if turn == 0:
                 yield from self._far_points()
+            for _ in range(len(self._given[2]) - 2):
+                yield None
+                yield from self._dips()
             for rank, start in enumerate(self._starts(seen)):
                 yield None
                 yield from self._descend(start, self._measures[(rank + turn // 2) % 3])
             yield None
+
+    def _dips(self) -> Iterator[Candidate]:
+        """A minimum as it is, and then moved onto the equations and inside the hypotheses."""
+        with suppress(ArithmeticError):
+            for values in dips(*self._given, self._random):
+                yield {name: number(value) for name, value in values.items()}
+                found = self._try(self._following(values, {}))
+                if found and found[0] < 0:
+                    yield from self._completed(found[1])
 
     def climb_from(self, values: Values) -> Iterator[Candidate]:
         found = self._try(self._following(values, {}))

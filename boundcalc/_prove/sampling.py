@@ -139,6 +139,8 @@ class Sampler:
                 span = span.whole_part()
             if span is None or span.is_empty:
                 return None
+            if stage is self.stages[-1] and (there := self._on_equation(stage, span, values)):
+                return there
             value: Rational = span.low if span.is_point else choose(stage.name, span, values)
             if stage.name in self.known.whole:
                 value = fmpq(value.round())
@@ -146,6 +148,17 @@ class Sampler:
             if not contains(span, value) or not all(satisfies(f, point) for f in stage.curves):
                 return None
         return point
+
+    def _on_equation(self, stage: _Stage, span: Range, values: Values) -> Point | None:
+        """The point, if an equation gives its last variable. That value is then a ball."""
+        equations = [f for f in stage.curves if Fact(-f.term) in stage.curves and not f.strict]
+        for root in roots(equations[0].term, stage.name) if equations else ():
+            value = Point(values)(root)
+            there, near = Point({**values, stage.name: value}), lower_end(value)
+            fits = near is not None and contains(span, near) and stage.name not in self.known.whole
+            if fits and all(satisfies(fact, there) for fact in stage.curves):
+                return there
+        return None
 
     def _span(self, stage: _Stage, point: Point, values: Values) -> Range | None:
         span = stage.span
@@ -161,6 +174,7 @@ class Sampler:
                 Range(edge, None, fact.strict) if above else Range(None, edge, True, fact.strict)
             )
         curves = [fact for fact in stage.curves if fact.relation != "!="]
+        curves = [fact for fact in curves if Fact(-fact.term) not in curves]
         return self._cell(stage.name, curves, span, point) if curves and not span.is_empty else span
 
     def _cell(self, name: str, curves: list[Fact], span: Range, point: Point) -> Range:

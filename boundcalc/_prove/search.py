@@ -24,6 +24,7 @@ from boundcalc._prove import tactics_segments as segments
 from boundcalc._prove import tactics_special as special
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.budget import Budget
+from boundcalc._prove.polynomial import tactics as many
 from boundcalc._prove.refute import Refuter
 from boundcalc._prove.sampling import samples
 
@@ -37,8 +38,14 @@ class Entry(NamedTuple):
 
 
 TACTICS = [
-    Entry(cases.equalities, 0.3, 5),
+    Entry(many.combination(1, least_names=5), 0.3),
+    Entry(many.combination(2, least_names=9), 0.3),
+    Entry(many.cleared_equations, 0.3, 5),
+    Entry(many.cones(150_000), 0.3),
+    Entry(many.squares(is_early=True), 0.3),
+    Entry(many.adverse_corners, 0.3, 5),
     Entry(cases.nonzero, 0.3, math.inf),
+    Entry(cases.equalities, 0.3, 5),
     Entry(line.constants, 0.3, math.inf),
     Entry(cases.contradiction, 0.3, 2),
     Entry(cases.factors, 0.3, 1.3),
@@ -67,6 +74,8 @@ TACTICS = [
     Entry(special.quarter_turns, 0.9),
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
+    Entry(many.combination(2, least_names=3), 1.0),
+    Entry(many.squares(is_early=False), 1.0),
     Entry(algebra.without_plain_roots, 1.0),
     Entry(algebra.without_roots, 1.0),
     Entry(cases.quadrants, 1.0),
@@ -209,6 +218,13 @@ class Search:
         while root.proof is None and root.cost < math.inf and budget:
             self._grow(root, [])
         return root.proof
+
+    def step(self, target: Goal) -> None:
+        """Try the first tactic."""
+        root = self.node(target)
+        if root.agenda and not root.proof:
+            self._try_next_tactic(root, [root])
+            root.update()
 
     def _grow(self, node: Node, path: list[Node]) -> None:
         node.visits += 1

@@ -5,6 +5,7 @@ The recorded files are never edited or written anew.
 
 import json
 import pkgutil
+import re
 import shutil
 
 import pytest
@@ -24,6 +25,13 @@ NEVER_SHOWN = {}
 
 def lines(name):
     return [json.loads(line) for line in (HERE / name).read_text().splitlines()]
+
+
+def upgraded(command):
+    """With the changelog's step for a value that was held while its own argument moved."""
+    if command.startswith(("table cor13", "plot cor13")):
+        return re.sub(r"d_H=\d+", r"\g<0>+0*n", command)
+    return command
 
 
 def stored(name):
@@ -92,7 +100,7 @@ def test_flags_remain(command):
 def test_commands_keep_their_status_keys_and_answers(record, tmp_path):
     if record["command"].startswith("init"):
         (tmp_path / "starter.toml").unlink()
-    status, data = run(record["command"])
+    status, data = run(upgraded(record["command"]))
     assert status == record["status"], data
     assert set(record["keys"]) - shape(data) == set()
     assert data.get("answer") == record.get("answer", data.get("answer"))

@@ -1,0 +1,1 @@
+"""Tactics for goals in many variables: linear, polynomial, rational, or with roots."""
