@@ -22,12 +22,14 @@ def configure(parser: Parser) -> None:
     parser.epilog = (
         "examples:\n"
         "  boundcalc plan --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05\n"
+        "  boundcalc plan --family linear k=3 sizes=400,900,2500 delta=0.05\n"
         "  boundcalc plan --family sigmoid d=10 l=6 k=3 B=5 eps=0.1 delta=0.05 --task-cost 50\n"
         "  boundcalc plan --family finite spaces=100 size=1000 delta=0.05 --budget 1e11\n"
         "  boundcalc plan 'm >= 25 + 56/n' --frontier"
     )
     parser.add_values("a value, such as eps=0.1; for a trade-off, also one result or inequality")
     add_family(parser)
+    parser.add_let()
     add_project(parser)
     add_trade_offs(parser)
     add = parser.add_argument
@@ -45,7 +47,7 @@ def add_trade_offs(parser: Parser) -> None:
     add("--max-tasks", type=_count, metavar="N", help="where the frontier ends")
     add("--task-cost", metavar="AMOUNT", help="find the cheapest n and m at this cost a task (0)")
     add("--example-cost", metavar="AMOUNT", help="and at this cost an example (1)")
-    add("--guarantee", metavar="KIND", help="new, training or excess; new if it has a route")
+    add("--guarantee", metavar="KIND", help="new, training, relative or excess")
 
 
 def _count(text: str) -> int:
@@ -112,7 +114,7 @@ def _answer(
 ) -> tuple["Result", dict[str, Any]]:
     from boundcalc._api import plan as library
 
-    options: dict[str, Any] = {"family": args.family, "catalog": catalog_of(args)}
+    options: dict[str, Any] = {"family": args.family, "catalog": catalog_of(args), "let": args.let}
     if not (costs or args.frontier):
         plan = library.plan(values, **options)
         return plan, plan.to_json()

@@ -15,7 +15,7 @@ from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.tree import Call, Formula, Variable
 from boundcalc._numeric import point, ranges
 from boundcalc._numeric.interval import EVERYTHING, NOT_NEGATIVE, ONE, ZERO, Interval
-from boundcalc._numeric.node import Env, Moving, fact_for
+from boundcalc._numeric.node import Env, Moving, difference, fact_for
 from boundcalc._numeric.precision import Imprecise
 from boundcalc.errors import LimitError, UndefinedError
 
@@ -118,7 +118,21 @@ class Slopes:
             return Jet(value, signed, lambda: jets[0].elasticity)
         # The record's formulas name each argument many times.
         self._arguments.update(zip(node.args, jets, strict=True))
+        if (rate := self._elasticity(node, jets)) is not None:
+            return Jet(value, lambda: value * rate, rate)
         return Jet(value, lambda: self._slope(node, jets, ways))
+
+    def _elasticity(self, call: Formula, jets: list[Jet]) -> Interval | None:
+        """Between whole values, such a function is taken to be straight on log-log paper."""
+        record = FUNCTIONS[call.op]
+        known = record.elasticity
+        if not (known and known.least and known.most and all(j.is_constant for j in jets[1:])):
+            return None
+        box = {p.name: jet.value for p, jet in zip(record.parameters, jets, strict=True)}
+        if not all(ranges.meets(ranges.enclose(difference(c), box), c.op) for c in known.when):
+            return None
+        least, most = (ranges.enclose(end, box) for end in (known.least, known.most))
+        return Interval(least.lo, most.hi) * jets[0].elasticity
 
     def _slope(self, call: Formula, jets: list[Jet], ways: ranges.Directions) -> Interval:
         record = FUNCTIONS[call.op]

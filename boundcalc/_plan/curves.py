@@ -7,14 +7,16 @@ from boundcalc._formula.reading import FormulaLike
 from boundcalc._model.binding import Given
 from boundcalc._plan.designs import Question, find_design, find_frontier
 from boundcalc._plan.figures import best_of, figure_of
-from boundcalc._plan.planner import checked_values, why_no_plan
-from boundcalc._plan.region import TASKS
+from boundcalc._plan.planner import why_no_plan
+from boundcalc._plan.region import EXAMPLES, TASKS
 from boundcalc._plan.report import taken_for_every_n
 from boundcalc._plan.routes import UPPER, Route, Study
+from boundcalc._plan.sizes import ask_for
 from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._solve.wording import grouped
 from boundcalc._words import listed
+from boundcalc.errors import InputError
 
 _FRONTIER_POINTS = 60
 _STEEPEST_START = 100
@@ -28,19 +30,21 @@ def plan_curves(
     step: Callable[[], None],
 ) -> Drawn:
     """For each guarantee that has a route: the best figure at every point."""
-    routes = [route for route in study.routes(given) if route.kind != "one_more"]
     drawn = Drawn([], [])
     for sweep in sweeps:
         everywhere = []
         for point in sweep.points:
-            values = checked_values({**given, **point}, study.scheme)
-            figures = [figure_of(route, values, study.scheme) for route in routes]
-            # A route to new tasks may have raised n, and then has no figure at this point.
-            everywhere.append([f for f in figures if f.m and f.n == values.get(TASKS, f.n)])
+            ask = ask_for({**given, **point}, study.scheme)
+            if ask.sought != EXAMPLES:
+                raise InputError("a plan's curve shows m, so leave it out.")
+            values, in_full = ask.values, TASKS not in ask.values
+            routes = (route for route in study.routes(values) if route.kind != "one_more")
+            figures = [figure_of(route, ask, study.scheme, in_full=in_full) for route in routes]
+            everywhere.append(figures)
             step()
         for guarantee in study.scheme.of_kind(*UPPER, "too_few"):
             bests = [best_of(f for f in at if f.guarantee == guarantee.name) for at in everywhere]
-            if used := [*dict.fromkeys(best._route for best in bests if best)]:
+            if used := [*{best.route: best._route for best in bests if best}.values()]:
                 lead = "lower bound" if guarantee.kind == "too_few" else name or "best route"
                 label = lead + sweep.label + ": " + study.conclusion(guarantee)
                 sizes = tuple(best.m if best else None for best in bests)
@@ -50,7 +54,7 @@ def plan_curves(
                 if TASKS in point:
                     drawn.notes.extend(taken_for_every_n(used, values))
     if not drawn.curves:
-        raise why_no_plan(figures, values)
+        raise why_no_plan(figures, ask)
     return drawn
 
 

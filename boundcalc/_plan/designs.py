@@ -15,10 +15,11 @@ from boundcalc._model import Statement
 from boundcalc._model.binding import Given, read_values, shown
 from boundcalc._numeric import Real
 from boundcalc._plan import tradeoffs
-from boundcalc._plan.planner import checked_values, missing_values
+from boundcalc._plan.planner import missing_values
 from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS, Region, refuse_unused
 from boundcalc._plan.report import Wrapped, setting, taken_for_every_n
 from boundcalc._plan.routes import Guarantee, Route, Study, Values
+from boundcalc._plan.sizes import checked_values
 from boundcalc._plan.tradeoffs import Choice, Optimum, Prices
 from boundcalc._report import table_cells
 from boundcalc._report.vary import read_vary
@@ -72,9 +73,11 @@ def pose(
 ) -> Question:
     """Without a statement: every route to the guarantee, or to the first that has one."""
     values = checked_values(given, study.scheme)
+    if EXAMPLES in values:
+        raise InputError("a trade-off finds m, so leave it out.")
     if ACCURACY in free and ACCURACY in values:
         raise InputError("with a budget, eps is what is sought. Leave it out.")
-    preferred = [*study.scheme.of_kind("new_tasks"), *study.scheme.of_kind("given_tasks")]
+    preferred = study.scheme.for_any_tasks
     kinds = [kind for kind in preferred if guarantee in (None, kind.name)]
     if guarantee is not None and not kinds:
         options = listed((kind.name for kind in preferred), "or")
@@ -90,7 +93,7 @@ def pose(
     if sound.side == "lower" or sound.status == "fails" or not sound.requires:
         raise InputError(f"{route.name} does not say what is enough. Name a sound upper bound.")
     given = {name: value for name, value in values.items() if name != TASKS}
-    region = Region(route.statement, study.family, given, free)
+    region = Region(route.statement, study.family, given, free, route.is_monotone)
     return Question(
         [route], [region], study._replace(family=study.family or statement.family), values
     )
@@ -113,7 +116,8 @@ def _among(
                     question.routes.append(route)
                 except InputError as error:
                     errors.append(error)
-        if question.routes:
+        is_wanted = len(kinds) == 1 or TASKS not in values
+        if any(is_wanted or route.leads_with_given_tasks for route in question.routes):
             return question
     offered = [route for route in routes if route.guarantee in kinds]
     raise errors[0] if errors else missing_values(offered, values, free)

@@ -1,33 +1,50 @@
 """Runs one route through the certified solver."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
 from boundcalc._document import unicode_signs
+from boundcalc._numeric import Real
+from boundcalc._numeric.real import as_rational
 from boundcalc._plan import tradeoffs
-from boundcalc._plan.region import EXAMPLES, TASKS
+from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS
 from boundcalc._plan.routes import Route, Scheme, Values
 from boundcalc._solve import Solution, solve_statement
+from boundcalc._solve.solution import Certificate
 from boundcalc._solve.wording import grouped, plain
 from boundcalc._words import listed
 from boundcalc.errors import InputError, UndecidedError
+
+
+class Ask(NamedTuple):
+    """What is `sought`, given the values. `sizes` are the tasks' own, if they differ."""
+
+    values: Values
+    sought: str = EXAMPLES
+    sizes: tuple[int, ...] = ()
+
+    def at(self, name: str, value: int | fmpq) -> "Ask":
+        return self._replace(values={**self.values, name: fmpq(value)})
 
 
 @dataclass(frozen=True, repr=False)
 class Figure:
     """What one route gives: `m` examples for each of `n` tasks, or the `reason` that it has none.
 
-    For a lower bound, `m` is the most that is too few. `solution` holds the certificate.
+    `eps` is set where it was sought. For a lower bound, `m` is the most that is too few, and `eps`
+    the most that is out of reach. `solution` holds the certificate.
     """
 
     _route: Route
     n: int | None = None
     m: int | None = None
+    eps: Real | None = None
     solution: Solution | None = None
     reason: str | None = None
+    _certificate: Certificate | None = None
     _error: Exception | None = None
 
     @property
@@ -48,63 +65,101 @@ class Figure:
         return self._route.origin
 
     def to_json(self) -> dict[str, Any]:
-        sizes = {"m": self.m, "n": self.n}
+        sizes = {"m": self.m, "n": self.n} | ({} if self.eps is None else {"eps": self.eps})
         data = {name: size and plain(size) for name, size in sizes.items()} | self._route.to_json()
-        if self.solution is None:
+        if self._certificate is None:
             return data | {"reason": self.reason}
-        return data | {"certificate": self.solution.certificates[EXAMPLES].to_json()}
+        return data | {"certificate": self._certificate.to_json()}
 
     def __repr__(self) -> str:
-        result = self.reason if self.m is None else f"m = {grouped(self.m)}"
-        return f"<{self._route.marked()}: {result}>"
+        sizes = {"ε": self.eps, "n": self.n, "m": self.m}
+        found = ", ".join(f"{name} = {grouped(size)}" for name, size in sizes.items() if size)
+        return f"<{self._route.marked()}: {self.reason or found}>"
+
+
+def rank(figure: Figure) -> tuple[bool, fmpq, int, int]:
+    """Within one guarantee: the least eps, the fewest tasks, the fewest examples.
+
+    Of lower bounds, the greatest comes first.
+    """
+    way = -1 if figure._route.kind == "too_few" else 1
+    eps = as_rational(figure.eps or 0)
+    return figure.reason is not None, way * eps, way * (figure.n or 0), way * (figure.m or 0)
 
 
 def best_of(figures: Iterable[Figure]) -> Figure | None:
-    """Among figures with one guarantee: the fewest tasks, then the fewest examples.
-
-    Of lower bounds, the greatest.
-    """
-    answered = [figure for figure in figures if figure.m is not None]
-    pick = max if any(figure._route.kind == "too_few" for figure in answered) else min
-    return pick(answered, key=lambda figure: (figure.n or 0, figure.m), default=None)
+    return min((figure for figure in figures if figure.reason is None), key=rank, default=None)
 
 
-def figure_of(route: Route, values: Values, scheme: Scheme) -> Figure:
-    """A route to new tasks raises n, if it must, to the least that it can work with."""
-    is_new = route.kind == "new_tasks"
+def figure_of(route: Route, ask: Ask, scheme: Scheme, *, in_full: bool = True) -> Figure:
+    """`in_full`, a route to new tasks raises n if it must, and a lower bound is worked exactly."""
+    values = ask.values
+    may_raise = route.kind == "new_tasks" and ask.sought == EXAMPLES and in_full
     if route.kind != "one_more" and not route.counts_tasks(values):
         return Figure(route, reason="it does not mention n, so it may be for one task only")
-    if lacking := route.lacking(values, (TASKS, EXAMPLES) if is_new else (EXAMPLES,)):
+    if lacking := route.lacking(values, (TASKS, EXAMPLES) if may_raise else (ask.sought,)):
         names = [scheme.asks_for.get(name, name) for name in lacking if name != TASKS]
-        return Figure(route, reason=f"needs {listed(names or lacking)}")
+        return Figure(route, reason=f"needs {listed(dict.fromkeys(names or lacking))}")
+    if route.kind == "too_few" and (ask.sizes or ask.sought == TASKS):
+        return Figure(route, reason="needs n tasks of one size")
     try:
-        return _with_enough_tasks(route, values) if is_new else _at(route, values)
+        if route.exactly and in_full and ask.sought == EXAMPLES:
+            most, text = route.exactly(route.family, route.used(values))
+            if most:
+                certificate = Certificate("greatest", 1, most, None, (), text)
+                return Figure(route, int(values[TASKS]), most, _certificate=certificate)
+        if ask.sizes:
+            return _for_sizes(route, ask)
+        return _with_enough_tasks(route, ask) if may_raise else _at(route, ask)
     except (InputError, UndecidedError) as error:
         return Figure(route, reason=unicode_signs(str(error)).rstrip("."), _error=error)
 
 
-def _at(route: Route, values: Values) -> Figure:
-    given, is_lower = route.used(values), route.statement.side == "lower"
-    solution = solve_statement(route.statement, [EXAMPLES], given, route.family, [EXAMPLES])
+def _for_sizes(route: Route, ask: Ask) -> Figure:
+    """Any route may cut every task down to the smallest. One that takes sizes need not."""
+    only = f"on the first {grouped(min(ask.sizes))} examples of each task"
+    figures = [_at(replace(route, only_for="; ".join(filter(None, [route.only_for, only]))), ask)]
+    if route.for_sizes:
+        whole = replace(route, statement=route.for_sizes(ask.sizes, route.family))
+        values = {name: value for name, value in ask.values.items() if name != EXAMPLES}
+        figures.insert(0, _at(whole, Ask(values, ACCURACY)))
+    return min(figures, key=rank)
+
+
+def _at(route: Route, ask: Ask) -> Figure:
+    values, sought, is_lower = ask.values, ask.sought, route.statement.side == "lower"
+    if not route.is_monotone and sought == EXAMPLES:
+        m = route.region(values).least(EXAMPLES, {TASKS: int(values[TASKS])})
+        if m is None:
+            return Figure(route, reason="no number of examples is enough for these tasks")
+        others = {name: value for name, value in values.items() if name != TASKS}
+        figure = _at(route, Ask(others, TASKS).at(EXAMPLES, int(m)))
+        return replace(figure, n=int(values[TASKS])) if figure.reason is None else figure
+    whole = [] if sought == ACCURACY else [sought]
+    solution = solve_statement(route.statement, [sought], route.used(values), route.family, whole)
     if solution.answer is None:
-        is_empty = is_lower and not solution.has_solutions
-        return Figure(route, reason="it rules out no m" if is_empty else solution.reason)
-    kind, certificate = "greatest" if is_lower else "least", solution.certificates[EXAMPLES]
+        plainly = {TASKS: "no number of tasks is enough", ACCURACY: "no ε in range is reached"}
+        reason = "it rules out nothing" if is_lower else plainly.get(sought)
+        is_plain = reason and not solution.has_solutions
+        return Figure(route, solution=solution, reason=reason if is_plain else solution.reason)
+    kind, certificate = "greatest" if is_lower else "least", solution.certificates[sought]
     if certificate.kind != kind:
-        return Figure(route, reason=f"it has no {kind} m: it {certificate.text}")
-    n = {**values, **route.fixed}.get(TASKS)
-    return Figure(route, None if n is None else int(n), int(solution[EXAMPLES]), solution)
+        return Figure(route, reason=f"it has no {kind} {sought}: it {certificate.text}")
+    found = {**values, **route.fixed, **solution.answer}
+    n, m = (int(found[name]) if name in found else None for name in (TASKS, EXAMPLES))
+    eps = solution[sought] if sought == ACCURACY else None
+    return Figure(route, n, m, eps if isinstance(eps, Real) else None, solution, None, certificate)
 
 
-def _with_enough_tasks(route: Route, values: Values) -> Figure:
-    start = int(values.get(TASKS, 1))
-    choice = tradeoffs.fewest_tasks([route.region(values)], start)
+def _with_enough_tasks(route: Route, ask: Ask) -> Figure:
+    start = int(ask.values.get(TASKS, 1))
+    choice = tradeoffs.fewest_tasks([route.region(ask.values)], start)
     if choice is None:
         return Figure(route, reason=f"no n from {grouped(start)} on was found to be enough")
-    if TASKS in values and choice.n > start and (names := route.held_fixed(values)):
+    if TASKS in ask.values and choice.n > start and (names := route.held_fixed(ask.values)):
         return Figure(
             route,
             reason=f"needs n ≥ {grouped(choice.n)}, but {names[0]} is given at n = "
             f"{grouped(start)} only; give it as a formula in n",
         )
-    return _at(route, {**values, TASKS: fmpq(choice.n)})
+    return _at(route, ask.at(TASKS, choice.n))

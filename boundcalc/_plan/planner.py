@@ -5,67 +5,57 @@ from contextlib import suppress
 
 from flint import fmpq
 
-from boundcalc._model.binding import Given, _check_range, bind, read_values, shown
-from boundcalc._model.letters import LETTERS
+from boundcalc._model.binding import Given, bind
 from boundcalc._numeric.real import rounded
 from boundcalc._plan import tradeoffs
-from boundcalc._plan.figures import Figure, best_of, figure_of
+from boundcalc._plan.advice import if_vacuous
+from boundcalc._plan.figures import Ask, Figure, best_of, figure_of, rank
 from boundcalc._plan.region import EXAMPLES, TASKS, refuse_unused
 from boundcalc._plan.report import Floor, Gain, Plan
 from boundcalc._plan.routes import UPPER, Route, Scheme, Study, Values
+from boundcalc._plan.sizes import ask_for
 from boundcalc.errors import InputError, NoSolutionError, UndecidedError
 
 _GAIN_FIGURES = 3
 
 
-def checked_values(given: Given, scheme: Scheme) -> Values:
-    """Faults in the values that all routes share are the user's, not one route's."""
-    values = read_values(given)
-    if EXAMPLES in values:
-        raise InputError("a plan finds m, so leave it out. For eps at a given m, use solve.")
-    for variable in scheme.notation:
-        if variable.name in (TASKS, *LETTERS.small) and type(values.get(variable.name)) is fmpq:
-            _check_range(variable, values[variable.name])
-    if TASKS in values and type(values[TASKS]) is not fmpq:
-        raise InputError(f"n (tasks) must be a whole number; got {shown(values[TASKS])}.")
-    return values
-
-
 def make_plan(given: Given, study: Study) -> Plan:
-    values = checked_values(given, study.scheme)
-    routes = study.routes(values)
+    ask, scheme = ask_for(given, study.scheme), study.scheme
+    values = ask.values
+    routes = [r for r in study.routes(values) if r.kind != "one_more" or ask.sought == EXAMPLES]
     refuse_unused(values, (route.expansion(values) for route in routes), "route")
-    figures = [figure_of(route, values, study.scheme) for route in routes]
-    kinds = study.scheme.of_kind(*UPPER)
+    figures = [figure_of(route, ask, scheme) for route in routes]
+    kinds = scheme.of_kind(*UPPER) if TASKS in values else scheme.for_any_tasks
     bests = (best_of(f for f in figures if f.guarantee == kind.name) for kind in kinds)
     upper = next(filter(None, bests), None)
     if upper is None:
-        raise why_no_plan(figures, values)
-    rivals = [f._route for f in figures if f.guarantee == upper.guarantee and f.m is not None]
-    pinned = [name for route in rivals for name in route.held_fixed(values)]
+        raise why_no_plan(figures, ask)
+    ranked = sorted(zip(figures, routes, strict=True), key=lambda pair: rank(pair[0]))
+    rivals = [route for f, route in ranked if f.guarantee == upper.guarantee and not f.reason]
     for_any_n = [route for route in rivals if not route.held_fixed(values)]
     gain: Gain | str
     floor: Floor | str
-    if for_any_n:
-        gain, floor = (
-            _gain(upper, for_any_n, values, study.scheme),
-            _floor(upper, for_any_n, values),
-        )
+    if ask.sought != EXAMPLES:
+        gain = floor = "it is found only with m"
+    elif for_any_n:
+        gain, floor = _gain(upper, for_any_n, ask, scheme), _floor(upper, for_any_n, values)
     else:
-        gain = floor = f"{pinned[0]} is given at one n only; give it as a formula in n"
-    return Plan(upper, tuple(figures), study, values, gain, floor)
+        pinned = rivals[0].held_fixed(values)[0]
+        gain = floor = f"{pinned} is given at one n only; give it as a formula in n"
+    advice = tuple(if_vacuous(upper, rivals, ask, study))
+    return Plan(upper, tuple(figures), advice, study, ask, gain, floor)
 
 
-def why_no_plan(figures: Sequence[Figure], values: Values) -> Exception:
-    figures = [f for f in figures if f._route.kind in UPPER and f._route.counts_tasks(values)]
+def why_no_plan(figures: Sequence[Figure], ask: Ask) -> Exception:
+    figures = [f for f in figures if f._route.kind in UPPER and f._route.counts_tasks(ask.values)]
     for figure in figures:
         if figure._error:
             return figure._error
     for figure in figures:
-        if not figure._route.lacking(values, (EXAMPLES,)):
-            reason = figure.reason or f"it needs n ≥ {figure.n:,}"
-            return NoSolutionError(f"no route gives a sample size. {figure.name}: {reason}.")
-    return missing_values([figure._route for figure in figures], values, (EXAMPLES,))
+        if not figure._route.lacking(ask.values, (ask.sought,)):
+            reason = (figure.solution and figure.solution.reason) or figure.reason
+            return NoSolutionError(f"no route gives a figure. {figure.name}: {reason}.")
+    return missing_values([figure._route for figure in figures], ask.values, (ask.sought,))
 
 
 def missing_values(routes: Sequence[Route], values: Values, free: Sequence[str]) -> InputError:
@@ -89,10 +79,10 @@ def missing_values(routes: Sequence[Route], values: Values, free: Sequence[str])
     return InputError(f"{route.name} needs more values. See boundcalc show {route.id}.")
 
 
-def _gain(upper: Figure, routes: Sequence[Route], values: Values, scheme: Scheme) -> Gain | str:
+def _gain(upper: Figure, routes: Sequence[Route], ask: Ask, scheme: Scheme) -> Gain | str:
     if upper._route.kind == "new_tasks":
         return "it is defined for the training tasks only"
-    alone = best_of(figure_of(route, {**values, TASKS: fmpq(1)}, scheme) for route in routes)
+    alone = best_of(figure_of(route, ask.at(TASKS, 1), scheme) for route in routes)
     if alone is None or alone.m is None:
         return "no route gives a figure for one task"
     return Gain(rounded(fmpq(alone.m, upper.m), "down", _GAIN_FIGURES), alone)

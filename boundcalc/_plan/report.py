@@ -5,8 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from flint import fmpq
-
 from boundcalc._document import (
     BLANK,
     Block,
@@ -23,13 +21,14 @@ from boundcalc._document import (
 from boundcalc._model import Family
 from boundcalc._model.binding import shown
 from boundcalc._numeric import Real
-from boundcalc._plan.figures import Figure, best_of
+from boundcalc._plan.figures import Ask, Figure, best_of, figure_of, rank
 from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS
 from boundcalc._plan.routes import UPPER, Guarantee, Kind, Route, Study, Values
 from boundcalc._solve.wording import described, grouped, plain
 from boundcalc._words import listed
 
 _WIDTH = 100
+_FIGURES = 4
 
 
 class Wrapped(Tabulated):
@@ -68,19 +67,35 @@ class Floor:
 
 @dataclass(frozen=True, repr=False)
 class Plan(Wrapped):
-    """`upper` is the best figure, and `figures` holds one for every route, answered or not."""
+    """`upper` is the best figure, and `figures` holds one for every route, answered or not.
+
+    If the best is no better than guessing, `advice` says so, and what would help.
+    """
 
     upper: Figure
     figures: tuple[Figure, ...]
+    advice: tuple[str, ...]
     _study: Study
-    _values: Values
+    _ask: Ask
     _gain: Gain | str
     _floor: Floor | str
 
     @property
+    def _values(self) -> Values:
+        return self._ask.values
+
+    @property
+    def is_vacuous(self) -> bool:
+        return bool(self.advice)
+
+    @property
     def lower(self) -> Figure | None:
-        """The most examples per task that are too few for any learner, in excess error."""
-        return best_of(self._under("too_few"))
+        """The best lower bound for the guarantee of `upper`, or else for another."""
+        return self._opposite(self.upper) or best_of(self._under("too_few"))
+
+    def _opposite(self, figure: Figure) -> Figure | None:
+        names = [g.name for g in self._study.scheme.guarantees if g.opposes == figure.guarantee]
+        return best_of(other for other in self.figures if other.guarantee in names)
 
     @property
     def new_task(self) -> Figure | None:
@@ -99,13 +114,11 @@ class Plan(Wrapped):
         """By guarantee, and the least first."""
         order = [guarantee.name for guarantee in self._study.scheme.of_kind(*kinds)]
         figures = (figure for figure in self.figures if figure.guarantee in order)
-        return sorted(
-            figures, key=lambda f: (order.index(str(f.guarantee)), f.m is None, f.n or 0, f.m or 0)
-        )
+        return sorted(figures, key=lambda f: (order.index(str(f.guarantee)), rank(f)))
 
     @property
     def notes(self) -> list[str]:
-        run = [figure._route for figure in self.figures if figure.m is not None]
+        run = [figure._route for figure in self.figures if figure.reason is None]
         statement, notes = self.upper._route.statement, []
         if statement.hypotheses:
             notes.append(f"The best figure assumes: {'; '.join(statement.hypotheses)}.")
@@ -116,13 +129,11 @@ class Plan(Wrapped):
             if e not in statement.errata
         ]
         if any(route.origin == "own" for route in run):
-            notes.append(
-                "This project's own results are proved in docs/plan.md, not peer reviewed."
-            )
+            notes.append("This project's own results are model-derived, and not peer reviewed.")
         if TASKS not in self._values:
             notes += taken_for_every_n(run, self._values)
-        if (eps := self._values.get(ACCURACY)) is not None and type(eps) is fmpq and eps >= 1:
-            notes.append("With ε ≥ 1 the guarantee is empty.")
+        if self._ask.sought != EXAMPLES:
+            notes += taken_for_every_n([self.upper._route], self._values, EXAMPLES)
         for figure in filter(None, [self.upper, self.lower]):
             said = figure.solution.notes if figure.solution else []
             notes += [note for note in said if note.startswith("Assumed")]
@@ -152,6 +163,9 @@ class Plan(Wrapped):
                 **floor._route.to_json(),
             },
             "new_task": self.new_task and self.new_task.to_json(),
+            "sought": self._ask.sought,
+            "is_vacuous": self.is_vacuous,
+            "advice": list(self.advice),
             "why_null": self._why_missing(),
             "guarantees": {kind.name: kind.meaning for kind in self._study.scheme.guarantees},
             "family": self._study.family.name if self._study.family else None,
@@ -159,62 +173,109 @@ class Plan(Wrapped):
         }
 
     def document(self) -> Document:
-        upper = self.upper
-        assert upper.m is not None
-        assert upper.solution is not None
+        upper, is_for_m = self.upper, self._ask.sought == EXAMPLES
+        assert upper._certificate is not None
         assert upper._route.guarantee is not None
         body: list[Block] = [
-            f"{upper._route.marked()}, for {upper._route.guarantee.title}",
-            setting(self._study.family, self._values),
-            f"Certified: {upper.solution.certificates[EXAMPLES].text}.",
+            f"{upper._route.marked(upper._route.only_for)}, for {upper._route.guarantee.title}",
+            self._setting(),
+            f"Certified: {upper._certificate.text}.",
         ]
-        for guarantee in self._study.scheme.of_kind(*UPPER):
-            if figures := [f for f in self._under(guarantee.kind) if f.guarantee == guarantee.name]:
+        if opposite := self._opposite(upper):
+            body.append(f"Enough: {self._said(upper, '≥')}. Too few: {self._said(opposite, '≤')}.")
+        if upper._route.kind == "new_tasks" and is_for_m:
+            body += self._on_tasks(upper)
+        if self.advice:
+            body += [BLANK, Section(self.advice[0], self.advice[1:])]
+        for guarantee in self._study.scheme.of_kind(*UPPER, "too_few"):
+            figures = [f for f in self._under(guarantee.kind) if f.guarantee == guarantee.name]
+            if guarantee.kind == "too_few" and self.lower and not best_of(figures):
+                continue
+            if figures and (
+                TASKS in self._values or best_of(figures) or guarantee.kind == "new_tasks"
+            ):
                 body += [BLANK, self._section(guarantee, figures)]
-        body += [BLANK, self._lower_section(), BLANK, *self._consequences()]
+        body += [BLANK, *self._consequences()] if is_for_m else []
         body += [BLANK] if self.notes else []
-        return Document(headline(upper.n, upper.m), body, self.notes)
+        return Document(self._headline(), body, self.notes)
+
+    def _headline(self) -> str:
+        n, m, sizes = self.upper.n or 1, self.upper.m or 1, self._ask.sizes
+        everything = f"{grouped(sum(sizes) or n * m)} examples in all"
+        if self._ask.sought == ACCURACY:
+            each = f"{grouped(min(sizes))} to {grouped(max(sizes))}" if sizes else grouped(m)
+            return (
+                f"{self._said(self.upper)}   ({grouped(n)} task{'s' * (n > 1)} of {each} examples)"
+            )
+        if self._ask.sought == TASKS:
+            return f"n = {grouped(n)} task{'s' * (n > 1)} of {grouped(m)} examples   ({everything})"
+        total = f"   ({grouped(n)} tasks, {everything})" if n > 1 else ""
+        return f"m = {grouped(m)} example{'s' * (m != 1)} per task{total}"
+
+    def _setting(self) -> str:
+        hidden = (EXAMPLES,) if self._ask.sizes else ()
+        return setting(
+            self._study.family, {k: v for k, v in self._values.items() if k not in hidden}
+        )
+
+    def _said(self, figure: Figure, sign: str = "=") -> str:
+        if figure.eps is not None:
+            return f"ε {sign} {figure.eps.shortened(_FIGURES)}"
+        if self._ask.sought == TASKS:
+            return f"n {sign} {grouped(figure.n or 0)}"
+        tasks = f" at n = {grouped(figure.n or 0)}" if figure._route.kind == "new_tasks" else ""
+        return f"m {sign} {grouped(figure.m or 0)}{tasks}"
 
     def _for_paper(self) -> Document:
         rows: list[list[Text]] = []
-        notes: dict[str, None] = {}
+        notes = dict.fromkeys(self.advice[:1])
+        has_eps = self._ask.sought == ACCURACY
         for figure in self._under(*UPPER, "too_few"):
-            if figure.m is not None and (guarantee := figure._route.guarantee):
-                name = figure._route.marked(figure._route.only_for).replace(
-                    "this project", "boundcalc"
-                )
-                sizes = [grouped(figure.n) if figure.n else "any", grouped(figure.m)]
-                rows.append([prose(name), self._study.conclusion(guarantee), *sizes])
+            if figure.reason is None and (guarantee := figure._route.guarantee):
+                route = figure._route
+                name = route.marked(route.only_for).replace("this project", "boundcalc")
+                cells = [grouped(size) if size else "any" for size in (figure.n, figure.m)]
+                if figure.eps is not None:
+                    cells = [str(figure.eps.shortened(_FIGURES))]
+                rows.append([prose(name), self._study.conclusion(guarantee), *cells])
                 notes[f"{guarantee.title.capitalize()}: {guarantee.meaning}"] = None
-        header: list[Text] = ["route", "guarantee", with_maths("$n$"), with_maths("$m$")]
-        lead = prose(
-            f"Examples per task m, by each route. {setting(self._study.family, self._values)}."
-        )
+        letters = [r"$\varepsilon$"] if has_eps else ["$n$", "$m$"]
+        header: list[Text] = ["route", "guarantee", *map(with_maths, letters)]
+        what = {ACCURACY: "Accuracy eps", TASKS: "Tasks n", EXAMPLES: "Examples per task m"}
+        lead = prose(f"{what[self._ask.sought]}, by each route. {self._setting()}.")
         assumed = (note for note in self.notes if note.startswith("Assumed"))
         return Document(lead, [Rows(rows, header, "llr")], [*notes, *assumed])
 
     def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Block:
         title = guarantee.title[0].upper() + guarantee.title[1:]
-        answered = [figure for figure in figures if figure.m is not None]
+        answered = [figure for figure in figures if figure.reason is None]
         if not answered:
             return f"{title}: no figure. {_reasons(figures)}."
-        body: list[Block] = [_rows(answered, "=")]
-        given = self._values.get(TASKS)
-        if guarantee.kind == "new_tasks" and given is not None and answered[0].n != given:
-            body.append(f"n = {shown(given)} is too few for this guarantee, whatever m is.")
+        sign = "≤" if guarantee.kind == "too_few" else "="
+        rows = [[self._said(f, sign), f._route.marked(f._route.only_for)] for f in answered]
+        body: list[Block] = [Rows(rows)]
+        if (
+            guarantee.kind == "new_tasks"
+            and self._ask.sought == EXAMPLES
+            and answered[0] is not self.upper
+        ):
+            body += self._on_tasks(answered[0])
         if len(answered) < len(figures):
             body.append(f"Not used: {_reasons(figures[len(answered) :])}.")
         return Section(f"{title}. {guarantee.meaning}", body)
 
-    def _lower_section(self) -> Block:
-        lower = self.lower
-        if lower is None or lower.m is None or lower._route.guarantee is None:
-            return f"Lower bound: none. {self._why_missing()['lower']}."
-        others = [f for f in self._under("too_few") if f is not lower and f.m is not None]
-        return Section(
-            f"Lower bound: m ≤ {grouped(lower.m)} is too few, by {lower._route.marked()}.",
-            [lower._route.guarantee.meaning, _rows(others, "≤")],
+    def _on_tasks(self, best: Figure) -> Iterator[str]:
+        """The fewest tasks take very many examples each, so twice as many are shown too."""
+        given = self._values.get(TASKS)
+        if best.n is None or best.n == given:
+            return
+        if given is not None:
+            yield f"n = {shown(given)} is too few for this guarantee, whatever m is."
+        more = figure_of(
+            best._route, self._ask.at(TASKS, 2 * best.n), self._study.scheme, in_full=False
         )
+        if more.reason is None and not best._route.held_fixed(self._values):
+            yield f"With twice the tasks, {self._said(more)} is enough."
 
     def _consequences(self) -> Iterator[str]:
         missing = self._why_missing()
@@ -244,15 +305,6 @@ class Plan(Wrapped):
             yield f"A new task, features known: no figure. {missing['new_task']}."
 
 
-def _rows(figures: Iterable[Figure], sign: str) -> Rows:
-    rows = []
-    for figure in figures:
-        route = figure._route
-        tasks = f" at n = {grouped(figure.n)}" if route.kind == "new_tasks" and figure.n else ""
-        rows.append([f"m {sign} {grouped(figure.m or 0)}{tasks}", route.marked(route.only_for)])
-    return Rows(rows)
-
-
 def _reasons(figures: Iterable[Figure]) -> str:
     """Routes that have the same reason share it."""
     names: dict[str, list[str]] = {}
@@ -264,18 +316,15 @@ def _reasons(figures: Iterable[Figure]) -> str:
             verb = "needs" if len(those) == 1 else "need"
             sentences.append(f"{listed(those)} {verb} {reason.removeprefix('needs ')}")
         else:
-            sentences.append(f"{listed(those)}: {reason}")
+            sentences.append(
+                reason if reason.startswith(those[0]) else f"{listed(those)}: {reason}"
+            )
     return "; ".join(sentences)
 
 
-def taken_for_every_n(routes: Iterable[Route], values: Values) -> list[str]:
-    names = dict.fromkeys(name for route in routes for name in route.held_fixed(values))
-    return [f"{name} is taken to hold for every n, as it is given without n." for name in names]
-
-
-def headline(n: int | None, m: int) -> str:
-    total = f"   ({grouped(n)} tasks, {grouped(n * m)} examples in all)" if n and n > 1 else ""
-    return f"m = {grouped(m)} example{'s' * (m != 1)} per task{total}"
+def taken_for_every_n(routes: Iterable[Route], values: Values, n: str = TASKS) -> list[str]:
+    names = dict.fromkeys(name for route in routes for name in route.held_fixed(values, n))
+    return [f"{name} is taken to hold for every {n}, as it is given without {n}." for name in names]
 
 
 def setting(family: Family | None, values: Values) -> str:

@@ -36,6 +36,10 @@ class Guarantee(NamedTuple):
     title: str
     meaning: str
     conclusion: str = ""
+    opposes: str = ""
+    """For a lower bound, the guarantee that it shows to be out of reach."""
+    is_added: bool = True
+    """Whether eps comes on top of another error."""
 
     @property
     def side(self) -> Literal["upper", "lower"]:
@@ -47,7 +51,9 @@ class Route:
     """A sound statement, with the family that fills it in.
 
     `fixed` overrides the user's values. `only_for` is a limit that the family may not meet, and
-    `caveat` is said whenever the route gives a leading figure.
+    `caveat` is said whenever the route gives a leading figure. Unless it `is_monotone`, more
+    examples can hurt. `for_sizes` gives its statement for tasks of unequal sizes. `exactly` gives
+    a lower bound's greatest m by a computation, with the words that certify it.
     """
 
     name: str
@@ -58,6 +64,11 @@ class Route:
     fixed: Values = field(default_factory=dict)
     only_for: str = ""
     caveat: str = ""
+    is_monotone: bool = True
+    leads_with_given_tasks: bool = True
+    """Whether a trade-off that is given n takes its guarantee unasked."""
+    for_sizes: Callable[[tuple[int, ...], Family | None], Statement] | None = None
+    exactly: Callable[[Family | None, Values], tuple[int, str]] | None = None
 
     @property
     def id(self) -> str:
@@ -98,30 +109,44 @@ class Route:
 
     def region(self, values: Values, free: Sequence[str] = (TASKS, EXAMPLES)) -> Region:
         given = {name: value for name, value in self.used(values).items() if name not in free}
-        return Region(self.statement, self.family, given, free)
+        return Region(self.statement, self.family, given, free, self.is_monotone)
 
-    def held_fixed(self, values: Values) -> list[str]:
-        """Quantities that change with the number of tasks, but were given without it."""
+    def held_fixed(self, values: Values, moving: str = TASKS) -> list[str]:
+        """Quantities that change with a variable, but were given without it."""
         ignores = self.expansion(values).ignores
-        return [name for name in self.used(values) if TASKS in ignores.get(name, ())]
+        return [
+            name
+            for name in self.used(values)
+            if moving in ignores.get(name, ()) and name not in self.fixed
+        ]
 
 
 @dataclass(frozen=True)
 class Scheme:
     """What a body of results offers to a plan. The plan leads with the first guarantee it can.
 
-    `routes` gives its routes for a family, a catalog and the names that have values. `asks_for`
-    has the words for a missing value, where its name would mislead.
+    `routes` gives its routes for a family, a catalog and the names that have values, and
+    `equipped` adds what it knows of one beside the statement. `asks_for`
+    has the words for a missing value, where its name would mislead. `errors` gives that of
+    guessing and that on the sample. `other_help` is said when a bound is no better than guessing.
     """
 
     guarantees: Sequence[Guarantee]
     notation: Sequence[Variable]
     origin: Callable[[Statement], Origin]
     routes: Callable[["Study", Collection[str]], list[Route]]
+    equipped: Callable[[Route], Route]
     asks_for: Mapping[str, str]
+    errors: Callable[[Family | None, Values], tuple[fmpq, fmpq]]
+    other_help: Sequence[str]
 
     def of_kind(self, *kinds: Kind) -> list[Guarantee]:
         return [guarantee for guarantee in self.guarantees if guarantee.kind in kinds]
+
+    @property
+    def for_any_tasks(self) -> list[Guarantee]:
+        """The upper guarantees, in order of preference where n is open."""
+        return [*self.of_kind("new_tasks"), *self.of_kind("given_tasks")]
 
     def offered_by(self, statement: Statement) -> Guarantee | None:
         concluded = {_shape(condition.tree) for condition in statement.concludes}
@@ -148,8 +173,9 @@ class Study(NamedTuple):
             name = clipped(sound.title)
         elif sound.status == "cited" and sound.source:
             name = str(sound.source)
-        scheme = self.scheme
-        return Route(name, sound, self.family, scheme.offered_by(sound), scheme.origin(sound))
+        scheme, family = self.scheme, self.family
+        route = Route(name, sound, family, scheme.offered_by(sound), scheme.origin(sound))
+        return route if route.origin == "yours" else scheme.equipped(route)
 
     def routes(self, given: Collection[str] = ()) -> list[Route]:
         """Every sound route, whether or not the values that it needs are given."""

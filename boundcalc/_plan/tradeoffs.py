@@ -5,6 +5,7 @@ the money left caps m, and interval arithmetic skips every n at which that cap i
 convexity or monotonicity in n is assumed. Where several regions are given, any one will do.
 """
 
+import math
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -14,11 +15,13 @@ from flint import fmpq
 
 from boundcalc._numeric import Real
 from boundcalc._numeric.real import as_rational
-from boundcalc._plan.region import ACCURACY, EXAMPLES, FAR, TASKS, Region
+from boundcalc._plan.boxes import OutOfTime, designs_within
+from boundcalc._plan.region import ACCURACY, EXAMPLES, FAR, MOST_EXAMPLES, TASKS, Region
 from boundcalc.errors import UndecidedError
 
 EPS_TOLERANCE = fmpq(1, 10**12)
 _MAX_DOUBLINGS = 128
+_NEAR_ENOUGH = 256
 _FLOOR_BITS = 128
 _SECONDS_FOR_A_CORNER = 5.0
 
@@ -80,9 +83,30 @@ def _first_tasks(
 
 
 def fewest_tasks(regions: Sequence[Region], start: int) -> Choice | None:
-    """The first n from `start` for which some m is enough."""
-    n = _first_tasks(regions, start, FAR, m=FAR**2)
+    """The first n from `start` for which some m is enough.
+
+    Where more examples can hurt, it is the first that a search over m finds.
+    """
+    firsts = [_first_tasks([r for r in regions if r.is_monotone], start, FAR, m=FAR**2)]
+    firsts += [choice.n for choice in _best_over_examples(regions, start, lambda choice: choice.n)]
+    n = min(filter(None, firsts), default=None)
     return None if n is None else fewest_examples(regions, n)
+
+
+def _best_over_examples(
+    regions: Sequence[Region], start: int, rank: Callable[[Choice], Any]
+) -> Iterator[Choice]:
+    """A good design for each region in which more examples can hurt. More tasks do not."""
+    for index, region in enumerate(regions):
+
+        def at(m: int, index: int = index) -> Choice | None:
+            n = regions[index].least(TASKS, {EXAMPLES: m})
+            return None if n is None else Choice(max(int(n), start), m, index)
+
+        if not region.is_monotone:
+            yield from filter(
+                None, [_roughly_best(at, rank, 1, MOST_EXAMPLES, math.inf, _NEAR_ENOUGH)]
+            )
 
 
 def cheapest(regions: Sequence[Region], prices: Prices, start: int, seconds: float) -> Optimum:
@@ -99,12 +123,27 @@ def cheapest(regions: Sequence[Region], prices: Prices, start: int, seconds: flo
         return fewest_examples(regions, n)
 
     best = _roughly_best(at, rank, first.n, prices.tasks(rank(first)[0]), deadline) or first
+    best = min([best, *_best_over_examples(regions, start, rank)], key=rank)
+
+    def limits(n: int, m: int) -> tuple[int, int]:
+        return prices.tasks(rank(best)[0], m), prices.examples(rank(best)[0], n)
+
+    try:
+        for index, region in enumerate(regions):
+            for pair in (
+                () if region.is_monotone else designs_within(region, start, limits, dict, deadline)
+            ):
+                if region.holds_at(*pair):
+                    best = min(best, Choice(*pair, index), key=rank)
+    except OutOfTime as stopped:
+        return Optimum(best, *stopped.args)
+    steady = [region for region in regions if region.is_monotone]
     # Not from first.n, so that the proof does not rest on how that was found.
     n: int | None = start
     while n is not None and (cap := prices.examples(money := rank(best)[0], n)) >= 1:
         if time.thread_time() > deadline:
             return Optimum(best, n)
-        following = _first_tasks(regions, n, prices.tasks(money), m=cap)
+        following = _first_tasks(steady, n, prices.tasks(money), m=cap)
         if following == n:
             best = min(best, at(n) or best, key=rank)
             following = n + 1
@@ -136,13 +175,33 @@ def most_accurate(
         return min(choices, key=rank, default=None)
 
     best = _roughly_best(at, rank, start, stop, deadline) if start <= stop else None
+
+    def limits(n: int, m: int) -> tuple[int, int]:
+        return prices.tasks(budget, m), prices.examples(budget, n)
+
+    def better() -> fmpq:
+        return (rank(best)[0] if best else fmpq(1)) * (1 - EPS_TOLERANCE)
+
+    try:
+        for index, region in enumerate(regions):
+            boxes = designs_within(region, start, limits, lambda: {ACCURACY: better()}, deadline)
+            for tasks, m in () if region.is_monotone else boxes:
+                eps = region.least(ACCURACY, {TASKS: tasks, EXAMPLES: m})
+                tried = (
+                    best,
+                    at(prices.tasks(budget, m)),
+                    Choice(tasks, m, index, eps) if isinstance(eps, Real) else None,
+                )
+                best = min(filter(None, tried), key=rank, default=None)
+    except OutOfTime as stopped:
+        return Optimum(best, *stopped.args)
+    steady = [region for region in regions if region.is_monotone]
     n: int | None = start
     while n is not None and n <= stop:
         if time.thread_time() > deadline:
             return Optimum(best, n)
         m = prices.examples(budget, n)
-        eps = (rank(best)[0] if best else 1) * (1 - EPS_TOLERANCE)
-        following = _first_tasks(regions, n, stop, m=m, eps=eps)
+        following = _first_tasks(steady, n, stop, m=m, eps=better())
         if following == n:
             # The most tasks that afford this m are likely better still, and save many steps.
             tried = (best, at(n), at(prices.tasks(budget, m)))
@@ -158,8 +217,9 @@ def _roughly_best(
     start: int,
     stop: int,
     deadline: float,
+    parts: int | None = None,
 ) -> Choice | None:
-    """Doubling steps, then ternary search around the best of them. It proves nothing."""
+    """Doubling steps, then ternary search, perhaps only to one in `parts`. It proves nothing."""
     at = cache(at)
 
     def score(n: int) -> tuple[bool, Any]:
@@ -167,7 +227,7 @@ def _roughly_best(
         return (True, n) if choice is None else (False, rank(choice))
 
     bits = (stop - start).bit_length()
-    powers = range(0, bits, bits // _MAX_DOUBLINGS + 1)
+    powers = range(0, bits, 2 if parts else bits // _MAX_DOUBLINGS + 1)
     grid = sorted({start, stop, *(start + 2**power for power in powers)})
     best = start
     for n in grid:
@@ -175,7 +235,7 @@ def _roughly_best(
             best = min(best, n, key=score)
     place = grid.index(best)
     low, high = grid[max(place - 1, 0)], grid[min(place + 1, len(grid) - 1)]
-    while high - low > 2 and time.thread_time() < deadline:
+    while high - low > max(2, low // parts if parts else 0) and time.thread_time() < deadline:
         left, right = low + (high - low) // 3, high - (high - low) // 3
         low, high = (low, right) if score(left) <= score(right) else (left, high)
         best = min(best, left, right, key=score)

@@ -21,10 +21,10 @@ concludes = "er_P <= emp_z + eps"
 
 def test_json_has_the_fixed_keys(cli):
     data = cli(f"plan {NETWORK} eps=0.1 delta=0.05 --json").json
-    assert (data["upper"]["m"], data["lower"]) == ("83026", None)
-    lower = cli(f"plan {NETWORK} eps=0.01 delta=0.01 --json").json["lower"]
-    solved = cli(f"solve thm14 --repaired --for m {NETWORK} eps=0.01 delta=0.01 --json")
-    assert lower["m"] == solved.json["answer"]["m"]
+    assert (data["upper"]["m"], data["lower"]["m"]) == ("2183", "106")
+    routes = cli("plan d_H=9 n=21 eps=0.01 delta=0.01 --json").json["routes"]
+    solved = cli("solve thm14 --repaired --for m d_H=9 n=21 eps=0.01 delta=0.01 --json")
+    assert [r["m"] for r in routes if r["route"] == "thm14"] == [solved.json["answer"]["m"]]
 
 
 def test_a_projects_family_and_bound_are_routes(cli, tmp_path):

@@ -178,6 +178,16 @@ def check_estimates(f):
             assert ends[0] - by.SLACK <= f.inside[point] <= ends[1] + by.SLACK, point
 
 
+def check_elasticity(f):
+    least, most, _, when = f.record.elasticity
+    assert f.where(when)
+    for first, *rest in f.where(when):
+        point = (first, *rest)
+        for other in (first - 1, first + 1):
+            rate = mp.log(f.at((other, *rest)) / f.inside[point]) / mp.log(by.number(other / first))
+            assert f.fact(least, point) - by.SLACK <= rate <= f.fact(most, point) + by.SLACK, point
+
+
 def check_inverse(f):
     tried = 0
     for point, true in f.inside.items():

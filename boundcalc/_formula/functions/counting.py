@@ -135,6 +135,12 @@ BINOMIAL_SUM = Function(
     values=(Values(ONE),),
     # With j = floor(k), it lies between (n/j)^j and 2 n^j.
     estimates=(Estimate(c * n ** FLOOR(k), (1 + FLOOR(k)) ** -FLOOR(k), TWO, (n > k,)),),
+    # From n to n + 1 it grows by a factor between 1 + j/(n + 1) and (n + 1)/(n + 1 - j).
+    elasticity=Values(
+        FLOOR(k) * (1 - (FLOOR(k) + 1) / (n + FLOOR(k))),
+        FLOOR(k) * (1 + FLOOR(k) / (n - FLOOR(k))),
+        when=(n >= k + 1, n >= 2),
+    ),
     as_sum=Binder("sum", BINOMIAL(n, i), "i", ZERO, call("min", k, n)),
     whole=True,
     steps=(k,),

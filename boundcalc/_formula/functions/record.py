@@ -114,6 +114,10 @@ class Function:
     convex: bool = False
     identities: tuple[Identity, ...] = ()
     estimates: tuple[Estimate, ...] = ()
+    elasticity: Values | None = None
+    """Of a positive function of a whole first argument: the slope of its log-log graph, on the
+    steps to either side of that argument."""
+
     inverse: Formula | None = None
     """The last argument, wherever this has a value. Here u stands for the function's value."""
 
