@@ -10,7 +10,7 @@ INTRODUCTION = """\
 
 Every statement, as `boundcalc show` prints it. `python docs/write_catalog.py` writes this page.
 "As printed" is the status that the [audit](audit.md) confirms, and [the errata](errata.md) explain
-each fault. The families are described under [solve](solve.md#capacities-and-families).
+each fault. The families are described under [plan](plan.md#families).
 
 | Name | Source | As printed | What it gives |
 |---|---|---|---|"""

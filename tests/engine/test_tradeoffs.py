@@ -76,14 +76,15 @@ def test_best_within_a_budget(budget, task):
 
 
 def test_a_family_is_planned_for_new_tasks():
-    def examples(n):
-        return math.ceil(1024 / n * (math.log(16 * 5) + n * math.log(3)))
+    def root(log_count, size):
+        return math.sqrt(log_count / (2 * (size - (size + 1) / 16)))
 
-    fewest = math.ceil(1024 * math.log(16 * 5))
-    _, n = min((n * (2 + examples(n)), n) for n in range(fewest, 2 * fewest))
+    pairs = ((n, m) for n in range(1, 200) for m in range(1, 200))
+    enough = ((n, m) for n, m in pairs if root(math.log(10), n) + root(math.log(3), m) <= 0.5)
+    _, n, m = min((n * (2 + m), n, m) for n, m in enough)
     values = {"spaces": 5, "size": 3, "eps": 0.5, "delta": 0.5}
     design = cheapest(None, values, family="finite", task_cost=2)
-    assert (design.route, design.n, design.m) == ("thm2", n, examples(n))
+    assert (design.route, design.n, design.m) == ("own.new_task", n, m)
     training = cheapest(None, values, family="finite", guarantee="training", n=8)
     assert (training.route, training.n) == ("finite.union", 8)
 

@@ -102,7 +102,9 @@ def test_commands_keep_their_status_keys_and_answers(record, tmp_path):
         (tmp_path / "starter.toml").unlink()
     status, data = run(upgraded(record["command"]))
     assert status == record["status"], data
-    assert set(record["keys"]) - shape(data) == set()
+    # A plan says why a figure is missing only for as long as it is.
+    found = tuple(f".why_null.{name}" for name in data if data[name] is not None)
+    assert {key for key in record["keys"] if not key.startswith(found)} - shape(data) == set()
     assert data.get("answer") == record.get("answer", data.get("answer"))
 
 
