@@ -51,9 +51,9 @@ def limited(seconds: float) -> Iterator[None]:
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
         if not next(calls) % 512 and time.thread_time() > end:
-            # An import that is cut short may leave half a module behind.
+            # An import cut short leaves half a module behind, and a callback cannot raise.
             files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
-            if not any("importlib" in name for name in files):
+            if not any("importlib" in name or "weakref" in name for name in files):
                 raise _Stopped
 
     try:
@@ -76,7 +76,7 @@ def _after(seconds: float, start: Callable[..., None]) -> Iterator[None]:
         yield
         return
     handler = signal.signal(signal.SIGVTALRM, start)
-    signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 1e-3))
+    signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 1e-3), 0.05)
     try:
         yield
     finally:
