@@ -168,7 +168,7 @@ _UNARY = {"log": log, "exp": exp, "abs": magnitude, "floor": floor}
 @lru_cache(CACHE_SIZE)
 def _listed(kind: str, args: tuple[Term, ...], label: str | int) -> Term:
     record = record_of(kind, label)
-    if (value := _special_values(record).get(args[0])) is not None:
+    for value in filter(None, map(_special_values(record).get, enumerate(args))):
         return instance(record, value, args)
     if record.turn and (turned := _turned(record, *record.turn, args[0])):
         return turned
@@ -205,12 +205,13 @@ def _turned(record: Function, step: Formula, value: Formula, angle: Term) -> Ter
 
 
 @cache
-def _special_values(record: Function) -> dict[Term, Formula]:
-    """The identities that hold at one value of the first argument."""
+def _special_values(record: Function) -> dict[tuple[int, Term], Formula]:
+    """The identities that hold at one value of one argument, by its place."""
     return {
-        Translator({}).term(when[0].rhs): value
+        (place, Translator({}).term(when[0].rhs)): value
         for value, when in record.identities
-        if len(when) == 1 and when[0].op == "==" and when[0].lhs == record.parameters[0]
+        for place, parameter in enumerate(record.parameters)
+        if len(when) == 1 and when[0].op == "==" and when[0].lhs == parameter
         if not when[0].rhs.names
     }
 

@@ -77,7 +77,11 @@ class Context(Enclosure):
             for place, fact in enumerate(kept):
                 is_plain = [exponent for _, exponent in fact.term.factors] == [1]
                 is_stale = not is_plain or self.tidy(fact.term) is not fact.term
-                if is_stale and not _bounded_side(fact):
+                # A bound on floor(u) says more of u than the value that it gives the floor.
+                is_lost = not self.tidy(fact.term).factors and any(
+                    a.kind == "floor" for a in fact.term.atoms
+                )
+                if is_stale and not (_bounded_side(fact) or is_lost):
                     kept[place] = self._reduced(fact)
                     self._record(kept[place])
         tightest: dict[object, Fact] = {}

@@ -80,12 +80,13 @@ class Enclosure:
         return found
 
     def meets(self, record: Function, when: Sequence[Formula], args: Sequence[Term]) -> bool:
-        """Whether some of a record's conditions are evident at these arguments."""
+        """Whether some of a record's conditions follow from ranges alone, at these arguments."""
         try:
             facts = conditions(record, when, args)
         except ArithmeticError:
             return False
-        return all(all(map(self.holds, (*needs(fact.term), fact))) for fact in facts)
+        facts = [each for fact in facts for each in (*needs(fact.term), fact)]
+        return all(self.range(fact.term).signs <= ALLOWED[fact.relation] for fact in facts)
 
     def _listed_range(self, record: Function, args: Sequence[Term]) -> Range:
         found = _image(record, [self.range(arg) for arg in args])

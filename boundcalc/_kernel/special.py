@@ -77,6 +77,36 @@ class Angles(Rule):
         _rewritten(work, _Expander(self.angle, self.square))
 
 
+@dataclass(frozen=True)
+class Circle(Rule):
+    """The sine and cosine of an angle get names. Their squares add up to 1."""
+
+    angle: Term
+    sine: str
+    cosine: str
+
+    def apply(self, work: Work) -> None:
+        names = work.fresh(self.sine), work.fresh(self.cosine)
+        insist(
+            self.sine != self.cosine
+            and not {self.sine, self.cosine} & (work.known.whole | self.angle.variables)
+        )
+        work.require_values(self.angle)
+        gap = names[0] ** 2 + names[1] ** 2 - 1
+        facts, target = [*work.known.facts, Fact(gap), Fact(-gap)], work.fact
+        for kind, name in zip(CIRCULAR, names, strict=True):
+            value = atoms.apply(kind, (self.angle,))
+            call = atoms.lone_atom(value, kind)
+            if call is None:
+                raise Unworkable("the rule does not apply")
+            signs = [Fact(value * side, sign) for side in (1, -1) for sign in (">", ">=")]
+            facts += filter(work.known.holds, signs)
+            *facts, target = (
+                Fact(atoms.replace(f.term, call, name), f.relation) for f in (*facts, target)
+            )
+        work.prove("goal", target, context(facts, work.known.whole))
+
+
 class _Expander(Rewriter):
     def __init__(self, angle: Term, square: str) -> None:
         super().__init__()

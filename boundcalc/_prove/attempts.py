@@ -65,6 +65,15 @@ class Attempt:
             following = (Proof(target, step.rule, (*children, *following), step.lemmas),)
         return following[0]
 
+    def following(self, place: int) -> Attempt:
+        """The same attempt, to be carried on from another premise of its last step."""
+        *earlier, last = self.steps
+        premises = list(last.premises)
+        premises.append(premises.pop(place))
+        return replace(
+            self, goal=premises[-1], steps=(*earlier, last._replace(premises=tuple(premises)))
+        )
+
     def costing(self, penalty: float) -> Attempt:
         return replace(self, penalty=self.penalty + penalty)
 

@@ -8,9 +8,13 @@ import time
 import traceback
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from inspect import CO_GENERATOR
 from itertools import count
 from types import FrameType
 from typing import Self
+
+
+_FINALISERS = ("weakref.py", "contextlib.py")
 
 
 class OutOfTime(BaseException):
@@ -50,10 +54,11 @@ def limited(seconds: float) -> Iterator[None]:
     end, calls, before = time.thread_time() + seconds, count(), sys.getprofile()
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
-        if not next(calls) % 512 and time.thread_time() > end:
-            # An import cut short leaves half a module behind, and a callback cannot raise.
-            files = (each.f_code.co_filename for each, _ in traceback.walk_stack(frame))
-            if not any("importlib" in name or "weakref" in name for name in files):
+        if not next(calls) % 101 and time.thread_time() > end:
+            # An import cut short leaves half a module behind, and a finaliser cannot raise.
+            files = [each.f_code.co_filename for each, _ in traceback.walk_stack(frame)]
+            is_final = frame.f_code.co_flags & CO_GENERATOR or files[0].endswith(_FINALISERS)
+            if event == "call" and not is_final and not any("importlib" in name for name in files):
                 raise _Stopped
 
     try:

@@ -246,6 +246,9 @@ def _opening(rule: rules.Rule, target: Goal) -> Words:
         return ["Put ", Variable(rule.new), " = ", shown(rule.value), ", and invert. This becomes "]
     if isinstance(rule, special.Angles):
         return ["In the sine and cosine of ", shown(rule.angle), ", this is "]
+    if isinstance(rule, special.Circle):
+        names: Words = [Variable(rule.sine), " and ", Variable(rule.cosine)]
+        return ["With ", *names, " for the sine and cosine of ", shown(rule.angle), ", this is "]
     if isinstance(rule, special.Parity):
         return ["As ", shown(rule.whole), " is even or odd, this is "]
     if isinstance(rule, Taylor):

@@ -71,6 +71,8 @@ TACTICS = [
     Entry(segments.concave, 0.9),
     Entry(special.common_angles, 0.9),
     Entry(special.inverses, 0.9),
+    Entry(special.circles, 0.9),
+    Entry(line.flat_contacts, 0.9),
     Entry(special.quarter_turns, 0.9),
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),

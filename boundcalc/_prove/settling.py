@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula
+from boundcalc._formula.tree import Formula, Variable, whole
 from boundcalc._kernel.balls import BITS
 from boundcalc._kernel.certificate import require_conditions
 from boundcalc._kernel.logic import has_order
@@ -59,5 +59,7 @@ def statement_of(
         raise UnknownNameError(
             f"the limit moves {near.name}, which is not a variable of the claim."
         )
+    if is_compound(plain):  # a range of whole numbers must be seen to have whole ends
+        integers = [*integers, *(n for n in plain.variables if whole(Variable(n)) in plain.where)]
     used = (name for name in dict.fromkeys(integers) if name in plain.variables)
     return Statement(claim, plain.where, tuple(used), near)

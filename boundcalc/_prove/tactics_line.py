@@ -12,14 +12,16 @@ from boundcalc._kernel.boxes import MAX_BITS, Box, Subdivide, halves, whole_box
 from boundcalc._kernel.context import Goal
 from boundcalc._kernel.ranges import Range
 from boundcalc._kernel.rules import Cases
+from boundcalc._kernel.segments import DOWN, UP, Monotone
 from boundcalc._kernel.taylor import Taylor
 from boundcalc._kernel.terms import ZERO, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between
-from boundcalc._prove.tactics_segments import divisors
+from boundcalc._prove.tactics_segments import bounds, divisors
 
 _MAX_DEPTH = 110
+_FLATTEST = 10
 _TAYLOR_ORDER = 14
 _TAYLOR_BOXES = 300
 _CORNER = fmpq(1, 2**30)
@@ -163,3 +165,37 @@ def _rational_contact(at: Attempt, name: str, low: Rational, high: Rational) -> 
     if sign_of(Point({name: guess})(at.term)):
         return None
     return guess if at.known.tidy(substitute(at.term, name, number(guess))) is ZERO else None
+
+
+def flat_contacts(at: Attempt) -> Iterator[Attempt]:
+    """Where the sides agree to some order at an end, bound the first derivative that differs."""
+    if len(at.term.variables | at.known.variables) != 1 or not at.names:
+        return
+    (name,) = at.names
+    for side, ends in zip((DOWN, UP), bounds(at.known, name), strict=True):
+        if not ends:
+            continue
+        end, slope, order = ends[0].term, at.term, 0
+        while order < _FLATTEST and at.known.tidy(substitute(slope, name, end)) is ZERO:
+            slope, order = at.known.tidy(derivative(slope, name)) * -side, order + 1
+        if 1 < order < _FLATTEST and (near := _near_end(at, name, slope, end, side)):
+            for _ in range(order):
+                steep = near.goal.fact.strict
+                rule = Monotone(name, *bounds(near.known, name), side, 0, steep)
+                step = next(near.then(rule), None)
+                if step is None or near.goal.is_evident:
+                    break
+                near = step.following(len(step.steps[-1].step.lemmas))
+            if near is not at:
+                yield near.costing(-0.6)
+
+
+def _near_end(at: Attempt, name: str, slope: Term, end: Term, side: int) -> Attempt | None:
+    """The goal on a stretch beside the end on which the slope seems to stay positive."""
+    if at.samples.side(slope) > 0:
+        return at
+    for width in (fmpq(1, 2**k) for k in range(8)):
+        places = (Point({name: Point({})(end) - width * side * k / 8}) for k in range(10))
+        if all(place(slope) > 0 for place in places):
+            return next(at.then(Cases(Fact((end - variable(name)) * side - width))), None)
+    return None

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from functools import reduce
+from itertools import islice
 
 from flint import fmpq
 
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import BUILT_IN, Fact
 from boundcalc._kernel.rules import Cases
-from boundcalc._kernel.special import CIRCULAR, Angles, Invert, Parity
+from boundcalc._kernel.special import CIRCULAR, Angles, Circle, Invert, Parity
 from boundcalc._kernel.terms import Atom, Term, product, summands
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.sampling import samples
@@ -25,7 +26,25 @@ def inverses(at: Attempt) -> Iterator[Attempt]:
     """Take the value of an inverse function as the variable."""
     for each in reversed(_atoms(at)):
         if each.kind not in BUILT_IN and atoms.record_of(each.kind, each.label).inverse:
-            yield from at.then(Invert(each.term, at.fresh_name("wzvust")))
+            found = list(at.then(Invert(each.term, at.fresh_name("wzvust"))))
+            yield from found or islice(_edges(at, each), 1)
+
+
+def _edges(at: Attempt, call: Atom) -> Iterator[Attempt]:
+    """Set aside the edges of a function's domain, where it may have no inverse."""
+    record = atoms.record_of(call.kind, call.label)
+    for values in record.values:
+        for fact in atoms.conditions(record, values.when, call.args):
+            if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
+                yield from (each.costing(-0.4) for each in at.then(Cases(fact)))
+
+
+def circles(at: Attempt) -> Iterator[Attempt]:
+    """Where the angle stands only in its sine and cosine, the claim is one about a circle."""
+    for angle in _angles(at)[:1]:
+        for each in at.then(Circle(angle, at.fresh_name("s"), at.fresh_name("c"))):
+            if not each.term.variables & angle.variables:
+                yield each.costing(-0.3)
 
 
 def parities(at: Attempt) -> Iterator[Attempt]:

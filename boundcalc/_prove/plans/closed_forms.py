@@ -9,21 +9,48 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Variable
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import Fact
-from boundcalc._kernel.terms import ONE, ZERO, Term, add, summands, variable
+from boundcalc._kernel.terms import ONE, ZERO, Term, add, product, summands, variable
 from boundcalc._prove.budget import limited
 from boundcalc._prove.express import formula_of
 from boundcalc._prove.plans.site import Site
-from boundcalc._prove.solving import as_line, by_power
+from boundcalc._prove.solving import as_line, by_power, moving_part
 
 _SECONDS_FOR_SYMPY = 0.7
 
 
 def antiderivative(site: Site) -> Term | None:
-    found = _at_a_glance(site, site.f)
+    found = _at_a_glance(site, site.f) or _by_parts(site)
     if found is None:
         parts = [_at_a_glance(site, part) for part in summands(site.f)]
         found = add(*filter(None, parts)) if all(parts) else _by_sympy(site, _integrated)
     return found
+
+
+def _by_parts(site: Site) -> Term | None:
+    """A polynomial times the exponential of a line or a parabola."""
+    x, unknown = site.i, site.i.atoms[0]
+    factors = [(b, e) for b, e in site.f.factors if atoms.lone_atom(b.term, "exp")]
+    decay = moving_part(product(1, factors), site.name)
+    growth, rest = site.slope(decay) / decay, site.f / decay
+    if growth is ZERO or not all(_is_polynomial(each, site.name) for each in (growth, rest)):
+        return None
+    slopes = by_power(growth, unknown)
+    degree, found = int(max(slopes)), ZERO
+    while rest is not ZERO and (top := int(max(by_power(rest, unknown)))) >= degree:
+        piece = by_power(rest, unknown)[top] / slopes[degree] * x ** (top - degree) * decay
+        found, rest = found + piece, rest - site.slope(piece) / decay
+    if rest is ZERO:
+        return found
+    if degree > 1:
+        return None
+    root = site.known.tidy(atoms.magnitude(slopes[1] / 2, atoms.HALF))
+    tail = atoms.apply("erfc", (root * growth / slopes[1],))
+    return found + tail * site.known.tidy(rest * decay / site.slope(tail))
+
+
+def _is_polynomial(term: Term, name: str) -> bool:
+    is_plain = not any(each.args and name in each.variables for each in term.surface)
+    return is_plain and all(e > 0 for base, e in term.factors if name in base.variables)
 
 
 def _at_a_glance(site: Site, f: Term) -> Term | None:
@@ -32,7 +59,7 @@ def _at_a_glance(site: Site, f: Term) -> Term | None:
     for u in dict.fromkeys([site.i, *(each for each in inner if site.name in each.variables)]):
         with suppress(ArithmeticError):
             rest = f / site.slope(u)
-            for guess in (rest * u, rest, rest * u * atoms.log(u)):
+            for guess in (rest * u, rest, rest * u * atoms.log(u), (atoms.log(u) - 1) * u):
                 scale = site.slope(guess) / f
                 if scale is not ZERO and site.name not in scale.variables:
                     return guess / scale

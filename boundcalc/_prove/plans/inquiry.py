@@ -111,8 +111,6 @@ class PlannedInquiry(Inquiry):
         return any(link.op in tree.OPPOSITE for link in tree.relations(self.statement.claim))
 
     def quick_refutation(self, pauses: int = 4, probes: int = 40) -> Result | None:
-        if not self._trouble:
-            return super().quick_refutation(pauses)
         doubts, self._planner.doubts = self._planner.doubts[-_QUICK_PROBES:], []
         found = next(filter(None, map(self.refutation_near, doubts)), None)
         candidates = filter(None, islice(self._probes, probes)) if self._names else iter([{}])
@@ -162,8 +160,6 @@ class PlannedInquiry(Inquiry):
         return {"verdict": "proved", "certificate": certificate.write(proof), **shown_by(proof)}
 
     def _unknown(self) -> Result:
-        if not (self._trouble or self._is_about_paths):
-            return super()._unknown()
         samples = self._prober.samples
         return {"verdict": "unknown", "left_open": ["the whole domain"], "samples": samples}
 

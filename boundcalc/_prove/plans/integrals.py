@@ -150,6 +150,8 @@ def _simpler_bodies(site: Site) -> Iterator[Formula]:
                 for end in ends
                 if isinstance(end, Formula) and end != tree.ZERO and not end.names
             )
+        if part == body and part.op == "pow" and part.args[1] == tree.HALF:
+            yield from _under_tangent(site, part.args[0])
         if part.op in ("add", "min", "max"):
             yield from (
                 replaced(body, {part: each})
@@ -160,6 +162,13 @@ def _simpler_bodies(site: Site) -> Iterator[Formula]:
     for factor in (each for each in factors if site.name in each.names and len(factors) > 1):
         for end in filter(None, (site.first, site.last)):
             yield replaced(body, {factor: site.at(factor, end)})
+
+
+def _under_tangent(site: Site, inside: Formula) -> Iterator[Formula]:
+    """Jensen's inequality for a root, whose tangent is taken at the mean that the claim allows."""
+    if site.first and site.last and site.target:
+        mean = site.target / (site.last - site.first + int(site.binder.is_discrete))
+        yield (inside / mean + mean) / 2
 
 
 def _critical_points(site: Site) -> list[Term]:

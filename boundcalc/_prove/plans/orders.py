@@ -29,7 +29,10 @@ _ROUND_NUMBERS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 50, 64)
 def constants(statement: Statement, link: Relation) -> Rules:
     larger, smaller = tree.ordered_sides(link)
     if statement.limit:
-        yield from _by_limit_of_ratio(statement, statement.limit, smaller, larger)
+        found = list(_by_limit_of_ratio(statement, statement.limit, smaller, larger))
+        yield from found
+        if found:
+            return
     least = 1
     with suppress(ArithmeticError):
         ratio = Reader(statement.hypotheses).term(smaller / larger)

@@ -1,6 +1,7 @@
 """Points at which a claim with binders seems to fail, found by evaluating it as typed."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 
 from flint import arb, fmpq
@@ -11,12 +12,16 @@ from boundcalc._kernel.balls import Ball, Point
 from boundcalc._kernel.ranges import lower_end
 from boundcalc._kernel.statement import Statement
 from boundcalc._kernel.terms import ONE
+from boundcalc._numeric.point import value
+from boundcalc._numeric.precision import Imprecise, precision
+from boundcalc._prove.budget import Budget, limited
 from boundcalc._prove.express import exact_formula
-from boundcalc._prove.plans.paths import ball
 from boundcalc._prove.refute import Candidate, Odds, Refuter
 from boundcalc._prove.sampling import Choice, Values, plain_choice, spread_choice
+from boundcalc.errors import BoundcalcError, UndefinedError
 
-_BITS = 64
+_BITS, _GLANCING_BITS = 64, 40
+_SECONDS_A_VALUE, _SECONDS_FOR_A_GLANCE = 0.2, 0.04
 _OCTAVES = ([1, 2], [2, 5], [3, 12])
 
 
@@ -25,17 +30,27 @@ class Prober(Refuter):
 
     def __init__(self, statement: Statement) -> None:
         self._links = [r for r in tree.relations(statement.claim) if r.op in tree.OPPOSITE]
+        self._is_about_points = bool(self._links) and statement.limit is None
         is_strict = any(link.op in ("<", ">", "!=") for link in self._links)
         fact = Fact(ONE, ">" if is_strict else ">=")
         super().__init__(statement.hypotheses, fact, frozenset(statement.variables))
 
     def _margin(self, point: Point, most_bits: int) -> Ball:
+        with (
+            suppress(BoundcalcError, Imprecise, ArithmeticError, TimeoutError),
+            limited(_SECONDS_A_VALUE),
+        ):
+            return self._least(dict(point.values), _BITS)
+        return arb.nan()
+
+    def _least(self, point: Values, bits: int) -> Ball:
         least = arb.nan()
-        for candidate in self._completed(dict(point.values)):
+        for candidate in self._completed(point):
             values = exact_formula(candidate)
             for link in self._links:
                 sides = (tree.substitute(side, values) for side in tree.ordered_sides(link))
-                larger, smaller = (ball(side, {}, _BITS) for side in sides)
+                with precision(bits):
+                    larger, smaller = (arb(value(side, {})) for side in sides)
                 gap, size = larger - smaller, abs(larger) + abs(smaller)
                 margin = gap / size if size > 0 else gap
                 margin = (
@@ -43,6 +58,22 @@ class Prober(Refuter):
                 )
                 least = least if least.mid() < margin.mid() else margin
         return least
+
+    def glance(self) -> Values | None:
+        """One of a few simple points, if the claim fails or has no value there."""
+        budget, rng = Budget(_SECONDS_FOR_A_GLANCE), self._random
+        choices = [spread_choice(rng, [2]), plain_choice(rng), spread_choice(rng, [5])] * 3
+        for choose in choices if self._is_about_points else ():
+            if budget and (point := self._sampler.point(choose)):
+                try:
+                    with limited(budget.left):
+                        if self._least(dict(point.values), _GLANCING_BITS) < 0:
+                            return dict(point.values)
+                except UndefinedError:
+                    return dict(point.values)
+                except (BoundcalcError, Imprecise, ArithmeticError, TimeoutError):
+                    continue
+        return None
 
     def rounds(self) -> Iterator[Candidate | None]:
         for turn in count() if self._names else range(1):

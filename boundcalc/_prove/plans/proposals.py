@@ -1,7 +1,9 @@
 """Which rules to try on a statement, the likeliest first."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
+from itertools import chain, islice
 
 from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
@@ -18,13 +20,15 @@ from boundcalc._kernel.logic import (
     binders,
     has_order,
     letters_for_binders,
+    replaced,
 )
 from boundcalc._kernel.reading import without_extremes
 from boundcalc._kernel.rules import NotEvident
+from boundcalc._kernel.spans import Law
 from boundcalc._kernel.statement import Direct, Evaluate, Reduction, Statement
 from boundcalc._prove.express import relation_of
 from boundcalc._prove.plans import integrals, orders, sums, totals
-from boundcalc._prove.plans.site import Site, seems
+from boundcalc._prove.plans.site import Site, goals_of, seems
 from boundcalc._prove.plans.sums import Rules
 from boundcalc._prove.sampling import samples
 
@@ -81,7 +85,8 @@ def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator
     is_exact = all(each.is_discrete and not tree.is_endless(each) for each in binders(claim))
     if not claim.names and not has_order(claim) and (claim.op != "==" or is_exact):
         yield _these(Evaluate())
-    if not binder:
+    is_dear = bool(statement.limit and not explicit) or bool(_sums_by_name(claim))
+    if not binder and (not is_dear or goals_of(statement) == []):
         yield _these(Direct())
     if statement.limit and orders.is_threshold(claim, statement.limit):
         yield partial(orders.leading_terms, statement)
@@ -94,8 +99,9 @@ def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator
     elif has_order(claim):
         yield partial(orders.constants, statement, links[0])
     elif statement.limit and not explicit:
-        yield partial(orders.leading_terms, statement)
         yield _these(Links()) if _has_halves(links[0]) else _these()
+        yield partial(orders.leading_terms, statement)
+        yield _these(Direct())
         if not _count(history, Since):
             yield partial(orders.logarithms, links[0])
     elif statement.limit and not (history and isinstance(history[-1], Since)):
@@ -121,6 +127,9 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
         return
     if binder.is_discrete:
         yield partial(sums.written_out, site)
+    if standard := _standard(site):
+        yield _these(*standard)
+        return
     yield from _exact(site, history)
     if _has_halves(site.link) and not site.only_needs_value:
         yield _these(Links())
@@ -142,6 +151,8 @@ def _emptiness(site: Site) -> list[Reduction] | None:
     if not (site.first and site.last):
         return None
     (filled,) = tree.relations(*site.walls(site.first, None, site.last))
+    if filled.rhs.op == "floor" and site.binder.is_discrete:
+        filled = filled.lhs <= filled.rhs.args[0]
     near, cases = site.statement.limit, [filled]
     if site.seems(filled):
         return None
@@ -170,10 +181,29 @@ def _conditions_on_values(statement: Statement) -> Rules:
             return
 
 
+def _standard(site: Site) -> list[Reduction]:
+    with suppress(ArithmeticError):
+        return list(totals.exact(site)) if site.kind in ADDITIVE else []
+    return []
+
+
+def _inner_first(site: Site) -> Rules:
+    """Put a closed form for a binder in the body."""
+    inner = next(binders(site.body))
+    deeper = Site(site.inside(tree.equal(inner, inner)), inner)
+    closed = integrals.closed if inner.kind == "integral" else sums.closed
+    for rule in islice(
+        chain(_standard(deeper), closed(deeper) if inner.kind in ADDITIVE else ()), 1
+    ):
+        if isinstance(rule, Law):
+            body = replaced(site.body, {inner: rule.bound(deeper)})
+            yield Termwise(site.binder, "==", False, (tree.ONE,), (body,))
+
+
 def _exact(site: Site, history: History) -> Iterator[Tactic]:
     is_equation = site.link.op == "==" and not site.only_needs_value
-    if site.kind in ADDITIVE:
-        yield partial(totals.exact, site)
+    if site.kind in ADDITIVE and any(binders(site.body)):
+        yield partial(_inner_first, site)
     if site.kind in ("sum", "product"):
         yield partial(sums.by_the_claim, site, "==") if is_equation else _these()
         yield partial(sums.closed, site)

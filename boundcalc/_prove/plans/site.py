@@ -68,10 +68,15 @@ class Site(Span):
 
     def masked(self, formula: Formula) -> Formula:
         def mask(part: Formula) -> Formula:
-            if not isinstance(part, Power) or self.name not in part.exponent.names:
+            if not isinstance(part, Power) or not part.exponent.names:
                 return part
             base = part.base
-            if self.name in base.names or self.known.holds(Fact(self.term(base), ">")):
+            if self.name in base.names or self.name not in part.exponent.names:
+                size = self.term(base)
+                if self.known.holds(Fact(size)) and size.variables:
+                    self.known = self.known.plus(Fact(size, ">"))
+                return part
+            if self.known.holds(Fact(self.term(base), ">")):
                 return part
             if base not in self._masks:
                 self._masks[base] = self.statement.fresh("b", self.index, *self._masks.values())

@@ -9,10 +9,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from boundcalc._kernel.context import Goal
+from boundcalc._kernel.laws import Termwise
+from boundcalc._kernel.logic import Since
 from boundcalc._kernel.proofs import Proof
+from boundcalc._kernel.spans import Law
 from boundcalc._kernel.statement import Direct, Reduction, Statement, Target
 from boundcalc._prove.attempts import seems_true
 from boundcalc._prove.budget import Budget
+from boundcalc._prove.plans.probing import Prober
 from boundcalc._prove.plans.proposals import History, is_compound, proposals
 from boundcalc._prove.plans.site import applied, goals_of
 from boundcalc._prove.refute import Refuter
@@ -132,6 +136,11 @@ class Choice(Task):
         self._is_exhausted = False
         self._tried: set[Reduction] = set()
         self._proposing = 0.0
+        last = self.history[-1] if self.history else None
+        if isinstance(last, Since | Termwise) or (isinstance(last, Law) and last.relation != "=="):
+            failure = Prober(self.target).glance()
+            self.is_dead |= failure is not None
+            self.planner.doubts += [failure] if failure else []
 
     def _step(self, budget: Budget) -> None:
         self._update()

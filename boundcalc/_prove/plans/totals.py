@@ -11,7 +11,7 @@ from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import Translator
 from boundcalc._kernel.laws import Cut, Peel, Termwise
 from boundcalc._kernel.limits import limit
-from boundcalc._kernel.logic import replaced
+from boundcalc._kernel.logic import Split, replaced
 from boundcalc._kernel.rules import demand
 from boundcalc._kernel.standard import TOTALS, Standard
 from boundcalc._kernel.terms import ONE, ZERO, Term, product
@@ -162,6 +162,13 @@ def within(site: Site, relation: str) -> Rules:
             if edge is not None and edge.names:
                 for tilted in _tilted(site, match, site.term(edge) - match.start):
                     yield tilted.rule(site, relation, has_surplus=True)
+                # The best tilt has no value where only one term is left, or none is left out.
+                for case in (edge > 0, edge < site.formula(match.n)):
+                    if not (
+                        match.name == "exp" or site.seems(case) or site.seems(tree.opposite(case))
+                    ):
+                        yield Split(case)
+                        break
         if match.name == "exp" and site.first:
             first = site.term(site.first)
             yield Match("exp", site.moved(site.f, first), first, match.a).rule(site, relation, True)
