@@ -17,6 +17,7 @@ from boundcalc._kernel.terms import (
     Exponent,
     Poly,
     Term,
+    add,
     fraction,
     number,
     product,
@@ -26,7 +27,7 @@ from boundcalc._kernel.terms import (
 _MAX_STURM_DEGREE = 40
 _MAX_GAMMA_SHIFT = 8
 _MAX_LOGS = 3
-_SETTLED_BY_FACTS = ("abs", "floor", "max", "pow", "binomial", "gamma")
+_SETTLED_BY_FACTS = ("abs", "floor", "max", "pow", "binomial", "gamma", "sin", "cos")
 
 
 class Tidier(Rewriter):
@@ -76,6 +77,9 @@ class Tidier(Rewriter):
                 return atoms.exp(atoms.gamma(n) - atoms.gamma(k) - atoms.gamma(n - k))
             if self._context.is_whole(n) and self._context.is_whole(k) and holds(Fact(k - n, ">")):
                 return ZERO
+        if old.kind in ("sin", "cos"):
+            turns = [p for p in summands(args[0]) if self._context.is_whole(p / (atoms.PI * 2))]
+            return atoms.apply(old.kind, (args[0] - add(*turns),))
         if old.kind == "gamma":
             return self._shifted_gamma(args[0], int(old.label))
         return super().atom(old)

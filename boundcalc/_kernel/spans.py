@@ -58,9 +58,14 @@ class Span:
         pairs = ((first, place), (place, last))
         return [Relation(below, sign, above) for below, above in pairs if below and above]
 
+    def unrounded(self, end: Formula | None, rounding: str) -> Formula | None:
+        """A whole number is at most floor(u) just if it is at most u, and likewise for ceil."""
+        return end.args[0] if end and end.op == rounding and self.binder.is_discrete else end
+
     def between(self, claim: Formula, first: Formula | None, last: Formula | None) -> Statement:
         """That the claim holds for every index from `first` to `last`."""
-        outer = self.statement.always(claim).given(*self.walls(self.index, first, last))
+        ends = self.unrounded(first, "ceil"), self.unrounded(last, "floor")
+        outer = self.statement.always(claim).given(*self.walls(self.index, *ends))
         whole = (self.index.name,) if self.binder.is_discrete else ()
         return replace(outer, integers=outer.integers + whole)
 

@@ -7,6 +7,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import PI, Formula, Relation, Variable, call, exp, log
 from boundcalc._kernel.rules import insist
 from boundcalc._kernel.spans import Comparison, Span
+from boundcalc._kernel.terms import Unworkable
 
 i, a, b, n = map(Variable, "iabn")
 
@@ -101,10 +102,12 @@ class Standard(Comparison):
         insist(span.kind == total.kind and (span.last or not last))
         span.ask(*when, *([tree.whole(self.start)] if span.kind == "sum" else []))
         if span.first is None:
-            insist(False)
-        elif self.has_surplus:
+            raise Unworkable("the rule needs a finite end")
+        if self.has_surplus:
             insist(self.relation in ("<=", ">="))
-            span.ask(self.start <= span.first, *([span.last <= last] if span.last and last else []))
+            span.ask(self.start <= span.first)
+            if last and (top := span.unrounded(span.last, "floor")):
+                span.ask(top < last + 1 if top != span.last else top <= last)
             span.premises.append(span.between(Relation(0, self.relation, body), self.start, last))
         else:
             insist(last or not span.last)
@@ -113,5 +116,6 @@ class Standard(Comparison):
         if span.kind == "integral":
             span.ask_not_empty()
         self.ask_convergence(span)
-        span.ask_inside(Relation(span.body, self.relation, body))
+        termwise = span.inside(Relation(span.body, self.relation, body))
+        span.premises.append(termwise.given(*span.walls(span.index, self.start, last)))
         return self.weight * value

@@ -13,7 +13,6 @@ from itertools import count
 from types import FrameType
 from typing import Self
 
-
 _FINALISERS = ("weakref.py", "contextlib.py")
 
 

@@ -62,6 +62,7 @@ TACTICS = [
     Entry(algebra.powers, 0.6),
     Entry(algebra.leading_terms, 0.6),
     Entry(segments.monotone, 0.6),
+    Entry(algebra.spare_terms, 0.7),
     Entry(algebra.fewer_variables, 0.7),
     Entry(segments.monotone_after_dividing, 0.8),
     Entry(cases.harder_hypothesis, 0.8),

@@ -90,7 +90,7 @@ def _combined_roots(poly: Poly, moving: list[Atom], name: str) -> tuple[Term, ..
     groups: dict[Term, list[Term]] = {}
     for part in poly.summands:
         groups.setdefault(moving_part(part, name), []).append(part)
-    if len(groups) == 2 and all(each.kind in ("exp", "abs") for each in moving):
+    if len(groups) == 2 and all(each.kind in ("exp", "abs", "var") for each in moving):
         left, right = (atoms.log(add(*parts)) for parts in groups.values())
         return roots(left - right, name)
     return ()

@@ -325,6 +325,15 @@ def groups(at: Attempt) -> Iterator[Attempt]:
         yield from take_part(at, part)
 
 
+def spare_terms(at: Attempt) -> Iterator[Attempt]:
+    """Drop the terms that hold one function, if they evidently can only help."""
+    parts = summands(at.term) if is_sum(at.term) and len(at.names) > 1 else []
+    for each in (each for each in at.term.surface if each.args and each.variables and parts):
+        spare = add(*(part for part in parts if each in part.surface))
+        if at.known.holds(Fact(spare)):
+            yield from (attempt.costing(-0.2) for attempt in take_part(at, spare))
+
+
 def leading_terms(at: Attempt) -> Iterator[Attempt]:
     """Split off the terms of highest degree, which often make an inequality of their own."""
     if is_sum(at.term) and not is_polynomial(at.term) and len(at.names) > 1:

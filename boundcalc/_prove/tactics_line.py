@@ -47,8 +47,7 @@ def subdivision(most_boxes: int) -> Tactic:
 
 def taylor(at: Attempt) -> Iterator[Attempt]:
     box = whole_box(at.known, at.term)
-    is_bounded = all(side.low is not None and side.high is not None for side in box.values())
-    if len(box) == 1 and is_bounded and not at.samples.vanishes_somewhere(at.term):
+    if len(box) == 1 and not at.samples.vanishes_somewhere(at.term):
         yield from _subdivided(at, box, Taylor((), (), _TAYLOR_ORDER, BITS), _TAYLOR_BOXES)
 
 

@@ -19,6 +19,10 @@ _SECONDS_FOR_SYMPY = 0.7
 
 
 def antiderivative(site: Site) -> Term | None:
+    if any(
+        each.kind in ("gamma", "binomial") and site.name in each.variables for each in site.f.atoms
+    ):
+        return None
     found = _at_a_glance(site, site.f) or _by_parts(site)
     if found is None:
         parts = [_at_a_glance(site, part) for part in summands(site.f)]

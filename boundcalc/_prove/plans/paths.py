@@ -10,12 +10,22 @@ from flint import arb, fmpq
 from boundcalc._formula import tree
 from boundcalc._formula.tree import PI, Formula, Number, Relation
 from boundcalc._kernel.logic import binders
+from boundcalc._kernel.ranges import Range
 from boundcalc._kernel.statement import Limit, Statement
 from boundcalc._numeric import point
 from boundcalc._numeric.precision import Imprecise, precision
 from boundcalc._prove.budget import limited
 from boundcalc._prove.express import formula_of, rational
-from boundcalc._prove.sampling import Sampler, plain_choice, spread_choice
+from boundcalc._prove.sampling import (
+    PLAIN,
+    Choice,
+    Sampler,
+    Values,
+    at_odds,
+    contains,
+    plain_choice,
+    spread_choice,
+)
 from boundcalc.errors import BoundcalcError
 
 Path = dict[str, Formula]
@@ -33,6 +43,13 @@ def ball(formula: Formula, values: dict[str, fmpq], bits: int) -> arb:
         with limited(_SECONDS_A_VALUE):
             return arb(point.value(formula, dict(values)))
     return arb.nan()
+
+
+def _simplest(skipped: int) -> Choice:
+    def choose(name: str, span: Range, values: Values) -> fmpq:
+        return next((v for v in PLAIN[skipped:] if contains(span, v)), at_odds(span, fmpq(1)))
+
+    return choose
 
 
 class Paths:
@@ -61,13 +78,13 @@ class Paths:
         """The other variables stay put. Some claims fail only at odd numbers, or at some angles."""
         t, rng = self.t, self._random
         choose = plain_choice(rng) if turn < 12 or turn % 2 else spread_choice(rng, [2, 6])
-        start = self._sampler.point(choose)
+        start = self._sampler.point(_simplest(turn) if turn < 2 else choose)
         if start is None:
             return None
         ways: list[Formula] = [2 * t, 2 * t + 1]
         if near.name not in self.statement.integers:
             ways += [t + Number(1, 2), *(2 * PI * t + k * PI / 2 for k in range(4))]
-        far = t if turn < 6 or rng.random() < 0.5 else rng.choice(ways)
+        far = t if turn < 3 or rng.random() < 0.4 else rng.choice(ways)
         path: Path = {name: rational(value) for name, value in start.values.items()}
         side = rng.choice(near.sides)
         moving = side * far if near.is_endless else tree.substitute(near.point, path) - side / far

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.tree import Binder, Call, Formula, Relation
-from boundcalc._kernel.atoms import Fact, above_zero
+from boundcalc._kernel.atoms import Fact, above_zero, lone_atom
 from boundcalc._kernel.laws import ADDITIVE, Cut, Peel, Proper, Reverse, Termwise
 from boundcalc._kernel.logic import (
     Abstract,
@@ -119,16 +119,21 @@ def _count(history: History, kind: type[Reduction]) -> int:
 def _for_binder(statement: Statement, binder: Binder, history: History) -> Iterator[Tactic]:
     site = Site(statement, binder)
     if not site.only_needs_value:
-        yield _these(Abstract())
+        is_alone = binder in site.link.args and len(letters_for_binders(statement)) == 1
+        if not is_alone or any(binder in binders(each) for each in statement.where):
+            yield _these(Abstract())
     elif site.link.lhs == binder:
         yield _these(Proper())
-    if (settled := _emptiness(site)) is not None:
+    if (settled := _plain_ends(site) or _emptiness(site)) is not None:
         yield _these(*settled)
         return
     if binder.is_discrete:
         yield partial(sums.written_out, site)
     if standard := _standard(site):
         yield _these(*standard)
+        return
+    if _is_remainder(site, history):
+        yield partial(totals.completed, site)
         return
     yield from _exact(site, history)
     if _has_halves(site.link) and not site.only_needs_value:
@@ -144,6 +149,19 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
     if binder.is_discrete and binder.kind in ("sum", "product"):
         peeled = sum(isinstance(rule, Peel) and rule.leaves_rest for rule in history)
         yield partial(sums.first_terms, site, peeled)
+
+
+def _plain_ends(site: Site) -> list[Reduction]:
+    """Settle which argument of a min or max is the end."""
+    for end in filter(None, (site.first, site.last)):
+        for part in (each for each in tree.walk(end) if each.op in ("min", "max")):
+            if len(part.args) == 2 and lone_atom(
+                site.term(part) * (1 if part.op == "max" else -1), "max"
+            ):
+                cases = [part.args[0] <= part.args[1], part.args[0] >= part.args[1]]
+                if not any(case in site.statement.where for case in cases):
+                    return [*map(Since, filter(site.seems, cases)), Split(cases[0])][:1]
+    return []
 
 
 def _emptiness(site: Site) -> list[Reduction] | None:
@@ -185,6 +203,14 @@ def _standard(site: Site) -> list[Reduction]:
     with suppress(ArithmeticError):
         return list(totals.exact(site)) if site.kind in ADDITIVE else []
     return []
+
+
+def _is_remainder(site: Site, history: History) -> bool:
+    """Whether the claim bounds the distance from a standard sum to a part of it."""
+    with suppress(ArithmeticError):
+        is_distance = tree.ordered_sides(site.link)[1].op == "abs" and not _count(history, Cut)
+        return is_distance and any(totals.completed(site))
+    return False
 
 
 def _inner_first(site: Site) -> Rules:
@@ -236,7 +262,7 @@ def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
         yield from each(integrals.absolutely)
     elif site.kind == "sum":
         yield from each(integrals.against_others, sums.by_the_claim, totals.within)
-        yield from each(sums.by_extreme_term, totals.by_ratio, sums.by_integral)
+        yield from each(sums.by_extreme_term, totals.by_ratio, sums.by_integral, sums.by_later_half)
         yield from each(integrals.absolutely, sums.by_alternation)
         yield from _dearer_exact(site, history)
         yield from each(sums.by_euler_maclaurin)

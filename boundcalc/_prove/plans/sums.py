@@ -6,10 +6,12 @@ from contextlib import suppress
 from boundcalc._formula import tree
 from boundcalc._formula.tree import HALF, Formula
 from boundcalc._kernel.laws import MOST_TERMS, Induct, Logarithms, Peel, Staircase
+from boundcalc._kernel.logic import Split
 from boundcalc._kernel.statement import Reduction
 from boundcalc._kernel.terms import Term
 from boundcalc._prove.plans import closed_forms
 from boundcalc._prove.plans.site import Site
+from boundcalc._prove.solving import moving_part
 
 Rules = Iterator[Reduction]
 
@@ -73,12 +75,25 @@ def by_extreme_term(site: Site, relation: str) -> Rules:
             yield from _induct(site, relation, count * term if site.kind == "sum" else term**count)
 
 
+def by_later_half(site: Site, relation: str) -> Rules:
+    """Terms that rise add up to at least half their number times the middle one."""
+    if site.first and site.last and ">" in relation and site.sign > 0:
+        middle = (site.first + site.last) / 2
+        count = tree.call("max", site.index - middle, 0)
+        yield from _induct(site, relation, count * site.at(site.body, middle))
+
+
 def by_integral(site: Site, relation: str) -> Rules:
+    if any(part.op == "binomial" for part in tree.walk(site.body)):
+        return
     signed = site.is_signed(relation)
     for after in (False, True):
         yield Staircase(site.binder, relation, signed, site.body, after)
     # A product of factors that rise and fall: each is taken where it is worst.
-    if site.side(site.slope(site.f)) == 0:
+    if site.side(slope := site.slope(site.f)) == 0:
+        fixed = slope / moving_part(slope, site.name)
+        if not site.side(fixed):
+            yield Split(site.formula(fixed) >= 0)
         factors = []
         for factor in tree.factors_of(site.body):
             falls = site.side(site.slope(site.term(factor))) < 0

@@ -157,13 +157,18 @@ def completed(site: Site) -> Rules:
 def within(site: Site, relation: str) -> Rules:
     """Part of a standard total is at most the whole, and more so once its terms are tilted."""
     for match in _matches(site) if site.is_signed(relation) else ():
+        for chance in map(site.formula, (match.a, match.b) if match.name == "binomial" else ()):
+            if not (site.seems(chance > 0) or site.seems(chance <= 0)):
+                yield Split(chance > 0)
+                return
         yield match.rule(site, relation, has_surplus=True)
         for edge in (site.last, site.first) if match.name in ("binomial", "exp") else ():
-            if edge is not None and edge.names:
+            if edge is not None and edge.names and site.term(edge) is not _last(match):
                 for tilted in _tilted(site, match, site.term(edge) - match.start):
                     yield tilted.rule(site, relation, has_surplus=True)
                 # The best tilt has no value where only one term is left, or none is left out.
-                for case in (edge > 0, edge < site.formula(match.n)):
+                plain = site.formula(site.term(edge))
+                for case in (plain > 0, plain < site.formula(match.n)):
                     if not (
                         match.name == "exp" or site.seems(case) or site.seems(tree.opposite(case))
                     ):
@@ -177,18 +182,12 @@ def within(site: Site, relation: str) -> Rules:
 def _tilted(site: Site, match: Match, k: Term) -> Iterator[Match]:
     """Chernoff's method: the term at i is weighted by t^(i - k), for the t that papers choose."""
     a, b, n = match[3:]
-    edges = [k]
     if floor := next((each for each in k.surface if each.kind == "floor"), None):
-        edges.insert(0, atoms.replace(k, floor, floor.args[0]))
-    for k in edges:
-        if match.name == "exp":
-            tilts = [k / a]
-        else:
-            mean = n * a / (a + b)
-            tilts = [k / n * b / a, atoms.exp((k - mean) * 4 / n), k / mean, k * b / ((n - k) * a)]
-        for t in tilts:
-            weight = match.weight * atoms.exp(-k * atoms.log(t))
-            yield match._replace(weight=weight, a=a * t)
+        k = atoms.replace(k, floor, floor.args[0])
+    mean = n * a / (a + b)
+    tilts = [k / n * b / a, k / mean, atoms.exp((k - mean) * 4 / n), k * b / ((n - k) * a)]
+    for t in [k / a] if match.name == "exp" else tilts:
+        yield match._replace(weight=match.weight * atoms.exp(-k * atoms.log(t)), a=a * t)
 
 
 def by_ratio(site: Site, relation: str) -> Rules:
