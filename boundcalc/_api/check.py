@@ -51,8 +51,9 @@ def check(
 ) -> Verdict | ResultVerdict:
     """Prove the claim for all values that satisfy `where`, or find one at which it fails.
 
-    Variables are real unless named in `integers`. Raises `UndefinedError` if the claim has no
-    value somewhere in that domain, and `VacuousError` if the hypotheses contradict each other.
+    Variables are real unless they are named in `integers`, or end a sum or a product.
+    Raises `UndefinedError` if the claim has no value somewhere in that domain, and
+    `VacuousError` if the hypotheses contradict each other.
     With a `limit` such as "n -> oo", the claim need only hold in the end.
     The name of a result gets the audit's finding on it. `timeout` is 5 s, or 30 s for a result.
     """
@@ -89,7 +90,7 @@ def check_claim(
     catalog: Catalog | None = None,
 ) -> Verdict:
     _refuse_results_as_variables(claim, catalog)
-    return decide(claim, where, names_of(integers), timeout, check_names=True, limit=limit, let=let)
+    return decide(claim, where, names_of(integers), timeout, is_typed=True, limit=limit, let=let)
 
 
 def _refuse_results_as_variables(claim: FormulaLike, catalog: Catalog | None) -> None:
@@ -272,7 +273,7 @@ def tighten(
     _refuse_results_as_variables(claim, None)
     request = as_request(claim, where, names_of(integers), None, let)
     request |= {"name": str(name), "tolerance": str(tolerance)}
-    result = worker.call("tighten", {**request, "check_names": True}, seconds(timeout))
+    result = worker.call("tighten", {**request, "is_typed": True}, seconds(timeout))
     return BestConstant(**result | {key: Verdict(**result[key]) for key in ("proof", "refutation")})
 
 

@@ -23,19 +23,20 @@ def decide(
     integers: Iterable[str] = (),
     timeout: float = DEFAULT_SECONDS,
     *,
-    check_names: bool = False,
+    is_typed: bool = False,
     work: float | None = None,
     limit: str | None = None,
     let: Let = (),
 ) -> Verdict:
     """Prove or refute a claim. Raises `UndefinedError` or `VacuousError` for a bad one.
 
-    With `check_names`, a name in `integers` that the claim does not use is an error. With `work`,
-    the search ends after that much processor time, which does not depend on the load.
+    If it `is_typed` by a user, a variable that ends a sum is whole, and a name in `integers` that
+    the claim does not use is an error. With `work`, the search ends after that much processor
+    time, which does not depend on the load.
     """
     request = as_request(claim, where, integers, limit, let)
     try:
-        options = {"check_names": check_names, "work": work}
+        options = {"is_typed": is_typed, "work": work}
         result = worker.call("decide", request | options, seconds(timeout))
     except worker.Overrun as error:
         note = str(error)

@@ -9,13 +9,15 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from queue import SimpleQueue
 from typing import Any
 
+from boundcalc._formula import tree
 from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import read, read_together
 from boundcalc._formula.text import to_text
+from boundcalc._formula.tree import Add, Binder, Formula, Mul, Number, Variable
 from boundcalc._kernel.balls import BITS
 from boundcalc._kernel.certificate import described
 from boundcalc._kernel.rules import NotEvident
@@ -44,10 +46,34 @@ def _statement(request: Request) -> Statement:
     claim, *where = read_together(
         [request["claim"], *request["where"]], numbers=integers, let=request["let"]
     )
-    statement = statement_of(claim, where, integers, request["limit"])
-    for name in integers if request.get("check_names") else ():
+    if not request.get("is_typed"):
+        return statement_of(claim, where, integers, request["limit"])
+    counts = [name for part in (claim, *where) for name in _counts(part)]
+    statement = statement_of(claim, where, integers + counts, request["limit"])
+    for name in integers:
         _require_variable(statement, name)
     return statement
+
+
+def _counts(formula: Formula) -> Iterator[str]:
+    """The variables of ends such as n and 2*n - k + 1, at which a whole index stops."""
+    for part in tree.walk(formula):
+        for end in part.args[1:] if isinstance(part, Binder) and part.is_discrete else ():
+            if all(map(_keeps_whole, tree.walk(end))):
+                yield from tree.variables(end)
+
+
+def _keeps_whole(part: Formula) -> bool:
+    return part.q == 1 if isinstance(part, Number) else isinstance(part, Variable | Add | Mul)
+
+
+def _between_counts(statement: Statement, witness: dict[str, str]) -> list[str]:
+    """A note, if the witness puts a fraction where the user may have meant a count."""
+    calls = (p for p in tree.walk(statement.claim) if p.op in ("factorial", "binomial"))
+    names = dict.fromkeys(name for call in calls for name in tree.variables(call))
+    broken = [name for name in names if not witness.get(name, "0").lstrip("-").isdigit()]
+    option = f"--integer {','.join(broken)}"
+    return [f"Variables are real unless named. If counts are meant, add {option}."] * bool(broken)
 
 
 def _require_variable(statement: Statement, name: str) -> None:
@@ -57,7 +83,11 @@ def _require_variable(statement: Statement, name: str) -> None:
 
 
 def _decide(request: Request, budget: Budget) -> object:
-    return inquiry_into(_statement(request)).settle(budget)
+    statement = _statement(request)
+    result = inquiry_into(statement).settle(budget)
+    if request.get("is_typed") and "left" in result:
+        result["notes"] += _between_counts(statement, result["witness"])
+    return result
 
 
 def _verify(request: Request, budget: Budget) -> object:

@@ -38,8 +38,8 @@ SAMPLE = {
     *("cube-root-three", "clip-lipschitz", "log-mean"),
 }
 QUICK = [c for c in CLAIMS if c["id"].startswith("baxter-") or c["id"] in SAMPLE or "witness" in c]
-# True (Kearns and Saul, 1998), and beyond the tactics.
-HARD = "log((1-p)*exp(-t*p) + p*exp(t*(1-p))) <= (1-2*p)*t^2/(4*log((1-p)/p))", ["0 < p < 1/2"]
+# True (Euler), and beyond the rules.
+HARD = "a^3 + b^3 != c^3", ["a >= 1", "b >= 1"], ["a", "b", "c"]
 
 
 @pytest.mark.parametrize("case", QUICK, ids=lambda case: case["id"])
@@ -160,7 +160,7 @@ def test_a_result_is_not_taken_for_a_variable(claim):
 
 
 def test_unknown_says_how_far_it_got():
-    result = bc.check("0 <= binomial_sum(m, 2) <= 2^m", ["m >= 1"], ["m"], timeout=60)
+    result = bc.check(*HARD, timeout=1)
     assert (result.verdict, bool(result)) == ("unknown", False)
     assert result.samples > 0
     assert result.left_open
