@@ -298,7 +298,7 @@ def _is_hopeless(problem: Problem) -> bool:
 def _charged(charge: Charge) -> Finding:
     problem, mend = charge.problem, charge.mend
     condition = "" if charge.condition is None else to_text(charge.condition)
-    if mend and (mend.is_exact or not condition):
+    if not condition:
         reason = "it is false as written, and one small edit mends it"
     else:
         reason = f"it holds if {condition}, which the paper does not state"

@@ -1,5 +1,6 @@
 """The forms in which a link can be put to the prover, each with the steps that lead to it."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -32,6 +33,7 @@ from boundcalc._paper.reading.things import (
 )
 from boundcalc._paper.results import Origin, Reduction
 
+_PARAMETER = re.compile(r"\\(alpha|beta|gamma|[dD]elta|eta|lambda|mu|rho|sigma|tau)(\^.*)?")
 _MOST_ROUNDS = 6
 _RANDOM_BY_CUSTOM = ("X", "Y", "Z", r"\xi")
 _OF_ONE_BY_ONE = (r"\mathrm{tr}", r"\mathrm{Tr}", r"\mathrm{diag}", r"\mathrm{trace}")
@@ -118,6 +120,9 @@ class Reducer:
             inside = set(leaves(operator.body))
             if is_hidden(operator) and inside <= found:
                 found -= inside
+            elif is_hidden(operator) and not any(map(self.is_random, inside)):
+                # With nothing to show what is random, a term such as a_t may well be.
+                found -= {t for t in inside if t.args and not _PARAMETER.fullmatch(things.stem(t))}
         said = self.question.letters("constant") | self.question.letters("count")
         return found | {part for part in things.parts(claim) if things.letter(part) in said}
 
@@ -144,14 +149,16 @@ class Reducer:
         definitions: dict[Formula, tuple[int, Formula]] = {}
         for number, fact in enumerate(self.question.facts):
             subject = fact.subject
-            if not subject or things.bare(subject) in bound or not fact.is_sure:
+            if subject is None or not fact.is_sure or not mentions(form.claim, [subject]):
+                continue
+            if things.bare(subject) in bound:
                 continue
             if not all(
                 fact.holds_throughout(i, set_of(op)) for op in operators for i in op.indices
             ):
                 continue
             if not any(
-                mentions(value, [subject]) and mentions(fact.formula.rhs, [other])
+                mentions(value, [subject]) or mentions(fact.formula.rhs, [other])
                 for other, (_, value) in definitions.items()
             ):
                 definitions.setdefault(subject, (number, fact.formula.rhs))

@@ -15,6 +15,7 @@ from boundcalc._paper.reading.steps import Question
 
 _SMALL = {rf"\{name}" for name in ("epsilon", "varepsilon", "delta", "eta", "alpha", "gamma")}
 _SMALL |= {"p", "q"}
+_GENERIC = (Variable("C"), Variable("c"))
 _LARGE = frozenset("dkKmMnNtT")
 
 
@@ -63,9 +64,8 @@ def examine(
     mend = mend or (reversal(claim, firm, ask) if is_dropped else mend_of(claim, firm, strays, ask))
     if excuse := _excuse(problem, question, mend, free, strays):
         return excuse
-    is_plain = free or (mend and mend.is_exact)
-    condition = None if is_plain else _condition(claim, measurable, problem, ask)
-    if condition is not None and (question.is_limiting or not question.is_in_chain):
+    condition = None if free else _condition(claim, measurable, problem, ask)
+    if condition is not None and not question.is_in_chain:
         return Excuse(f"it holds if {to_text(condition)}", to_text(condition), True)
     if mend is None and condition is None:
         return Excuse("it rests on a fact that was not read")
@@ -105,12 +105,25 @@ def _excuse(
     """What in sight could justify the link, weighed against how plainly it is a slip."""
     claim = problem.claim
     is_same = not problem.one_sided
+    untied = claim.names - {
+        n
+        for p in problem.premises
+        if p.number >= 0 and not _is_sign(p.formula)
+        for n in p.formula.names
+    }
+    if claim.op != "==" and any(problem.meanings[name] in _GENERIC for name in untied):
+        return Excuse("its constant may change from line to line", is_final=True)
+    if question.is_limiting and not (mend and mend.is_exact and mend.edit.kind != "sign"):
+        return Excuse("the text says that it holds only in some sense or limit")
     is_slight = mend is not None and mend.edit.kind in ("sign", "number", "power")
     is_plain_slip = (
         mend is not None and mend.is_exact and (is_same or is_slight or mend.claim is None)
     )
     if mend and mend.edit.kind == "letter" and mend.edit.old.names <= strays:
         return None
+    is_firm = question.is_in_chain and "necessary" not in problem.form.kinds
+    if mend and mend.edit.kind in ("letter", "factor") and not (is_firm or mend.claim is None):
+        return Excuse("it rests on a fact that was not read")
     if isinstance(claim.lhs, Variable) and claim.op == "==" and not (is_slight and not free):
         return Excuse("a definition, or an equation to solve")
     if (question.is_in_chain or problem.form.written_out) and (

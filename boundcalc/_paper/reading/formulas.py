@@ -16,7 +16,7 @@ from boundcalc._paper.reading.chains import Chain, chains_of
 from boundcalc._paper.reading.facts import Fact, membership, parameters
 from boundcalc._paper.reading.outline import Outline, Passage
 from boundcalc._paper.reading.prose import Mood
-from boundcalc._paper.reading.roles import Role, Roles, Use, uses_in
+from boundcalc._paper.reading.roles import Role, Roles, Use, noun_before, uses_in
 from boundcalc._paper.reading.sides import SideReader
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS, symbols_of
 from boundcalc._words import clipped
@@ -105,11 +105,11 @@ class FormulaReader:
         text = self.source.text[passage.start : passage.end]
         try:
             if not passage.is_display and not _MAY_RELATE.search(text):
-                return _uses_in_text(text, passage.lead[-20:].rpartition("$")[2].split(" ", 1)[-1])
+                return _uses_in_text(text, noun_before(passage.lead))
             reading.atoms = symbols_of(self.source, passage.start, passage.end)
         except InputError as error:
             reading.failure = str(error)
-        return frozenset(uses_in(reading.atoms, passage.lead))
+        return frozenset(uses_in(reading.atoms, noun_before(passage.lead)))
 
     def _read(self, reading: Reading) -> None:
         passage = reading.passage
@@ -256,9 +256,9 @@ def side_of(reader: SideReader, atoms: Sequence[Atom]) -> Formula | str:
 
 
 @lru_cache(maxsize=8192)
-def _uses_in_text(text: str, lead: str) -> frozenset[Use]:
+def _uses_in_text(text: str, noun: Role | None) -> frozenset[Use]:
     source = Source.of(text)
-    return frozenset(uses_in(symbols_of(source, 0, len(source.text)), lead))
+    return frozenset(uses_in(symbols_of(source, 0, len(source.text)), noun))
 
 
 def _is_scalar(relation: Relation) -> bool:

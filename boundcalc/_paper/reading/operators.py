@@ -65,7 +65,9 @@ def _mean(reader: SideReader, span: Span) -> Formula:
     is_wrapped = cursor.at("{") and cursor.bracket()[0] in ([kind] for kind in _BRACKETS)
     is_closed = is_wrapped or cursor.at(*_BRACKETS)
     if is_closed and cursor.bracket()[1] in ("^", "("):
-        is_closed = reader.prefers("the reach of E", not cursor.at("("))
+        is_closed = reader.prefers(
+            "the reach of E" if cursor.at("(") else "E[...]", not cursor.at("(")
+        )
     if not is_closed:
         factors = [reader.factor()]
         while reader.at_factor() and not (cursor.peek().text == "E" and cursor.peek().font):

@@ -27,6 +27,7 @@ _WISH = re.compile(
     r"\b(wants?|wish|suffic(es|ient) to|enough to|remains to|to (show|prove|verify|check|ensure)"
     r"|(will|now|first|next|us|must|shall) (show|prove)|we (prove|show|claim)|whether|would|goal"
     r"|aim|hope|need|requires?|contradict\w*|equivalent\w*|if and only if|might|conjecture|wrong"
+    r"|to zero|fixed.point|equating"
     r"|incorrect|false|fails?|solv(e|es|ing)|equation\s*(\$|$))",
     re.IGNORECASE,
 )
@@ -61,10 +62,11 @@ _CITES = re.compile(
 )
 _AT_A_POINT = re.compile(r"\b(from|at|to|until|around|near|over|e\.g\.,?)[\s~]*$")
 _LIMITING = re.compile(
-    r"(large|small|big) enough|sufficiently|eventually|asymptotic|without loss|w\.?l\.?o\.?g",
+    r"(large|small|big) enough|sufficiently|eventually|asymptotic"
+    r"|in (law|distribution)|without loss|w\.?l\.?o\.?g",
     re.IGNORECASE,
 )
-_CHANCY = re.compile(r"with (high )?probability|on the event|w\.h\.p|w\.p\.|under the event")
+_CHANCY = re.compile(r"(?i)with (high )?probability|(on|under) (the|this) event|w\.(h\.)?p\b")
 _FOR_ALL = re.compile(r"\bfor (all|any|every|each)\b[\w\s]{0,20}$|\\forall\s*$", re.IGNORECASE)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 _ORDINALS |= {"last": -1, "final": -1, "penultimate": -2}

@@ -37,7 +37,8 @@ _NOUNS: dict[Role, str] = {
     "count": "integers?",
 }
 _NOUN = re.compile(
-    rf"\b(?:{'|'.join(f'(?P<{role}>{nouns})' for role, nouns in _NOUNS.items())})[ ~]*$"
+    rf"\b(?:{'|'.join(f'(?P<{role}>{nouns})' for role, nouns in _NOUNS.items())})"
+    r"[ ~]*(\$[ ~,]*(and[ ~]*)?)?$"
 )
 _LINEAR = ("+", "-", ",", r"\lVert", r"\rVert", r"\langle", r"\rangle")
 _ACCENTS = (r"\hat", r"\bar", r"\tilde")
@@ -79,7 +80,13 @@ _RIVALS: dict[Role, tuple[Role, ...]] = {
 }
 
 
-def uses_in(atoms: Sequence[Atom], lead: str = "") -> Iterator[Use]:
+def noun_before(lead: str) -> Role | None:
+    """What the prose calls the next formula, as in "the matrix A"."""
+    found = _NOUN.search(lead[-40:])
+    return next((role for role in _NOUNS if found and found[role]), None)
+
+
+def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
     closing = partners(atoms)
     kinds = [atom.kind for atom in atoms] + ["end"] * 4
     enclosing: list[int] = []
@@ -127,6 +134,9 @@ def uses_in(atoms: Sequence[Atom], lead: str = "") -> Iterator[Use]:
         if before in ("^", "_") or (before == "{" and kinds[start - 2] in ("^", "_")):
             yield "index", letter
         is_linear = around in (r"\lVert", r"\langle") and before in _LINEAR and after in _LINEAR
+        while kinds[end] == "," and kinds[end + 1] == "letter" and not enclosing:
+            end += 2
+            after = kinds[end]
         is_in_space = after == r"\in" and kinds[end + 1 : end + 3] == ["letter", "^"]
         is_in_space = is_in_space and atoms[end + 1].text in "RC" and kinds[end + 3] not in "*+"
         is_ordered = {before, after} & {r"\odot", r"\succeq", r"\preceq", r"\succ"}
@@ -143,9 +153,8 @@ def uses_in(atoms: Sequence[Atom], lead: str = "") -> Iterator[Use]:
             yield "signed", letter
         if _is_count(kinds, start, end):
             yield "count", letter
-        if not start and (noun := _NOUN.search(lead[-30:])) and after in ("end", r"\in", "=", ":"):
-            role = next(role for role in _NOUNS if noun[role])
-            yield role, key if role == "tensor" else letter
+        if noun and (not start or before == ",") and after in ("end", r"\in", "=", ":"):
+            yield noun, key if noun == "tensor" else letter
 
 
 def _is_argument(kinds: Sequence[str], closing: Mapping[int, int], opener: int) -> bool:

@@ -84,6 +84,8 @@ _REMARKS = {r"\intertext", r"\shortintertext", r"\footnote", r"\emph", r"\hbox",
 _REMARKS |= {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
 _KERN = re.compile(r"\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*[a-z]{2}")
 _DEFINING_NOTE = re.compile(r"def|Delta|triangle|^\s*(\.|\\cdot)\s*$")
+# Over a sign, these make it another relation: in distribution, in the limit, or yet to be shown.
+_ALTERING_NOTE = re.compile(r"^\W*(\\[a-z]+\W*)?([dDL]|law|dist)\}*\s*$|[?!]|\\to\b|arrow")
 _BARS = {"|": "vert", r"\|": "Vert"}
 _OPERAND_ENDS = {"letter", "word", "number", "text", "raw", "'", "!", r"\top", r"\infty", *CLOSERS}
 
@@ -143,6 +145,8 @@ def _respelled(atom: Atom, text: str) -> Atom:
     is_noted = atom.text == "=" and atom.note and _DEFINING_NOTE.search(text[slice(*atom.note)])
     if is_noted or (kind == "=" and atom.text not in ("=", "==")):
         return atom._replace(kind="=", text=DEFINES, note=None)
+    if atom.note and kind in LINKS and _ALTERING_NOTE.search(text[slice(*atom.note)]):
+        kind = r"\approx"
     return atom if kind == atom.kind else atom._replace(kind=kind)
 
 
