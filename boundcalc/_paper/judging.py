@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
-from boundcalc._formula.tree import Formula, Relation
+from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.asking import Asker, request
 from boundcalc._paper.checking.mends import Mend, inner_mend
 from boundcalc._paper.checking.problems import Premise, Problem, problem_of
@@ -305,7 +305,10 @@ def _charged(charge: Charge) -> Finding:
     premises = [*problem.needed, *problem.premises]
     names = problem.claim.names.union(*(p.formula.names for p in problem.needed))
     names = names.union(*(p.formula.names for p in premises if p.formula.names & problem.one_sided))
-    premises = [p for p in premises if p.formula.names <= names]
+    stated = {premise.formula for premise in premises}
+    bounded = {x for x in map(Variable, names) if (x >= 1) in stated or (x >= 2) in stated}
+    implied = {x > 0 for x in bounded} | {x >= 0 for x in map(Variable, names) if (x > 0) in stated}
+    premises = [p for p in premises if p.formula.names <= names and p.formula not in implied]
     witness = {name: value for name, value in charge.witness.items() if name in names}
     details = {"witness": witness, "mend": str(mend or ""), "condition": condition}
     return _finding("suspect", problem, premises, reason=reason, **details)

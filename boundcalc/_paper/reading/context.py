@@ -167,7 +167,7 @@ class Context:
                     continue
             is_near = place - self._places[earlier] <= _NEAR_FORMULAS
             is_near |= earlier.is_display and distance <= 1 and len(facts) < 12
-            facts.append(replace(fact, is_near=True) if is_near else fact)
+            facts.append(fact.near if is_near else fact)
         return facts
 
     def proved_by(self, proof: Block | None) -> Block | None:
@@ -213,7 +213,7 @@ class Context:
                     continue
                 for fact, read in reading.facts:
                     if read.mood != "case" or other.block.kind == "definition":
-                        yield replace(fact, is_near=True)
+                        yield fact.near
 
     def elsewhere(self, claim: Formula, position: tree.Position) -> list[Fact]:
         """What any part of the paper says of the claim's things alone. It can only excuse."""

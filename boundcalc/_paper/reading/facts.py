@@ -1,5 +1,6 @@
 """What a paper states about its letters, and which of it bears on one link."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -43,6 +44,10 @@ class Fact:
         return all(
             letter != index or (s is not None and s == members) for letter, s in self.restricted
         )
+
+    @cached_property
+    def near(self) -> "Fact":
+        return replace(self, is_near=True)
 
     @cached_property
     def subject(self) -> Formula | None:
@@ -105,7 +110,10 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
     """The facts that speak of the claim's things, or of what those are tied to. Nearest first."""
     known = {*leaves(claim)}
     inner = {part for part in tree.walk(claim) if things.is_thing(part)}
-    facts = [instance for fact in facts for instance in _instances(fact, inner)]
+    by_stem = defaultdict(list)
+    for thing in inner:
+        by_stem[things.stem(thing)].append(thing)
+    facts = [f for fact in facts for f in (_instances(fact, by_stem) if fact.generic else [fact])]
     chosen: dict[Formula, Fact] = {}
     for is_first in (True, False):
         met = set[Formula]()
@@ -128,17 +136,15 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
     return list(chosen.values())
 
 
-def _instances(fact: Fact, targets: Collection[Formula]) -> Iterator[Fact]:
+def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fact]:
     yield fact
-    if not fact.generic:
-        return
     patterns = [fact.subject] if fact.subject else things.things(fact.formula)
     found = {}
     for pattern in patterns:
         stem = things.stem(pattern)
-        for target in targets if stem and pattern not in fact.generic else ():
+        for target in targets.get(stem, ()) if stem and pattern not in fact.generic else ():
             values: dict[Formula, Formula] = {}
-            if things.stem(target) == stem and _matches(pattern, target, fact.generic, values):
+            if target != pattern and _matches(pattern, target, fact.generic, values):
                 instance = _with(fact.formula, values)
                 if instance != fact.formula and not _captures(fact.formula, values):
                     found[things.fingerprint(instance)] = instance

@@ -1,7 +1,8 @@
 """Reads one side of a link. What is not scalar arithmetic becomes a thing with a name."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Hashable, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from itertools import pairwise
 
 from boundcalc._formula import tree
@@ -12,7 +13,7 @@ from boundcalc._formula.source import Source
 from boundcalc._formula.tex_arithmetic import Arithmetic, Piece
 from boundcalc._formula.tex_cursor import Cursor
 from boundcalc._formula.tex_functions import read_function
-from boundcalc._formula.tex_lexer import Atom
+from boundcalc._formula.tex_lexer import Atom, Gap
 from boundcalc._formula.tex_vocabulary import PAIRS
 from boundcalc._formula.tree import Formula, Number, Variable
 from boundcalc._paper.reading import operators, things
@@ -53,6 +54,9 @@ _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
 _PREFIXES = {r"\nabla", r"\partial"}
 
 
+_number = lru_cache(maxsize=1024)(decimal_number)
+
+
 class _Cursor(Cursor):
     def unexpected(self, wanted: str = "") -> FormulaError:
         """The source is a whole paper, so the message quotes only the symbol."""
@@ -71,14 +75,27 @@ class SideReader(Arithmetic):
         self.roles, self.own, self.flipped = roles, own, flipped
         self.doubts: dict[str, None] = {}
         self.captions: list[tuple[Formula, Atom]] = []
+        self._sides: dict[Hashable, tuple[Formula, dict[str, None]]] = {}
         self._terms: dict[tuple[int, int, str], tuple[Piece, int, Cursor]] = {}
 
     def side(self, atoms: Sequence[Atom]) -> Formula:
         """Raises `FormulaError` if it is no formula."""
+        if len(atoms) == 1 and atoms[0].kind == "number" and not atoms[0].font:
+            return _number(atoms[0].text)
         kept = [atom for atom in atoms if atom.kind not in _LAYOUT]
-        if any(unit[0].kind in _LOOSE for unit in units_of(kept)):
-            return raw(kept)
-        return self.within(kept).formula
+        key = tuple((a.kind, a.text, a.font, a.gap > Gap.TYPED, a.note) for a in kept)
+        if key not in self._sides:
+            outer, self.doubts = self.doubts, {}
+            try:
+                is_loose = any(atom.kind in _LOOSE for atom in kept)
+                is_loose = is_loose and any(unit[0].kind in _LOOSE for unit in units_of(kept))
+                formula = raw(kept) if is_loose else self.within(kept).formula
+                self._sides[key] = things.shared(formula), self.doubts
+            finally:
+                self.doubts = outer
+        formula, doubts = self._sides[key]
+        self.doubts |= doubts
+        return formula
 
     def loosely(self, atoms: Sequence[Atom]) -> Formula:
         """An argument, which may be any text at all."""
@@ -142,13 +159,15 @@ class SideReader(Arithmetic):
 
     def sum(self) -> Piece:
         total = super().sum()
-        terms = list(tree.terms_of(total.formula))
+        if total.formula.op != "add":
+            return total
+        terms = list(total.formula.args)
         for at, term in enumerate(terms):
             if isinstance(tree.factors_of(term)[-1], Dots) and not term.names:
                 around = terms[max(at - 1, 0) : at] + terms[at + 1 : at + 2]
                 marks = r" + \dots + ".join(f"#{n + 1}" for n in range(len(around)))
                 terms[at] = tree.mul(*tree.factors_of(term)[:-1], Dots(f"({marks})", *around))
-        return total._replace(formula=tree.add(*terms))
+        return total._replace(formula=tree.Add(*terms))
 
     def term(self) -> Piece:
         """Remembered, because an operator reads ahead to find how far it reaches."""
@@ -202,11 +221,11 @@ class SideReader(Arithmetic):
         atom = cursor.peek()
         kind = atom.kind
         if (special := operators.read_operator(self)) is not None:
-            return Piece(special, "call")
+            return Piece(things.shared(special), "call")
         if kind in ("letter", "word", "text", *_ACCENTS) or (kind == "number" and atom.font):
             return self._named()
         if kind == "number":
-            return Piece(decimal_number(cursor.take().text), "number")
+            return Piece(_number(cursor.take().text), "number")
         if kind == "function":
             return Piece(self._function(), "call")
         if kind in PAIRS:
@@ -377,7 +396,7 @@ class SideReader(Arithmetic):
                 marks += "'" * label.count("prime") or (f"^{{{label}}}" if label else "'")
             else:
                 upper = script
-        name: Formula = Variable(letter + marks)
+        name: Formula = things.variable(letter + marks)
         if lower:
             name = Indexed("#1_{#2}", name, self._index(lower))
         elif not marks and (constant := self._constant(atom, letter, upper)):
@@ -402,6 +421,7 @@ class SideReader(Arithmetic):
         is_bold = atom.font == "mathbf" or r"\vec" in letter
         if is_bold or self.roles.is_tensor(plain, bool(lower)):
             name = things.tensor(name)
+        name = things.shared(name)
         return Piece(self._raised(name, upper), shape, True) if upper else Piece(name, shape)
 
     def _stem(self) -> tuple[Atom, str, Sequence[Atom]]:
@@ -449,7 +469,7 @@ class SideReader(Arithmetic):
             return listed_in("", "", [self._index(part) for part in listed], "," * len(listed))
         is_run = any(a.kind == b.kind == "letter" for a, b in pairwise(atoms))
         if len(atoms) == 1 and atoms[0].kind == "letter":
-            return Variable(letter_of(atoms[0]))
+            return things.variable(letter_of(atoms[0]))
         return raw(atoms) if is_run else self.loosely(atoms)
 
     def _is_index(self, name: Formula, letter: str, upper: Sequence[Atom]) -> bool:

@@ -1,9 +1,11 @@
 """Each link of a document as a question: its claim, and all that the paper says in its favour."""
 
+import gc
 import hashlib
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import PurePosixPath
@@ -86,12 +88,25 @@ def steps_of(documents: Sequence[Sequence[Token]], answers: Sequence[str] = ()) 
     """Raises `InputError` for an answer that cannot be read, or that meets no link."""
     general = [answer_of(text, Position("", 0)) for text in answers]
     steps: list[Step] = []
-    for tokens in documents:
-        steps += _Document(tokens, general, len(steps)).steps()
+    with _without_collection():
+        for tokens in documents:
+            steps += _Document(tokens, general, len(steps)).steps()
     for answer in general:
         if answer.verb == "accept":
             _accept_at_place(answer, steps)
     return steps
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Nearly all that is made here is kept, and looking for garbage in it takes a third longer."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _accepted(step: Step, reason: str) -> Step:
@@ -184,7 +199,7 @@ class _Document:
         if not any(read.numbers for read in reading.chains):
             return
         words, later = self.context.grounds(reading)
-        following = [replace(f, is_near=True) for other in later for f, _ in other.facts]
+        following = [f.near for other in later for f, _ in other.facts]
         in_force = self.context.in_force(reading)
         earlier: list[Fact] = []
         for read in reading.chains:
@@ -195,7 +210,7 @@ class _Document:
                 and other.chain.beside
                 and (other.chain.beside is read.chain or other.mood != "case")
             ]
-            near = [replace(fact, is_near=True) for fact in (*beside, *earlier)]
+            near = [fact.near for fact in (*beside, *earlier)]
             for at, number in read.numbers.items():
                 link = self._link(reading, read, at)
                 if link.verdict != "unknown":
@@ -250,7 +265,7 @@ class _Document:
         kinds = [sign.kind for sign in signs]
         words = " ".join([*beside, note, prose.grounds_for(after, kinds, at)])
         words += "" if words.strip() and signs[1:] else f" {passage.lead}"
-        aids = [replace(fact, is_near=True) for offset, fact in reading.aids if offset < end]
+        aids = [fact.near for offset, fact in reading.aids if offset < end]
         cited = list(self.context.cited(f"{words} {passage.lead}", passage))
         own = set(read.numbers.values())
         candidates = [*self._user_facts(passage), *reversed(aids), *near, *cited, *in_force]

@@ -111,6 +111,15 @@ _TEMPLATES = {
 _KINDS = {template: kind for kind, template in _TEMPLATES.items()}
 
 
+variable = lru_cache(maxsize=CACHE_SIZE)(Variable)
+
+
+@lru_cache(maxsize=CACHE_SIZE)
+def shared(formula: Formula) -> Formula:
+    """One object for equal formulas, which then compare at once."""
+    return formula
+
+
 def operator(kind: str, body: Formula, span: Formula, extra: Formula = NOTHING) -> Operator:
     return Operator(_TEMPLATES[kind], body, span, extra)
 

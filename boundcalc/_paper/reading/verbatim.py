@@ -7,7 +7,7 @@ from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tree import Formula, Variable
 from boundcalc._paper.reading.chains import units_of
 from boundcalc._paper.reading.symbols import joined, letter_of, spelling
-from boundcalc._paper.reading.things import Raw
+from boundcalc._paper.reading.things import Raw, variable
 
 _LETTER = re.compile(r"\\(?:begin|end)\{\w*\}|\\[A-Za-z]+|[A-Za-z]")
 
@@ -18,7 +18,7 @@ def raw(atoms: Sequence[Atom]) -> Raw:
     letters: list[Formula] = []
     for atom in atoms:
         if atom.kind == "letter":
-            letters.append(Variable(letter_of(atom)))
+            letters.append(variable(letter_of(atom)))
             pieces.append(f"#{len(letters)}")
         else:
             pieces.append(
