@@ -120,8 +120,8 @@ class Reducer:
             inside = set(leaves(operator.body))
             if is_hidden(operator) and inside <= found:
                 found -= inside
-            elif is_hidden(operator) and not any(map(self.is_random, inside)):
-                # With nothing to show what is random, a term such as a_t may well be.
+            elif is_hidden(operator):
+                # A term such as a_t may well be random, though nothing says so.
                 found -= {t for t in inside if t.args and not _PARAMETER.fullmatch(things.stem(t))}
         said = self.question.letters("constant") | self.question.letters("count")
         return found | {part for part in things.parts(claim) if things.letter(part) in said}

@@ -1,28 +1,23 @@
 """Reads sums, integrals, extrema, expectations and probabilities, and how far each reaches."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 from boundcalc._formula import tree
 from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tree import Formula, Variable
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.chains import units_of
+from boundcalc._paper.reading.stretches import StretchReader
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, BIG, CLOSERS, letter_of
 from boundcalc._paper.reading.things import INFINITY, NOTHING, Chance, Raw, Span, mentions
 from boundcalc._paper.reading.verbatim import raw, split
 from boundcalc.errors import FormulaError
 
-if TYPE_CHECKING:
-    from boundcalc._paper.reading.sides import SideReader
-
 _OPERATOR_FONTS = ("mathbb", "mathbf", "mathrm", "operatorname", "mathsf", "text", "textrm")
 _BRACKETS = ("(", "[", r"\{")
 
 
-def read_operator(reader: SideReader) -> Formula | None:
+def read_operator(reader: StretchReader) -> Formula | None:
     """None if no operator starts here."""
     cursor = reader.cursor
     ahead = int(cursor.sees("{", "letter", "}"))
@@ -60,7 +55,7 @@ def _limits(scripts: Mapping[str, Sequence[Atom]]) -> Formula:
     return Raw(marks, *(raw(scripts[mark]) for mark in sorted(scripts)))
 
 
-def _mean(reader: SideReader, span: Span) -> Formula:
+def _mean(reader: StretchReader, span: Span) -> Formula:
     cursor = reader.cursor
     is_wrapped = cursor.at("{") and cursor.bracket()[0] in ([kind] for kind in _BRACKETS)
     is_closed = is_wrapped or cursor.at(*_BRACKETS)
@@ -81,7 +76,7 @@ def _mean(reader: SideReader, span: Span) -> Formula:
     return things.operator("mean", reader.loosely(body), span, condition)
 
 
-def _big(reader: SideReader, kind: str) -> Formula:
+def _big(reader: StretchReader, kind: str) -> Formula:
     cursor = reader.cursor
     span = _span(reader, reader.scripts(), kind)
     indices = things.operator(kind, NOTHING, span).indices
@@ -124,7 +119,7 @@ def _holds(term: Formula, indices: Sequence[Formula]) -> bool:
     return mentions(things.replaced(term, without_stem), indices)
 
 
-def _span(reader: SideReader, scripts: Mapping[str, Sequence[Atom]], kind: str) -> Formula:
+def _span(reader: StretchReader, scripts: Mapping[str, Sequence[Atom]], kind: str) -> Formula:
     below = scripts.get("_", [])
     sides, signs = split(below, (*ALL_RELATIONS, ",", r"\mid"))
     marks = [sign.kind for sign in signs]
@@ -160,7 +155,7 @@ def _span(reader: SideReader, scripts: Mapping[str, Sequence[Atom]], kind: str) 
     return Span("#1", description, *things.unique(indices))
 
 
-def _integral(reader: SideReader) -> Formula:
+def _integral(reader: StretchReader) -> Formula:
     cursor = reader.cursor
     scripts, start = reader.scripts(), cursor.place
     at = _differential(reader)
@@ -186,7 +181,7 @@ def _integral(reader: SideReader) -> Formula:
     return things.operator("int", body, Span("#1", _limits(scripts), *indices), raw(measure))
 
 
-def _differential(reader: SideReader) -> int | None:
+def _differential(reader: StretchReader) -> int | None:
     r"""Where dx, \partial\mu or \mu(dx) starts, of the integral that has just opened."""
     cursor, inner = reader.cursor, 0
     for at in cursor.outermost(cursor.place, cursor.end):
@@ -206,7 +201,7 @@ def _differential(reader: SideReader) -> int | None:
     return None
 
 
-def _measure(reader: SideReader) -> Sequence[Atom]:
+def _measure(reader: StretchReader) -> Sequence[Atom]:
     cursor = reader.cursor
     start = cursor.place
     if cursor.take().text in ("d", r"\partial") and not cursor.at("("):

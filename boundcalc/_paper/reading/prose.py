@@ -86,7 +86,7 @@ def mood_of(lead: str) -> Mood:
     # In "for all x, ...", the condition has ended.
     if (
         mood in ("case", "given")
-        and re.search(r"\$[^$]*[,:](\s|\\par)*$", lead)
+        and re.search(r"\$([^$]*[,:])?(\s|\\par)*$", lead)
         and not re.search(
             r"\b(such that|s\.t|let|define|where|set|suppose|assume)\b[^$]*$", lead, re.IGNORECASE
         )

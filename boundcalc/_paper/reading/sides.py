@@ -1,41 +1,29 @@
 """Reads one side of a link. What is not scalar arithmetic becomes a thing with a name."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from contextlib import suppress
-from functools import lru_cache
+from collections.abc import Iterable, Sequence
 from itertools import pairwise
 
 from boundcalc._formula import tree
-from boundcalc._formula.decimals import decimal_number
-from boundcalc._formula.language import Scope
 from boundcalc._formula.letters import looks_like_function
-from boundcalc._formula.source import Source
-from boundcalc._formula.tex_arithmetic import Arithmetic, Piece
-from boundcalc._formula.tex_cursor import Cursor
+from boundcalc._formula.tex_arithmetic import Piece
 from boundcalc._formula.tex_functions import read_function
-from boundcalc._formula.tex_lexer import Atom, Gap
+from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tex_vocabulary import PAIRS
 from boundcalc._formula.tree import Formula, Number, Variable
 from boundcalc._paper.reading import operators, things
 from boundcalc._paper.reading.chains import units_of
-from boundcalc._paper.reading.roles import Roles, Use
+from boundcalc._paper.reading.stretches import ACCENTS, LOOSE, StretchReader, number_of
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, BIG, CLOSERS, latex_of, letter_of
 from boundcalc._paper.reading.things import NOTHING, Dots, Indexed, Order, Value, is_tensor
 from boundcalc._paper.reading.verbatim import listed_in, raw, split
-from boundcalc._words import clipped
 from boundcalc.errors import FormulaError
 
-_ACCENTS = {r"\hat", r"\bar", r"\tilde", r"\vec", r"\dot", r"\ddot", r"\check", r"\underline"}
-_ACCENTS |= {r"\breve", r"\mathring"}
 _FENCES = {r"\lvert": "abs", r"\lceil": "ceil", r"\lfloor": "floor"}
 _PRODUCTS = {r"\circ", r"\otimes", r"\odot", r"\boxtimes", r"\diamond", r"\oslash"}
 _EXTREMES = {r"\wedge": "min", r"\vee": "max"}
-_LOOSE = {r"\cup", r"\cap", r"\setminus", r"\backslash", r"\pm", r"\mp", r"\mod", r"\bmod"}
-_LOOSE |= {r"\pmod", r"\oplus", r"\sqcup", r"\uplus", r"\mid", r"\perp", r"\triangle"}
-_NO_FACTOR = {*ALL_RELATIONS, *CLOSERS, *_PRODUCTS, *_EXTREMES, *_LOOSE, r"\over", r"\choose"}
+_NO_FACTOR = {*ALL_RELATIONS, *CLOSERS, *_PRODUCTS, *_EXTREMES, *LOOSE, r"\over", r"\choose"}
 _NO_FACTOR |= {r"\implies", r"\forall", r"\exists", r"\prime", r"\%"}
 _OPERANDS = {"number", "letter", "word", "text", "function", "raw", *PAIRS}
-_LAYOUT = {r"\\", "&", r"\quad", "remark"}
 _LABELS = {
     "*",
     "+",
@@ -54,67 +42,7 @@ _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
 _PREFIXES = {r"\nabla", r"\partial"}
 
 
-_number = lru_cache(maxsize=1024)(decimal_number)
-
-
-class _Cursor(Cursor):
-    def unexpected(self, wanted: str = "") -> FormulaError:
-        """The source is a whole paper, so the message quotes only the symbol."""
-        if self.at("end"):
-            return FormulaError("a side ends too early.")
-        return FormulaError(f"cannot read '{clipped(self.peek().text, 30)}' where it stands.")
-
-
-class SideReader(Arithmetic):
-    """Where two readings are fair it takes the likelier, or the other if the doubt is `flipped`."""
-
-    def __init__(
-        self, source: Source, roles: Roles, own: Collection[Use], flipped: Collection[str] = ()
-    ) -> None:
-        super().__init__(_Cursor([], source, True), Scope())
-        self.roles, self.own, self.flipped = roles, own, flipped
-        self.doubts: dict[str, None] = {}
-        self.captions: list[tuple[Formula, Atom]] = []
-        self._sides: dict[Hashable, tuple[Formula, dict[str, None]]] = {}
-        self._terms: dict[tuple[int, int, str], tuple[Piece, int, Cursor]] = {}
-
-    def side(self, atoms: Sequence[Atom]) -> Formula:
-        """Raises `FormulaError` if it is no formula."""
-        if len(atoms) == 1 and atoms[0].kind == "number" and not atoms[0].font:
-            return _number(atoms[0].text)
-        kept = [atom for atom in atoms if atom.kind not in _LAYOUT]
-        key = tuple((a.kind, a.text, a.font, a.gap > Gap.TYPED, a.note) for a in kept)
-        if key not in self._sides:
-            outer, self.doubts = self.doubts, {}
-            try:
-                is_loose = any(atom.kind in _LOOSE for atom in kept)
-                is_loose = is_loose and any(unit[0].kind in _LOOSE for unit in units_of(kept))
-                formula = raw(kept) if is_loose else self.within(kept).formula
-                self._sides[key] = things.shared(formula), self.doubts
-            finally:
-                self.doubts = outer
-        formula, doubts = self._sides[key]
-        self.doubts |= doubts
-        return formula
-
-    def loosely(self, atoms: Sequence[Atom]) -> Formula:
-        """An argument, which may be any text at all."""
-        try:
-            return self.side(atoms)
-        except FormulaError:
-            return raw(atoms)
-
-    def event(self, atoms: Sequence[Atom]) -> Formula:
-        sides, signs = split(atoms, ("<", "<=", ">", ">="))
-        if len(signs) == 1:
-            with suppress(FormulaError):
-                return tree.Relation(self.side(sides[0]), signs[0].kind, self.side(sides[1]))
-        return raw(atoms)
-
-    def prefers(self, doubt: str, likelier: bool) -> bool:
-        self.doubts[doubt] = None
-        return likelier != (doubt in self.flipped)
-
+class SideReader(StretchReader):
     def doubt(self, what: str, one: Formula, other: Formula) -> Formula:
         return one if self.prefers(what, "/" in what) else other
 
@@ -125,34 +53,6 @@ class SideReader(Arithmetic):
     def opens_factor(self, atom: Atom) -> bool:
         is_command = atom.kind[0] == "\\" and atom.kind not in _NO_FACTOR
         return is_command or atom.kind in _OPERANDS
-
-    def held(self) -> Sequence[Atom]:
-        """Take the bracket that opens here, or else one atom, and give what it holds."""
-        cursor = self.cursor
-        start, end = cursor.place, cursor.partners.get(cursor.place)
-        cursor.take()
-        if end is None:
-            return cursor.atoms[start : start + 1]
-        cursor.place = end + 1
-        return cursor.atoms[start + 1 : end]
-
-    def script(self) -> Sequence[Atom]:
-        """What a command or a script takes, even a fraction without braces round it."""
-        cursor = self.cursor
-        start, kind = cursor.place, cursor.peek().kind
-        if kind == "{":
-            return self.held()
-        cursor.take()
-        for _ in range(2 if kind == r"\frac" else kind in (*_ACCENTS, r"\sqrt")):
-            self.script()
-        return cursor.atoms[start : cursor.place]
-
-    def scripts(self) -> dict[str, Sequence[Atom]]:
-        found: dict[str, Sequence[Atom]] = {}
-        while self.cursor.at("_", "^") and self.cursor.peek().kind not in found:
-            mark = self.cursor.take().kind
-            found[mark] = self.script()
-        return found
 
     def argument(self, command: str) -> Piece:
         return Piece(self.loosely(self.script()))
@@ -222,10 +122,10 @@ class SideReader(Arithmetic):
         kind = atom.kind
         if (special := operators.read_operator(self)) is not None:
             return Piece(things.shared(special), "call")
-        if kind in ("letter", "word", "text", *_ACCENTS) or (kind == "number" and atom.font):
+        if kind in ("letter", "word", "text", *ACCENTS) or (kind == "number" and atom.font):
             return self._named()
         if kind == "number":
-            return Piece(_number(cursor.take().text), "number")
+            return Piece(number_of(cursor.take().text), "number")
         if kind == "function":
             return Piece(self._function(), "call")
         if kind in PAIRS:
@@ -296,7 +196,7 @@ class SideReader(Arithmetic):
 
     def _braced_name(self, inside: Sequence[Atom]) -> Piece | None:
         r"""Braces that only hold a name together, as in {\hat x}_1(t)."""
-        kinds = [atom.kind for atom in inside if atom.kind not in ("{", "}", *_ACCENTS)]
+        kinds = [atom.kind for atom in inside if atom.kind not in ("{", "}", *ACCENTS)]
         if kinds not in (["letter"], ["word"], ["text"]):
             return None
         self.cursor.place -= len(inside) + 2
@@ -341,7 +241,7 @@ class SideReader(Arithmetic):
 
     def _operand(self) -> Formula:
         r"""What \nabla acts on: f(x), but not the transpose that follows."""
-        if self.cursor.at("letter", "word", *_ACCENTS):
+        if self.cursor.at("letter", "word", *ACCENTS):
             return self._named(is_function=True).formula
         return self.nested(self.atom).formula
 
@@ -427,7 +327,7 @@ class SideReader(Arithmetic):
     def _stem(self) -> tuple[Atom, str, Sequence[Atom]]:
         """The letter, its LaTeX with any accents, and a subscript that stands under them."""
         cursor = self.cursor
-        if not cursor.at("{", *_ACCENTS):
+        if not cursor.at("{", *ACCENTS):
             atom = cursor.take()
             letter = letter_of(atom) if atom.kind != "number" else latex_of([atom])
             # The two forms of epsilon are one letter, unless the section uses both.
@@ -436,8 +336,8 @@ class SideReader(Arithmetic):
         start = cursor.place
         self.script()
         atoms = cursor.atoms[start : cursor.place]
-        accents = [atom.kind for atom in atoms if atom.kind in _ACCENTS]
-        inside = [atom for atom in atoms if atom.kind not in ("{", "}", *_ACCENTS)]
+        accents = [atom.kind for atom in atoms if atom.kind in ACCENTS]
+        inside = [atom for atom in atoms if atom.kind not in ("{", "}", *ACCENTS)]
         is_lowered = len(inside) > 2 and inside[1].kind == "_" and len(inside) == 3
         if (
             not inside
