@@ -16,13 +16,20 @@ from boundcalc.errors import InputError, UnknownNameError
 
 _LOSSES = ("zero-one", "squared", "absolute")
 _LOSS_TITLES = ("loss", "losses", "error", "errors", "err", "test_loss", "wrong", "mistake")
-_PREDICTION_TITLES = ("prediction", "predictions", "predicted", "pred", "y_pred", "y_hat", "yhat")
-_TARGET_TITLES = (*TARGET_TITLES, "y_true", "truth", "actual", "class")
+_PREDICTION_TITLES = (
+    *("prediction", "predictions", "predicted", "pred", "preds", "y_pred", "y_hat", "yhat"),
+    *("predicted_label", "pred_label", "predicted_class"),
+)
+_TARGET_TITLES = (
+    *TARGET_TITLES,
+    *("labels", "targets", "y_true", "y_test", "truth", "ground_truth", "gold", "actual"),
+    *("class", "true_label", "true_class"),
+)
 
 # Losses are added as whole numbers of this unit, rounded up. Decimals and thirds stay exact.
 _UNIT = math.factorial(20) * 10**24
 _UNITS_IN_PLACE = [_UNIT // 10**place for place in range(25)]
-_NO_LOSS = re.compile(
+_GAIN = re.compile(
     r"correct|acc|score|reward|hit|success|right|pass|solved|match|prob|conf|precision|recall"
     r"|(\b|_)(ok|win|won|f1|auc|iou|dice)(\b|_)",
     re.I,
@@ -68,7 +75,10 @@ def read_losses(table: Table, columns: Columns, loss: str | None) -> Losses:
     else:
         low, units = _units(table, sources[0])
         _require_range(table, low, units, sources[0], "a loss must lie in [0, 1]")
-        meaning = f"column {clipped(table.titles[sources[0]], 40)}" if table.header else "as given"
+        title = clipped(table.titles[sources[0]], 40)
+        meaning = f"column {title}" if table.header else "as given"
+        if _GAIN.search(title):
+            notes.append(f"If high values of {title} are good, certify 1 minus it instead.")
     tasks = Column(np.zeros(len(table), np.intp), ["all"]) if task is None else table.labels(task)
     if task is None:
         notes += [
@@ -97,8 +107,8 @@ def _places(table: Table, columns: Columns) -> tuple[int | None, int | None, *tu
     free = [i for i in table.data_columns() if i not in taken]
     if (loss, target, prediction) == (None, None, None):
         loss = table.only_titled(_LOSS_TITLES, free, "loss")
-        if loss is None and len(free) == 1 and not _NO_LOSS.search(table.titles[free[0]]):
-            loss = None if free[0] in table.titled(_TARGET_TITLES + _PREDICTION_TITLES) else free[0]
+        if loss is None and len(free) == 1 and _may_be_loss(table, free[0]):
+            loss = free[0]
         for i in {*table.titled(_COUNT_TITLES)} & {*free}:
             raise table.error(
                 f"{table.titles[i]} may say how often a row counts, but a row must be one example. "
@@ -116,6 +126,12 @@ def _places(table: Table, columns: Columns) -> tuple[int | None, int | None, *tu
             "or --target-column and --prediction-column. A loss is 0 where all went well."
         )
     return task, group, target, prediction
+
+
+def _may_be_loss(table: Table, column: int) -> bool:
+    others = table.titled([*_TARGET_TITLES, *_PREDICTION_TITLES, "id", "group"])
+    title = table.titles[column]
+    return not (column in others or _GAIN.search(title) or TASK_TITLE.fullmatch(title))
 
 
 def _units(table: Table, column: int) -> tuple[Cells, Cells]:
@@ -137,7 +153,7 @@ def _units(table: Table, column: int) -> tuple[Cells, Cells]:
 def _require_range(table: Table, low: Cells, high: Cells, column: int, rule: str) -> None:
     if len(rows := np.flatnonzero((low < 0) | (high > _UNIT))):
         cell = clipped(str(table.cells[column][rows[0]]), 40)
-        others = f", and {len(rows) - 1:,} more rows are outside" if len(rows) > 1 else ""
+        others = f", the first of {len(rows):,} outside" if len(rows) > 1 else ""
         cause = f"{rule}; got {cell}{others}. Rescale by a range that is known in advance."
         raise table.error(cause, rows[0], column)
 

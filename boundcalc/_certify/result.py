@@ -1,6 +1,7 @@
 """The bounds that a set of held-out losses gives, and how they are shown."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,7 +24,8 @@ from boundcalc._words import clipped
 
 _SHOWN_FIGURES = 4
 _MOST_TASKS_ON_SCREEN, _WORST_TASKS = 40, 10
-_MOST_POINTS = 2000
+_MOST_POINTS, _LETTERS_ON_AXIS = 2000, 40
+_DRAWABLE = re.compile(r"[ -#%-~À-ž]+")  # Latin letters, and no $ to start mathematics
 
 
 class Bound(NamedTuple):
@@ -94,7 +96,9 @@ class Certification(Measurement):
             f"a {self.bits:,}-bit shared part" if self.bits else "a shared part fixed in advance"
         )
         assumed += f"; for a new task, independent tasks and {shared}." if self.tasks[1:] else "."
-        more = "More: what a bound of {} would take at the same empirical loss (a dash: no size)."
+        more = (
+            "More: what a bound of {} would take at the same empirical loss (a dash: out of reach)."
+        )
         forecast = [more.format(quoted(self.target))] if self.target else []
         return Document(caption, grid, [*forecast, f"Loss: {self.loss}.", assumed])
 
@@ -158,22 +162,26 @@ class Certification(Measurement):
             )
 
     def _figure(self) -> tuple[Layout, Text]:
-        tasks = sorted({(it.size, float(it.empirical), float(it.upper)) for it in self.tasks})
-        tasks = tasks[:: -(-len(tasks) // _MOST_POINTS)]
+        n, tasks = len(self.tasks), sorted(self.tasks, key=lambda it: _ratio(it.upper))
+        names = [it.task for it in tasks]
+        is_short = n * (max(map(len, names)) + 1) <= _LETTERS_ON_AXIS
+        is_named = is_short and all(map(_DRAWABLE.fullmatch, names))
+        # Thinned from the top, so that the worst task shows.
+        placed = [*enumerate(tasks, 0 if is_named else 1)][:: n // -_MOST_POINTS]
         drawn = [
-            Series("empirical", "solid", [(size, loss) for size, loss, _ in tasks]),
-            Series("task's bound", "below", [(size, upper) for size, _, upper in tasks]),
+            Series("empirical", "solid", [(x, _ratio(it.empirical)) for x, it in placed]),
+            Series("task's bound", "below", [(x, _ratio(it.upper)) for x, it in placed]),
         ]
-        if len(self.tasks) > 1:
-            across = np.geomspace(tasks[0][0] / 1.2, tasks[-1][0] * 1.2, 100)
-            drawn += [
-                Series(label, "line", [(x, float(bound.upper)) for x in across])
-                for label, bound in (("mean's bound", self.mean), ("new task's", self.new_task))
-            ]
-        panel = Panel("", "test size $m$", "loss", drawn, "x", from_zero=True)
-        return [[panel]], prose(
-            f"Certified at delta = {quoted(self.delta)}. Loss: "
-        ) + self.loss + "."
+        levels = (
+            {"mean's bound": self.mean.upper, "new task's": self.new_task.upper} if n > 1 else {}
+        )
+        ends = placed[-1][0] - 0.5, placed[0][0] + 0.5
+        for label, level in (levels | ({"target": self.target} if self.target else {})).items():
+            drawn.append(Series(label, "line", [(x, float(level)) for x in np.linspace(*ends)]))
+        across = "" if is_named else "tasks, in order of their bounds"
+        panel = Panel("", across, "loss", drawn, from_zero=True, names=names * is_named)
+        caption = prose(f"Certified at delta = {quoted(self.delta)}.")
+        return [[panel]], caption + f" Test examples: {self.mean.size:,}. Loss: {self.loss}."
 
 
 def certified(losses: Losses, delta: Fraction, bits: int, target: Fraction | None) -> Certification:
@@ -201,10 +209,11 @@ def certified(losses: Losses, delta: Fraction, bits: int, target: Fraction | Non
         else:
             fill_to = floor_for_mean(sizes, float(q), float(target), budget)
         mean = _with_more(mean, fill_to and sum(max(m, fill_to) for m in sizes), target)
-    assumptions = tuple(_assumptions(losses, bits))
+    assumptions, notes = tuple(_assumptions(losses, bits)), losses.notes
+    if 2 * delta > 1:
+        notes += ("delta is the chance of failure. For 95% confidence, give delta=0.05.",)
     return Certification(
-        *(mean, new_task, tasks, delta, bits, target, fill_to),
-        *(losses.meaning, assumptions, losses.notes),
+        mean, new_task, tasks, delta, bits, target, fill_to, losses.meaning, assumptions, notes
     )
 
 

@@ -51,7 +51,7 @@ def add_options(parser: Parser, seeds: str) -> None:
     add("--task-column", metavar="TITLE", help="the column that names the task")
     add("--target-column", metavar="TITLE", help="the column to predict")
     add("--group-column", metavar="TITLE", help="rows that agree in it are held out together")
-    add("--input-columns", metavar="A,B", type=_titles, help="the inputs (default all the others)")
+    add("--input-columns", metavar="A,B", help="the inputs (default all the others)")
     add("--loss", metavar="zero-one|squared", help="whether targets are class labels or amounts")
     add("--held-out", metavar="SHARE", help="the share of rows that measures error (default 0.25)")
     add("--seeds", type=int, default=10, metavar="S", help=f"{seeds} (default 10)")
@@ -59,10 +59,6 @@ def add_options(parser: Parser, seeds: str) -> None:
     add("--jobs", type=int, default=1, help="processes to use; -1 for every core (default 1)")
     add("--scheduler", metavar="ADDRESS", help="run on the Dask cluster at this address")
     measured.add_outputs(parser)
-
-
-def _titles(text: str) -> list[str]:
-    return text.split(",")
 
 
 def take_recipe(values: dict[str, Any], keep: str = "") -> dict[str, Any]:

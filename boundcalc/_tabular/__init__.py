@@ -2,10 +2,11 @@
 and says what a cell means. Where a file reads two ways it is refused, with the row and the cause.
 """
 
+import io
 import os
 from collections.abc import Collection
 
-from boundcalc._files import read_text
+from boundcalc._files import decoded, read_text
 from boundcalc._tabular.cells import MISSING, is_fractional, is_number
 from boundcalc._tabular.layout import read_table
 from boundcalc._tabular.table import TARGET_TITLES, TASK_TITLE, Cells, Column, Table, frame_table
@@ -25,7 +26,11 @@ __all__ = [
 
 
 def as_table(data: object, expected: Collection[str] = ()) -> Table:
-    """From the path of a file, or from a data frame or its like."""
+    """From a file, open or by its path, or from a data frame or its like."""
     if isinstance(data, str | os.PathLike):
         return read_table(read_text(data), str(data), expected)
+    if isinstance(data, io.IOBase):
+        content = data.read()
+        text = decoded(content.encode() if isinstance(content, str) else content, "the file")
+        return read_table(text, "the file", expected)
     return frame_table(data)

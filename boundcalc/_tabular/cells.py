@@ -17,7 +17,7 @@ PLAIN = re.compile(r"-?(?:0\.\d{1,99}|\d{1,99}(?:\.(?:\d{4,99}|\d\d?))?)", re.AS
 
 _LONGEST_NUMBER = 1000
 _TRUTH = {"true": "1", "false": "0"}
-_TYPESET = str.maketrans({"\u2212": "-", "\u2013": "-", "\xa0": " ", "\u202f": " "})
+_TYPESET = str.maketrans("\u2212\u2013\xa0\u202f０１２３４５６７８９．＋－％", "--  0123456789.+-%")
 _TWO_WAYS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _DECIMAL = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([., '’])\d{3}(\1\d{3})*((?!\1)[.,]\d*)?", re.ASCII)
@@ -92,4 +92,4 @@ def why_no_number(cell: str, decimal: str) -> str:
     if _MONTH.fullmatch(cell):
         return f"'{cell}' may be a date or a fraction. Write it as a decimal number."
     cause = f"'{clipped(cell, 40)}' is not a number" if cell else "the value is missing"
-    return f"{cause}. Write one such as 3, -0.25 or 1/3."
+    return f"{cause}. Write one such as 0.25 or 1/3."

@@ -28,6 +28,8 @@ def read_table(text: str, source: str, expected: Collection[str] = ()) -> Table:
     text = text.replace("\ufeff", "").replace("\u200b", "")
     text = re.sub(r"\A```\w*$|^```\s*\Z", "", text, flags=re.M) if text[:3] == "```" else text
     try:
+        if re.match(r'\s*\[?\s*\{\s*"', text):
+            raise FileError("this is JSON. Save it as CSV, or in Python pass a data frame.")
         if declared := re.match(r'"?sep=([^"\n])"?(?=\n)', text):
             text, delimiter = text[declared.end() :], declared[1]
         else:

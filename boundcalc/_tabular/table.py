@@ -1,7 +1,7 @@
 """Rows of cells under titles, and their columns as numbers or labels."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any, NamedTuple
@@ -64,7 +64,7 @@ class Table:
     """What each row is called in messages: its number in a spreadsheet."""
     delimiter: str = ","
     notes: tuple[str, ...] = ()
-    """The rows below the header that were not read as data, other than blanks and comments."""
+    """On the rows below the header that were not read as data, other than blanks."""
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -122,7 +122,7 @@ class Table:
                 return not title or all(map(str.isdigit, self.text(i).values))
             if _REMARKS_TITLE.fullmatch(title):
                 return not all(map(is_number, self.text(i).values))
-            return not (title or any(self.cells[i]))
+            return not (title or any(map(str, self.cells[i])))
 
         titles = self.header or [""] * len(self.cells)
         return [i for i, title in enumerate(titles) if not is_padding(i, title)]
@@ -238,6 +238,9 @@ def frame_table(data: Any) -> Table:
     """A data frame, or what pandas makes one of. Messages name rows by its index."""
     import pandas
 
+    if isinstance(data, Set) or hasattr(data, "ngroups") or pandas.api.types.is_scalar(data):
+        kind = type(data).__name__
+        raise FileError(f"data must be a path, a data frame or a list of rows; got {kind}.")
     try:
         frame = pandas.DataFrame(data)
     except (TypeError, ValueError) as error:

@@ -1,5 +1,6 @@
 """Every expected loss is worked out by hand from the rows shown."""
 
+import io
 import json
 import pickle
 from fractions import Fraction as F
@@ -43,6 +44,8 @@ def test_the_json_has_the_fixed_keys(certify):
         ("loss\r\r\n0\r\r\n1\r\r\n0.5\r\r\n", "", "0.5"),
         ("Run 3\n\nid;Test Loss\n1;0,5\n2;25%\n\nSource: notebook\n", "", "0.375"),
         ("x\n1/3\n2/3\n", "", "0.5"),
+        ("x\n０．５\n１\n", "", "0.75"),
+        ("true_label,predicted_label\n1,1\n2,1\n", "", "0.5"),
         ("x\n1/3\n", "", "0.333333333334"),
         ("x\n1\n1e-999\n", "", "0.500000000001"),
         ("u,v\n0,True\n0,FALSE\n", "--loss-column 2", "0.5"),
@@ -99,6 +102,8 @@ def test_a_bad_loss_is_named_by_its_row(certify, cell, row, layout):
         ("id,loss\n1,0\n2,1\nmean,0.5\nstd,0.5\n", "", "row 5 is a total"),
         ("loss,count\n0,1\n1,99\n", "", "count may say how often a row counts"),
         *((f"{it}\n1\n0\n", "", "A loss is 0 where") for it in ("passed", "is_ok", "F1", "pred")),
+        ("task\n1\n0\n", "", "cannot tell the losses"),
+        ('{"loss": 0}\n{"loss": 1}\n', "", "this is JSON"),
         ("y,pred\n-1,0\n1,1\n", "", "'0' is none of the targets"),
         ("y,pred\n1,0\n2,1\n3,2\n", "", "'0' is none of the targets"),
         ("y,pred\n01,1\n10,10\n", "", "'1' is none of the targets"),
@@ -138,6 +143,8 @@ def test_what_is_in_doubt_is_refused(certify, text, options, message):
         np.array([0.1, 0.2]),
         pd.Series([F(1, 10), F(1, 5)], name="anything"),
         {"y": [0, 1], "loss": ["0.1", "0.2"]},
+        io.StringIO("id,loss\n1,0.1\n2,0.2\n"),
+        io.BytesIO("loss\r\n0.1\r\n0.2".encode("utf-16")),
     ],
 )
 def test_python_data(data):
@@ -177,6 +184,25 @@ def test_the_columns_of_an_array_count_from_one(kind):
     assert [(it.task, it.empirical) for it in result.tasks] == [("7", 0), ("8", 0)]
 
 
+@pytest.mark.parametrize("data", [{0, 1}, 0.5, None, pd.DataFrame({"a": [0]}).groupby("a")])
+def test_what_has_no_rows_is_refused(data):
+    with pytest.raises(bc.InputError, match="data must be a path, a data frame or a list"):
+        bc.certify(data)
+
+
+def test_a_score_and_a_confidence_are_pointed_out():
+    score, confidence = bc.certify({"correct": [1]}, loss_column=1, delta=0.95).notes
+    assert "certify 1 minus it" in score
+    assert "give delta=0.05" in confidence
+
+
+def test_the_plot_names_a_few_tasks_in_order_of_their_bounds():
+    result = bc.certify({"task": [*"aabb"], "loss": [1, 0, 0, 0]}, task_column="task")
+    (axes,) = result.plot().axes
+    assert [it.get_text() for it in axes.get_xticklabels()] == ["b", "a"]
+    assert sorted(axes.lines[0].get_xydata().tolist()) == [[0, 0], [1, 0.5]]
+
+
 def test_lists_in_cells_are_refused():
     with pytest.raises(bc.InputError, match="pred holds lists"):
         bc.certify({"y": [1, 2], "pred": [[1], [2]]})
@@ -193,7 +219,7 @@ def test_files_keep_users_text_as_text(certify, pdflatex):
     assert result.to_latex() in Path("t.tex").read_text()
     pdflatex(result.to_latex(standalone=True))
     drawn = [line.get_ydata()[0] for line in result.plot().axes[0].lines]
-    assert drawn[-2:] == [float(result.mean.upper), float(result.new_task.upper)]
+    assert drawn[-3:] == [float(result.mean.upper), float(result.new_task.upper), 0.6]
 
 
 def test_the_screen_shows_the_worst_of_many_tasks_and_a_file_all():

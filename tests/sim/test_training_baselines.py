@@ -199,6 +199,20 @@ def test_columns_are_read_as_the_result_says():
     ]
 
 
+@pytest.mark.parametrize(
+    ("options", "inputs"),
+    [
+        ({}, "x0"),
+        ({"group_column": "index"}, "x0"),
+        ({"input_columns": "x0,row_id"}, "x0 and row_id"),
+    ],
+)
+def test_row_numbers_are_used_only_if_named(options, inputs):
+    data = tasks_of(lambda x, _: x[:, 0], [3, 3], d=1).assign(row_id=range(6))
+    about = compare(data.reset_index(), **options, **FAST).settings["environment"]
+    assert about["notes"][0] == f"Inputs: {inputs}. Tasks: task."
+
+
 def test_the_command_reads_text_inputs_and_writes_every_format(cli, tmp_path, pdflatex):
     data = tasks_of(lambda x, _: np.where(x[:, 0] > 0, "up", "down"), [12, 20], d=1)
     data = data.assign(x0=np.where(data.x0 > 0, "hot", "cold"), id=range(32), who=[*range(16)] * 2)

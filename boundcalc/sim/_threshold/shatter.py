@@ -5,12 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from boundcalc._document import Document, Verbatim
+from boundcalc._document import Document, Text, Verbatim, typeset
 from boundcalc._progress import Progress, silent
 from boundcalc._report.measurement import Measurement
 from boundcalc._report.panels import Layout, Panel, Series
 from boundcalc._stored import Format, Json
-from boundcalc._words import clipped
 from boundcalc.errors import CertificateError, InputError, UndecidedError
 from boundcalc.sim._threshold import realise
 from boundcalc.sim._threshold.layers import BUDGET, LARGEST_PRODUCT, Layers
@@ -66,14 +65,17 @@ class Shattering(Measurement):
         ]
         return Document(self._verdict(), [self.reason, Verbatim("\n".join(units))])
 
-    def _verdict(self) -> str:
-        subject = f"these {len(self.points)} x {len(self.points[0])} points"
+    def _verdict(self, spelled: bool = True) -> Text:
+        n, m = len(self.points), len(self.points[0])
+        subject = "these " + typeset(f"{n} x {m}", rf"{n} \times {m}") + " points "
         if self.labels is None:
-            return f"Shattered: the {self.network} gives {subject} every labelling."
-        labels = ",".join("".join("+" if it > 0 else "-" for it in row) for row in self.labels)
+            return f"Shattered: the {self.network} gives " + subject + "every labelling."
+        signs = ",".join("".join("+" if it > 0 else "-" for it in row) for row in self.labels)
+        in_maths = signs.replace("+", "{+}").replace("-", "{-}")
+        labels = "the labels " + typeset(signs, in_maths) if spelled else "these labels."
         if self.weights is None:
-            return f"Not shattered: the {self.network} cannot give {subject} the labels {labels}"
-        return f"The {self.network} gives {subject} the labels {labels}"
+            return f"Not shattered: the {self.network} cannot give " + subject + labels
+        return f"The {self.network} gives " + subject + labels
 
     def _fields(self) -> Json:
         layers = self.weights._asdict() if self.weights else {}
@@ -93,18 +95,19 @@ class Shattering(Measurement):
             ],
         }
 
-    def _figure(self) -> tuple[Layout, str]:
+    def _figure(self) -> tuple[Layout, Text]:
         drawn = []
         for i, row in enumerate(self.points):
             places = np.clip([(*x, i + 1)[:2] for x in row], -_FARTHEST_DRAWN, _FARTHEST_DRAWN)
             signs = np.zeros(len(row), int) if self.labels is None else self.labels[i]
             for sign in np.unique(signs):
-                name = f"task {i + 1}, label {sign:+}" if sign else f"task {i + 1}"
+                name = f"task {i + 1}, label ${sign:+}$" if sign else f"task {i + 1}"
                 label = name if i < _MOST_TASKS_NAMED else ""
-                points = places[signs == sign].astype(float).tolist()
+                points = places[signs == sign].tolist()
                 drawn.append(Series(label, "hollow" if sign < 0 else "solid", points, i))
         panel = Panel("", "$x_1$", "$x_2$" if self.network.d > 1 else "task", drawn)
-        return [[panel]], clipped(self._verdict(), 170)
+        projected = " Two of the coordinates are drawn." * (self.network.d > 2)
+        return [[panel]], self._verdict(spelled=False) + projected
 
 
 def decide_shattering(

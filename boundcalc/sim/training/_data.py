@@ -1,5 +1,6 @@
 """A user's examples: read from arrays or a table, divided at random, and scaled for training."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -23,6 +24,8 @@ ZERO_ONE = "zero-one"
 MAX_CLASSES = 200
 _MOST_LIKELY_CLASSES = 20
 _MOST_LEVELS = 50
+_ID_TITLE = re.compile(r"(.*[ _.-])?id", re.I)
+_TOO_FEW = "it needs at least one input column and a target column."
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,32 +66,37 @@ class Data:
         group: Name,
         inputs: object,
         loss: str | None,
-        counts_task: bool = True,
+        *,
+        for_grid: bool = False,
     ) -> tuple["Data", str | None]:
         """Also gives the loss, where the target's column settles it.
 
-        `counts_task` says whether the task column counts towards the target's position.
+        `for_grid`, the target's position leaves out the task column, and an id is an input too.
         """
+        inputs = inputs.split(",") if isinstance(inputs, str) else inputs
         named = [] if inputs is None else [*map(str, several(inputs, "the input columns"))]
         expected = [str(name) for name in (target, group) if name is not None] + named
         read = read_tasks(source, task, [*expected, *TARGET_TITLES * (target is None)])
-        table, free = read.table, [*read.columns]
+        table, taken = read.table, {read.task}
+        free = [i for i in read.columns if for_grid or not _numbers_rows(table, i)]
 
         def take(column: int) -> int:
-            if column not in free:
+            if column in taken:
                 raise table.error(f"{clipped(table.titles[column])} has another role already.")
-            free.remove(column)
+            taken.add(column)
+            if column in free:
+                free.remove(column)
             return column
 
         related = None if group is None else take(table.find(group))
         chosen = [take(table.find(name)) for name in named]
-        if len(free) < (1 if chosen else 2):
-            raise table.error("it needs at least one input column and a target column.")
+        if len(free) < (target is None) + (not chosen):
+            raise table.error(_TOO_FEW)
         if target is None:
             titled = table.only_titled(TARGET_TITLES, free, "target")
             wanted = take(free[-1] if titled is None else titled)
         else:
-            wanted = take(table.find(target, None if counts_task else read.columns))
+            wanted = take(table.find(target, read.columns if for_grid else None))
         if loss == "squared" or table.holds_numbers(wanted):
             targets = table.floats(wanted)
             is_named = wanted in table.titled(["label", "class"]) and len({*targets}) > 2
@@ -102,6 +110,8 @@ class Data:
                 )
             loss = loss or ZERO_ONE
         titles, chosen = [clipped(title, 40) for title in table.titles], chosen or free
+        if not chosen:
+            raise table.error(_TOO_FEW)
         about = {"target": titles[wanted]} | ({} if related is None else {"group": titles[related]})
         shown = [titles[i] + " (as text)" * (not table.holds_numbers(i)) for i in chosen]
         reading = f"Inputs: {clipped(listed(shown), 200)}."
@@ -209,6 +219,12 @@ def _held_groups(tasks: list[Indices], quotas: list[int], rng: Generator) -> NDA
             for task, rows in parts:
                 held[task] += rows
     return is_held
+
+
+def _numbers_rows(table: Table, column: int) -> bool:
+    """Whether it is an id that never repeats, which in a sorted file gives the target away."""
+    is_id = _ID_TITLE.fullmatch(table.titles[column])
+    return bool(is_id) and len(table.text(column).values) == len(table)
 
 
 def _levels(table: Table, column: int) -> Indices:

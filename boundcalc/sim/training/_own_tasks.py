@@ -80,7 +80,7 @@ class OwnTasks(Environment):
         task column. By default the target is the column titled y, target, label or output, else
         the last, and all others are inputs. Rows of one `group` are held out together.
         """
-        data, loss = Data.of_table(path, task, target, group, inputs, loss, counts_task=False)
+        data, loss = Data.of_table(path, task, target, group, inputs, loss, for_grid=True)
         return cls(data, held_out=held_out, seed=seed, loss=loss)
 
     def describe(self) -> dict[str, Any]:
