@@ -12,11 +12,16 @@ from boundcalc._paper.reading.symbols import ALL_RELATIONS
 _ROW = r"\\"
 _JOINERS = ("+", "-", "*", "/", r"\circ", r"\otimes", r"\odot", r"\cup", r"\cap", r"\pm")
 _QUANTIFIERS = (r"\forall", r"\exists")
-_STOPS = (",", ";", ".", "and", r"\implies", *_QUANTIFIERS)
+_STOPS = (",", ";", ".", "and", r"\implies", r"\because", *_QUANTIFIERS)
 _WORDS = PROSE | {"as", "by", "so", "in", "on", "to", "because", "hence", "thus", "using", "s.t."}
 _WORDS |= {"a.s.", "a.e.", "w.p.", "i.e.", "of", "at", "we", "from", "subject", "which", "while"}
 _CONDITION = re.compile(
     r"\b(for|if|when|whenever|where|with|since|because|as|by|using|s\.t|such)\b"
+)
+_REASON = re.compile(
+    r"^\W*(by|since|because|as|us(e|ing)|due|from)\b|\b(inequality|lemma|theorem|definition)\b"
+    r"|\\\w*(ref|cite)",
+    re.IGNORECASE,
 )
 
 
@@ -187,6 +192,26 @@ def _rows(units: Sequence[Sequence[Atom]]) -> list[list[_Cell]]:
             row[-1].is_aligned |= atom.kind == "&"
             if atom.kind not in ("&", r"\quad"):
                 row[-1].stops += " " + (atom.kind if atom.kind in _STOPS else atom.text)
+        elif row[-1].units and after in (_ROW, "&", *_STOPS) and _is_comment(unit, row[-1]):
+            row.append(_Cell([unit]))
         else:
             row[-1].units.append(unit)
     return rows
+
+
+def _is_comment(unit: Sequence[Atom], cell: _Cell) -> bool:
+    """Whether a bracket at the end of a row holds a reason or a number, and is no factor."""
+    last = cell.units[-1][-1]
+    if unit[0].kind not in ("(", "[") or last.kind in (*ALL_RELATIONS, *_JOINERS) or not unit[2:]:
+        return False
+    first, is_spaced = unit[1], unit[0].gap >= Gap.PRINTED
+    is_worded = first.kind == "text" or (first.kind == "word" and first.font in TEXT_FONTS)
+    if first.kind == r"\because" or (is_worded and _REASON.search(first.text)):
+        return True
+    is_power = len(cell.units) > 2 and cell.units[-2][0].kind == "^" and last.kind == "number"
+    is_finished = is_power or last.kind in (")", "]", r"\rvert", r"\rVert")
+    if is_worded:
+        return (is_finished and (len(unit) == 3 or is_prose(first))) or (
+            is_spaced and last.text not in ("P", "E", r"\Pr")
+        )
+    return is_spaced and len(unit) == 3 and first.kind in ("number", "*", r"\dagger")

@@ -14,6 +14,7 @@ from boundcalc._paper.reading.verbatim import raw, split
 from boundcalc.errors import FormulaError
 
 _OPERATOR_FONTS = ("mathbb", "mathbf", "mathrm", "operatorname", "mathsf", "text", "textrm")
+_STARTS_OF_A_COUNT = ([tree.ZERO], [tree.ONE], [tree.ZERO, tree.ONE], [tree.ONE, tree.TWO])
 _BRACKETS = ("(", "[", r"\{")
 
 
@@ -26,7 +27,7 @@ def read_operator(reader: StretchReader) -> Formula | None:
     if atom.kind in BIG or (is_extreme and cursor.peek(1).kind not in (*_BRACKETS, "{")):
         kind = cursor.take().kind[1:] if atom.kind in BIG else cursor.take().text
         return _integral(reader) if kind == "int" else _big(reader, kind)
-    if atom.text not in ("E", "P", r"\Pr", "Pr", "Prob", "1", "I", "ind", "Ind"):
+    if atom.text not in ("E", "Ex", "P", r"\Pr", "Pr", "Prob", "1", "I", "ind", "Ind"):
         return None
     cursor.place += 1 + 2 * ahead
     scripts = reader.scripts()
@@ -35,8 +36,11 @@ def read_operator(reader: StretchReader) -> Formula | None:
     is_wrapped = cursor.at("{") and cursor.peek(1).kind in _BRACKETS
     inside = cursor.bracket(is_wrapped)[0] if is_wrapped or cursor.at(*_BRACKETS, "{") else []
     is_event = not ALL_RELATIONS.isdisjoint(inside)
-    if atom.text == "E":
-        if (is_marked and reader.at_factor()) or (cursor.at("[") and not atom.font):
+    if atom.text[0] == "E":
+        held = cursor.atoms[cursor.place : cursor.partners.get(cursor.place, 0)]
+        is_random = "," not in inside and any(part.text.isupper() for part in held)
+        is_plain = not atom.font and (cursor.at("[") or (cursor.at("(") and is_random))
+        if (is_marked and reader.at_factor()) or is_plain:
             return _mean(reader, span)
     elif inside and (is_event or (is_marked and (atom.text[0] == "P" or atom.font == "mathbb"))):
         event = reader.held()[1:-1] if is_wrapped else reader.held()
@@ -131,6 +135,9 @@ def _span(reader: StretchReader, scripts: Mapping[str, Sequence[Atom]], kind: st
         last = sides[-1]
         if is_counted and marks == ["<=", "<="] and things.is_name(read[1]):
             return things.between(things.bare(read[1]), read[0], read[2])
+        is_listed = marks[:1] == ["="] and isinstance(read[-2], things.Dots)
+        if is_counted and is_listed and read[1:-2] in _STARTS_OF_A_COUNT:
+            return things.between(things.bare(read[0]), read[1], read[-1])
         if is_counted and marks == [">="] and isinstance(read[1], tree.Number):
             return things.between(things.bare(read[0]), read[1], INFINITY)
         is_range = (

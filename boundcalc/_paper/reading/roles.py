@@ -7,7 +7,7 @@ from typing import Literal, TypeAlias
 
 from boundcalc._formula.tex_cursor import partners
 from boundcalc._formula.tex_lexer import Atom
-from boundcalc._paper.reading.symbols import BIG, letter_of
+from boundcalc._paper.reading.symbols import BIG, LINKS, letter_of
 
 Role: TypeAlias = Literal[
     "function",
@@ -98,6 +98,10 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
             enclosing.append(at)
         if kind == "_" and at > script_end and kinds[at - 1] not in BIG:
             script_end = closing.get(at + 1, at + 1)
+        if kind == "word":
+            after = closing.get(at + 2, at + 2) + 1 if kinds[at + 1] == "_" else at + 1
+            if kinds[after] in (*LINKS, "+", "-", "*", "end"):
+                yield "number", letter_of(atoms[at])
         if kind != "letter":
             continue
         letter, start = letter_of(atoms[at]), at

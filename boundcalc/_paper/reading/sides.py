@@ -37,7 +37,7 @@ _LABELS = {
     "word",
     "text",
 }
-_ORDERS = {"O", "o", "Omega", "omega", "Theta"}
+_ORDERS = {"O", "o", "Omega", "omega", "Theta", "poly", "polylog", "negl"}
 _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
 _PREFIXES = {r"\nabla", r"\partial"}
 
@@ -305,8 +305,10 @@ class SideReader(StretchReader):
         if upper and self._is_index(name, plain, upper):
             name, upper = Indexed("{#1}^{#2}", name, self._index(upper)), None
         shape = "name"
-        if atom.text in _ORDERS and not lower and self._at_bracket():
-            return Piece(Order(rf"{letter}\left(#1\right)", self.loosely(self._held_bracket())))
+        is_order = atom.text in _ORDERS and (not lower or atom.text in "Oo")
+        if is_order and self._at_bracket():
+            head = letter + (f"_{{{latex_of(lower)}}}" if lower else "")
+            return Piece(Order(rf"{head}\left(#1\right)", self.loosely(self._held_bracket())))
         if self._at_bracket() and (is_function or self._is_applied(atom, upper)):
             is_power = upper and upper[0].kind == "number" and len(upper) == 1
             if upper and not is_power and not self._is_transpose(upper, name):
@@ -316,7 +318,7 @@ class SideReader(StretchReader):
             is_operator = (
                 atom.font == "operatorname" or atom.text.islower() or atom.text in _OPERATORS
             )
-            if self.prefers(f"{letter} as an operator", is_operator):
+            if not self._at_bracket() and self.prefers(f"{letter} as an operator", is_operator):
                 name, shape = Value("#1 #2", name, self.product(self.run())), "call"
         is_bold = atom.font == "mathbf" or r"\vec" in letter
         if is_bold or self.roles.is_tensor(plain, bool(lower)):
@@ -402,8 +404,11 @@ class SideReader(StretchReader):
         """Whether the name before a bracket is a function, where it might be a factor."""
         cursor, roles, letter = self.cursor, self.roles, letter_of(atom)
         inside, after = cursor.bracket(cursor.at("{"))
-        if atom.kind != "letter" or not {",", ";", r"\mid", *ALL_RELATIONS}.isdisjoint(inside):
+        if not {",", ";", r"\mid", *ALL_RELATIONS}.isdisjoint(inside):
             return True
+        if atom.kind != "letter":
+            is_sum = "+" in inside[1:] or "-" in inside[1:]
+            return not (is_sum and ("number", letter) in self.own)
         if roles.said.get(letter) in ("function", "number"):
             return roles.said[letter] == "function"
         is_needed = "+" in inside[1:] or "-" in inside[1:] or after == "^" or bool(BIG & {*inside})

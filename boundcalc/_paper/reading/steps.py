@@ -258,7 +258,7 @@ class _Document:
         beside = [
             atom.text
             for atom in reading.atoms
-            if (atom.kind == "remark" and previous < atom.start < end)
+            if ("intertext" in atom.text and previous < atom.start < end)
             or ((atom.font in TEXT_FONTS or atom.kind == "text") and start < atom.start < end)
         ]
         note = self.source.text[slice(*span)] if (span := signs[at].note) else ""

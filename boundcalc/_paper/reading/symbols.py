@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from boundcalc._formula.source import Source
+from boundcalc._formula.tex_cursor import partners
 from boundcalc._formula.tex_lexer import Atom, argument_at, atoms_of
 from boundcalc._formula.tex_vocabulary import LETTER_FONTS, PAIRS, RELATIONS, table
 
@@ -72,6 +73,8 @@ _KINDS = table(
         r"\dotsi \dotso \vdots \ddots": r"\dots",
         r"\lor": r"\vee",
         r"\bullet": r"\circ",
+        r"\llbracket": "[",
+        r"\rrbracket": "]",
         r"\Longrightarrow \Rightarrow \Leftrightarrow \Longleftrightarrow \iff": r"\implies",
         r"\impliedby \Leftarrow \Longleftarrow \therefore": r"\implies",
     }
@@ -80,19 +83,31 @@ _FONTS = table({"boldsymbol bm pmb mathbold textbf": "mathbf", "mathbbm mathds":
 _DROPPED = {r"\footnotemark", r"\displaybreak", r"\qed", r"\square", r"\blacksquare", r"\small"}
 _DROPPED |= {r"\hline", r"\mathstrut", r"\strut", r"\scriptscriptstyle", r"\negthinspace", r"\tiny"}
 _DROPPED |= {r"\footnotesize", r"\scriptsize", r"\normalsize", r"\mathclap", r"\nobreak", r"\hfil"}
-_REMARKS = {r"\intertext", r"\shortintertext", r"\footnote", r"\emph", r"\hbox", r"\vspace"}
+_DROPPED |= {r"\qedsymbol", r"\checkmark", r"\Box", r"\QED", r"\QEDA"}
+_ASIDES = {r"\intertext", r"\shortintertext", r"\footnote", r"\vspace", r"\tagged"}
+_REMARKS = {*_ASIDES, r"\emph", r"\hbox"}
 _REMARKS |= {r"\ref", r"\eqref", r"\cref", r"\Cref", r"\autoref", r"\cite", r"\citep", r"\citet"}
 _KERN = re.compile(r"\\(?:m?kern|[hm]skip)\s*-?[\d.]+\s*[a-z]{2}")
 _DEFINING_NOTE = re.compile(r"def|Delta|triangle|^\s*(\.|\\cdot)\s*$")
 # Over a sign, these make it another relation: in distribution, in the limit, or yet to be shown.
 _ALTERING_NOTE = re.compile(r"^\W*(\\[a-z]+\W*)?([dDL]|law|dist)\}*\s*$|[?!]|\\to\b|arrow")
+_ROW_OPTIONS = re.compile(
+    r"\\\\\*?(\s*\[[^\]]*(\d\s*(pt|[cm]m|e[mx])|\\[a-z]*(skip|jot)[a-z]*)\s*\])?"
+)
+_STEP_MARK = re.compile(r"(\s|\\[a-z]+\{)*(\(|\\[a-z]*ref)")
+# Names that are often typed as letters in a row, before their bracket.
+_BARE_NAME = re.compile(
+    r"(?<![\\A-Za-z])(Pr|Prob|[vV]ar|[cC]ov|KL|[tT]r|diag|sign|sgn|rank|poly|Reg|Regret|Rad|dist)"
+    r"\s*([(\[_]|\\(left|[bB]ig|\{))|(?<![\\A-Za-z])(OPT|ALG)(?![A-Za-z])"
+)
 _BARS = {"|": "vert", r"\|": "Vert"}
+_STARTS = {*RELATIONS, "+", "-", "(", ""}
 _OPERAND_ENDS = {"letter", "word", "number", "text", "raw", "'", "!", r"\top", r"\infty", *CLOSERS}
 
 
 def symbols_of(source: Source, start: int, end: int) -> list[Atom]:
     atoms = _spelled(atoms_of(source.text, True, start, end), source.text, end)
-    return _paired(_doubled(atoms))
+    return _unwrapped(_paired(_doubled(atoms)))
 
 
 def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
@@ -106,6 +121,25 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
         if kind in ("letter", "word") and last == "-" and _is_hyphen(kept[-1], text) and kept[1:]:
             name = f"{kept[-2].text}-{atom.text}"
             kept[-2:] = [kept[-2]._replace(kind="word", text=name, font="mathrm")]
+        elif kind == "letter" and not atom.font and (bare := _BARE_NAME.match(text, atom.start)):
+            name = bare[1] or bare[0]
+            kept.append(atom._replace(kind="word", text=name, font="mathrm"))
+            resume = atom.start + len(name)
+        elif text.startswith("...", atom.start):
+            kept.append(atom._replace(kind=r"\dots", text=r"\dots"))
+            resume = atom.start + 3
+        elif options := kind == r"\\" and _ROW_OPTIONS.match(text, atom.start):
+            kept.append(atom)
+            resume = options.end()
+        elif kind in ("_", "^") and last in LINKS:
+            # A script on a sign names the step, as in \le_{(a)}, or else another order.
+            *note, resume = argument_at(text, atom.start + 1, end)
+            sign = last if _STEP_MARK.match(text, *note) else r"\prec"
+            kept[-1] = kept[-1]._replace(kind=sign, note=(note[0], note[1]))
+        elif kind == r"\underset" and kept and kept[-1].text in ("E", "P"):
+            kept.append(atom._replace(kind="_", text="_"))
+        elif atom.text == "000" and last == "," and text[atom.start - 2].isdigit():
+            kept[-2:] = [kept[-2]._replace(text=kept[-2].text + atom.text)]
         elif kind in ("letter", "word"):
             font = _FONTS.get(atom.font, atom.font)
             kept.append(atom if font == atom.font else atom._replace(font=font))
@@ -115,7 +149,7 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
             resume = _environment(atoms, at, text, end, kept)
         elif kind in _REMARKS:
             *_, resume = argument_at(text, atom.start + len(kind), end)
-            kind = "remark" if kind.endswith(("intertext", "footnote", "vspace")) else "text"
+            kind = "remark" if kind in _ASIDES else "text"
             kept.append(atom._replace(kind=kind, text=text[atom.start : resume], font="text"))
         elif kern := kind[1:] in ("kern", "mkern", "hskip", "mskip") and _KERN.match(
             text, atom.start
@@ -159,12 +193,14 @@ def _digits(atom: Atom, is_script: bool) -> list[Atom]:
 
 
 def _environment(atoms: list[Atom], at: int, text: str, end: int, kept: list[Atom]) -> int:
-    """A matrix or a list of cases is one atom. An array that is the whole display is its rows."""
+    """A matrix or a list of cases is one atom. One that is the whole display is its rows."""
     opener = atoms[at]
-    is_whole = all(atom.kind in (r"\\", "&") for atom in kept[-3:]) and "array" in opener.text
-    if is_whole or "alignedat" in opener.text:
+    is_braced = len(kept) == 1 and kept[0].kind == r"\{"
+    is_alone = is_braced or all(atom.kind in (r"\\", "&") for atom in kept[-3:])
+    if (is_alone and "array" in opener.text) or "alignedat" in opener.text:
+        del kept[:is_braced]
         return argument_at(text, opener.start + len(opener.text), end)[2]
-    if "multlined" in opener.text:
+    if "multlined" in opener.text or (not kept and "cases" in opener.text):
         return 0
     depth = 0
     for atom in atoms[at:]:
@@ -202,6 +238,7 @@ def _doubled(atoms: list[Atom]) -> list[Atom]:
 def _paired(atoms: list[Atom]) -> list[Atom]:
     r"""Bars become \lvert and \rvert, or \mid. A bracket without a partner is "stray"."""
     opened: list[int] = []
+    latest = {atom.kind: at for at, atom in enumerate(atoms)}
 
     def rename(at: int, kind: str) -> None:
         atoms[at] = atoms[at]._replace(kind=kind)
@@ -212,14 +249,19 @@ def _paired(atoms: list[Atom]) -> list[Atom]:
 
     for at, atom in enumerate(atoms):
         kind = atom.kind
+        top = atoms[opened[-1]] if opened else None
+        before = atoms[at - 1].kind if at else ""
+        if kind == r"\mid" and (before in _STARTS or (top and top.text == kind)):
+            kind = "|"
         if kind in _BARS or kind in ("<", ">"):
-            top = atoms[opened[-1]] if opened else None
-            before = atoms[at - 1].kind if at else ""
             is_after = before in _OPERAND_ENDS or (at > 1 and atoms[at - 2].kind in ("^", "_"))
             if kind in _BARS:
                 closes = top and top.kind == f"\\l{_BARS[kind]}" and (is_after or before == "*")
+                if top and closes:
+                    is_sized = top.text == top.kind and latest.get(PAIRS[top.kind], 0) > at
+                    closes = not (is_sized or _is_coefficient(atoms, opened[-1], at))
                 kind = f"\\{'r' if closes else 'l'}{_BARS[kind]}"
-            elif kind == "<" and before in (*RELATIONS, "+", "-", "(", "*"):
+            elif kind == "<" and before in (*_STARTS, "*"):
                 kind = r"\langle"
             elif kind == ">" and top and top.text == "<":
                 kind = r"\rangle"
@@ -237,6 +279,28 @@ def _paired(atoms: list[Atom]) -> list[Atom]:
     for at in opened:
         abandon(at)
     return atoms
+
+
+def _is_coefficient(atoms: Sequence[Atom], opener: int, bar: int) -> bool:
+    """Whether a number alone stands between two bars and before a letter, as in |2|x| + y|."""
+    kinds = {atom.kind for atom in atoms[opener + 1 : bar][:9]}
+    is_followed = bar + 1 < len(atoms) and atoms[bar + 1].kind == "letter"
+    return is_followed and kinds <= {"number", r"\frac", "{", "}"}
+
+
+def _unwrapped(atoms: list[Atom]) -> list[Atom]:
+    r"""Without braces that only end a style, as in {\rm d}x and {\textstyle\sum_i} a_i."""
+    idle = {at for at, atom in enumerate(atoms) if atom.kind == atoms[at - 1].kind == r"\mid"}
+    closing = partners(atoms)
+    for at, end in closing.items():
+        if atoms[at].kind != "{" or (at and atoms[at - 1].kind in ("^", "_", r"\frac", "}")):
+            continue
+        first, after = atoms[at + 1], at + 2
+        while first.kind in BIG and atoms[after].kind in ("^", "_") and after + 1 < end:
+            after = closing.get(after + 1, after + 1) + 1
+        if after == end and (first.kind in BIG or (first.text == "d" and first.font)):
+            idle |= {at, end}
+    return [atom for at, atom in enumerate(atoms) if at not in idle] if idle else atoms
 
 
 def _depth_closed(closer: str, opened: Sequence[str]) -> int:

@@ -12,7 +12,7 @@ from boundcalc._paper.source.conditionals import CONDITIONALS, UNDECIDED, is_for
 from boundcalc._paper.source.definitions import DEFINITIONS, EXPL3, is_defined
 from boundcalc._paper.source.folder import Folder
 from boundcalc._paper.source.lexer import PARAGRAPH, is_answer, tokens_of
-from boundcalc._paper.source.macros import STAR, Macro, body_of, placed
+from boundcalc._paper.source.macros import REQUIRED, STAR, Macro, body_of, placed
 from boundcalc._paper.source.state import (
     MAX_TOKENS_FROM_ONE_USE,
     MODE,
@@ -32,7 +32,7 @@ _DISPLAY = re.compile(
 )
 _PLACED = re.compile("aligned(at)?|gathered|multlined|array")
 _MODES = {r"\(": "$", r"\[": "$$", r"\)": "", r"\]": "", PARAGRAPH: ""}
-_TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tag)")
+_TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tagged)")
 # The formula reader knows what these define, so a copy that lies with the paper is not read.
 _STANDARD = re.compile(
     "ams(math|opn|symb|fonts|thm|bsy|text)|mathtools|bm|breqn|nicefrac"
@@ -334,6 +334,8 @@ _STRUCTURE = {
     r"\begingroup": Primitive(lambda state, use: state.open_group()),
     r"\endgroup": Primitive(lambda state, use: state.close_group()),
     r"\@unboxed": Primitive(_unboxed),
+    # A tag often gives the reason for its row, so it is kept as a remark.
+    r"\tag": Macro((STAR, REQUIRED), (r"\tagged", "{", 1, "}")),
     r"\ensuremath": Primitive(_ensure_maths),
 }
 

@@ -1,0 +1,92 @@
+"""Ways in which authors write a step. Each must be read as its plain form, written beside it."""
+
+import pytest
+
+from boundcalc._paper.judging import steps_of
+from boundcalc._paper.source import read_manuscript
+
+# Each is put for the @ in: a &\le b^2 @ \\ &\le c
+ROW_ENDINGS = r"""
+\tag{by \hyperref[x]{Lemma~\ref*{x}}}
+\addtocounter{equation}{1}\tag*{\theequation}
+(\text{due to the union bound})
+[\text{Young}]
+\left(\text{since } x \le 1\right)
+\ (\because x \le 1)
+\; (1)
+\IEEEnonumber
+\checkmark
+\condition{for all $a$}
+\\[.5\baselineskip]
+\\ [2mm]
+\\*
+\\ \noalign{\vskip 2mm}
+"""
+
+ALIKE = r"""
+a \le b \eqno(3) | a \le b
+a \le_{(i)} b | a \le b
+a \mathop{\le}\limits^{(1)} b | a \le b
+a \buildrel (a) \over \le b | a \le b
+a \xlongequal{\text{expand}} b | a = b
+\fbox{$\displaystyle a \le b$} | a \le b
+\onslide<2->{a \le \alert{b}} | a \le b
+\left\{ \begin{array}{l} a \le b \\ c \le d \end{array} \right. | a \le b \\ c \le d
+\begin{cases} a \le b \\ c \le d \end{cases} | a \le b \\ c \le d
+\begin{array}{rl} \multicolumn{2}{l}{a} \\ &\le b \end{array} | a \le b
+\left|\frac12|x| + |y|\right| \le c | \lvert \frac12 \lvert x\rvert + \lvert y\rvert\rvert \le c
+|2|x| + y| \le c | \lvert 2 \lvert x\rvert + y\rvert \le c
+\mid a + b \mid \le \abs{c} | |a + b| \le |c|
+<x, y> \le c | \langle x, y \rangle \le c
+D(P||Q) \le c | D(P \| Q) \le c
+Pr[X > 1] \le KL(p, q) | \Pr[X > 1] \le \mathrm{KL}(p, q)
+\underset{x \sim D}{\mathbb E}[f(x)] \le c | \mathbb E_{x \sim D}[f(x)] \le c
+E(X + 1) \le \mathrm{Ex}[Y] | \mathbb E[X + 1] \le \mathbb E[Y]
+{\textstyle\sum_{i=1}^n} a_i \le c | \sum_{i=1}^n a_i \le c
+\smashoperator{\sum_{i=1,\dots,n}} a_i \le c | \sum_{i=1}^n a_i \le c
+\int_0^1 x \,{\rm d}x \le c | \int_0^1 x \,\mathrm{d}x \le c
+a + ... + b \le 1,000 | a + \dots + b \le 1000
+\lg n \le \frac{\splitfrac{a}{+b}}{2} | \log_2 n \le \frac{a + b}{2}
+\text{OPT}(1 - x) \le \text{OPT} | \text{OPT} \cdot (1 - x) \le \text{OPT}
+"""
+
+
+@pytest.fixture
+def steps(tmp_path):
+    def of(text):
+        (tmp_path / "paper.tex").write_text(text)
+        return steps_of(read_manuscript(tmp_path / "paper.tex").documents)
+
+    return of
+
+
+def claims(found):
+    assert found
+    return [step.question.claim for step in found]
+
+
+@pytest.mark.parametrize("ending", ROW_ENDINGS.strip().splitlines())
+def test_what_ends_a_row_is_no_factor(steps, ending):
+    text = rf"\begin{{align}} a &\le b^2 {ending} \\ &\le c \end{{align}}"
+    assert claims(steps(text)) == claims(steps(r"\[ a \le b^2 \le c \]"))
+
+
+@pytest.mark.parametrize("pair", ALIKE.strip().splitlines())
+def test_a_habit_is_read_as_the_plain_form(steps, pair):
+    habit, plain = (claims(steps(rf"\[ {text} \]")) for text in pair.split(" | "))
+    assert habit == plain
+
+
+def test_words_in_the_bracket_of_a_probability_are_its_event(steps):
+    (one, other) = steps(r"\[ c \le \Pr\,(\text{it fails}) \] \[ c \le \Pr(\text{it works}) \]")
+    assert "fails" in one.link.right
+    assert one.question.claim != other.question.claim
+
+
+def test_a_sign_with_a_name_is_another_order(steps):
+    assert not steps(r"\[ X \le_{st} Y \]")
+
+
+def test_a_tag_gives_the_reason_for_its_own_row(steps):
+    found = steps(r"\begin{align} a &\le b \\ &\le c \tag{by Lemma 2} \\ &\le d \end{align}")
+    assert [bool(step.question.cited) for step in found] == [False, True, False]
