@@ -19,7 +19,7 @@ _COEFFICIENTS = {name: Variable(name, range="[0, inf)") for name in "abc"}
 
 
 def on_many_tasks(result: Simplified, original: Formula, known: Setting) -> Simplified:
-    """`original` is the right side before anything was dropped from it."""
+    """`original` is the right side as typed."""
     right = result.relation.rhs
     others = [tree.Variable(name) for name in tree.variables(original) if name != _N.name]
     if moving := [letter for letter in others if _N.name in known.variable(letter.name).parameters]:
@@ -32,7 +32,7 @@ def on_many_tasks(result: Simplified, original: Formula, known: Setting) -> Simp
         )
     # What was proved for some n only says nothing about one task, or about the limit.
     for_all = replace(known, facts=[fact for fact in known.facts if _N.name not in fact.names])
-    is_whole_range = len(for_all.facts) == len(known.facts) or right == original
+    is_whole_range = len(for_all.facts) == len(known.facts) or for_all.accepts(original, right)
     if law and is_whole_range and result.relation.op in (">=", ">", "=="):
         result = _with_gain(result, known)
     elif _N.name in right.names:

@@ -1,5 +1,9 @@
-"""The leading order of a formula in chosen variables. A term is dropped only by proof."""
+"""The leading order of a formula in chosen variables.
 
+Orders add, multiply and take powers. Every comparison of two is the prover's.
+"""
+
+import math
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from itertools import product as pairs_of
@@ -7,13 +11,16 @@ from itertools import product as pairs_of
 from boundcalc._derive.logarithms import Expander, is_power_or_function
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, Relation
+from boundcalc._formula.tree import Formula, Number, Relation
+from boundcalc._numeric import evaluate
 from boundcalc._prove.products import Monomial, gathered, is_single, powers, product, raised
-from boundcalc.errors import LimitError
+from boundcalc.errors import BoundcalcError, LimitError
 
 _MOST_TERMS = 60
 # Past 1/3 and 3, the logarithms of 1/x and of x exceed 1.
 _FAR = 3
+_BY_PARTS = ("max", "min", "abs", "floor", "ceil")
+_DECADES = (20, 40, 80)
 
 
 class Orders:
@@ -36,7 +43,8 @@ class Orders:
         if self._known.shrinks(name):
             limit = letter <= Fraction(1, _FAR)
         else:
-            limit = letter >= (_FAR if tree.log(letter) in parts else 1)
+            calls = (p for p in parts if isinstance(p, tree.Binder | tree.Call) and name in p.names)
+            limit = letter >= (_FAR if any(p.op not in _BY_PARTS for p in calls) else 1)
         # A regime that the assumptions imply says nothing, and one that they exclude is empty.
         opposite = Relation(limit.rhs, limit.op, letter)
         return [] if self._known.glance(limit) or self._known.glance(opposite) else [limit]
@@ -55,6 +63,8 @@ class Orders:
     def _terms(self, formula: Formula) -> list[Formula]:
         if not self._is_live(formula):
             return [tree.ONE]
+        if (plain := self._as_a_power(formula)) is not None:
+            return [plain]
         if formula.op in ("add", "max", "min", "abs"):
             return _distinct(term for part in formula.args for term in self._terms(part))
         if formula.op in ("floor", "ceil"):
@@ -66,6 +76,59 @@ class Orders:
             for factor in self._factors(base, count) if self._is_live(base) else ():
                 terms = _distinct(product(tree.mul(*pair)) for pair in pairs_of(terms, factor))
         return terms
+
+    def _as_a_power(self, formula: Formula) -> Formula | None:
+        """x^p*log(x)^q for a function or a difference in one chosen letter, if within that."""
+        live = [name for name in tree.variables(formula) if name in self._chosen]
+        is_difference = formula.op == "add" and any(map(tree.is_negated, formula.args))
+        is_function = isinstance(formula, tree.Call | tree.Binder) and formula.op not in _BY_PARTS
+        if len(live) != 1 or not (is_difference or is_function) or formula.op == "exp":
+            return None
+        x = raised(tree.Variable(live[0]), -1 if self._known.shrinks(live[0]) else 1)
+        sizes = [self._log_size(formula, live[0], decade) for decade in _DECADES]
+        if formula == tree.log(x) or not all(map(math.isfinite, sizes)):
+            return None
+        first, second = sizes[1] - sizes[0], sizes[2] - sizes[1]
+        p = Fraction(round(12 * (second - first) / (_DECADES[0] * math.log(10))), 12)
+        q = Fraction(round(2 * (2 * first - second) / math.log(2)), 2)
+        guess = product(raised(x, p) * raised(tree.log(x), q))
+        others = [tree.Variable(name) for name in tree.variables(formula) if name not in live]
+        weight = tree.mul(*(1 + self._size(h) + 1 / self._size(h) for h in others))
+        is_within = max(abs(p), abs(q)) < _MOST_TERMS and self._ordered(
+            self._size(formula), weight * guess
+        )
+        return guess if is_within else None
+
+    def _log_size(self, formula: Formula, name: str, decade: int) -> float:
+        """Far out in one letter, with the others at 3 or 1/3."""
+        point = {
+            each: Number(10**decade if each == name else _FAR)
+            ** (-1 if self._known.shrinks(each) else 1)
+            for each in formula.names
+        }
+        try:
+            return float(evaluate(tree.log(tree.call("abs", tree.substitute(formula, point)))))
+        except (BoundcalcError, ArithmeticError):
+            return math.nan
+
+    def _ordered(self, smaller: Formula, larger: Formula) -> bool:
+        check = self._known.order(smaller, larger, "a term of lower order")
+        self.checks += [check] if check else []
+        return bool(check)
+
+    def _may_be_within(self, smaller: Formula, larger: Formula) -> bool:
+        """Whether their ratio seems not to grow with any one letter."""
+        ratio = smaller / larger
+        sizes = ([self._log_size(ratio, name, d) for d in _DECADES[:2]] for name in ratio.names)
+        return all(far < near + 1e-3 for near, far in sizes)
+
+    def confirms(self, formula: Formula, order: Formula) -> bool:
+        """The second check, on the formula as typed. Only a refutation makes it False."""
+        if not self._chosen.issuperset(tree.variables(formula)):
+            return True
+        check = self._known.order(self._size(formula), order, "the formula as typed")
+        self.checks += [check] if check else []
+        return check.status != "refuted" or not check.at
 
     def _factors(self, base: Formula, count: Fraction) -> list[list[Formula]]:
         if count < 0:
@@ -106,6 +169,8 @@ class Orders:
             common = tree.mul(*(raised(base, count) for base, count in shared))
             smaller, larger = product(term / common), product(other / common)
             if smaller == larger or self._proved(smaller <= larger, "a term of lower order"):
+                return True
+            if self._may_be_within(smaller, larger) and self._ordered(smaller, larger):
                 return True
         return False
 

@@ -179,6 +179,12 @@ class Setting:
         """For a claim that may well be false, where no answer costs only a nicety."""
         return replace(self, seconds=min(self.seconds, _GLANCE_SECONDS)).prove(claim, purpose)
 
+    def order(self, smaller: Formula, larger: Formula, purpose: str) -> Check:
+        """That one is at most a constant times the other."""
+        claim = Relation(smaller, "<~", larger)
+        facts = [fact for fact in self.facts if _names_in(fact) <= _names_in(claim)]
+        return replace(self._ask(claim, facts, _GLANCE_SECONDS), relation=claim, purpose=purpose)
+
     def essential(self, conditions: Sequence[Relation]) -> tuple[Relation, ...]:
         """Without those that follow from the others, the longest first."""
         kept = list(dict.fromkeys(conditions))

@@ -13,7 +13,7 @@ from boundcalc._words import listed
 
 Notation = Mapping[str, str]
 
-_SUBSCRIPTED = re.compile(r"\b([A-Za-z]{1,4}_[A-Za-z]{6,})\b")
+_SUBSCRIPTED = re.compile(r"\b([A-Za-z]{1,4}_[A-Za-z]+)\b")
 
 
 class Sentence(str):
@@ -49,7 +49,7 @@ def phrase(text: str, names: Notation | None = None) -> Phrase:
 
 
 def _prose(text: str) -> Phrase:
-    """A name with a subscript is mathematics, however long it is."""
+    """A name with a subscript is mathematics."""
     pieces = enumerate(_SUBSCRIPTED.split(text))
     return joined(typeset(p, name_to_latex(p)) if at % 2 else prose(p) for at, p in pieces)
 

@@ -71,6 +71,7 @@ class Simplified:
     label: str = ""
     parts: Mapping[str, Formula] = field(default_factory=dict, hash=False)
     findings: tuple[Finding, ...] = ()
+    provisos: tuple[Relation, ...] = ()
 
     a, b, floor, gain, limit, order = map(_view, _PARTS)
 
@@ -92,6 +93,7 @@ class Simplified:
             "formula": to_text(_headline(self)),
             **{name: texts.get(name) for name in _PARTS},
             "values": {name: v for name, part in values.items() if (v := _value(part, 20))},
+            "provisos": [*map(to_text, self.provisos)],
             "findings": [
                 {"text": f.text, "proved": f.proved, "checks": [c.to_json() for c in f.checks]}
                 for f in self.findings
@@ -155,6 +157,7 @@ def _headline(bound: Simplified) -> Formula:
 
 def _rows(bound: Simplified, names: Notation) -> Iterator[tuple[Text, Phrase]]:
     parts, n = bound.parts, tree.Variable(LETTERS.tasks)
+    yield from (("provided", maths(proviso, names)) for proviso in bound.provisos)
     if "a" in parts:
         yield "form", maths(tree.call("max", a + b / n, *[c] * ("floor" in parts)))
     for letter, name in ((a, "a"), (b, "b"), (c, "floor")):

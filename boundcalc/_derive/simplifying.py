@@ -1,10 +1,12 @@
 """Simplifies the right side of a bound, under values and assumptions."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from boundcalc._derive.algebra import is_constant
+from boundcalc._derive.bound import single
+from boundcalc._derive.forms import shortest
 from boundcalc._derive.logarithms import Expander
 from boundcalc._derive.many_tasks import on_many_tasks
 from boundcalc._derive.orders import Orders
@@ -22,11 +24,13 @@ from boundcalc._model.expansion import Filled, expand
 from boundcalc._model.letters import LETTERS
 from boundcalc._numeric import holds
 from boundcalc._prove.products import gathered
+from boundcalc._prove.tidy import size
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError, LimitError, UndefinedError, UnknownNameError
 
 _MOST_PARTS = 2000
 _MOST_ENTRIES = 20
+_WORTH_REWRITING = 0.75
 
 _Labelled = tuple[Relation, str]
 
@@ -56,11 +60,12 @@ def simplify_statement(
     known = setting_of(binding, [line.rhs for line, _ in lines], where, integers, deadline)
     bounds = []
     for line, label in lines:
-        result, short = _simplified(Simplified(line, label), known)
+        start, within = _on_the_domain(Simplified(line, label), known)
+        result, short = _simplified(start, within)
         if order:
             chosen = _moving(line, order, known, binding)
             stated = [p for p in _printed_orders(binding, present) if p[0].lhs == line.lhs]
-            result = _with_order(result, short, known, chosen, stated)
+            result = _with_order(result, line.rhs, short, within, chosen, stated)
         bounds.append(result)
     return Simplification(tuple(bounds), binding, known)
 
@@ -81,9 +86,9 @@ def _printed_orders(binding: Binding, present: Sequence[str]) -> list[_Labelled]
 def _simplified(result: Simplified, known: Setting) -> tuple[Simplified, Formula]:
     """The result, and its right side before the logarithms were expanded."""
     line = result.relation
-    findings = list(_on_the_domain(line.rhs, known))
+    findings: list[Finding] = []
     original = known.tidy(line.rhs)
-    short = known.tidy(pruned(original, known, findings))
+    short = _finished(known.tidy(pruned(original, known, findings)), known)
     expander = Expander(known, lambda base: not is_constant(base))
     right = known.tidy(expander.everywhere(short))
     if right != short:
@@ -91,7 +96,7 @@ def _simplified(result: Simplified, known: Setting) -> tuple[Simplified, Formula
         findings.append(Finding(text, True, tuple(expander.checks)))
     result = replace(result, relation=Relation(line.lhs, line.op, right)).noting(*findings)
     if LETTERS.tasks in line.rhs.names - line.lhs.names:
-        result = on_many_tasks(result, original, known)
+        result = on_many_tasks(result, line.rhs, known)
     if "limit" in result.parts:
         for_all = replace(
             known, facts=[fact for fact in known.facts if LETTERS.tasks not in fact.names]
@@ -100,8 +105,19 @@ def _simplified(result: Simplified, known: Setting) -> tuple[Simplified, Formula
     return result, short
 
 
-def _on_the_domain(formula: Formula, known: Setting) -> Iterator[Finding]:
-    doubtful = []
+def _finished(formula: Formula, known: Setting) -> Formula:
+    """With each part that the kernel's normal form shortens much written so."""
+    if not formula.args or isinstance(formula, tree.Binder) or time.monotonic() > known.deadline:
+        return formula
+    part = tree.rebuild(formula, [_finished(inner, known) for inner in formula.args])
+    short = shortest(known, part)
+    is_much_shorter = size(short) < _WORTH_REWRITING * size(part)
+    return short if is_much_shorter and known.accepts(part, short) else part
+
+
+def _on_the_domain(result: Simplified, known: Setting) -> tuple[Simplified, Setting]:
+    """The signs without which the formula has no value may be used. A gap is never closed."""
+    formula, doubtful = result.relation.rhs, []
     for part, condition in domain(formula):
         if is_constant(condition):
             is_undefined = not holds(condition)
@@ -112,9 +128,15 @@ def _on_the_domain(formula: Formula, known: Setting) -> Iterator[Finding]:
             doubtful += [] if check else [check.relation]
         if is_undefined:
             raise UndefinedError(f"{clipped(shown(part))} has no value under the assumptions.")
-    if doubtful:
-        needs = series(dict.fromkeys(doubtful))
-        yield Finding(say("{}. The rest holds where the formula has a value.", needs), False)
+    if not doubtful:
+        return result, known
+    needs = single(dict.fromkeys(doubtful))
+    exact = [need for need in needs if any(need == each.condition for each in domain(formula))]
+    strict = [Relation(f.lhs, ">", f.rhs) if f.op == ">=" else f for f in exact]
+    plain = [c for given in (strict, exact) for c in known.algebra(*exact).conditions(given)]
+    signs = known.essential([c for c in plain if c.op != "!=" and known.given(*exact).glance(c)])
+    text = say("{}. The rest holds where the formula has a value.", series(needs))
+    return replace(result, provisos=signs).noting(Finding(text, False)), known.given(*signs)
 
 
 def pruned(formula: Formula, known: Setting, findings: list[Finding]) -> Formula:
@@ -169,6 +191,7 @@ def _moving(line: Relation, order: Sequence[str], known: Setting, binding: Bindi
 
 def _with_order(
     result: Simplified,
+    typed: Formula,
     right: Formula,
     known: Setting,
     chosen: Sequence[str],
@@ -176,6 +199,8 @@ def _with_order(
 ) -> Simplified:
     orders = Orders(known, [name for name in chosen if name in tree.variables(right)], right)
     terms = orders.leading(right)
+    if not orders.confirms(typed, gathered(terms)):
+        return result.noting(Finding("any order.", False))
     hidden = [tree.Variable(name) for name in tree.variables(right) if name not in chosen]
     text = say(
         "the order is an upper bound{}{}.",

@@ -115,6 +115,8 @@ def _for_a_call(part: Call, where: _Facts, integers: tuple[str, ...]) -> Iterato
         yield from (inner, collected(0 - inner))
     elif part.op == "log" and inner.op == "exp":
         yield inner.args[0]
+    elif part.op == "log" and isinstance(inner, Number) and inner.p == 1:
+        yield -tree.log(inner.q)
     elif part.op == "exp":
         freed = product(tree.mul(*map(_exponential, tree.terms_of(inner))))
         yield from [tree.E] if inner == tree.ONE else [freed] if size(freed) < size(part) else []

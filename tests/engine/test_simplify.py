@@ -6,6 +6,7 @@ import pytest
 import sympy
 
 import boundcalc as bc
+from boundcalc._derive.orders import Orders
 from boundcalc._document import latex_page
 from boundcalc._formula.reading import read, to_sympy
 from boundcalc._prove import algebra
@@ -56,6 +57,12 @@ def said(bound):
         ("log(x*y)", ["x > -1", "y > -1"], "log(x*y)"),
         ("log(x^2)", ["x > -1"], "log(x^2)"),
         ("(x - 1)/(x - 1)", [], "(x - 1)/(x - 1)"),
+        ("exp(log(1 + x)) - 1", [], "x"),
+        ("log(N)/sqrt(2*log(N)/T) + T/2*sqrt(2*log(N)/T)", [], "sqrt(2*T*log(N))"),
+        ("sqrt(x^2 + 2*x + 1)", [], "x + 1"),
+        ("sqrt(x^2 + 2*x + 1)", ["x > -5"], "abs(x + 1)"),
+        ("factorial(n + 1)/factorial(n)", [], "n + 1"),
+        ("2^log2(n) + log(x) - log(x/2)", [], "n + log(2)"),
     ],
 )
 def test_a_formula_changes_only_by_proof(formula, where, expected):
@@ -123,6 +130,11 @@ def test_it_recovers_25_where_the_floor_does_not_count():
         ("ceil(7/eps)", "eps", "1/eps"),
         ("1/((1 - eps)*eps)", "eps", "1/eps"),
         ("n - log(n)", "n", "n"),
+        ("log(n)^3 + n", "n", "n"),
+        ("n^10 + 2^n", "n", "2^n"),
+        ("log(factorial(n))", "n", "n*log(n)"),
+        ("sqrt(n + 1) - sqrt(n)", "n", "1/sqrt(n)"),
+        ("kl(1/2 + eps, 1/2)", "eps", "eps^2"),
     ],
 )
 def test_leading_orders(formula, names, expected):
@@ -166,6 +178,20 @@ def test_an_assumption_on_n_does_not_leak_into_the_limit_or_the_gain():
     assert (few.formula.rhs, few.limit) == (parse("100/n"), 1)
     many = bc.simplify("m >= max(1000/n, 5 + 10/n)", where="n >= 500")["m"]
     assert (many.a, many.b, many.gain, many.limit) == (5, 10, None, 5)
+
+
+def test_an_assumption_on_n_does_not_reach_the_limit_through_a_rewrite():
+    assert bc.simplify("abs(60 - n)", where="n <= 50")[0].limit in (None, sympy.oo)
+
+
+def test_an_order_that_the_search_gets_wrong_is_not_given(monkeypatch):
+    monkeypatch.setattr(Orders, "is_dominated", lambda _, term, others: term == read("n^2"))
+    assert bc.simplify("n + n^2", order="n")[0].order is None
+
+
+def test_the_signs_that_a_value_needs_are_named():
+    (bound,) = bc.simplify("log(N)/sqrt(log(N))").to_json()["bounds"]
+    assert (bound["formula"], bound["provisos"]) == ("sqrt(log(N))", ["N > 1"])
 
 
 def test_a_doubtful_domain_is_named():

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from boundcalc._derive.algebra import gap, is_constant, on_sides
-from boundcalc._derive.best.forms import shortest
 from boundcalc._derive.best.landscape import Landscape
+from boundcalc._derive.forms import shortest
 from boundcalc._derive.proving import Check
 from boundcalc._derive.rules import Reduction, c, s, u, v, with_needs
 from boundcalc._derive.sentences import say
