@@ -96,6 +96,9 @@ def _proposals(part: Formula, where: _Facts, integers: tuple[str, ...]) -> Itera
     if isinstance(part, Call):
         yield from _for_a_call(part, where, integers)
     elif part.op in ("add", "mul", "pow"):
+        match part:
+            case Power(Power(base, tree.TWO), tree.HALF):
+                yield tree.call("abs", base)
         plain = collected(part)
         others = [collected(part, roots=True), product(_exponents_joined(part))]
         if any(base.op == "add" for term in tree.terms_of(part) for base, _ in powers(term)):

@@ -62,7 +62,8 @@ def said(bound):
         ("sqrt(x^2 + 2*x + 1)", [], "x + 1"),
         ("sqrt(x^2 + 2*x + 1)", ["x > -5"], "abs(x + 1)"),
         ("factorial(n + 1)/factorial(n)", [], "n + 1"),
-        ("2^log2(n) + log(x) - log(x/2)", [], "n + log(2)"),
+        ("2^log2(n)", [], "n"),
+        ("log(x) - log(x/2)", [], "log(2)"),
     ],
 )
 def test_a_formula_changes_only_by_proof(formula, where, expected):
