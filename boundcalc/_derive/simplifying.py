@@ -132,11 +132,20 @@ def _on_the_domain(result: Simplified, known: Setting) -> tuple[Simplified, Sett
         return result, known
     needs = single(dict.fromkeys(doubtful))
     exact = [need for need in needs if any(need == each.condition for each in domain(formula))]
+    exact = [*map(_without_power, exact)]
     strict = [Relation(f.lhs, ">", f.rhs) if f.op == ">=" else f for f in exact]
     plain = [c for given in (strict, exact) for c in known.algebra(*exact).conditions(given)]
     signs = known.essential([c for c in plain if c.op != "!=" and known.given(*exact).glance(c)])
     text = say("{}. The rest holds where the formula has a value.", series(needs))
     return replace(result, provisos=signs).noting(Finding(text, False)), known.given(*signs)
+
+
+def _without_power(need: Relation) -> Relation:
+    """A power that is not 0 has a base that is not."""
+    match need.lhs:
+        case tree.Power(base, tree.Number(p)) if need.op == "!=" and need.rhs == tree.ZERO and p:
+            return Relation(base, "!=", tree.ZERO)
+    return need
 
 
 def pruned(formula: Formula, known: Setting, findings: list[Finding]) -> Formula:
