@@ -180,7 +180,8 @@ class Induct(Comparison):
         term = span.at(span.body, following)
         grown = self.partial + term if span.kind == "sum" else self.partial * term
         step: list[Formula] = [Relation(grown, weak, span.at(self.partial, following))]
-        step += [term >= 0] if span.kind == "product" and weak != "==" else []
+        if span.kind == "product" and weak != "==":
+            step.append(term >= 0 if self.relation == weak else term > 0)
         span.premises.append(span.between(tree.all_of(step), first, span.last and span.last - 1))
         if span.last:
             return span.at(self.partial, span.last)

@@ -1,11 +1,12 @@
 """Statements, goals and terms from text, and a search that has no sense of what is true."""
 
 import random
+from dataclasses import replace
 
 import pytest
 
 from boundcalc._formula.reading import read_together
-from boundcalc._kernel.statement import Statement
+from boundcalc._kernel.statement import Statement, read_limit
 from boundcalc._prove.budget import Budget
 from boundcalc._prove.sampling import Samples
 from boundcalc._prove.search import Search
@@ -14,6 +15,15 @@ from boundcalc._prove.search import Search
 def statement_of(claim, where=(), integers=()):
     first, *rest = read_together([claim, *where])
     return Statement(first, tuple(rest), tuple(integers))
+
+
+def statement_in(text):
+    """From "claim; hypothesis; whole n k; n -> oo"."""
+    claim, *rest = (part.strip() for part in text.split(";"))
+    whole = [name for part in rest if part.startswith("whole ") for name in part.split()[1:]]
+    limit = next((read_limit(part) for part in rest if "->" in part), None)
+    where = [part for part in rest if "->" not in part and not part.startswith("whole ")]
+    return replace(statement_of(claim, where, whole), limit=limit)
 
 
 def goal_of(claim, *where, whole=()):

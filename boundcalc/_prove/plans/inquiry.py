@@ -8,12 +8,11 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Relation
 from boundcalc._kernel import certificate
-from boundcalc._kernel.atoms import Translator
 from boundcalc._kernel.logic import has_order
 from boundcalc._kernel.orders import Constant, Eventually, counterpart
 from boundcalc._kernel.proofs import Proof, check
 from boundcalc._kernel.statement import Evaluate, Statement
-from boundcalc._kernel.terms import Unworkable, variable
+from boundcalc._kernel.terms import Unworkable
 from boundcalc._prove.budget import Budget, limited
 from boundcalc._prove.inquiry import Inquiry, Result
 from boundcalc._prove.plans.orders import is_threshold
@@ -22,6 +21,7 @@ from boundcalc._prove.plans.probing import Prober
 from boundcalc._prove.plans.tasks import Planner
 from boundcalc._prove.refute import Candidate
 from boundcalc._prove.sampling import Values
+from boundcalc._words import clipped, listed
 from boundcalc.errors import CertificateError, VacuousError
 
 _FIRST_TURN = 0.1
@@ -39,7 +39,8 @@ class PlannedInquiry(Inquiry):
         self._is_about_paths = bool(statement.limit or has_order(statement.claim))
         self._prober = Prober(statement)
         self._probes = self._prober.rounds()
-        self._paths = Paths(statement).failures()
+        self._paths = Paths(statement)
+        self._failures = self._paths.failures()
 
     def _settle(self, budget: Budget) -> Result | None:
         self.check_domain(budget)
@@ -69,21 +70,16 @@ class PlannedInquiry(Inquiry):
 
     def check_domain(self, budget: Budget) -> list[str]:
         near = self.statement.limit
-        if near is not None:
-            known, x = self.statement.hypotheses, variable(near.name)
-            if near.is_endless:
-                is_cut_off = known.range(x * near.sides[0]).high is not None
-            else:
-                x_tree = tree.Variable(near.name)
-                sides = (
-                    x_tree < near.point if side > 0 else x_tree > near.point for side in near.sides
-                )
-                is_cut_off = all(self.statement.given(each).hypotheses.is_empty for each in sides)
-                if not near.point.names and not is_cut_off:
-                    gap = known.range(x - Translator({}).term(near.point)).absolute()
-                    is_cut_off = bool(gap.low) or near.name in self.statement.integers
-            if is_cut_off and not known.is_empty:
-                raise VacuousError(f"the hypotheses do not let {near}. Correct or drop one.")
+        if near and (barriers := self._paths.barriers(near)):
+            barrier = barriers[0]
+            fixed = [name for name in tree.variables(barrier) if name != near.name]
+            failure = (
+                f"the hypotheses do not let {near}: {clipped(to_text(barrier))} fails in the end"
+            )
+            if fixed:
+                advice = f"Write a formula in {near.name} for what moves with it."
+                raise VacuousError(f"{failure}, with {listed(fixed)} fixed. {advice}")
+            raise VacuousError(f"{failure}. Correct or drop it.")
         return super().check_domain(budget)
 
     def check_values(self) -> None:
@@ -97,7 +93,7 @@ class PlannedInquiry(Inquiry):
 
     def _refutation(self, turn: Budget, budget: Budget) -> Result | None:
         while turn:
-            failure = next(self._paths) if self._is_about_paths else None
+            failure = next(self._failures) if self._is_about_paths else None
             if failure and (found := self._along(*failure, budget)):
                 return found
             if self.statement.limit is None and self._has_plain_link():

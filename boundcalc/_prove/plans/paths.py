@@ -8,14 +8,17 @@ from itertools import count
 from flint import arb, fmpq
 
 from boundcalc._formula import tree
-from boundcalc._formula.tree import PI, Formula, Number, Relation
+from boundcalc._formula.tree import PI, Formula, Number, Relation, Variable
+from boundcalc._kernel.context import Goal
 from boundcalc._kernel.logic import binders
 from boundcalc._kernel.ranges import Range
 from boundcalc._kernel.statement import Limit, Statement
 from boundcalc._numeric import point
 from boundcalc._numeric.precision import Imprecise, precision
+from boundcalc._prove.attempts import seems_true
 from boundcalc._prove.budget import limited
 from boundcalc._prove.express import formula_of, rational
+from boundcalc._prove.plans.orders import leading_terms
 from boundcalc._prove.sampling import (
     PLAIN,
     Choice,
@@ -32,6 +35,7 @@ Path = dict[str, Formula]
 
 _FAR, _FAR_FOR_BINDERS = (10**8, 10**60), (40, 2000)
 _BITS = 1200
+_MOST_STARTS = 30
 _SECONDS_A_VALUE = 0.2
 
 
@@ -73,6 +77,26 @@ class Paths:
                     if self._seems_to_fail(link, path):
                         yield path, link
             yield None
+
+    def barriers(self, near: Limit) -> list[Relation]:
+        """Conditions that fail in the end, if some do for each choice of the fixed variables."""
+        if near.name in self.statement.integers and not near.is_endless:
+            return [tree.whole(Variable(near.name))]
+        links = [r for each in self.statement.where for r in tree.relations(each)]
+        links = [link for link in links if near.name in link.names]
+        found: list[Relation] = []
+        for path in filter(None, (self._near(near, turn) for turn in range(_MOST_STARTS))):
+            if not (found := [link for link in links if not self._lasts(link, path)]):
+                break
+        return found
+
+    def _lasts(self, link: Relation, path: Path) -> bool:
+        far = Limit(self.t.name, tree.INFINITY, (1,))
+        along = Statement(tree.substitute(link, path), (self.t >= 2,), (), far)
+        with suppress(ArithmeticError):
+            for rule in leading_terms(along):
+                return all(isinstance(g, Goal) and seems_true(g) for g in rule.premises(along))
+        return self._may_hold(link, path)
 
     def _near(self, near: Limit, turn: int) -> Path | None:
         """The other variables stay put. Some claims fail only at odd numbers, or at some angles."""
