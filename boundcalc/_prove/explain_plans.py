@@ -1,10 +1,10 @@
 """Words for the rules on whole statements."""
 
-from boundcalc._formula.tree import Formula, Relation
+from boundcalc._formula.tree import Binder, Formula, Relation, Variable
 from boundcalc._kernel import laws, logic, orders
 from boundcalc._kernel.spans import Law, Span
 from boundcalc._kernel.standard import TOTALS, Standard
-from boundcalc._kernel.statement import Reduction, Statement
+from boundcalc._kernel.statement import Evaluate, Limit, Reduction, Statement
 
 Words = list[str | Formula]
 
@@ -15,7 +15,13 @@ def opening(rule: Reduction, statement: Statement) -> Words:
         case Law():
             span = Span(statement, rule.binder)
             found = Relation(rule.binder, rule.relation, rule.bound(span))
+            if isinstance(rule, laws.Induct):
+                return _induction(rule, span, found)
             return [*_method(rule, span), found, ". "]
+        case Evaluate():
+            return ["Certified evaluation of the numbers shows it."]
+        case logic.Absurd():
+            return ["This case does not arise. "]
         case logic.Abstract():
             pairs = {letter: b for b, letter in logic.letters_for_binders(statement).items()}
             return [
@@ -30,10 +36,23 @@ def opening(rule: Reduction, statement: Statement) -> Words:
         case orders.Constant(value):
             return ["Take the constant ", value, ". "]
         case orders.Eventually():
-            return [
-                "Expand the difference of the sides there. Its leading term has the right sign. "
-            ]
+            return ["Expanded there, the difference of the sides has a leading term of this sign. "]
     return []
+
+
+def nearing(near: Limit) -> Words:
+    way = {(1,): " from below", (-1,): " from above"}.get(near.sides, "")
+    if near.is_endless:
+        return [Variable(near.name), " tends to " + "-" * (near.sides[0] < 0) + "infinity"]
+    return [Variable(near.name), " tends to ", near.point, way]
+
+
+def _induction(rule: laws.Induct, span: Span, found: Relation) -> Words:
+    j = span.statement.fresh("j", span.index)
+    start = Binder(span.kind, span.at(span.body, j), j.name, span.binder.args[1], span.index)
+    words: Words = ["By induction on ", span.index, ", "]
+    words += [Relation(start, rule.relation, rule.partial), ". "]
+    return words if span.last else [*words, "In the limit, ", found, ". "]
 
 
 def _method(rule: Law, span: Span) -> Words:
@@ -48,17 +67,13 @@ def _method(rule: Law, span: Span) -> Words:
             return ["By the triangle inequality, "]
         case laws.Termwise():
             return ["Term by term, " if span.kind == "sum" else "By the integrands, "]
-        case laws.Induct():
-            ending = "" if span.last else ". In the limit"
-            partial = Relation(span.over(span.body, None, span.index), rule.relation, rule.partial)
-            return ["By induction on ", span.index, ", ", partial, ending or ". So", " "]
         case laws.Staircase():
             return ["Comparing each term with the integral over a unit interval beside it, "]
         case laws.Antiderivative():
             verb = "is" if rule.relation == "==" else "is bounded by"
             return [f"The integrand {verb} the derivative of ", rule.primitive, ", so "]
         case laws.Everywhere():
-            return ["Every value obeys the same bound, so "]
+            return ["What bounds every value bounds the extremum, so "]
         case laws.Instance():
             return ["By the value at ", Relation(span.index, "==", rule.point), ", "]
         case laws.Approach():

@@ -33,7 +33,9 @@ def formula_of(term: Term, known: Context | None = None) -> Formula:
     above: list[Formula] = []
     below: list[Formula] = []
     alone = len(term.factors) == 1 and term.factors[0][1] == 1
-    for base, exponent in sorted(term.factors, key=lambda f: (f[0].size, _name(f[0]))):
+    sign, factors = _with_roots_joined(term, known)
+    coefficient *= sign
+    for base, exponent in sorted(factors, key=lambda f: (f[0].size, _name(f[0]))):
         if isinstance(base, Poly):
             if alone and abs(coefficient) == 1:
                 return _sum([part * coefficient for part in base.summands], known)
@@ -53,6 +55,18 @@ def formula_of(term: Term, known: Context | None = None) -> Formula:
         above, below = above + more_above, below + more_below
     top = tree.mul(int(coefficient.p), *above)
     return tree.div(top, tree.mul(int(coefficient.q), *below))
+
+
+def _with_roots_joined(term: Term, known: Context) -> tuple[int, Factors]:
+    """Terms hold 1/sqrt(u) as sqrt(|u|)/u. Returns a sign, and the factors with one power of u."""
+    sign, powers = 1, dict(term.factors)
+    for root, _ in term.factors:
+        inside = root.args[0] if isinstance(root, Atom) and root.kind == "abs" else ONE
+        sides = [side for side in (1, -1) if inside.factors and known.holds(Fact(inside * side))]
+        if sides and not known.is_empty and inside.factors[0][0] in powers:
+            more = powers.pop(inside.factors[0][0])
+            sign, powers[root] = sign * sides[0] ** abs(int(more)), powers[root] + more
+    return sign, tuple(factor for factor in powers.items() if factor[1])
 
 
 def _name(base: Atom | Poly) -> str:
@@ -151,8 +165,11 @@ def relation_of(fact: Fact, known: Context) -> Relation:
 
 
 def conditions_of(facts: tuple[Fact, ...], known: Context) -> list[Formula]:
-    """Facts as relations, with two bounds on one variable joined in a chain."""
-    links = [relation_of(fact, known) for fact in facts if fact.term is not ZERO]
+    return chained([relation_of(fact, known) for fact in facts if fact.term is not ZERO])
+
+
+def chained(links: list[Relation]) -> list[Formula]:
+    """With two bounds on one variable joined in a chain."""
     found: list[Formula] = list(links)
     for low in (r for r in links if isinstance(r.lhs, Variable) and ">" in r.op):
         high = next((r for r in links if r in found and r.lhs == low.lhs and "<" in r.op), None)

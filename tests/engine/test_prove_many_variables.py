@@ -59,7 +59,7 @@ def test_a_true_claim_is_proved_and_explained(name):
     verdict = settled(*TIGHT[name])
     assert verdict.verdict == "proved"
     words = explain.written(certificate.replay(verdict.certificate), "text")
-    assert "Step 1." in words
+    assert len(words.partition("Proof.")[2].split()) > 8
     assert "That leaves ." not in words
 
 
