@@ -58,6 +58,8 @@ def cube_patterns(u):
     """OEIS A000609, and then Cover's count on all the vertices."""
     if u < 0:
         raise NoValue
+    if u > 100:
+        raise OverflowError
     known = (2, 4, 14, 104, 1882, 94572, 15028134, 8378070864)
     p = int(u)
     return mpf(known[p] if p < 8 else 2 * sum(math.comb(2**p - 1, i) for i in range(p + 1)))
