@@ -5,6 +5,7 @@ Coverage is summed over all outcomes where they are few, and simulated where the
 
 import itertools
 import math
+from bisect import bisect
 from fractions import Fraction as F
 from functools import cache
 
@@ -150,9 +151,11 @@ def from_rows(*tasks):
 
 
 def drawn(rng, values, chances, size):
-    return tuple(sorted(rng.choice(values, size, p=chances).tolist()))
+    ends = [*itertools.accumulate(chances[:-1])]
+    return tuple(sorted(values[bisect(ends, luck)] for luck in rng.random(size).tolist()))
 
 
+@cache
 def students_limit(losses):
     """Unsound: the usual interval, which misses a rare large loss."""
     spread = np.std(losses, ddof=1) / math.sqrt(len(losses))
