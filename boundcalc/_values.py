@@ -20,13 +20,18 @@ _MOST_SECONDS = 1e6
 def exact(value: object, name: str) -> Fraction:
     """A number of Python, NumPy, SymPy or mpmath, or a numeral. The float 0.1 is 1/10."""
     if isinstance(value, numbers.Rational):
-        return Fraction(int(value.numerator), int(value.denominator))
+        return as_fraction(value)
     if _is_truth_value(value):
         return Fraction(bool(value))
     text = str(value).strip().lower()
     if not _NUMERAL.fullmatch(text):
         raise RangeError(f"{name} must be a number, such as 0.25 or 1/3; got {quoted(value)}.")
     return Fraction(text)
+
+
+def as_fraction(ratio: Any) -> Fraction:
+    """Any library's rational number, flint's too."""
+    return Fraction(int(ratio.numerator), int(ratio.denominator))
 
 
 def whole(value: object, name: str, least: int = 1, most: int | None = None) -> int:

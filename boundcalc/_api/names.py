@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from boundcalc._formula.names import canonical_name
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
@@ -14,3 +15,8 @@ def names_of(names: object) -> list[str]:
     if not isinstance(items, Iterable) or isinstance(items, dict | bytes):
         raise InputError(f"expected names of variables, such as 'n,m'; got {clipped(repr(names))}.")
     return [name for item in items for name in str(item).replace(",", " ").split()]
+
+
+def variables_of(names: object) -> tuple[str, ...]:
+    """The same, each in its one spelling."""
+    return tuple(map(canonical_name, names_of(names)))

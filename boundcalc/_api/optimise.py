@@ -3,12 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from boundcalc._api.keywords import with_options
-from boundcalc._api.names import names_of
+from boundcalc._api.names import variables_of
 from boundcalc._api.simplify import posed
 from boundcalc._api.targets import Target, family_of, form_of, joined
 from boundcalc._derive.best.optimum import Optimum, optimise_statement
 from boundcalc._derive.bound import Formulas
-from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Family
 from boundcalc._values import seconds
@@ -37,7 +36,7 @@ def optimise(
     Where there is no closed optimum, it is a good simple choice, and `optimal` is False.
     Raises `UndecidedError` if no choice is found.
     """
-    names = [*map(canonical_name, names_of(over))]
+    names = variables_of(over)
     if len(names) != 1:
         raise InputError("name one variable to choose, as in --over eta. Take several in turn.")
     given = joined(values, keywords, let)

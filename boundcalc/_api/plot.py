@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from boundcalc._api.keywords import with_options
-from boundcalc._api.names import names_of
+from boundcalc._api.names import variables_of
 from boundcalc._api.plan import DEFAULT_SECONDS as SECONDS_FOR_A_DESIGN
 from boundcalc._api.plan import study_of
 from boundcalc._api.plot_points import Points, sampled_curves
@@ -22,7 +22,6 @@ from boundcalc._api.targets import (
     with_families,
 )
 from boundcalc._document import Phrase, with_maths
-from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Statement, Variable
 from boundcalc._model.binding import read_values
@@ -109,7 +108,7 @@ def plot(
     curves. `labels` names the targets and then the points. `linear` is "x", "y" or "xy".
     """
     targets, sources, names = _each(target), _each(points), _each(labels)
-    sought = tuple(map(canonical_name, names_of(unknown)))
+    sought = variables_of(unknown)
     if not targets or len(sought) > 1:
         raise InputError("a plot needs a result or a formula, and solves for one variable at most.")
     has_plan = any(map(_is_plan, targets))
@@ -148,8 +147,8 @@ def plot(
     statements += (
         [route.statement for route in study_of(own_family, catalog).routes()] if has_plan else []
     )
-    whole = frozenset(map(canonical_name, names_of(integers)))
-    signed = frozenset(map(canonical_name, names_of(reals)))
+    whole = frozenset(variables_of(integers))
+    signed = frozenset(variables_of(reals))
     question = Question(sought, given, own_family, whole, None, seconds(timeout), signed)
 
     def variable(name: str) -> Variable:

@@ -20,7 +20,7 @@ from boundcalc._report.plot import Curve
 from boundcalc._report.plot_curves import Drawn, Sweep
 from boundcalc._stored import Format
 from boundcalc._tabular import MISSING, read_table
-from boundcalc._values import exact, quoted
+from boundcalc._values import as_fraction, exact, quoted
 from boundcalc._words import clipped, listed
 from boundcalc.errors import FileError, LimitError, RangeError
 
@@ -87,7 +87,7 @@ def sampled_curves(
 def _matches(row: Row, values: Mapping[str, Any]) -> bool:
     for name, value in values.items():
         if (found := row.get(name)) is not None and isinstance(value, int | Fraction | fmpq):
-            asked = Fraction(int(value.numerator), int(value.denominator))
+            asked = as_fraction(value)
             if abs(found - asked) * 10**9 > abs(asked):
                 return False
     return True

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from boundcalc._api.keywords import with_options
-from boundcalc._api.names import names_of
+from boundcalc._api.names import variables_of
 from boundcalc._api.targets import (
     Form,
     Target,
@@ -16,7 +16,6 @@ from boundcalc._api.targets import (
 from boundcalc._derive.bound import Formulas, single
 from boundcalc._derive.simplification import Simplification
 from boundcalc._derive.simplifying import simplify_statement
-from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let, assumed
 from boundcalc._formula.tree import Relation
 from boundcalc._model import Catalog, Family, Statement
@@ -49,7 +48,7 @@ def simplify(
     form a + b/n, the limit in n, and the leading order in the variables that `order` names.
     What is not proved within `timeout` seconds is left as it stands.
     """
-    given, chosen = joined(values, keywords, let), [*map(canonical_name, names_of(order))]
+    given, chosen = joined(values, keywords, let), variables_of(order)
     form, numbers = form_of(repaired, printed), (*chosen, *given)
     statement, facts, whole = posed(target, form, catalog, let, where, integers, numbers)
     return simplify_statement(
@@ -76,4 +75,4 @@ def posed(
     facts = both.assumed[len(statement.assumed) :]
     sources = [source for source in (target, *hypotheses) if not isinstance(source, Statement)]
     whole = [name for source in sources for name in assumed(source)[1]]
-    return statement, single(facts), [*map(canonical_name, names_of(integers)), *whole]
+    return statement, single(facts), [*variables_of(integers), *whole]

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from boundcalc._api.keywords import with_options
-from boundcalc._api.names import names_of
+from boundcalc._api.names import names_of, variables_of
 from boundcalc._api.targets import Form, Target, family_of, form_of, joined, statement_of
 from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let, assumed
@@ -111,7 +111,7 @@ def solve_symbolic(
 
     sought, given = names_of(unknowns), joined(values, keywords, let)
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
-    signed = [*map(canonical_name, names_of(reals))]
+    signed = variables_of(reals)
     question = statement, sought, given, family_of(family, catalog), signed
     if sufficient:
         from boundcalc._derive.enough.form import sufficient_form

@@ -5,7 +5,7 @@ from typing import Any
 
 from boundcalc import _values
 from boundcalc._api.keywords import with_options
-from boundcalc._api.names import names_of
+from boundcalc._api.names import variables_of
 from boundcalc._api.targets import (
     Families,
     Form,
@@ -16,7 +16,6 @@ from boundcalc._api.targets import (
     with_families,
 )
 from boundcalc._document.floats import Page
-from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Statement
 from boundcalc._model.binding import read_values
@@ -76,7 +75,7 @@ def table(
     shortens every figure to the safe side. `headings` names the targets; `timeout` is per cell.
     `family` is one for all targets, or one for each. For `notes` to `two_column`, see `to_latex`.
     """
-    sought = tuple(map(canonical_name, names_of(unknowns)))
+    sought = variables_of(unknowns)
     fixed = read_values(joined(values, keywords, let))
     named = [*sought, *fixed, *names_varied(vary)]
     statements = statements_of(
@@ -90,7 +89,7 @@ def table(
     )
     statements, own_family = with_families(statements, family, catalog)
     page = Page(notes=notes, bare=bare, font_size=font_size, two_column=two_column)
-    titles = [headings] if isinstance(headings, str) else list(headings)
+    titles = [*each(headings)]
     _check_words(caption, titles, len(statements))
     if label is None:
         label = "tab:" + "-".join(
@@ -104,7 +103,7 @@ def table(
             )
         return Table(formula_sheet(statements, own_family, fixed, look), page)
     digits = None if digits is None else _values.whole(digits, "digits", most=MAX_DIGITS)
-    whole = frozenset(map(canonical_name, names_of(integers)))
+    whole = frozenset(variables_of(integers))
     varied = read_vary(vary, whole_in(statements, own_family, whole), let=let)
     question = Question(
         sought,
@@ -113,7 +112,7 @@ def table(
         whole,
         digits,
         _values.seconds(timeout),
-        frozenset(map(canonical_name, names_of(reals))),
+        frozenset(variables_of(reals)),
     )
     return Table(number_sheet(statements, question, varied, look, progress), page)
 
@@ -124,12 +123,7 @@ def statements_of(
     catalog: Catalog | None,
     **reading: Any,
 ) -> list[Statement]:
-    targets = (
-        target
-        if isinstance(target, Sequence | Catalog) and not isinstance(target, str)
-        else [target]
-    )
-    if not targets:
+    if not (targets := each(target)):
         raise InputError("a table needs a result or a formula. Name one, such as thm4.")
     return [statement_of(one, form, catalog, **reading) for one in targets]
 

@@ -4,13 +4,12 @@ import argparse
 import json
 from pathlib import Path
 
-from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.common import Outcome, Parser, Status, given, progress_bar
 from boundcalc._cli.output import add_latex_output
 from boundcalc._cli.targets import add_project, project_of
 from boundcalc._files import write_file
 
 _FORMAT_BY_SUFFIX = {".tex": "latex", ".json": "json"}
-_PASSED_ON = ("samples", "seed", "timeout")
 
 
 def configure(parser: Parser) -> None:
@@ -29,7 +28,7 @@ def configure(parser: Parser) -> None:
     add("--details", action="store_true", help="say what was computed for each result")
     add("--format", choices=["text", "json", "latex"], help="default: by the file's name, or text")
     add_latex_output(parser, "the same as --format latex", standalone=False)
-    add("--models", action="append", default=[], metavar="FILE", help="test your finite family too")
+    parser.add_list("--models", "FILE", "test your finite family too")
     add("--samples", type=int, metavar="N", help="random models for each test (default 60)")
     add("--seed", type=int, help="for the random models (default 0)")
     add("--timeout", type=float, metavar="SECONDS", help="for each statement's proof (default 30)")
@@ -40,7 +39,7 @@ def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._api.audit import audit
 
     project = project_of(args)
-    options = {name: getattr(args, name) for name in _PASSED_ON if getattr(args, name) is not None}
+    options = given(args, "samples", "seed", "timeout")
     with progress_bar("results") as progress:
         audited = project.audit if project else audit
         found = audited(args.results, families=args.models, progress=progress, **options)
@@ -51,7 +50,7 @@ def run(args: argparse.Namespace) -> Outcome:
     else:
         report = found.to_latex() if format == "latex" else json.dumps(found.to_json()) + "\n"
     if args.output:
-        write_file(args.output, report)
+        write_file(args.output, report, force=args.force)
         report = "\n".join([found.headline, *found.problems, f"Wrote {args.output}."])
     status = Status.NO if found.faults else Status.UNDECIDED if found.unsettled else Status.OK
     return Outcome(report, found.to_json(), status)

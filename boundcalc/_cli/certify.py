@@ -3,7 +3,7 @@
 import argparse
 
 from boundcalc._cli import measured
-from boundcalc._cli.common import Outcome, Parser
+from boundcalc._cli.common import Outcome, Parser, given
 
 _COLUMNS = {
     "task": "names each row's task; without it all rows are one task",
@@ -34,5 +34,5 @@ def run(args: argparse.Namespace) -> Outcome:
 
     args.file = measured.take_file(args, "held-out losses or predictions")
     values = measured.named_values(args, ["delta", "target", "bits"])
-    options = measured.given(args, "loss", *(f"{name}_column" for name in _COLUMNS))
+    options = given(args, "loss", *(f"{name}_column" for name in _COLUMNS))
     return measured.finish(args, certify(args.file, **values, **options))

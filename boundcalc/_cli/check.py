@@ -17,20 +17,12 @@ STATUS = {"proved": Status.OK, "refuted": Status.NO, "unknown": Status.UNDECIDED
 
 
 def add_domain(parser: Parser, seconds: float) -> None:
-    parser.add_argument(
-        "--where", action="append", default=[], metavar="COND", help="a hypothesis; may be repeated"
-    )
+    parser.add_list("--where", "COND", "a hypothesis; may be repeated")
     parser.add_values("a value for one of the variables, such as c=1")
     parser.add_let()
     add_integer(parser)
     add_project(parser)
-    add_timeout(parser, seconds)
-
-
-def add_timeout(parser: Parser, seconds: float) -> None:
-    parser.add_argument(
-        "--timeout", type=float, default=seconds, metavar="SECONDS", help=f"default {seconds}"
-    )
+    parser.add_timeout(seconds, "for the search")
 
 
 def add_explain(parser: Parser) -> None:

@@ -61,9 +61,13 @@ class Parser(argparse.ArgumentParser):
         """Accept NAME=VALUE words, which `assignments(args.values)` reads."""
         self.add_argument("values", nargs="*", default=[], metavar="NAME=VALUE", help=help)
 
+    def add_list(self, flag: str, metavar: str, help: str) -> None:
+        """An option that may be repeated."""
+        self.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
+
     def add_let(self) -> None:
         help = "your own function or abbreviation, such as 'h(u) = u*log(u)'"
-        self.add_argument("--let", action="append", default=[], metavar="DEFINITION", help=help)
+        self.add_list("--let", "DEFINITION", help)
 
     def add_timeout(self, seconds: float, purpose: str) -> None:
         help = f"the time {purpose} ({seconds:g})"
@@ -148,6 +152,16 @@ def assignments(words: Iterable[str]) -> dict[str, str]:
             raise InputError(f"{clipped(name)} is given twice. Keep one value.")
         values[name] = value.removesuffix(",")
     return values
+
+
+def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
+    """Those of these options that were given."""
+    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
+
+
+def undecided(error: Exception, **data: object) -> Outcome:
+    reason = str(error)
+    return Outcome(reason[0].upper() + reason[1:], {**data, "reason": reason}, Status.UNDECIDED)
 
 
 @contextmanager

@@ -14,8 +14,7 @@ from boundcalc.errors import FileError, InputError, UnknownNameError
 if TYPE_CHECKING:
     from boundcalc._report.measurement import Measurement
 
-_INPUTS = ("file", "csv", "points")
-_OUTPUTS = ("output", "plot", "checkpoint", "save_points")
+_FILES = ("file", "csv", "points", "output", "plot", "checkpoint", "save_points")
 
 
 def add_outputs(parser: Parser) -> None:
@@ -52,16 +51,11 @@ def named_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, 
     return values
 
 
-def given(args: argparse.Namespace, *names: str) -> dict[str, Any]:
-    """Those of these options that were given."""
-    return {name: getattr(args, name) for name in names if getattr(args, name) is not None}
-
-
 def _check_files(args: argparse.Namespace) -> None:
     """Find before a long run what would spoil its output, or overwrite its input."""
     from boundcalc._report.measurement import checked_ending
 
-    names = {option: name for option in _INPUTS + _OUTPUTS if (name := vars(args).get(option))}
+    names = {option: name for option in _FILES if (name := vars(args).get(option))}
     checked_ending(args.output or "")
     if args.plot is not None:
         from boundcalc._report.figure import figure_format
@@ -69,13 +63,8 @@ def _check_files(args: argparse.Namespace) -> None:
         figure_format(args.plot)
     uses: dict[Path, str] = {}
     for option, name in names.items():
-        path = Path(name).resolve()
-        if uses.setdefault(path, option) != option:
+        if uses.setdefault(Path(name).resolve(), option) != option:
             raise FileError(f"{name} is named twice, and would be overwritten. Use another name.")
-        if option in _OUTPUTS and path.is_dir():
-            raise FileError(f"cannot write {name}: it is a folder.")
-        if option in _OUTPUTS and not os.path.exists(name) and not os.access(path.parent, os.W_OK):
-            raise FileError(f"cannot write {name}: its folder is missing or read-only.")
 
 
 def finish(args: argparse.Namespace, result: "Measurement", succeeded: bool = True) -> Outcome:

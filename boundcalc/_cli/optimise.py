@@ -1,6 +1,6 @@
 import argparse
 
-from boundcalc._cli.common import Outcome, Parser, Status, assignments
+from boundcalc._cli.common import Outcome, Parser, assignments, undecided
 from boundcalc._cli.output import add_latex_output, delivered, delivered_result
 from boundcalc._cli.targets import add_integer, add_target, target_options
 from boundcalc.errors import UndecidedError
@@ -15,7 +15,7 @@ def configure(parser: Parser) -> None:
     add_target(parser, help="a formula in quotes, or a result")
     add = parser.add_argument
     add("--over", required=True, metavar="NAME", help="the parameter to choose")
-    add("--where", action="append", default=[], metavar="COND", help="an assumption, or a limit")
+    parser.add_list("--where", "COND", "an assumption, or a limit")
     add("--maximise", "--maximize", action="store_true", help="make it greatest, not least")
     add_integer(parser)
     parser.add_let()
@@ -39,7 +39,5 @@ def run(args: argparse.Namespace) -> Outcome:
             **target_options(args),
         )
     except UndecidedError as error:
-        reason = str(error)
-        data = {"choice": None, "bound": None, "optimal": False, "reason": reason}
-        return delivered(args, Outcome(reason[0].upper() + reason[1:], data, Status.UNDECIDED))
+        return delivered(args, undecided(error, choice=None, bound=None, optimal=False))
     return delivered_result(args, found, found.to_json(), targets=[args.target])

@@ -2,7 +2,7 @@ import argparse
 import re
 from typing import TYPE_CHECKING, Any
 
-from boundcalc._cli.common import Outcome, Parser, Status
+from boundcalc._cli.common import Outcome, Parser, Status, given
 from boundcalc._cli.output import (
     add_latex_output,
     add_page,
@@ -58,8 +58,7 @@ def _count(text: str) -> int:
 
 def run(args: argparse.Namespace) -> Outcome:
     targets, values = targets_and_values(args.values)
-    costs = {name: getattr(args, name) for name in ("task_cost", "example_cost", "budget")}
-    costs = {name: cost for name, cost in costs.items() if cost is not None}
+    costs = given(args, "task_cost", "example_cost", "budget")
     if args.frontier and costs:
         raise InputError("a frontier takes no costs. To mark the cheapest design on it, use plot.")
     if args.max_tasks is not None and not args.frontier:

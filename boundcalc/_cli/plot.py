@@ -30,11 +30,9 @@ def configure(parser: Parser) -> None:
     )
     add_integer(parser)
     add_reading(parser)
-    add(
-        "--points", action="append", default=[], metavar="FILE", help="measured points: JSON or CSV"
-    )
+    parser.add_list("--points", "FILE", "measured points: JSON or CSV")
     add_trade_offs(parser)
-    add("--label", action="append", default=[], metavar="TEXT", help="for each target, then file")
+    parser.add_list("--label", "TEXT", "for each target, then file")
     add("--title", default="", metavar="TEXT", help="with $...$ for mathematics")
     add("--linear", default="", metavar="AXES", help="x, y or xy; the default is log axes")
     add("--width", type=float, default=3.4, metavar="INCHES", help="3.4 is one column of two")

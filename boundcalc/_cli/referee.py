@@ -1,6 +1,6 @@
 import argparse
 
-from boundcalc._cli.common import Outcome, Parser, Status, progress_bar
+from boundcalc._cli.common import Outcome, Parser, Status, given, progress_bar
 
 
 def configure(parser: Parser) -> None:
@@ -13,7 +13,7 @@ def configure(parser: Parser) -> None:
     add = parser.add_argument
     add("paper", metavar="PAPER", help="the main .tex file, a folder, a .zip or a .tar.gz")
     add("--project", metavar="FILE", help="a TOML file with the author's answers")
-    add("--answer", action="append", default=[], metavar="TEXT", help="as after '%% boundcalc:'")
+    parser.add_list("--answer", "TEXT", "as after '%% boundcalc:'")
     add("--all", action="store_true", help="print every link, not only the suspects")
     add("--jobs", type=int, default=-1, metavar="N", help="links checked at once (one a core)")
     add("--timeout", type=float, metavar="SECONDS", help="the time for each link")
@@ -24,7 +24,6 @@ def configure(parser: Parser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    from boundcalc._paper.judging import DEFAULT_SECONDS
     from boundcalc._paper.referee import referee
     from boundcalc._paper.reports.review import checked_ending
 
@@ -36,9 +35,9 @@ def run(args: argparse.Namespace) -> Outcome:
             project=args.project,
             answers=args.answer,
             jobs=args.jobs,
-            timeout=DEFAULT_SECONDS if args.timeout is None else args.timeout,
             cache=args.cache,
             progress=progress,
+            **given(args, "timeout"),
         )
     lines = [review.to_text(args.all)]
     for path in args.output:

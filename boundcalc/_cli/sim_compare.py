@@ -4,7 +4,7 @@ import argparse
 from dataclasses import replace
 
 from boundcalc._cli import measured, sim_options, training_options
-from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.common import Outcome, Parser, given, progress_bar
 
 _VALUES = """values, with their defaults:
   m=(all)          the most training rows of a task; a list gives learning curves
@@ -28,7 +28,7 @@ def run(args: argparse.Namespace) -> Outcome:
     args.csv = args.csv or measured.take_file(args, "your tasks")
     values = sim_options.read_values(args, ["m", *vars(RECIPE)])
     values |= {"recipe": replace(RECIPE, **training_options.take_recipe(values, keep="decay"))}
-    values |= measured.given(args, *training_options.ON_DATA) | training_options.workers(args)
+    values |= given(args, *training_options.ON_DATA) | training_options.workers(args)
     with progress_bar("divisions") as progress:
         result = compare(args.csv, progress=progress, **values)
     return measured.finish(args, result)

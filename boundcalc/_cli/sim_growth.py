@@ -3,7 +3,7 @@
 import argparse
 
 from boundcalc._cli import measured, sim_options
-from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.common import Outcome, Parser, given, progress_bar
 
 
 def configure(parser: Parser) -> None:
@@ -21,7 +21,7 @@ def run(args: argparse.Namespace) -> Outcome:
     values = sim_options.read_values(args, ["d", "l", "k", "n", "m", "d_H"])
     points = None if args.points is None else read_points(args.points, args.task_column)
     network = sim_options.take_network(values, len(points[0][0]) if points else None)
-    values |= measured.given(args, "budget", "seed")
+    values |= given(args, "budget", "seed")
     with progress_bar("counting") as progress:
         table = growth_table(network, points, progress=progress, **values)
     return measured.finish(args, table, table.consistent)

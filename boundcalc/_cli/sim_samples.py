@@ -4,7 +4,7 @@ import argparse
 from typing import Any
 
 from boundcalc._cli import measured, sim_options
-from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.common import Outcome, Parser, given, progress_bar
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import InputError
 
@@ -42,10 +42,10 @@ def run(args: argparse.Namespace) -> Outcome:
         raise InputError(f"there is no experiment '{clipped(experiment)}'.{hint}")
     values = sim_options.read_values(args, _NAMES[experiment])
     with progress_bar("sampling") as progress:
-        values |= {"progress": progress, **measured.given(args, "trials", "seed", "budget")}
+        values |= {"progress": progress, **given(args, "trials", "seed", "budget")}
         if experiment == "network":
             return _on_network(args, values)
-        if measured.given(args, "points", "budget"):
+        if given(args, "points", "budget"):
             raise InputError("--points and --budget belong to: boundcalc sim samples network.")
         network = sim_options.take_network(values) if values.keys() & {*"dlk"} else None
         measure = sim.uniform_samples if experiment == "uniform" else sim.majority_vote_samples

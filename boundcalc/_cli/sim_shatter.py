@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from boundcalc._cli import measured, sim_options
-from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.common import Outcome, Parser, given, progress_bar
 from boundcalc.errors import InputError
 
 _EXAMPLES = """examples:
@@ -34,7 +34,7 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.save_points and isinstance(values.get("n"), list):
         raise InputError("--save-points takes one n at a time.")
     network = sim_options.take_network(values)
-    values |= measured.given(args, "budget", "seed", "tries")
+    values |= given(args, "budget", "seed", "tries")
     with progress_bar("searching") as progress:
         search = search_shattering(network, progress=progress, **values)
     if args.save_points:
@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> Outcome:
 def _decide(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
     from boundcalc.sim import decide_shattering, read_points, shattering_witness
 
-    if measured.given(args, "tries", "save_points"):
+    if given(args, "tries", "save_points"):
         raise InputError("--tries and --save-points belong to a search, without points or labels.")
     labels = _labels(values["labels"]) if "labels" in values else None
     points = None if args.points is None else read_points(args.points, args.task_column)
@@ -53,7 +53,7 @@ def _decide(args: argparse.Namespace, values: dict[str, Any]) -> Outcome:
     points = points or shattering_witness(network, len(labels or [])).points
     if values.get("n", len(points)) != len(points):
         raise InputError(f"n must be {len(points)}, the number of tasks given. Leave n out.")
-    options = measured.given(args, "budget", "seed")
+    options = given(args, "budget", "seed")
     with progress_bar("deciding") as progress:
         decision = decide_shattering(network, points, labels, progress=progress, **options)
     return measured.finish(args, decision, decision.missed is None)

@@ -13,11 +13,8 @@ def configure(parser: Parser) -> None:
         "  boundcalc simplify 'max(x, log(x), 3)' --where 'x >= 3'"
     )
     add_target(parser)
-    for flag, metavar, help in (
-        ("--where", "COND", "an assumption, such as 'eps <= 0.1'"),
-        ("--order", "NAME[,NAME]", "give the leading order in these variables"),
-    ):
-        parser.add_argument(flag, action="append", default=[], metavar=metavar, help=help)
+    parser.add_list("--where", "COND", "an assumption, such as 'eps <= 0.1'")
+    parser.add_list("--order", "NAME[,NAME]", "give the leading order in these variables")
     add_integer(parser)
     parser.add_let()
     parser.add_timeout(20, "for all the proofs")

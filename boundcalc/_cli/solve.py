@@ -1,6 +1,6 @@
 import argparse
 
-from boundcalc._cli.common import Outcome, Parser, Status, assignments
+from boundcalc._cli.common import Outcome, Parser, Status, assignments, given, undecided
 from boundcalc._cli.output import add_latex_output, delivered, wants_latex
 from boundcalc._cli.targets import (
     add_integer,
@@ -39,15 +39,13 @@ def _answer(args: argparse.Namespace) -> Outcome:
 
     question = args.target, args.unknowns, assignments(args.values)
     options = target_options(args) | {"reals": args.real, "where": args.where, "let": args.let}
-    options |= {} if args.timeout is None else {"timeout": args.timeout}
+    options |= given(args, "timeout")
     try:
         if args.symbolic or args.sufficient or wants_latex(args):
             form = bc.solve_symbolic(*question, sufficient=args.sufficient, **options)
             return Outcome(form.latex if wants_latex(args) else str(form), form.to_json())
         solution = bc.solve(*question, integers=args.integer, **options)
     except UndecidedError as error:
-        reason = str(error)
-        data = {"answer": None, "reason": reason, "undecided": True}
-        return Outcome(reason[0].upper() + reason[1:], data, Status.UNDECIDED)
+        return undecided(error, answer=None, undecided=True)
     status = Status.OK if solution.has_solutions else Status.NO
     return Outcome(str(solution), solution.to_json(), status)

@@ -56,7 +56,7 @@ def configure(parser: Parser) -> None:
     add("--formulas", action="store_true", help="tabulate the statements themselves")
     add("--long", action="store_true", help="one row for each pair of varied values")
     add("--digits", type=int, help="significant digits, rounded to the safe side")
-    add("--heading", action="append", default=[], metavar="TEXT", help="once for each target")
+    parser.add_list("--heading", "TEXT", "once for each target")
     add("--format", help="text, latex, markdown, csv, json or bibtex; or as -o implies")
     add("--latex", dest="format", action="store_const", const="latex", help="as --format latex")
     parser.add_timeout(5, "for each cell")

@@ -69,15 +69,12 @@ def target_options(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_integer(parser: Parser) -> None:
-    parser.add_argument(
-        "--integer", action="append", default=[], metavar="NAME[,NAME]", help="whole variables"
-    )
+    parser.add_list("--integer", "NAME[,NAME]", "whole variables")
 
 
 def add_reading(parser: Parser) -> None:
-    add = parser.add_argument
-    add("--real", action="append", default=[], metavar="NAME", help="it ranges over all reals")
-    add("--where", action="append", default=[], metavar="CONDITION", help="a hypothesis")
+    parser.add_list("--real", "NAME", "it ranges over all reals")
+    parser.add_list("--where", "CONDITION", "a hypothesis")
     parser.add_let()
 
 
@@ -93,7 +90,7 @@ def add_unknowns(parser: Parser, help: str, required: bool = False) -> None:
 
 
 def add_vary(parser: Parser, help: str) -> None:
-    parser.add_argument("--vary", action="append", default=[], metavar="NAME=VALUES", help=help)
+    parser.add_list("--vary", "NAME=VALUES", help)
 
 
 def targets_and_values(words: list[str]) -> tuple[list[str], dict[str, str]]:

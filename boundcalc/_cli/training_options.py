@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli import measured, sim_options
-from boundcalc._cli.common import Outcome, Parser, progress_bar
+from boundcalc._cli.common import Outcome, Parser, given, progress_bar
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
@@ -71,7 +71,7 @@ def workers(args: argparse.Namespace) -> dict[str, Any]:
     if args.jobs != 1:
         # An orderly end lets joblib clear up, where it would warn of what was left behind.
         signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    return measured.given(args, "seeds", "seed", "jobs", "scheduler")
+    return given(args, "seeds", "seed", "jobs", "scheduler")
 
 
 def run(
@@ -85,7 +85,7 @@ def run(
 
     values = sim_options.read_values(args, [*names, *vars(Recipe())])
     recipe = Recipe(**take_recipe(values))
-    options |= measured.given(args, "checkpoint") | workers(args)
+    options |= given(args, "checkpoint") | workers(args)
     with progress_bar("runs") as progress:
         result = experiment(
             _environment(args), recipe=recipe, progress=progress, **values, **options
@@ -99,9 +99,9 @@ def _environment(args: argparse.Namespace) -> "Environment | None":
     if args.csv is not None:
         if args.teacher is not None:
             raise InputError("--csv and --teacher both say where tasks come from. Give one.")
-        given = measured.given(args, *ON_DATA)
-        return OwnTasks.from_csv(args.csv, **{ON_DATA[name]: it for name, it in given.items()})
-    for name in measured.given(args, *ON_DATA):
+        chosen = given(args, *ON_DATA)
+        return OwnTasks.from_csv(args.csv, **{ON_DATA[name]: it for name, it in chosen.items()})
+    for name in given(args, *ON_DATA):
         raise InputError(f"--{name.replace('_', '-')} needs a file. Add --csv FILE.")
     if args.teacher is None:
         return None

@@ -2,14 +2,14 @@
 
 import argparse
 
-from boundcalc._cli.check import add_explain, add_timeout, reported
+from boundcalc._cli.check import add_explain, reported
 from boundcalc._cli.common import Outcome, Parser
 
 
 def configure(parser: Parser) -> None:
     parser.add_argument("file", metavar="FILE", help="a proof saved by check --certificate")
     add_explain(parser)
-    add_timeout(parser, seconds=60)
+    parser.add_timeout(60, "for the replay")
 
 
 def run(args: argparse.Namespace) -> Outcome:

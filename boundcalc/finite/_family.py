@@ -98,6 +98,10 @@ def mean(values: Sequence[Fraction], weights: Sequence[Fraction]) -> Fraction:
     return sum((v * w for v, w in zip(values, weights, strict=True) if v and w), Fraction(0))
 
 
+def average(vectors: Sequence[Vector]) -> Vector:
+    return tuple(Fraction(sum(column), len(vectors)) for column in zip(*vectors, strict=True))
+
+
 def tuples(family: Family, n: int) -> list[tuple[Vector, ...]]:
     """The n-tuples of hypotheses whose entries share one space."""
     size = sum(len(space) ** n for space in family.spaces)

@@ -13,7 +13,7 @@ from functools import cache
 
 from boundcalc._values import exact, items, positive, whole
 from boundcalc.errors import InputError
-from boundcalc.finite._family import Family, mean
+from boundcalc.finite._family import Family, average, mean
 from boundcalc.finite._inputs import (
     Budget,
     Number,
@@ -70,7 +70,7 @@ def two_sample_gap(
 def space_gap(family: Family, tasks: Iterable[Numbers], m: int, nu: Number | None = None) -> Law:
     """The worst gap, over spaces, between the mean best true error and mean best sample error."""
     measures = distributions(tasks, family.points)
-    truth = _average([_best(family, _errors(family, task)) for task in measures])
+    truth = average([_best(family, _errors(family, task)) for task in measures])
     return _against(truth, [_best_sampled(family, task, m) for task in measures], nu)
 
 
@@ -114,7 +114,7 @@ def swap_gap(tables: Iterable[Iterable[Numbers]], nu: Number | None = None) -> L
     if len(shapes) > 1 or len(read[0]) % 2:
         raise InputError("the tables need one shape, with an even number of rows.")
     entries = list(zip(*(itertools.chain(*table) for table in read), strict=True))
-    half, totals = Fraction(1, 2), _average(entries)
+    half, totals = Fraction(1, 2), average(entries)
     pairs = zip(entries[: len(entries) // 2], entries[len(entries) // 2 :], strict=True)
     gap = _gap(nu)
     return _law(
@@ -149,10 +149,6 @@ def _places(family: Family) -> list[list[int]]:
 
 def _best(family: Family, errors: Vector) -> Vector:
     return tuple(min(errors[i] for i in space) for space in _places(family))
-
-
-def _average(vectors: Sequence[Vector]) -> Vector:
-    return tuple(Fraction(sum(column), len(vectors)) for column in zip(*vectors, strict=True))
 
 
 def _sampled(family: Family, task: Vector, m: int) -> Outcomes:

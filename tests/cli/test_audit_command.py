@@ -56,3 +56,10 @@ def test_running_out_of_time_is_neither_a_pass_nor_a_fault(cli):
     assert run.status == 3
     assert (run.json["passed"], run.json["faults"]) == (False, [])
     assert run.json["steps"][0]["evidence"] == "none"
+
+
+def test_force_replaces_a_file_written_by_hand(cli, tmp_path):
+    (file := tmp_path / "audit.tex").write_text("mine")
+    assert (cli(f"audit thm3 -o {file}").status, file.read_text()) == (2, "mine")
+    assert cli(f"audit thm3 -o {file} --force").status == 0
+    assert "Theorem 3" in file.read_text()

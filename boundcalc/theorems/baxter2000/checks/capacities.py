@@ -29,6 +29,7 @@ from boundcalc._audit.run import Plan
 from boundcalc._model import Statement
 from boundcalc.finite import Family, FeatureFamily
 from boundcalc.finite._covering import Metric, cover_tuples, random_task
+from boundcalc.finite._family import average
 from boundcalc.finite._inputs import Vector
 from boundcalc.theorems.baxter2000.capacity import COMPOSED, MONOTONE, MONOTONE_NETWORK
 from boundcalc.theorems.baxter2000.checks import pools
@@ -80,7 +81,7 @@ def compositions(
         "C_1": _capacity(family, [[task] for task in tasks]),
         "C_star": _best_error_capacity(family, tasks),
         "C_G": _capacity(model.heads, [[image] for image in sorted(images)]),
-        "C_F": _feature_capacity(model, [*tasks, _mixture(tasks)]),
+        "C_F": _feature_capacity(model, [*tasks, average(tasks)]),
     }
     for metric, (eps1, eps2) in zip(_METRICS, (_radii(rng), _radii(rng)), strict=True):
         radii = {"eps1": eps1 / 2, "eps2": eps2 / 2}
@@ -100,7 +101,7 @@ def features_on_pairs(
     together = tuple(p * q for p in tasks[0] for q in tasks[1])
     values = {
         "C_Fn": _feature_capacity(on_pairs, [together]),
-        "C_F": _feature_capacity(model, [_mixture(tasks)]),
+        "C_F": _feature_capacity(model, [average(tasks)]),
     }
     yield _case(model, {**values, "eps": _radii(rng)[1]})
 
@@ -121,10 +122,6 @@ def _two_tasks(rng: random.Random, points: int) -> list[Vector]:
 
 def _radii(rng: random.Random) -> tuple[Fraction, Fraction]:
     return Fraction(rng.randint(1, 3), 24), Fraction(rng.randint(4, 10), 24)
-
-
-def _mixture(tasks: Sequence[Vector]) -> Vector:
-    return tuple(Fraction(sum(masses), len(tasks)) for masses in zip(*tasks, strict=True))
 
 
 def _images(task: Vector, values: int) -> Iterator[Vector]:

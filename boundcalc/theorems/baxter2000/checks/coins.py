@@ -28,6 +28,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula
 from boundcalc._model import Catalog, Statement
 from boundcalc._numeric.precision import precision
+from boundcalc._values import as_fraction
 from boundcalc.finite import Family
 from boundcalc.finite._balls import as_fmpq
 from boundcalc.theorems.baxter2000.boolean import TWO_HYPOTHESES
@@ -86,7 +87,7 @@ def errors(statement: Statement, shape: Shape, rng: random.Random) -> Iterator[I
 
 def mean_errors(statement: Statement, beta: Fraction, rng: random.Random) -> Iterator[Instance]:
     for d, m in itertools.product((1, 2, 3), (1, 4, 9)):
-        mean = _fraction(_wrong_entries(d, m, beta).derivative()(1)) / d
+        mean = as_fraction(_wrong_entries(d, m, beta).derivative()(1)) / d
         yield Instance((beta, d), {"d_H": d, "m": m, "beta": beta, "mean_Err": mean})
 
 
@@ -120,7 +121,7 @@ def _hard_tasks(shape: Shape, values: dict[str, Exact], biases: list[Fraction]) 
     for beta in biases:
         law = _wrong_entries(shape.d_H, int(values["m"]), beta) ** shape.n
         too_many = math.floor(values["eps"] * entries / beta) + 1
-        chance = _fraction(sum(law.coeffs()[too_many:], fmpq()))
+        chance = as_fraction(sum(law.coeffs()[too_many:], fmpq()))
         if chance > values["delta"]:
             break
     best = (1 - beta) / 2
@@ -151,10 +152,6 @@ def _wrong_entries(d: int, m: int, beta: Fraction) -> fmpq_poly:
 @lru_cache(maxsize=4096)
 def _vote_error(m: int, beta: Fraction) -> Fraction:
     return finite.bayes_error(m, (1 + beta) / 2, (1 - beta) / 2) if m else Fraction(1, 2)
-
-
-def _fraction(number: fmpq) -> Fraction:
-    return Fraction(int(number.p), int(number.q))
 
 
 def majority_vote(
