@@ -86,6 +86,8 @@ def items(values: object, name: str, most: int | None = None) -> list[Any]:
 
 def several(values: object, name: str, most: int | None = None) -> list[Any]:
     """One value or a list of them, without repeats."""
+    if isinstance(values, str) and ("," in values or ".." in values):
+        raise RangeError(f"{name} must be a number or a list, as in [1, 5]; got {quoted(values)}.")
     return list(dict.fromkeys(items(values, name, most))) if _is_list(values) else [values]
 
 

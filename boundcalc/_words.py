@@ -1,7 +1,6 @@
 """Small pieces of English that messages share."""
 
 import difflib
-import re
 from collections.abc import Iterable
 
 
@@ -29,8 +28,3 @@ def clipped(text: str, width: int = 80) -> str:
     line = " ".join(text[: 4 * width].split())
     line = "".join(character if character.isprintable() else "?" for character in line)
     return line if len(line) <= width else line[: width - 3] + "..."
-
-
-def markdown_text(text: str) -> str:
-    """Text that Markdown shows as it stands."""
-    return re.sub(r"([\\`*_\[\]<>|$&~#])", r"\\\1", " ".join(text.split()))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from functools import lru_cache
 from itertools import cycle
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from boundcalc._api.names import names_of
 from boundcalc._formula.reading import (
@@ -42,7 +42,7 @@ def catalog_or_default(catalog: Catalog | None) -> Catalog:
     return CATALOG
 
 
-def named_result(target: Target, catalog: Catalog | None = None) -> Statement | None:
+def named_result(target: object, catalog: Catalog | None = None) -> Statement | None:
     """The statement that the target is or names, or None if the target is a formula."""
     if isinstance(target, Statement):
         return target
@@ -133,8 +133,8 @@ def _in_family(statement: Statement, family: Family | None) -> Statement:
 
 
 def joined(
-    values: Mapping[str, FormulaLike] | None, keywords: Mapping[str, FormulaLike], let: Let = ()
-) -> Mapping[str, FormulaLike]:
+    values: Mapping[str, Any] | None, keywords: Mapping[str, Any], let: Let = ()
+) -> Mapping[str, Any]:
     """Values come as keywords, or in a mapping where a name such as lambda cannot be one."""
     if let:
         return {name: read(value, let=let) for name, value in joined(values, keywords).items()}

@@ -70,7 +70,7 @@ def read_together(
     return [ready[at] if at in ready else next(texts) for at in range(len(sources))]
 
 
-def assumed(source: FormulaLike) -> tuple[list[Formula], list[str]]:
+def assumed(source: object) -> tuple[list[Formula], list[str]]:
     """What a SymPy expression's symbols assume: conditions on signs, and which are whole."""
     if not hasattr(source, "free_symbols"):
         return [], []

@@ -24,7 +24,7 @@ def empty_folder(tmp_path, monkeypatch):
     [
         (f"solve {COR13} --n 10", "as n=10"),
         ("eval x --eps=0.1", "as eps=0.1"),
-        (f"solve {COR13} n=10 --where 'n > 0'", "See boundcalc solve --help"),
+        (f"solve {COR13} n=10 --sort up", "See boundcalc solve --help"),
         (f"solve {COR13} --famly finite", "Did you mean --family?"),
         (f"solve thm2 --for n family=finite {FINITE}", "Write --family finite"),
         (f"plan family=finite n=2 {FINITE}", "Write --family finite"),
@@ -46,7 +46,7 @@ def empty_folder(tmp_path, monkeypatch):
         ("sim surface --points a.csv", "Did you mean --csv?"),
         ("sim surface -o a.png", ".json, .csv, .tex or .md"),
         ("derive thm4 --format latex", "Did you mean --latex?"),
-        ("derive thm4 -o a.pdf", ".txt, .json or .tex"),
+        ("derive thm4 -o a.pdf", ".txt, .json, .tex or .md"),
         ("audit thm3 -o a.md", ".txt, .json or .tex"),
         ("eval 1 -o a.tex", ".txt or .json"),
         (f"plan --family finite n=2 {FINITE} -o a.csv", "--frontier"),
