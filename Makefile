@@ -15,7 +15,7 @@ COUNT ?= 100000
 SEED ?= 0
 JOBS ?= 2
 differential: .venv/installed-dev
-	$(BIN)/python -m tests.differential --count $(COUNT) --seed $(SEED) --jobs $(JOBS)
+	PYTHONPATH=tests $(BIN)/python -m differential --count $(COUNT) --seed $(SEED) --jobs $(JOBS)
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

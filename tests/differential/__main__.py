@@ -1,4 +1,4 @@
-"""The long run: python -m tests.differential --count 100000 --seed 0 --jobs 2.
+"""The long run: make differential COUNT=100000 SEED=0 JOBS=2.
 
 A case depends on its seed alone, so a run that was stopped goes on from the last seed it printed.
 """
@@ -16,8 +16,8 @@ BATCH = 1000
 
 
 def timed(seed):
-    start = time.perf_counter()
-    return run_case(seed), time.perf_counter() - start
+    start = time.process_time()
+    return run_case(seed), time.process_time() - start
 
 
 def report(counts, seconds):

@@ -12,8 +12,19 @@ import mpmath
 import boundcalc as bc
 from boundcalc import errors
 
-from .formulas import NUMBERS, containing, formula, from_sympy, latex, names_in, plain, to_sympy
-from .oracle import Doubt, Undefined, holds, is_exact, real, trust, value
+from .formulas import (
+    NUMBERS,
+    binder,
+    containing,
+    formula,
+    from_sympy,
+    latex,
+    names_in,
+    plain,
+    to_sympy,
+)
+from .limits import ends, holds
+from .oracle import Doubt, Undefined, is_exact, real, trust, value
 
 # A disagreement counts only if it persists at each of these numbers of digits.
 PRECISIONS = [60, 400, 2500]
@@ -102,6 +113,30 @@ def ask_eval(case):
     return lambda: judge_value(tree, at, shown, digits, upwards)
 
 
+def ask_binder(case):
+    digits = case.rng.choice([4, 12, 20])
+    given, tree = case.enter(binder(case.rng, ["a"]))
+    at = case.values(names_in(tree), VALUES)
+    try:
+        shown = bc.evaluate(given, at, digits=digits).to_json()["value"]
+    except errors.UndefinedError:
+        shown = None
+
+    def judge():
+        try:
+            low, high = ends(tree, at)
+        except Undefined:
+            return expect(shown is None, f"gave {shown} where there is no value")
+        message = f"gave {shown} for {mpmath.nstr(low, 22)} to {mpmath.nstr(high, 22)}"
+        if shown is not None:
+            slack = abs(mpmath.mpf(shown)) * 5.001 * mpmath.mpf(10) ** -digits
+            expect(low - slack <= mpmath.mpf(shown) <= high + slack, message)
+        trust(high - low <= 1e-2 * abs(high) + 1e-15)
+        return expect(shown is not None, message)
+
+    return judge
+
+
 def probes(rng, whole, marks):
     """Points of every size, and some close to each mark."""
     points = {Fraction(rng.randint(1, 400), 40) for _ in range(4)}
@@ -122,8 +157,8 @@ def judge_solution(tree, name, at, data, seed):
     spans = (
         [(certificate["holds_from"], certificate["holds_to"])] if certificate else data["ranges"]
     )
-    ranges = [[end and figure(end) for end in ends] for ends in spans]
-    marks = [end for ends in ranges for end in ends if end]
+    ranges = [[end and figure(end) for end in span] for span in spans]
+    marks = [end for span in ranges for end in span if end]
     trust(is_exact(*marks))
     # Outside the ranges it must fail, except that a certificate is silent on smaller values.
     silent_below = (ranges[0][0] or 0) if certificate else 0
@@ -148,6 +183,16 @@ def ask_solve(case):
     at = case.values(names_in(tree) - {name}, NUMBERS)
     data = bc.solve(given, name, at, timeout=SECONDS).to_json()
     return lambda: judge_solution(tree, name, at, data, case.asked)
+
+
+def ask_solve_binder(case):
+    """The unknown is the upper end, or is in the body."""
+    side = None
+    while "m" not in names_in(side):
+        side = binder(case.rng, *case.rng.choice([([], "m"), (["m"],)]))
+    given, tree = case.enter((case.rng.choice(ORDERS), side, case.rng.choice(NUMBERS)))
+    data = bc.solve(given, "m", timeout=SECONDS).to_json()
+    return lambda: judge_solution(tree, "m", {}, data, case.asked)
 
 
 def ask_table(case):
@@ -292,9 +337,19 @@ def ask_tighten(case):
 
 
 def ask_check(case):
-    given, tree = case.enter(case.relation("x", [], 2))
-    where, points = interval(case)
-    verdict = bc.check(given, where=[where], timeout=SECONDS)
+    return checked(case, case.relation("x", [], 2), *interval(case))
+
+
+def ask_check_binder(case):
+    side, bound = binder(case.rng, ["x"], "x"), formula(case.rng, ["x"], 1, 0)
+    case.asked += "for whole x >= 4 "
+    claim, points = (case.rng.choice(ORDERS), side, bound), [*map(Fraction, (4, 5, 9, 60, 10**99))]
+    return checked(case, claim, "x >= 4", points, integers=["x"])
+
+
+def checked(case, claim, where, points, integers=()):
+    given, tree = case.enter(claim)
+    verdict = bc.check(given, where=[where], integers=integers, timeout=SECONDS)
     if verdict.verdict == "unknown":
         raise errors.UndecidedError("unknown")
     if verdict.verdict == "proved":
@@ -304,12 +359,15 @@ def ask_check(case):
 
 # Each kind's share of 200 seeds in a row. The dear kinds are the rarer.
 KINDS = {
-    "eval": (ask_eval, 108),
-    "solve": (ask_solve, 44),
+    "eval": (ask_eval, 114),
+    "binder": (ask_binder, 6),
+    "solve": (ask_solve, 30),
+    "solve sum": (ask_solve_binder, 1),
     "table": (ask_table, 20),
     "symbolic": (ask_symbolic, 16),
     "simplify": (ask_simplify, 6),
     "check": (ask_check, 4),
+    "check sum": (ask_check_binder, 1),
     "tighten": (ask_tighten, 2),
 }
 _CYCLE = [kind for kind, (_, share) in KINDS.items() for _ in range(share)]

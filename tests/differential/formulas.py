@@ -4,13 +4,17 @@ from fractions import Fraction
 
 import sympy
 
+from .oracle import BINDERS, INFINITIES
+
 NUMBERS = [Fraction(whole) for whole in (1, 1, 2, 2, 2, 3, 3, 4, 5, 8, 10, 16, 100)]
 NUMBERS += map(Fraction, ["1/2", "1/2", "1/3", "3/2", "1/10", "1/20", "1/1000"])
 EXPONENTS = [*map(Fraction, [2, 2, 2, 3, 4, -1, -2, "1/2", "1/3", "3/2", "-1/2", 0])]
 COMMON = ["log", "log", "log", "sqrt", "sqrt", "exp", "neg", "abs", "max", "min", "log2"]
 RARE = ["cosh", "sinh", "tanh", "erf", "erfc", "floor", "ceil", "factorial", "lambertw"]
-RARE += ["binomial", "kl"]
-BINARY = {"max", "min", "binomial", "kl"}
+RARE += ["binomial", "kl", "sin", "cos", "tan", "asin", "acos", "atan", "Phi", "Phi_inv"]
+RARE += ["erfinv", "gamma_fn", "kl_inv"]
+BINARY = {"max", "min", "binomial", "kl", "kl_inv"}
+OF_CHANCES = {"kl", "kl_inv", "asin", "acos", "Phi_inv", "erfinv"}
 INVERSES = [
     ("log", lambda _: "e"),
     ("log", lambda u: ("exp", u)),
@@ -48,12 +52,37 @@ def formula(rng, names, depth, rare=0.15, earlier=None):
         return ("^", rng.choice([part(), "e", Fraction(2)]), formula(rng, names, 0))
     name = rng.choice(RARE if rng.random() < rare else COMMON)
     operands = [part() for _ in range(2 if name in BINARY else 1)]
-    if name == "kl":
+    if name in OF_CHANCES and rng.random() < 0.8:
         operands = [("/", Fraction(1), ("+", Fraction(1), it)) for it in operands]
     return (name, *operands)
 
 
+def binder(rng, names, top=None):
+    """Mostly one that has a value. `top` is its upper end, or else one of `names` may be."""
+    kind = rng.choice(["sum", "sum", "integral", "integral", "product", "inf", "sup"])
+    index = "i" if kind in ("sum", "product") else "t"
+    body = containing(rng, index, names, rng.choice([1, 1, 2]), 0.25)
+    low = Fraction(rng.choice([0, 1, 1, 1, 2, 3]))
+    high = top or rng.choice(["oo", "oo", low + 1, low + 4, low + 30])
+    if index == "i" and high != "oo":
+        return (kind, body, index, low, top or low + rng.choice([-1, 0, 5, 40, 1200]))
+    if kind in ("inf", "sup"):
+        wall = rng.choice([("^", index, Fraction(2)), ("+", index, ("/", _ONE, index))])
+        body = rng.choice([body, ("+" if kind == "inf" else "-", body, wall)])
+    elif high == "oo":
+        dampers = [("^", Fraction(2), index), ("exp", ("^", index, Fraction(2)))]
+        dampers += [("^", ("+", _ONE, index), Fraction(p)) for p in (1, "3/2", 2, 4)]
+        if kind == "sum":
+            dampers += [("factorial", index), ("*", ("^", -_ONE, index), ("^", index, Fraction(2)))]
+        body = ("/", body, rng.choice(dampers))
+        body = ("+", _ONE, body) if kind == "product" else body
+    is_two_sided = index == "t" and rng.random() < 0.15
+    return (kind, body, index, ("-oo" if high == "oo" else -_ONE) if is_two_sided else low, high)
+
+
 def names_in(formula):
+    if isinstance(formula, tuple) and formula[0] in BINDERS:
+        return names_in(("+", *formula[1:])) - {formula[2], *INFINITIES}
     if isinstance(formula, tuple):
         return set().union(*map(names_in, formula[1:]))
     return {formula} - {"e", "pi"} if isinstance(formula, str) else set()
@@ -108,8 +137,21 @@ _TEMPLATES = {
     "min": r"\min\left(#, #\right)",
     "factorial": r"\left(#\right)!",
     "binomial": r"\binom{#}{#}",
-    **{name: rf"\{name}(#)" for name in ("exp", "cosh", "sinh", "tanh")},
+    **{name: rf"\{name}(#)" for name in ("exp", "cosh", "sinh", "tanh", "sin", "cos", "tan")},
+    **{f"a{name}": rf"\arc{name}(#)" for name in ("sin", "cos", "tan")},
+    "Phi": r"\Phi(#)",
+    "Phi_inv": r"\Phi^{-1}(#)",
+    "gamma_fn": r"\Gamma(#)",
+    "kl_inv": r"\mathrm{kl}^{-1}(#, #)",
 }
+_BINDER_TEMPLATES = {
+    "sum": r"\sum_{{{1}={2}}}^{{{3}}} {0}",
+    "product": r"\prod_{{{1}={2}}}^{{{3}}} {0}",
+    "integral": r"\int_{{{2}}}^{{{3}}} {0} \,d{1}",
+    "inf": r"\inf_{{{1} \in ({2}, {3})}} {0}",
+    "sup": r"\sup_{{{1} \in ({2}, {3})}} {0}",
+}
+_SYMBOLS = {"pi": r"\pi ", "eps": r"\varepsilon ", "oo": r"\infty", "-oo": r"-\infty"}
 
 
 def latex(formula, least=0):
@@ -119,10 +161,12 @@ def latex(formula, least=0):
     if isinstance(formula, Fraction) and _rank(formula) == 2:
         return rf"\tfrac{{{formula.numerator}}}{{{formula.denominator}}}"
     if not isinstance(formula, tuple):
-        return {"pi": r"\pi ", "eps": r"\varepsilon "}.get(formula) or plain(formula)
+        return _SYMBOLS.get(formula) or plain(formula)
     head, *parts = formula
     if head in _SIGNS:
         return f"{latex(parts[0])} {_SIGNS[head]} {latex(parts[1])}"
+    if head in BINDERS:
+        return _BINDER_TEMPLATES[head].format(latex(parts[0], 2), *map(latex, parts[1:]))
     if head == "neg":
         return f"-{latex(parts[0], 2)}"
     if head in "+-":
@@ -156,8 +200,14 @@ _CLASSES = {
     "and": sympy.And,
     "or": sympy.Or,
     **{name: getattr(sympy, name) for name in ("log", "exp", "cosh", "sinh", "tanh", "floor")},
-    **{name: getattr(sympy, name) for name in ("erf", "erfc", "factorial", "binomial")},
+    **{name: getattr(sympy, name) for name in ("erf", "erfc", "factorial", "binomial", "erfinv")},
+    **{name: getattr(sympy, name) for name in ("sin", "cos", "tan", "asin", "acos", "atan")},
+    "gamma_fn": sympy.gamma,
+    "sum": sympy.Sum,
+    "product": sympy.Product,
+    "integral": sympy.Integral,
 }
+_CONSTANTS = {"e": sympy.E, "pi": sympy.pi, "oo": sympy.oo, "-oo": -sympy.oo}
 _HEADS = {kind: head for head, kind in _CLASSES.items()}
 _ONE = Fraction(1)
 
@@ -174,6 +224,8 @@ def _in_sympys_terms(head, a, b=None):
             return ("^", a, _ONE / 2)
         case "log2":
             return ("/", ("log", a), ("log", 2 * _ONE))
+    if head != "kl":
+        raise KeyError(head)
     ones = [("-", _ONE, it) for it in (a, b)]
     return ("+", *(("*", p, ("log", ("/", p, q))) for p, q in [(a, b), ones]))
 
@@ -183,11 +235,13 @@ def to_sympy(formula, evaluate):
     if isinstance(formula, Fraction):
         return sympy.Rational(formula)
     if isinstance(formula, str):
-        return {"e": sympy.E, "pi": sympy.pi}.get(formula) or sympy.Symbol(formula)
+        return _CONSTANTS.get(formula) or sympy.Symbol(formula)
     head, *parts = formula
     if head not in _CLASSES:
         return to_sympy(_in_sympys_terms(head, *parts), evaluate)
     operands = [to_sympy(part, evaluate) for part in parts]
+    if head in BINDERS:
+        return _CLASSES[head](operands[0], tuple(operands[1:]))
     return _CLASSES[head](*operands, evaluate=evaluate and head in ("+", "*", "^", "exp", "log"))
 
 
@@ -198,8 +252,12 @@ def from_sympy(expression):
     if expression.is_Symbol:
         return expression.name
     if not expression.args:
-        return {sympy.E: "e", sympy.pi: "pi"}[expression]
-    head, (result, *others) = _HEADS[expression.func], map(from_sympy, expression.args)
+        return {theirs: name for name, theirs in _CONSTANTS.items()}[expression]
+    if _HEADS.get(expression.func) in BINDERS:
+        body, limits = expression.args
+        return (_HEADS[expression.func], *map(from_sympy, [body, *limits]))
+    head, (result, *others) = _HEADS.get(expression.func), map(from_sympy, expression.args)
+    head = head or {name: name for name in RARE}[expression.func.__name__]
     if head not in "+*":
         return (head, result, *others)
     for other in others:

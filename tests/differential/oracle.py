@@ -1,6 +1,7 @@
 """The meaning of a formula, in fractions and mpmath. Written from the manual, without boundcalc.
 
-A formula is a Fraction, a name, or a tuple of an operation and its operands.
+A formula is a Fraction, a name, or a tuple of an operation and its operands. Those of a binder are
+its body, its index and its two ends.
 """
 
 import math
@@ -12,6 +13,8 @@ from mpmath import mp, mpf
 
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 RELATIONS |= {"==": operator.eq, "!=": operator.ne}
+BINDERS = ("sum", "product", "integral", "inf", "sup")
+INFINITIES = {"oo": mpmath.inf, "-oo": -mpmath.inf}
 
 
 class Undefined(Exception):
@@ -138,6 +141,49 @@ def lambertw(x, branch=0):
     return x and mpmath.lambertw(real(x), int(branch)).real
 
 
+def kl_inv(q, budget):
+    one = Fraction(1)
+    need(q >= 0 and sub(one, q) >= 0 and budget >= 0)
+    if q == 1 or budget == 0:
+        return q
+    trust(1e-15 < real(budget) < 40 * real(1 - q))
+    q, low, high = real(q), real(q), mpf(1)
+    for _ in range(min(mp.prec, 1400) - 8):
+        p = (low + high) / 2
+        spent = (q and q * mpmath.log(q / p)) + (1 - q) * mpmath.log((1 - q) / (1 - p))
+        low, high = (p, high) if spent <= real(budget) else (low, p)
+    return low
+
+
+def circular(function, at_zero):
+    def apply(x):
+        result = smooth(function, at_zero)(x)
+        trust(x == 0 or abs(x) < 1 or abs(result) > mpmath.ldexp(1, -mp.prec // 4))
+        return result
+
+    return apply
+
+
+def on_unit_interval(function, exact, is_closed):
+    """An inverse function on [-1, 1], which is 0 at `exact`."""
+
+    def apply(x):
+        room = sub(Fraction(1), abs(x))
+        need(room > 0 or (is_closed and room == 0))
+        return Fraction(0) if is_exact(x) and x == exact else function(real(x))
+
+    return apply
+
+
+sin, cos = circular(mpmath.sin, 0), circular(mpmath.cos, 1)
+erfinv = on_unit_interval(mpmath.erfinv, 0, is_closed=False)
+
+
+def gamma(x):
+    need(x > 0)
+    return div(factorial(x), x)
+
+
 def extreme(sign):
     def apply(best, *others):
         for other in others:
@@ -172,7 +218,30 @@ OPERATIONS = {
     "binomial": binomial,
     "kl": kl,
     "lambertw": lambertw,
+    "sin": sin,
+    "cos": cos,
+    "tan": lambda x: div(sin(x), cos(x)),
+    "asin": on_unit_interval(mpmath.asin, 0, is_closed=True),
+    "acos": on_unit_interval(mpmath.acos, 1, is_closed=True),
+    "atan": smooth(mpmath.atan, 0, math.inf),
+    "Phi": smooth(mpmath.ncdf, Fraction(1, 2), 1e6),
+    "Phi_inv": lambda p: mul(mpmath.sqrt(2), erfinv(sub(2 * p, Fraction(1)))),
+    "erfinv": erfinv,
+    "gamma_fn": gamma,
+    "kl_inv": kl_inv,
 }
+
+
+def finite(kind, body, index, low, high, at):
+    """A sum or a product, term by term."""
+    low, high = value(low, at), value(high, at)
+    trust(is_whole(low) and is_whole(high) and high - low < 1500)
+    total = Fraction(kind == "product")
+    for i in range(int(low), int(high) + 1):
+        total = (add if kind == "sum" else mul)(total, value(body, {**at, index: Fraction(i)}))
+        if is_exact(total) and (total.numerator * total.denominator).bit_length() > 20_000:
+            total = real(total)
+    return total
 
 
 def value(formula, at):
@@ -181,6 +250,8 @@ def value(formula, at):
     if isinstance(formula, str):
         return at[formula] if formula in at else +{"e": mp.e, "pi": mp.pi}[formula]
     operation, *operands = formula
+    if operation in ("sum", "product"):
+        return finite(*formula, at)
     result = OPERATIONS[operation](*(value(operand, at) for operand in operands))
     trust(is_exact(result) or abs(mpmath.mag(result)) < 10**12)
     return result

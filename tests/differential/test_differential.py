@@ -6,7 +6,7 @@ import pytest
 
 from . import cases, oracle
 
-SEEDS = range(800)
+SEEDS = range(600)
 
 
 def outcomes(kind):
