@@ -128,11 +128,12 @@ class Symmetry(Rule):
     def apply(self, work: Work) -> None:
         insist(len(set(self.names)) == len(self.names) > 1)
         insist(len({name in work.known.whole for name in self.names}) == 1)
+        kept = context(work.known.facts, work.known.whole)  # which may say less than was given
         for cycle in [self.names] if self.only_rotations else [self.names, self.names[:2]]:
             insist(permuted(work.fact, cycle).term - work.term is ZERO)
             work.require_values(work.term)
             for image in (permuted(fact, cycle) for fact in work.known.facts):
-                work.require(*needs(image.term), image)
+                work.require(*needs(image.term), image, known=kept)
         terms = list(map(variable, self.names))
         pairs = [(x, terms[-1]) for x in terms[:-1]] if self.only_rotations else pairwise(terms)
         work.prove("goal", work.fact, work.known.plus(*(Fact(a - b) for a, b in pairs)))

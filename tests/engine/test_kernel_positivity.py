@@ -11,8 +11,9 @@ import sympy
 from flint import fmpq
 from kernel_help import goal_of, term_of
 
-from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.atoms import Fact, magnitude
 from boundcalc._kernel.cones import Cones, Cut, Mean, Share, Span
+from boundcalc._kernel.context import Goal, context
 from boundcalc._kernel.polynomials import Elimination, Junction, Ring, Sign
 from boundcalc._kernel.positivity import Combination, Part, PowerMean, Rescale, Symmetry, squares_in
 from boundcalc._kernel.rules import Step, Work
@@ -97,6 +98,12 @@ def test_symmetry_needs_the_goal_the_hypotheses_and_the_whole_numbers():
     rejected(swap, "x*y >= 1", "x + 2*y >= 5")
     rejected(swap, "x*y >= 1", "x + y >= 5", whole=["x"])
     rejected(Symmetry(("x", "x"), False), "x*y >= 1")
+
+
+def test_symmetry_is_of_all_the_hypotheses_and_not_only_of_those_kept():
+    known = context([Fact(x - magnitude(x)), Fact(z)])  # x >= 0 is known, and is no longer listed
+    with pytest.raises(Unworkable):
+        Step(Symmetry(("x", "y", "z"), True)).premises(Goal(known, Fact(x + y + z)))
 
 
 def test_rotations_do_not_give_a_full_order():
