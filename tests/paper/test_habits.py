@@ -2,6 +2,7 @@
 
 import pytest
 
+from boundcalc._formula.text import to_text
 from boundcalc._paper.judging import steps_of
 from boundcalc._paper.source import read_manuscript
 
@@ -90,3 +91,87 @@ def test_a_sign_with_a_name_is_another_order(steps):
 def test_a_tag_gives_the_reason_for_its_own_row(steps):
     found = steps(r"\begin{align} a &\le b \\ &\le c \tag{by Lemma 2} \\ &\le d \end{align}")
     assert [bool(step.question.cited) for step in found] == [False, True, False]
+
+
+STEP = r"\[ a + \eta^2 \le a + \eta \label{step} \]"
+THEOREM = r"\begin{theorem}\label{main} Let $\eta \le 1$. \end{theorem}"
+OTHER = r"\begin{lemma} It converges. \end{lemma}"
+
+# The step is put for the @, or else at the end.
+SAYS_SO = rf"""
+Suppose that $\eta$ is at most $1$.
+The rates $\eta$ and $\gamma$ lie in $[0, 1]$.
+@. Indeed, $\eta \le 1$.
+@. This is because $\eta \le 1$.
+@. Inequality~\eqref{{step}} holds since $\eta \le 1$.
+\begin{{assumption}} $\eta \le 1$. \end{{assumption}} \section{{Analysis}}
+{THEOREM} {OTHER} \section{{Proof of Theorem~\ref{{main}}}}
+{THEOREM} {OTHER} \textbf{{Proof of Theorem~\ref{{main}}.}}
+{THEOREM} {{\bf Proof:}}
+{THEOREM} \begin{{lem}} In the setting of Theorem~\ref{{main}}. \end{{lem}} \begin{{proof}}
+\begin{{thm}} Assume: \begin{{itemize}} \item $\eta \le 1$. \end{{itemize}} \end{{thm}} \proof
+"""
+DOES_NOT = rf"""
+The mean of $\eta$ is at most $1$.
+The chance that $\eta$ is at most $1$ is small.
+Suppose that $\eta$ is at most $1$ plus the noise.
+The case $\eta \le 1$ is trivial.
+Suppose that $\eta \le 1$ does not hold.
+\textbf{{Case 1:}} $\eta \le 1$. Easy. \par \textbf{{Case 2:}} all else.
+{THEOREM} {{\bf Proof:}} Easy. \qed
+\begin{{thm}} Then: \begin{{itemize}} \item $\eta \le 1$. \end{{itemize}} \end{{thm}} \proof
+"""
+
+
+def facts(step):
+    return {to_text(fact.formula) for fact in step.question.facts}
+
+
+@pytest.mark.parametrize(
+    ("text", "is_said"),
+    [(text, group is SAYS_SO) for group in (SAYS_SO, DOES_NOT) for text in group[1:].splitlines()],
+)
+def test_a_hypothesis_in_words_or_far_away(steps, text, is_said):
+    found = steps(text.replace("@", STEP) if "@" in text else f"{text} We get {STEP}")
+    (step,) = (step for step in found if not step.link.is_inline)
+    assert (r"\eta <= 1" in facts(step)) == is_said
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("For positive $u$ and $x$", {"x > 0"}),
+        ("Let $x$ be a non-negative real number.", {"x >= 0"}),
+        ("Let $x$ be positive definite.", set()),
+        ("Setting $x$ to $2n$ gives", {"x = 2*n"}),
+        (r"With $x \gets 2n$ we get", {"x = 2*n"}),
+        (r"With $x \gets 2x$ we get", set()),
+    ],
+)
+def test_signs_and_choices_in_words(steps, text, said):
+    assert facts(steps(rf"{text} \[ x \le x^2 \]")[-1]) == said
+
+
+@pytest.mark.parametrize("text", [r"$f \colon X \to [0, 1]$", r"$f \in [0, 1]^d$"])
+def test_a_range_holds_of_each_value(steps, text):
+    step = steps(rf"Let {text}. Then \[ f(i)^2 \le f(i) \]")[-1]
+    value = step.question.claim.rhs
+    assert {fact.formula for fact in step.question.facts} == {value >= 0, value <= 1}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The constant $C$ may change from line to line. \[ S \le Cn + Cn \le Cn \]",
+        r"Ignoring constants, \[ R \le 2\sqrt T = \sqrt T \]",
+        r"Then \[ k = n + 1 \le n, \] a contradiction.",
+        r"Let $P$ be a projection. Then \[ Q = P - P^2 = 0 \]",
+        r"\begin{align} f &= x + 1 && \text{if } x > 0 \\ &= x && \text{otherwise} \end{align}",
+    ],
+)
+def test_a_step_that_is_not_meant_as_it_stands_is_hedged(steps, text):
+    assert steps(text)[-1].question.hedge
+
+
+def test_a_plain_step_is_not_hedged(steps):
+    assert not steps(r"Let $C$ be a constant. Then \[ S \le Cn + Cn \le Cn \]")[-1].question.hedge

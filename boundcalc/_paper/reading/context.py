@@ -12,9 +12,10 @@ from boundcalc._paper.reading.formulas import ReadChain, Reading
 from boundcalc._paper.reading.outline import Block, Outline, Passage, references
 from boundcalc._paper.reading.symbols import DEFINES
 
-_MOST_IN_FORCE = 80
+_MOST_IN_FORCE, _MOST_ASSUMED = 80, 20
 _PARAGRAPHS_OF_A_FACT = 8
 _NEAR_FORMULAS = 8
+_INDICES = frozenset("ijt")
 _MOST_ELSEWHERE, _MOST_ABOUT_ONE = 6, 60
 
 
@@ -34,6 +35,7 @@ class Context:
         self._live: list[_Entry] = []
         self._cases: dict[Block, list[int]] = defaultdict(list)
         self._at_statement: dict[Block, list[_Entry]] = {}
+        self._assumed: dict[int, list[Fact]] = defaultdict(list)
         self._held: dict[Block | Passage, list[Reading]] = defaultdict(list)
         self._about: dict[Formula, list[tuple[Fact, frozenset[Formula], bool]]] = defaultdict(list)
         self._uses: Counter[tuple[int, str]] = Counter()
@@ -46,7 +48,7 @@ class Context:
             self._generalise(at)
             for fact, _ in reading.facts:
                 is_sign = fact.formula.rhs == tree.ZERO and fact.formula.op[0] == ">"
-                if (fact.origin == "text" or fact.subject) and not is_sign:
+                if (fact.origin == "text" or fact.subject) and not (is_sign or fact.is_entrywise):
                     own = things.leaves(fact.formula)
                     for leaf in own[: 1 if own[3:] else 3]:
                         self._about[leaf].append((fact, frozenset(own), fact.subject == leaf))
@@ -92,7 +94,10 @@ class Context:
         blocks = set(passage.block.lineage())
         self._live = [entry for entry in self._live[-_MOST_IN_FORCE:] if entry.block in blocks]
         cases = self._cases[passage.block]
-        if passage.sentence not in cases and prose.opens_case(passage.lead):
+        at = self._places[passage]
+        first = self.readings[at - 1].passage.sentence + 1 if at else 0
+        unseen = self.outline.sentences[max(first, passage.sentence - 3) : passage.sentence]
+        if passage.sentence not in cases and any(map(prose.opens_case, [*unseen, passage.lead])):
             if cases:
                 self._live = [e for e in self._live if e.passage.sentence < cases[-1]]
             cases.append(passage.sentence)
@@ -137,6 +142,9 @@ class Context:
                 or entry.fact.subject != fact.subject
             ]
         self._live.append(_Entry(fact, block, passage, is_given))
+        holder = passage.block.inside("definition")
+        if holder and holder.title.startswith("Ass") and read.mood != "case":
+            self._assumed[passage.chapter].append(fact)
 
     def in_force(self, reading: Reading) -> list[Fact]:
         """Nearest first."""
@@ -168,7 +176,19 @@ class Context:
             is_near = place - self._places[earlier] <= _NEAR_FORMULAS
             is_near |= earlier.is_display and distance <= 1 and len(facts) < 12
             facts.append(fact.near if is_near else fact)
-        return facts
+        facts += self._borrowed(statement) if statement else []
+        return facts + self._assumed[passage.chapter][: -_MOST_ASSUMED - 1 : -1]
+
+    def _borrowed(self, statement: Block) -> Iterator[Fact]:
+        """As in "under the assumptions of Theorem 1"."""
+        for label in statement.borrows:
+            if isinstance(other := self.outline.labelled.get(label), Block):
+                entries = self._at_statement.get(other, [])
+                yield from (entry.fact for entry in entries if other in entry.block.lineage())
+                if other.kind == "definition":
+                    yield from (
+                        fact for held in self._held.get(other, []) for fact, _ in held.facts
+                    )
 
     def proved_by(self, proof: Block | None) -> Block | None:
         proves = proof.proves if proof else None
@@ -186,7 +206,7 @@ class Context:
             if prose.explains(" $ ".join(rest[:count]))
         ]
         words = " $ ".join(rest) if rest and prose.explains(rest[0]) else ""
-        for sentence in range(passage.sentence + 1, min(passage.sentence + 4, len(sentences))):
+        for sentence in range(passage.sentence + 1, min(passage.sentence + 9, len(sentences))):
             if not sentences[sentence].strip():
                 continue
             if not passage.is_display or not prose.is_about_steps(sentences[sentence]):
@@ -235,6 +255,13 @@ class Context:
         at = self._places[reading.passage]
         near = self.readings[max(at - _NEAR_FORMULAS, 0) : at + 4]
         return {letter for other in near if other is not reading for letter in other.unread}
+
+    def kinds(self, reading: Reading) -> Iterator[tuple[str, str]]:
+        """The letters that the text nearby calls even, orthogonal or the like."""
+        at = self._places[reading.passage]
+        for other in self.readings[max(at - _NEAR_FORMULAS, 0) : at + 3]:
+            if other.kind and other.passage.section == reading.passage.section:
+                yield from ((letter, other.kind) for letter in sorted(other.letters - _INDICES))
 
     def strays(self, reading: Reading) -> frozenset[str]:
         """The letters that no other formula of the section holds."""

@@ -32,6 +32,8 @@ class Fact:
     is_sure: bool = True
     """If not, it holds only on some event."""
     is_near: bool = False
+    is_entrywise: bool = False
+    """It is about each entry or value of the name on its left."""
     restricted: frozenset[tuple[Formula, Formula | None]] = frozenset()
     """The letters for only some values of which it is stated, each with its set if it has one."""
 
@@ -113,7 +115,7 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
     by_stem = defaultdict(list)
     for thing in inner:
         by_stem[things.stem(thing)].append(thing)
-    facts = [f for fact in facts for f in (_instances(fact, by_stem) if fact.generic else [fact])]
+    facts = [instance for fact in facts for instance in _instances(fact, by_stem)]
     chosen: dict[Formula, Fact] = {}
     for is_first in (True, False):
         met = set[Formula]()
@@ -137,8 +139,13 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
 
 
 def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fact]:
+    if fact.is_entrywise:
+        yield from _entries(fact, targets)
+        return
     yield fact
-    patterns = [fact.subject] if fact.subject else things.things(fact.formula)
+    if not fact.generic:
+        return
+    patterns = [fact.subject] if fact.subject else {*things.things(fact.formula), *leaves(fact.formula)}
     found = {}
     for pattern in patterns:
         stem = things.stem(pattern)
@@ -150,6 +157,19 @@ def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fac
                     found[things.fingerprint(instance)] = instance
     for key in sorted(found)[:_MOST_INSTANCES]:
         yield replace(fact, formula=found[key], generic=frozenset())
+
+
+def _entries(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fact]:
+    name = next(things.leaves(side)[0] for side in fact.formula.args if things.leaves(side))
+    is_family = isinstance(name, Variable) or name.args[1] in _INDEX_LETTERS
+    found = [
+        target
+        for target in targets.get(things.stem(name), ())
+        if (isinstance(target, Value) and (is_family or target.args[0] == name))
+        or (isinstance(target, Indexed) and is_family and len(target.names) > len(name.names))
+    ]
+    for entry in sorted(found, key=things.fingerprint)[:_MOST_INSTANCES]:
+        yield replace(fact, formula=_with(fact.formula, {name: entry}), is_entrywise=False)
 
 
 def _with(relation: Relation, values: Mapping[Formula, Formula]) -> Relation:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
@@ -12,22 +13,26 @@ from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tex_vocabulary import TEXT_FONTS
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.reading import prose, things
-from boundcalc._paper.reading.chains import Chain, chains_of
+from boundcalc._paper.reading.chains import Chain, chains_of, units_of
 from boundcalc._paper.reading.facts import Fact, membership, parameters
 from boundcalc._paper.reading.outline import Outline, Passage
 from boundcalc._paper.reading.prose import Mood
 from boundcalc._paper.reading.roles import Role, Roles, Use, noun_before, uses_in
 from boundcalc._paper.reading.sides import SideReader
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS, symbols_of
+from boundcalc._paper.reading.worded import Wording
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
 MAX_FORMULA = 20_000
 """A formula of more characters is not read."""
 
+_MOST_DESCRIBED = 4
+_ASSIGNS = (r"\gets", r"\leftarrow", r"\equiv")
 _MATHS = re.compile(r"\$([^$]+)\$")
 _MAY_RELATE = re.compile(
-    r"[=<>]|\\(?:[lg]e|[lg]t|in\b|ne|sim|coloneq|triangleq|doteq|defeq|prec|succ)"
+    r"[=<>]|\\(?:[lg]e|[lg]t|in\b|ne|sim|coloneq|triangleq|doteq|defeq|prec|succ|gets|leftarrow|equiv)"
+    r"|\\(?:to|rightarrow)\b"
 )
 _SCALAR_SIGNS = ("<=", ">=", "<", ">", "=", "!=")
 
@@ -72,6 +77,10 @@ class Reading:
     """The letters of which it says something that is no scalar fact."""
     letters: frozenset[str] = frozenset()
     failure: str = ""
+    is_worded: bool = False
+    """Its atoms put into symbols what the words round it say."""
+    kind: str = ""
+    """What the words call it, if that gives it laws of its own."""
 
 
 class FormulaReader:
@@ -93,9 +102,23 @@ class FormulaReader:
             chapters[passage.chapter] |= uses
         self.roles = sections
         self._last: ReadChain | None = None
-        for reading in self.readings:
+        wording = Wording(source.text, outline.passages)
+        for at, reading in enumerate(self.readings):
+            if not reading.passage.is_display and 0 < len(reading.letters) <= _MOST_DESCRIBED:
+                reading.kind = wording.kind(at)
+                if not reading.atoms and (relation := wording.relation(at)):
+                    self._put_in_symbols(reading, relation)
             if reading.atoms:
                 self._read(reading)
+
+    def _put_in_symbols(self, reading: Reading, relation: str) -> None:
+        start, end = reading.passage.start, reading.passage.end
+        if len(relation) < MAX_FORMULA:
+            with suppress(InputError):
+                source = Source.of(f"{self.source.text[start:end]} {relation}")
+                atoms = symbols_of(source, 0, len(source.text))
+                reading.atoms = [atom._replace(start=start, note=None) for atom in atoms]
+                reading.is_worded = True
 
     def _uses(self, reading: Reading) -> frozenset[Use]:
         passage = reading.passage
@@ -117,6 +140,8 @@ class FormulaReader:
         if passage.is_display and self._last and chains[0].signs and not chains[0].sides[0]:
             chains[0].sides[0] = self._last.chain.sides[-1]
         mood = prose.mood_of(passage.lead)
+        if not passage.is_display and prose.dismisses(self.outline.sentences[passage.sentence]):
+            mood = "goal"
         for at, chain in enumerate(chains):
             if not chain.signs:
                 continue
@@ -128,7 +153,7 @@ class FormulaReader:
                 own_mood = "case" if is_implied and mood != "goal" else mood
             read, reader = self._chain(reading, chain, own_mood)
             reading.chains.append(read)
-            if not chain.is_remark:
+            if not (chain.is_remark or reading.is_worded):
                 self._number(read, passage)
             facts = list(self._facts(reading, read, reader, chains[:at], chains[at + 1 :]))
             reading.facts += [(fact, read) for fact in facts]
@@ -173,9 +198,13 @@ class FormulaReader:
         ):
             return
         is_value = isinstance(read.sides[0], Variable) and chain.signs[0].kind == "="
+        is_value = is_value and len(chain.sides[1]) < 3
         if (is_list and chain.beside) or (is_value and prose.names_a_point(passage.lead)):
             return
         is_sure = not prose.is_chancy(self.outline.sentences[passage.sentence])
+        for bound in _entrywise(read, reader):
+            position = self.source.position(chain.signs[0].start)
+            yield Fact(bound, "text", position, is_sure=is_sure, is_entrywise=True)
         sharing = []
         for earlier in reversed(before):
             name = None if earlier.signs else side_of(reader, earlier.sides[0])
@@ -191,6 +220,8 @@ class FormulaReader:
             found = [relation] if relation is not None and _is_scalar(relation) else []
             if sign.kind == r"\in" and last == first + 1 and isinstance(left, Formula):
                 found = membership(reader, left, chain.sides[last])
+            if sign.kind in _ASSIGNS and count == 1:
+                found = _assigned(*read.sides)
             if not found and last == first + 1:
                 is_space = any(atom.font == "mathbb" for atom in chain.sides[last][:1])
                 is_about = isinstance(left, Formula) and len(things.leaves(left)) == 1
@@ -242,6 +273,27 @@ class FormulaReader:
                 if chain.signs:
                     read, reader = self._chain(reading, chain, "reason")
                     yield from ((start, fact) for fact in self._facts(reading, read, reader))
+
+
+def _entrywise(read: ReadChain, reader: SideReader) -> list[Relation]:
+    r"""What f : X \to [0, 1] says of each value, and x \in [0, 1]^d of each entry."""
+    subject, atoms = read.sides[0], read.chain.sides[-1]
+    kinds = [sign.kind for sign in read.chain.signs]
+    units = units_of(atoms)
+    if kinds == [r"\in"] and len(units) == 3 and units[1][0].kind == "^":
+        atoms = list(units[0])
+    elif kinds[0] not in (":", r"\colon") or kinds[1:] not in ([r"\to"], [r"\rightarrow"]):
+        return []
+    if isinstance(subject, str) or not things.is_name(subject) or not atoms:
+        return []
+    return membership(reader, things.bare(subject), atoms)
+
+
+def _assigned(name: Formula | str, value: Formula | str) -> list[Relation]:
+    """An arrow defines a name, unless it updates one."""
+    if isinstance(name, str) or isinstance(value, str) or not things.is_name(name):
+        return []
+    return [] if things.bare(name) in things.parts(value) else [tree.equal(name, value)]
 
 
 def side_of(reader: SideReader, atoms: Sequence[Atom]) -> Formula | str:

@@ -16,6 +16,9 @@ _DISPLAYS = re.compile(
 _MARK = re.compile(
     r"""\\(?P<edge>begin|end)\s*\{(?P<name>[^{}]*)\} | (?P<maths>\$\$?|\\\[|\\\()
       | \\(?P<heading>part|chapter|(?:sub)*section)(?![A-Za-z])\*?(?:\[[^\]]*\])?
+      | (?:\\(?:text(?:bf|it|sc)|emph|paragraph\*?)\s*\{|\{\\(?:bf|it|em|sc)\s*)
+        (?P<proof>Proof\b(?:[^{}$]|\{[^{}]*\}){0,80})\}
+      | \\(?P<qed>qed|QED|blacksquare)(?![A-Za-z])
       | \\(?P<command>item|par|paragraph|label|footnote|caption|todo|marginpar)(?![A-Za-z])
       | \\[\\$]""",
     re.VERBOSE,
@@ -23,7 +26,7 @@ _MARK = re.compile(
 _INSIDE = re.compile(r"\\par(?![A-Za-z])|\\.|[{}$]", re.DOTALL)
 _CLOSERS = {r"\[": r"\]", r"\(": r"\)"}
 _KINDS: dict[BlockKind, str] = {
-    "proof": r"proof|^pf|solution|demo|preuve|beweis",
+    "proof": r"proof|^pf|^prf|solution|^answer|demo|preuve|beweis",
     "definition": r"def|assum|^ass|^asm|hypoth|condition|notation|setting|algorithm|problem|conj",
     "statement": r"theo|th[e]?m|lem|prop|cor|claim|fact|observ|exer|satz|result",
     "aside": r"remark|^rem|^rmk|^ex|^note|figure|table|tabular|abstract",
@@ -36,6 +39,9 @@ _ENDS_IN_STOP = re.compile(r"(?<!right)(?<!\\)\.(?:\s|\\[,;!\\ ]|\\[a-z]+(?:\{[^
 _CAPITAL = re.compile(r"(?:\s|\\noindent|[{}])*[A-Z][a-z ]")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _REFERENCE = re.compile(r"\\(?:eq|[cC]|auto|v|name)?ref\*?\s*\{([^{}]*)\}")
+_PROOF_OF = re.compile(rf"(?i)\s*proof of [^$]*?{_REFERENCE.pattern}")
+_SUPPOSES = re.compile(r"(?i)\b(suppose|assume|let|satisf\w+|such that)\b(?!.*\b(then|one of)\b)")
+_BORROWS = re.compile(r"(?i)\b(?:assumptions?|conditions|hypotheses|setting)\b[^.]{0,120}")
 _MARKUP = re.compile(r"\\(?:label|cite[a-z]*)\s*(?:\[[^\]]*\])?\{[^{}]*\}|\\[A-Za-z]+|[{}$~\\]")
 
 
@@ -49,6 +55,8 @@ class Block:
     start: int = 0
     proves: "Block | str | None" = None
     """For a proof: its statement, or that statement's label."""
+    borrows: list[str] = field(default_factory=list)
+    """For a statement: the labels of those whose hypotheses it takes over."""
 
     def lineage(self) -> Iterator["Block"]:
         block: Block | None = self
@@ -77,6 +85,8 @@ class Passage:
     paragraph: int
     section: int
     chapter: int
+    labels: tuple[tuple[str, int], ...]
+    """Each with its offset."""
 
 
 @dataclass
@@ -103,6 +113,8 @@ class _Scanner:
         self.open: list[tuple[str, Block]] = []  # each environment, and the block around it
         self.notes: list[tuple[int, Block]] = []  # where each footnote ends, and the same
         self.last_statement: Block | None = None
+        self.run_in: Block | None = None  # a proof that opens with the word alone
+        self.supposing: set[int] = set()  # the depths of the lists whose items are hypotheses
         self.is_after_display = False
         self.paragraph = self.section = self.chapter = 0
 
@@ -139,13 +151,24 @@ class _Scanner:
             self.section += 1
             self.chapter += found["heading"] in ("part", "chapter")
             self.open, self.notes = [], []
-            self.enter(Block("section", _words(self.text[first:last]), None, at), at)
+            title = self.text[first:last]
+            self.enter(Block("section", _words(title), None, at), at)
+            if _PROOF_OF.match(title):
+                self.last_statement = None
+                self.enter(Block("proof", "", self.block, at, references(title)[0]), at)
+        elif found["proof"] or found["qed"]:
+            self.end_run_in(at)
+            if found["proof"] and self.block.kind != "proof":
+                self.run_in = self.proof(found["proof"], at)
+                self.enter(self.run_in, at)
         elif found["command"] == "label":
             first, last, at = argument_at(self.text, at, len(self.text))
             label = self.text[first:last].strip()
             self.outline.labelled[label] = self.block
             if self.block.kind in ("statement", "definition") and " " not in self.block.title:
                 self.block.title += f" {clipped(label, 40)}"
+        elif found["command"] == "item" and len(self.open) in self.supposing:
+            self.outline.sentences.append("Suppose ")
         elif found["command"] == "item":
             outer = self.block.parent if self.block.kind == "item" and self.is_item else self.block
             self.enter(Block("item", "", outer, at), at)
@@ -166,8 +189,14 @@ class _Scanner:
         return (found[1], found.end()) if found else ("", at)
 
     def begin(self, name: str, at: int) -> int:
-        self.open.append((name, self.block))
         kind = next((k for k, words in _KINDS.items() if re.search(words, name.lower())), None)
+        if kind in ("statement", "definition"):
+            self.end_run_in(at)
+        self.open.append((name, self.block))
+        self.supposing.discard(len(self.open))
+        lead = "".join(self.outline.sentences[-2:])[-300:]
+        if self.block.kind == "statement" and _SUPPOSES.search(lead.replace("\n", " ")):
+            self.supposing.add(len(self.open))
         if kind:
             option, at = self.option(at)
             title = name.rstrip("*").capitalize()
@@ -178,12 +207,21 @@ class _Scanner:
             if kind == "proof":
                 opening = option or self.text[at : at + 80].partition("}")[0] + "}"
                 is_named = option or re.match(r"\s*[{(]?(of|Proof)", opening)
-                named = references(opening) if is_named else []
-                block.proves = named[0] if named else self.last_statement
-                proved = self.outline.labelled.get(named[0]) if named else self.last_statement
-                block.title = f"Proof of {proved.title}" if isinstance(proved, Block) else "Proof"
+                block = self.proof(opening if is_named else "", at)
             self.enter(block, at)
         return at
+
+    def proof(self, title: str, at: int) -> Block:
+        """It proves what its title refers to, or else the last statement, or its section's."""
+        proves = next(iter(references(title)), self.last_statement or self.block.proves)
+        proved = self.outline.labelled.get(proves) if isinstance(proves, str) else proves
+        title = f"Proof of {proved.title}" if isinstance(proved, Block) else "Proof"
+        return Block("proof", title, self.block, at, proves)
+
+    def end_run_in(self, at: int) -> None:
+        if self.block is self.run_in and self.block.parent:
+            self.last_statement = None
+            self.enter(self.block.parent, at)
 
     def end(self, name: str, at: int) -> int:
         if any(name == opened for opened, _ in self.open[-8:]):
@@ -219,9 +257,10 @@ class _Scanner:
     def passage(self, start: int, end: int, is_display: bool) -> None:
         sentences = self.outline.sentences
         place = len(sentences) - 1, self.paragraph, self.section, self.chapter
-        passage = Passage(start, end, is_display, sentences[-1][-400:], self.block, *place)
+        labels = tuple((m[1].strip(), m.start()) for m in _LABEL.finditer(self.text, start, end))
+        passage = Passage(start, end, is_display, sentences[-1][-400:], self.block, *place, labels)
         self.outline.passages.append(passage)
-        self.outline.labelled |= dict.fromkeys(_LABEL.findall(self.text, start, end), passage)
+        self.outline.labelled |= {label: passage for label, _ in labels}
         sentences[-1] += " $ "
         self.is_after_display = is_display
         if _ENDS_IN_STOP.search(self.text, max(start, end - 120), end):
@@ -231,6 +270,8 @@ class _Scanner:
         if self.is_after_display and _CAPITAL.match(text):
             self.outline.sentences.append("")
         self.is_after_display &= not text.strip()
+        if self.block.kind == "statement":
+            self.block.borrows += references(" ".join(_BORROWS.findall(text)))
         first, *later = _SENTENCE_END.split(text)
         self.outline.sentences[-1] += first
         self.outline.sentences += later

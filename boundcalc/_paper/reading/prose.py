@@ -1,6 +1,7 @@
 """What the English round a formula says of it."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 from typing import Literal, TypeAlias
 
@@ -18,7 +19,8 @@ _CUES: dict[Mood, str] = {
     r"|recogni\w+|observ\w+|due|from",
     "claim": r"then|thus|hence|therefore|so|have|has|get|obtain\w*|giv(?:es|ing)|yield\w*|impl\w+"
     r"|follows|conclude|shows|consequently|find|see|deduce|leads?|means|becomes|holds|write|gets",
-    "goal": r"not|cannot|unless|or|either|iff|only if|e\.g|instead|neither|nor|never|no longer",
+    "goal": r"not|cannot|unless|or|either|iff|only if|e\.g|instead|neither|nor|never|no longer"
+    r"|one of",
 }
 _CUE = re.compile(
     rf"\b(?:{'|'.join(f'(?P<{mood}>{words})' for mood, words in _CUES.items())})\b", re.IGNORECASE
@@ -44,7 +46,8 @@ _EXPLAINS = re.compile(
 _ABOUT_STEPS = re.compile(
     r"\b(first|second|third|fourth|fifth|last|final|penultimate|above|this) "
     r"(\w+ )?((in)?equalit|step|line|bound|identit)|follows from|we (have )?used|^\W*here\b"
-    r"|\((\w|i+v?)\) (is|follows|holds|uses)",
+    r"|(\((\w|i+v?)\)|ref\*?\{[^{}]*\}\}?\)?),? (is|are|follows?|holds?|uses?|comes?|we use)\b"
+    r"|^\W*(indeed|this (is|holds) (because|since|as|due|by)|\(recall)\b",
     re.IGNORECASE,
 )
 _CONSEQUENCE = re.compile(r"\b(so|thus|hence|therefore|then|which (gives|implies|yields|shows))\b")
@@ -62,15 +65,35 @@ _CITES = re.compile(
 )
 _AT_A_POINT = re.compile(r"\b(from|at|to|until|around|near|over|e\.g\.,?)[\s~]*$")
 _LIMITING = re.compile(
-    r"(large|small|big) enough|sufficiently|eventually|asymptotic"
+    r"(large|small|big) enough|(\$\s+(is )?|for (all )?)(large|small)\b"
+    r"|sufficiently|eventually|asymptotic"
     r"|in (law|distribution)|without loss|w\.?l\.?o\.?g",
     re.IGNORECASE,
+)
+_DISMISSES = re.compile(
+    r"(?i)\btrivial|\bobvious(?!ly)|nothing to prove|(does|do) not hold|vacuous|^\W*(is|does) \W"
+    r"|\b(if|when)\b[^,]*,? (then )?we are done"
+)
+_HEDGES = {
+    "it leaves out constants or small terms": r"up to (\w+ ){0,2}(constant|factor|term)s?"
+    r"|(ignor|neglect|omitt|hid)ing|(first|leading).order|roughly|heuristic|informal",
+    "it is derived in order to be refuted": r"contradict|absurd|impossible",
+    "a letter changes its meaning in it": r"\b(replacing|rescal|renam|redefin|relabel|absorb)",
+    "a condition, or an equation to solve": r"equilibrium|balanc|\b(stops?|until|once)\b",
+}
+_VARIES = re.compile(r"line\s+to\s+line|(each|different|every)\s+(occurrence|appearance)")
+_CASE = re.compile(r"\b(if|when|otherwise|else|w\.p|with prob\w*)\b")
+_IDLE = re.compile(
+    r"(?i)\\[a-z]+|\$[^$]*\$|\b(all|any|each|every|since|because|where|using|then|with|that|expan\w+"
+    r"|factor\w*|cancel\w*|terms?|sums?|add\w*|subtract\w*|multiply\w*|\w{1,3})\b"
 )
 _CHANCY = re.compile(r"(?i)with (high )?probability|(on|under) (the|this) event|w\.(h\.)?p\b")
 _FOR_ALL = re.compile(r"\bfor (all|any|every|each)\b[\w\s]{0,20}$|\\forall\s*$", re.IGNORECASE)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 _ORDINALS |= {"last": -1, "final": -1, "penultimate": -2}
-_ORDINAL = re.compile(rf"\b({'|'.join(_ORDINALS)}) (inequality|equality|step|line)\b")
+_MENTION = re.compile(
+    rf"\b({'|'.join(_ORDINALS)}) (inequality|equality|step|line)\b|\\\w*ref\*?\{{([^{{}}]*)\}}"
+)
 
 
 @lru_cache(maxsize=4096)
@@ -133,9 +156,33 @@ def quantifies(lead: str) -> bool:
     return bool(_FOR_ALL.search(lead))
 
 
-def grounds_for(words: str, signs: list[str], link: int) -> str:
+def dismisses(sentence: str) -> bool:
+    """As in "the case n = 1 is trivial", after which n is not 1."""
+    return bool(_DISMISSES.search(sentence))
+
+
+def hedge(sentence: str) -> str:
+    """Why, by its own sentence, a formula need not be true as it stands."""
+    return next((why for why, cue in _HEDGES.items() if re.search(cue, sentence.lower())), "")
+
+
+def lets_constants_vary(text: str) -> bool:
+    return bool(_VARIES.search(text))
+
+
+def names_a_case(remark: str) -> bool:
+    return bool(_CASE.search(remark))
+
+
+def reason_in(remark: str) -> str:
+    """Words beside a row are there to give a reason, in whatever terms."""
+    found = re.search(r"[^\W\d_]{4}[\w -]*", _IDLE.sub(" ", _GENERAL.sub(" ", remark)))
+    return clipped(" ".join(found[0].split()), 60) if found else ""
+
+
+def grounds_for(words: str, signs: list[str], labels: Mapping[str, int], link: int) -> str:
     """Of "the first inequality is by A, and the last by B", the part that speaks of one link."""
-    found = list(_ORDINAL.finditer(words))
+    found = [m for m in _MENTION.finditer(words) if m[1] or m[3] in labels]
     parts = []
     for mention, end in zip(found, [*(m.start() for m in found[1:]), len(words)], strict=False):
         fitting = [
@@ -143,7 +190,9 @@ def grounds_for(words: str, signs: list[str], link: int) -> str:
             for at, sign in enumerate(signs)
             if mention[2] in ("step", "line") or (sign == "=") == (mention[2] == "equality")
         ]
-        place = _ORDINALS[mention[1]]
+        fitting, place = (
+            (fitting, _ORDINALS[mention[1]]) if mention[1] else ([labels[mention[3]]], 0)
+        )
         if not -len(fitting) <= place < len(fitting) or fitting[place] == link:
             parts.append(words[mention.start() : end])
     return " ".join(parts) if found else words

@@ -41,6 +41,7 @@ _NOUN = re.compile(
     r"[ ~]*(\$[ ~,]*(and[ ~]*)?)?$"
 )
 _LINEAR = ("+", "-", ",", r"\lVert", r"\rVert", r"\langle", r"\rangle")
+_MATRICES = {*"ABHMPQSUVWX", r"\Sigma", r"\Phi", r"\Lambda"}
 _ACCENTS = (r"\hat", r"\bar", r"\tilde")
 
 
@@ -144,6 +145,7 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
         is_in_space = after == r"\in" and kinds[end + 1 : end + 3] == ["letter", "^"]
         is_in_space = is_in_space and atoms[end + 1].text in "RC" and kinds[end + 3] not in "*+"
         is_ordered = {before, after} & {r"\odot", r"\succeq", r"\preceq", r"\succ"}
+        is_linear |= around == r"\langle" and letter in _MATRICES and after == "letter"
         if is_linear or is_in_space or is_ordered or r"\top" in kinds[scripts:end]:
             yield "tensor", key
         head = atoms[start - 2] if start > 1 else None

@@ -38,6 +38,7 @@ _LABELS = {
     "text",
 }
 _ORDERS = {"O", "o", "Omega", "omega", "Theta", "poly", "polylog", "negl"}
+_RATES = {rf"\{name}" for name in ("beta", "gamma", "lambda", "rho", "sigma")}
 _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
 _PREFIXES = {r"\nabla", r"\partial"}
 
@@ -390,6 +391,9 @@ class SideReader(StretchReader):
             return False
         is_plain = isinstance(name, Variable) and not self.roles.is_near("tensor", letter)
         is_number = is_plain and ("base", letter) in self.own and not self._at_bracket()
+        is_rate = letter in _RATES and not self.roles.is_near("tensor", f"{letter}_")
+        if is_rate and isinstance(name, Indexed) and not self._at_bracket():
+            is_number = not any(index.islower() for index in name.args[1].names)
         return self.prefers(f"the superscript of {letter}", not is_number)
 
     def _at_bracket(self) -> bool:

@@ -29,6 +29,7 @@ from boundcalc._words import clipped
 
 _MARK = "\f"  # stands for a comment: TeX and the lexer take it for a space
 _ROLES: tuple[Role, ...] = ("random", "constant", "set", "count", "signed")
+_CONSTANTS = frozenset(map(tree.Variable, "Cc"))
 _PLACE = re.compile(r"(\S+?):(\d+):?\s+(\S.*)", re.DOTALL)
 
 
@@ -48,6 +49,8 @@ class Question:
     is_in_chain: bool
     is_asserted: bool
     """The text presents it as true, and not as a condition or an equation to solve."""
+    hedge: str
+    """Why, by the words round it, it need not be true as it stands."""
     is_limiting: bool
     start: Formula | None
     """The first side of its chain, which the author may have meant as its left side."""
@@ -64,7 +67,14 @@ class Question:
         ]
         sides = [things.fingerprint(part) for part in (self.claim, self.start) if part is not None]
         letters = [sorted(group) for group in (self.roles, self.unread, self.strays)]
-        flags = self.cited, self.is_in_chain, self.is_asserted, self.is_limiting, len(self.facts)
+        flags = (
+            self.cited,
+            self.hedge,
+            self.is_in_chain,
+            self.is_asserted,
+            self.is_limiting,
+            len(self.facts),
+        )
         return hashlib.sha256(
             repr((sides, facts, letters, self.doubts, flags)).encode()
         ).hexdigest()
@@ -155,6 +165,7 @@ class _Document:
         self.formulas = FormulaReader(self.source, self.outline, said, count)
         self.context = Context(self.outline, self.formulas.readings)
         self.count = count
+        self._constants_vary = prose.lets_constants_vary(self.source.text)
         self._assumed: dict[tuple[Answer, int], list[Fact]] = {}
 
     def steps(self) -> list[Step]:
@@ -255,15 +266,20 @@ class _Document:
         assert claim is not None
         start, end = signs[at].start, signs[at + 1].start if signs[at + 1 :] else passage.end
         previous = signs[at - 1].start if at else passage.start
-        beside = [
-            atom.text
-            for atom in reading.atoms
-            if ("intertext" in atom.text and previous < atom.start < end)
-            or ((atom.font in TEXT_FONTS or atom.kind == "text") and start < atom.start < end)
-        ]
+        above, remark = (
+            _remarks(reading, read, previous, start),
+            _remarks(reading, read, start, end),
+        )
+        beside = [above if "intertext" in above else "", remark]
         note = self.source.text[slice(*span)] if (span := signs[at].note) else ""
         kinds = [sign.kind for sign in signs]
-        words = " ".join([*beside, note, prose.grounds_for(after, kinds, at)])
+        labels = {
+            label: max(bisect_right(signs, offset, key=lambda sign: sign.start) - 1, 0)
+            for label, offset in passage.labels
+        }
+        words = " ".join([*beside, note, prose.grounds_for(after, kinds, labels, at)])
+        is_cases = at and prose.names_a_case(above) and prose.names_a_case(remark)
+        hedge = "its rows are cases" if is_cases else self._hedge(reading, claim)
         words += "" if words.strip() and signs[1:] else f" {passage.lead}"
         aids = [fact.near for offset, fact in reading.aids if offset < end]
         cited = list(self.context.cited(f"{words} {passage.lead}", passage))
@@ -284,15 +300,27 @@ class _Document:
                 or (role in ("random", "set") and read.roles.is_known(role, letter))
             ),
             tuple(dict.fromkeys([*read.doubts[at], *read.doubts[at + 1]])),
-            prose.citation(words) or ("a remark on the sign" if note else ""),
+            prose.citation(words)
+            or prose.reason_in(remark)
+            or ("a remark on the sign" if note else ""),
             frozenset(self.context.unread(reading) & letters),
             self.context.strays(reading) & letters,
             len(read.numbers) > 1,
-            read.mood != "goal" and (at > 0 or read.mood not in ("given", "case")),
+            read.mood != "goal" and (at > 0 or read.mood not in ("given", "case")) and not hedge,
+            hedge,
             prose.is_limiting(f"{passage.lead} {after} {words}"),
             first if at and isinstance(first, Formula) else None,
             partial(_reread, self.source, read, at),
         )
+
+    def _hedge(self, reading: Reading, claim: Relation) -> str:
+        letters = things.letters(claim)
+        if self._constants_vary and not _CONSTANTS.isdisjoint(things.leaves(claim)):
+            return "its constant may change from line to line"
+        for letter, kind in self.context.kinds(reading):
+            if letter in letters:
+                return f"the text says of ${letter}$: {kind}"
+        return prose.hedge(self.outline.sentences[reading.passage.sentence])
 
     def _user_facts(self, passage: Passage) -> Iterator[Fact]:
         """An assumption lasts to the end of its block, and a statement's through its proof."""
@@ -313,6 +341,17 @@ class _Document:
             if key not in self._assumed:
                 self._assumed[key] = _facts_of(answer, self.formulas.roles[passage.section])
             yield from self._assumed[key]
+
+
+def _remarks(reading: Reading, read: ReadChain, start: int, end: int) -> str:
+    """The words in a stretch of a formula that are no part of a side."""
+    return " ".join(
+        atom.text
+        for atom in reading.atoms
+        if start < atom.start < end
+        and (atom.font in TEXT_FONTS or atom.kind == "text")
+        and not any(atom in side for side in read.chain.sides)
+    )
 
 
 def _facts_of(answer: Answer, roles: Roles) -> list[Fact]:
