@@ -145,7 +145,9 @@ def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fac
     yield fact
     if not fact.generic:
         return
-    patterns = [fact.subject] if fact.subject else {*things.things(fact.formula), *leaves(fact.formula)}
+    patterns = (
+        [fact.subject] if fact.subject else {*things.things(fact.formula), *leaves(fact.formula)}
+    )
     found = {}
     for pattern in patterns:
         stem = things.stem(pattern)

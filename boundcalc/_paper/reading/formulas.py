@@ -105,7 +105,7 @@ class FormulaReader:
         wording = Wording(source.text, outline.passages)
         for at, reading in enumerate(self.readings):
             if not reading.passage.is_display and 0 < len(reading.letters) <= _MOST_DESCRIBED:
-                reading.kind = wording.kind(at)
+                reading.kind = wording.kind(at) if len(reading.letters) < 3 else ""
                 if not reading.atoms and (relation := wording.relation(at)):
                     self._put_in_symbols(reading, relation)
             if reading.atoms:

@@ -75,13 +75,14 @@ _DISMISSES = re.compile(
     r"|\b(if|when)\b[^,]*,? (then )?we are done"
 )
 _HEDGES = {
-    "it leaves out constants or small terms": r"up to (\w+ ){0,2}(constant|factor|term)s?"
+    "it leaves out constants or small terms": r"^\W*up to (\w+ ){0,2}(constant|factor|term)s?"
     r"|(ignor|neglect|omitt|hid)ing|(first|leading).order|roughly|heuristic|informal",
     "it is derived in order to be refuted": r"contradict|absurd|impossible",
-    "a letter changes its meaning in it": r"\b(replacing|rescal|renam|redefin|relabel|absorb)",
+    "a letter changes its meaning in it": r"\b(replacing\s+\$\s+(by|with)|rescal|renam"
+    r"|redefin|relabel|absorb)",
     "a condition, or an equation to solve": r"equilibrium|balanc|\b(stops?|until|once)\b",
 }
-_VARIES = re.compile(r"line\s+to\s+line|(each|different|every)\s+(occurrence|appearance)")
+_VARIES = re.compile(r"line\s+to\s+line|(change|vary|differ)\w*\s[^.]{0,30}(occurrence|appearance)")
 _CASE = re.compile(r"\b(if|when|otherwise|else|w\.p|with prob\w*)\b")
 _IDLE = re.compile(
     r"(?i)\\[a-z]+|\$[^$]*\$|\b(all|any|each|every|since|because|where|using|then|with|that|expan\w+"

@@ -28,14 +28,16 @@ _CHOICE = re.compile(r"(?i)\b(set|setting|choos\w+|tak\w+|pick\w*|substitut\w+)(
 _CHOSEN = ("to", "to be", "as", "by", "equal to")
 # In "the variance of X is at most 1" and "the chance that X is positive", nothing is said of X.
 _NOT_THE_SUBJECT = re.compile(
-    r"(?i)\b(of|on|in|for|to|at|from|by|with|over|under|between|than|not"
+    r"(?i)\b(of|on|in|for|to|at|from|by|with|over|under|between|than|not|some|many|most|no"
     r"|(probability|event|chance)( \w+)?)( the)?( [a-z]+(?<!that))?( \$ ?(,|and))* *$"
 )
-_GOES_ON = re.compile(r"-|(times|plus|minus|in|on|of)\b")
+_GOES_ON = re.compile(r"-|(times|plus|minus|apart|away|in|on|of)\b")
 _SPECIAL = re.compile(
     r"(?i)\b(bernoulli|binary|boolean|indicator|project(ion|or)|ortho(gonal|normal)|unitary"
-    r"|idempotent|even(?! (if|when|though|for|more))|odd|unit|conjugate|subset)\b"
+    r"|idempotent|even|odd|unit|conjugate)( (random )?(variable|vector|matri|integer|exponent)\w*)?"
+    r" ?(\$|[,.;]|and\b)"
 )
+_CALLED = re.compile(r"(be|is|are)( an?| the)? ")
 _MOST_LISTED = 4
 
 
@@ -61,14 +63,15 @@ class Wording:
             return ""
         other = self.passages[last + 1]
         mark = list(_VERBS)[int(verb.lastgroup[1:])] if verb and verb.lastgroup else "="
-        return f"{mark} {self.text[other.start : other.end]}"
+        side = self.text[other.start : other.end]
+        return "" if "=" in side else f"{mark} {side}"
 
     def kind(self, at: int) -> str:
         """A word, such as "orthogonal", by which it obeys laws that numbers at large do not."""
         after = self._words_after(self._last_listed(at))
-        words = self.passages[at].lead[-30:].rpartition("$")[2]
-        words += f" {after[:40].partition('.')[0]}" if re.match(r"(be|is|are)\b", after) else ""
-        return found[0] if (found := _SPECIAL.search(words)) else ""
+        found = _SPECIAL.match(after, called.end()) if (called := _CALLED.match(after)) else None
+        found = found or _SPECIAL.search(self.passages[at].lead[-30:].rpartition("$")[2] + "$")
+        return found[1] if found and (called or found[0].endswith("$")) else ""
 
     def _last_listed(self, at: int) -> int:
         """Of "a, b and c"."""
