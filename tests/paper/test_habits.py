@@ -175,3 +175,9 @@ def test_a_step_that_is_not_meant_as_it_stands_is_hedged(steps, text):
 
 def test_a_plain_step_is_not_hedged(steps):
     assert not steps(r"Let $C$ be a constant. Then \[ S \le Cn + Cn \le Cn \]")[-1].question.hedge
+
+
+def test_a_step_and_its_reason_do_not_prove_each_other(steps):
+    step, reason = steps(r"\[ a + \eta^2 \le a + \eta. \] Indeed, $\eta^2 + 1 \le \eta + 1$.")
+    assert facts(step) == {r"\eta^2 + 1 <= \eta + 1"}
+    assert not facts(reason)

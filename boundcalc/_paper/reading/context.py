@@ -43,7 +43,8 @@ class Context:
         for at, reading in enumerate(readings):
             passage = reading.passage
             self._uses.update((passage.section, letter) for letter in reading.letters)
-            for holder in (passage, *passage.block.lineage()) if reading.facts else ():
+            holders: list[Block | Passage] = [passage, *passage.block.lineage()]
+            for holder in holders if reading.facts else ():
                 self._held[holder].append(reading)
             self._generalise(at)
             for fact, _ in reading.facts:
@@ -152,7 +153,8 @@ class Context:
         proof = passage.block.inside("proof")
         statement = self.proved_by(proof)
         inherited = self._at_statement.get(statement, []) if statement else []
-        place, facts = self._places[passage], []
+        place = self._places[passage]
+        facts: list[Fact] = []
         for entry in [*reversed(self._live), *reversed(inherited)]:
             fact, earlier = entry.fact, entry.passage
             is_own = entry.block.kind != "section" or earlier.block.kind == "definition"
@@ -235,7 +237,7 @@ class Context:
                     if read.mood != "case" or other.block.kind == "definition":
                         yield fact.near
 
-    def elsewhere(self, claim: Formula, position: tree.Position) -> list[Fact]:
+    def elsewhere(self, claim: tree.Relation, position: tree.Position) -> list[Fact]:
         """What any part of the paper says of the claim's things alone. It can only excuse."""
         leaves = things.leaves(claim)
         known = frozenset(leaves)

@@ -42,7 +42,10 @@ _REFERENCE = re.compile(r"\\(?:eq|[cC]|auto|v|name)?ref\*?\s*\{([^{}]*)\}")
 _PROOF_OF = re.compile(rf"(?i)\s*proof of [^$]*?{_REFERENCE.pattern}")
 _SUPPOSES = re.compile(r"(?i)\b(suppose|assume|let|satisf\w+|such that)\b(?!.*\b(then|one of)\b)")
 _BORROWS = re.compile(r"(?i)\b(?:assumptions?|conditions|hypotheses|setting)\b[^.]{0,120}")
-_MARKUP = re.compile(r"\\(?:label|cite[a-z]*)\s*(?:\[[^\]]*\])?\{[^{}]*\}|\\[A-Za-z]+|[{}$~\\]")
+_MARKUP = re.compile(
+    r"(?P<maths>\$[^$]{1,30}\$)|\\(?:label|cite[a-z]*)\s*(?:\[[^\]]*\])?\{[^{}]*\}"
+    r"|\\[A-Za-z]+|[{}$~\\]"
+)
 
 
 @dataclass(eq=False)
@@ -153,8 +156,9 @@ class _Scanner:
             self.open, self.notes = [], []
             title = self.text[first:last]
             self.enter(Block("section", _words(title), None, at), at)
-            if _PROOF_OF.match(title):
+            if "proof" not in title.lower() or references(title):
                 self.last_statement = None
+            if _PROOF_OF.match(title):
                 self.enter(Block("proof", "", self.block, at, references(title)[0]), at)
         elif found["proof"] or found["qed"]:
             self.end_run_in(at)
@@ -278,4 +282,6 @@ class _Scanner:
 
 
 def _words(text: str) -> str:
-    return clipped(" ".join(_MARKUP.sub(" ", text).split()), 60)
+    """Without markup, but for short formulas."""
+    kept = _MARKUP.sub(lambda found: found["maths"] or " ", text)
+    return clipped(" ".join(kept.split()), 60)

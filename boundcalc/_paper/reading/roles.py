@@ -100,8 +100,8 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
         if kind == "_" and at > script_end and kinds[at - 1] not in BIG:
             script_end = closing.get(at + 1, at + 1)
         if kind == "word":
-            after = closing.get(at + 2, at + 2) + 1 if kinds[at + 1] == "_" else at + 1
-            if kinds[after] in (*LINKS, "+", "-", "*", "end"):
+            end = closing.get(at + 2, at + 2) + 1 if kinds[at + 1] == "_" else at + 1
+            if kinds[end] in (*LINKS, "+", "-", "*", "end"):
                 yield "number", letter_of(atoms[at])
         if kind != "letter":
             continue

@@ -215,7 +215,7 @@ class SideReader(StretchReader):
         top, bottom = self.script(), self.script()
         heads = {part[0].text for part in (top, bottom) if part}
         if heads in ({"d"}, {r"\partial"}) and bottom[1:] and bottom[1].kind not in "+-_^":
-            is_operator = not top[1:] or (top[1].kind == "^" and len(top) < 6)
+            is_operator = not top[1:] or (top[1].kind == "^" and len(units_of(top)) == 3)
             whole = raw(self.cursor.atoms[start : self.cursor.place])
             if is_operator:
                 return Piece(Value(r"#1 \left(#2\right)", whole, self.product(self.run())), "call")

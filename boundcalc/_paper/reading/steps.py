@@ -165,6 +165,8 @@ class _Document:
         self.formulas = FormulaReader(self.source, self.outline, said, count)
         self.context = Context(self.outline, self.formulas.readings)
         self.count = count
+        # A reason cannot rest on the links that it is given for.
+        self._explained: dict[Reading, set[int]] = {}
         self._constants_vary = prose.lets_constants_vary(self.source.text)
         self._assumed: dict[tuple[Answer, int], list[Fact]] = {}
 
@@ -210,6 +212,8 @@ class _Document:
         if not any(read.numbers for read in reading.chains):
             return
         words, later = self.context.grounds(reading)
+        for other in later:
+            self._explained[other] = {n for read in reading.chains for n in read.numbers.values()}
         following = [f.near for other in later for f, _ in other.facts]
         in_force = self.context.in_force(reading)
         earlier: list[Fact] = []
@@ -283,7 +287,7 @@ class _Document:
         words += "" if words.strip() and signs[1:] else f" {passage.lead}"
         aids = [fact.near for offset, fact in reading.aids if offset < end]
         cited = list(self.context.cited(f"{words} {passage.lead}", passage))
-        own = set(read.numbers.values())
+        own = {*read.numbers.values(), *self._explained.get(reading, ())}
         candidates = [*self._user_facts(passage), *reversed(aids), *near, *cited, *in_force]
         facts = bearing_on(claim, [fact for fact in candidates if own.isdisjoint(fact.rests_on)])
         letters = things.letters(claim).union(*(things.letters(fact.formula) for fact in facts))

@@ -108,7 +108,7 @@ def _details(link: Link, proof: str) -> Iterator[tuple[str, str]]:
     yield "Where", ",&ensp;".join(f"{code(name)} is {typeset(tex)}" for name, tex in names)
     yield "Fails at", ",&ensp;".join(value(*pair) for pair in (link.witness or {}).items())
     yield "Holds if", code(link.condition)
-    yield "Mended", code(link.mend)
+    yield "Mended", _sentence(link.mend) if "$" in link.mend else code(wording.mend(link))
     yield "Reduced", "".join(remarked(_sentence(r.step), r.kind) for r in link.reductions)
     yield "Assuming", "".join(remarked(code(", ".join(each)), origin) for origin, each in facts)
     yield "Proof", f"<pre>{escape(proof)}</pre>" if proof else _NO_PROOF if link.claim else ""

@@ -105,7 +105,7 @@ def _said(link: Link) -> list[tuple[str, Text]]:
 
 
 def _title(link: Link) -> str:
-    heading = f", in {clipped(link.heading)}" if link.heading else ""
+    heading = f", in {clipped(link.heading, 120)}" if link.heading else ""
     return f"{wording.place(link)}: {wording.kind(link)}{heading}"
 
 

@@ -24,7 +24,7 @@ _ORIGINS: dict[Origin, str] = {
     "convention": "by convention",
     "user": "the author's answer",
 }
-_LONGEST_QUOTE = 400
+_LONGEST_QUOTE, _LONGEST_MENDED = 400, 70
 
 
 def place(link: Link) -> str:
@@ -47,7 +47,18 @@ def assumptions(link: Link) -> dict[str, list[str]]:
 
 def stand_ins(link: Link) -> dict[str, str]:
     """The variables of the reading whose names do not speak for themselves."""
-    return {name: tex for name, tex in link.names.items() if respelled(tex[1:]) != name}
+    return {name: tex for name, tex in link.names.items() if _as_name(tex) != name}
+
+
+def _as_name(tex: str) -> str:
+    letter, bar, index = re.sub(r"[\\{}]", "", tex).partition("_")
+    return respelled(letter) + bar + index if not re.search(r"\w\{", tex) else ""
+
+
+def mend(link: Link) -> str:
+    """The edit, and the link as mended unless that is so long as to hide the edit."""
+    edit, _, whole = link.mend.rpartition(": ")
+    return edit if " for " in edit and len(whole) > _LONGEST_MENDED else link.mend
 
 
 def pieces(sentence: str) -> Iterator[tuple[str, bool]]:
@@ -80,7 +91,7 @@ def findings(link: Link) -> Iterator[tuple[str, Phrase]]:
     )
     yield "fails at", _code(", ".join(f"{k} = {v}" for k, v in (link.witness or {}).items()))
     yield "holds if", _code(link.condition)
-    yield "mended", _code(link.mend)
+    yield "mended", _sentence(link.mend) if "$" in link.mend else _code(mend(link))
     yield "reduced", _sentence("; ".join(reduction.step for reduction in link.reductions))
     groups = (
         _code(", ".join(facts)) + f" ({origin})" for origin, facts in assumptions(link).items()

@@ -323,7 +323,7 @@ def _on_expander(method: str) -> Primitive:
 _FILES = """input @input include subfile subfileinclude import subimport inputfrom includefrom
     subinputfrom"""
 _PACKAGES = "usepackage RequirePackage documentclass LoadClass LoadClassWithOptions"
-_STRUCTURE = {
+_STRUCTURE: dict[str, Meaning] = {
     **{rf"\{name}": _on_expander("input") for name in _FILES.split()},
     **{rf"\{name}": _on_expander("load") for name in _PACKAGES.split()},
     **dict.fromkeys([r"\AtBeginDocument", r"\AtEndPreamble"], _on_expander("postpone")),
