@@ -14,7 +14,7 @@ from boundcalc._kernel.rules import insist
 from boundcalc._kernel.terms import Atom, Base, Exponent, Factors, Poly, Term, Unworkable
 
 _MAX_MONOMIALS = 60_000
-_MAX_PRODUCTS = 20_000_000
+_MAX_PRODUCTS = 2_000_000
 _MAX_DEGREE = 400
 
 

@@ -19,6 +19,7 @@ from boundcalc._kernel.terms import Atom, Poly
 from boundcalc._prove import tactics_algebra as algebra
 from boundcalc._prove import tactics_bounds as bounds
 from boundcalc._prove import tactics_cases as cases
+from boundcalc._prove import tactics_curves as curves
 from boundcalc._prove import tactics_line as line
 from boundcalc._prove import tactics_segments as segments
 from boundcalc._prove import tactics_special as special
@@ -49,6 +50,8 @@ TACTICS = [
     Entry(cases.equalities, 0.3, 5),
     Entry(line.constants, 0.3, math.inf),
     Entry(cases.contradiction, 0.3, 2),
+    Entry(curves.log_odds, 0.3, 5),
+    Entry(curves.valleys, 0.3, 5),
     Entry(cases.factors, 0.3, 1.3),
     Entry(special.parities, 0.3, 5),
     Entry(cases.corners, 0.3, 5),
@@ -62,6 +65,7 @@ TACTICS = [
     Entry(algebra.powers, 0.6),
     Entry(algebra.leading_terms, 0.6),
     Entry(segments.monotone, 0.6),
+    Entry(curves.curvature, 0.6),
     Entry(algebra.spare_terms, 0.7),
     Entry(algebra.fewer_variables, 0.7),
     Entry(segments.monotone_after_dividing, 0.8),

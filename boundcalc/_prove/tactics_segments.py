@@ -121,7 +121,7 @@ def spare_variables(at: Attempt) -> Iterator[Attempt]:
             return
 
 
-def _monotone_in(at: Attempt, name: str) -> Iterator[Attempt]:
+def monotone_in(at: Attempt, name: str) -> Iterator[Attempt]:
     slope = _slope(at, name)
     side = -at.samples.side(slope) if slope else 0
     for lows, highs in _ends(at, name, side) if side else ():
@@ -143,7 +143,7 @@ def _monotone_in(at: Attempt, name: str) -> Iterator[Attempt]:
 
 def monotone(at: Attempt) -> Iterator[Attempt]:
     for name in at.names:
-        yield from _monotone_in(at, name)
+        yield from monotone_in(at, name)
 
 
 def divisors(at: Attempt, name: str) -> list[Term]:
@@ -179,7 +179,7 @@ def divided(at: Attempt, name: str) -> Iterator[Attempt]:
 def monotone_after_dividing(at: Attempt) -> Iterator[Attempt]:
     for name in at.names:
         for each in divided(at, name):
-            yield from _monotone_in(each, name)
+            yield from monotone_in(each, name)
 
 
 def _both_ends(at: Attempt, name: str, build: Callable[..., Rule]) -> list[Attempt]:
