@@ -15,6 +15,7 @@ import pytest
 import sympy
 
 import boundcalc as bc
+from boundcalc import steps
 from boundcalc.errors import BoundcalcError, InputError
 
 x, y, m = sympy.symbols("x y m")
@@ -53,6 +54,11 @@ def test_more_tasks_never_hurt_in_a_symbolic_answer(cli, theorem):
 def test_an_unknown_on_both_sides_is_not_called_solved(cli):
     run = cli("solve thm4 --for n --symbolic --json")
     assert run.status != 0 or "logC_n" not in "".join(run.json["relations"])
+
+
+def test_a_step_that_leaves_the_unknown_on_both_sides_says_so():
+    bound = steps.start(bc.Statement("growth", requires="delta >= m^2*exp(-m/8)"))
+    assert "not solved" in str(steps.sample_size(bound))
 
 
 @pytest.mark.parametrize(
