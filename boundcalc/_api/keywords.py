@@ -51,10 +51,10 @@ def with_options(call: Callable[Arguments, Answer]) -> Callable[Arguments, Answe
 
     @wraps(call)
     def checked(*args: Arguments.args, **keywords: Arguments.kwargs) -> Answer:
-        for name in keywords.keys() & spellings.keys():
+        for name in keywords.keys() & spellings.keys() if spellings else ():
             if not _is_variable(name, args) and spellings[name] not in keywords:
                 keywords[spellings[name]] = keywords.pop(name)
-        if "catalog" in own and hasattr(keywords.get("project"), "catalog"):
+        if "project" in keywords and "catalog" in own and hasattr(keywords["project"], "catalog"):
             keywords["catalog"] = vars(keywords.pop("project"))["catalog"]
         if not takes_values and (strays := keywords.keys() - own):
             raise _no_such_option(call, min(strays), own)

@@ -27,6 +27,7 @@ Target: TypeAlias = str | Statement | Formula | SymPyExpression
 """A result's name, a formula as text or SymPy, or a statement."""
 Families: TypeAlias = str | Family | Sequence[str | Family | None] | None
 
+_TEXT = frozenset([str])
 _NAME_OF_A_RESULT = re.compile(
     r"(?i)(th(eore)?m|lem(ma)?|cor(ollary)?|eq(uation)?)[ ._-]*\(?\d+\)?'?|[a-z]+\d*\.[a-z][\w.]*"
 )
@@ -142,6 +143,8 @@ def joined(
         return keywords
     if not hasattr(values, "items"):
         raise InputError("give the values by name, as in eps=0.1 or {'eps': 0.1}.")
+    if type(values) is dict and not keywords and _TEXT.issuperset(map(type, values)):
+        return values
     named = {str(name): value for name, value in values.items()}
     if twice := named.keys() & keywords.keys():
         raise InputError(f"{min(twice)} is given twice. Keep one value.")

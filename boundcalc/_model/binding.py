@@ -131,7 +131,7 @@ def read_values(given: Given) -> dict[str, fmpq | Formula]:
         if name in values:
             raise InputError(f"{name} is given twice. Keep one value.")
         try:
-            values[name] = _QUICK_READERS.get(type(value), _read_value)(value)
+            values[name] = QUICK_READERS.get(type(value), _read_value)(value)
         except InputError as error:
             cause = _why_not_several(value) or error
             raise type(error)(f"in the value of {clipped(name)}: {cause}") from None
@@ -176,12 +176,13 @@ def _read_value(value: Any) -> fmpq | Formula:
     return formula if number is None else number
 
 
+@lru_cache(maxsize=4096)
 def _read_float(value: float) -> fmpq | Formula:
     is_finite = math.isfinite(value)
     return fmpq(*Decimal(repr(value)).as_integer_ratio()) if is_finite else _read_value(value)
 
 
-_QUICK_READERS: dict[type, Callable[[Any], fmpq | Formula]] = {
+QUICK_READERS: dict[type, Callable[[Any], fmpq | Formula]] = {
     fmpq: fmpq,
     int: fmpq,
     float: _read_float,
@@ -309,11 +310,11 @@ def _why_missing(expansion: Expansion, lacking: list[str]) -> str:
 
 
 def _check_range(variable: Variable, number: fmpq) -> None:
+    if variable.admits(number):
+        return
     if variable.whole and number.q != 1:
         raise RangeError(f"{variable} must be a whole number; got {shown(number)}.")
     bounds = variable.bounds
-    if bounds.admits(number):
-        return
     if bounds.low and not bounds.high:
         rule = f"be {'above' if bounds.low.is_open else 'at least'} {bounds.low.value}"
     else:

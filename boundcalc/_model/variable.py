@@ -98,6 +98,9 @@ class Variable:
         object.__setattr__(self, "parameters", tuple(self.parameters))
         object.__setattr__(self, "bounds", _read_range(text))
 
+    def admits(self, number: fmpq) -> bool:
+        return (not self.whole or number.q == 1) and self.bounds.admits(number)
+
     def conditions(self) -> list[Relation]:
         """What a value must satisfy."""
         symbol = tree.Variable(self.name)

@@ -5,11 +5,12 @@ from collections.abc import Mapping
 from flint import arb, fmpq
 
 from boundcalc._formula import tree
+from boundcalc._formula.functions import Value
 from boundcalc._formula.tree import SIGNS_THAT_SATISFY, Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.node import Env, difference, quoted
 from boundcalc._numeric.precision import START_BITS, Imprecise, with_enough_precision
-from boundcalc._numeric.real import DIGITS, Real, Rounding, rounded
+from boundcalc._numeric.real import DIGITS, Real, Rounding, clearly_rounded, rounded
 from boundcalc._words import listed
 from boundcalc.errors import FormulaError, MissingValueError
 
@@ -28,13 +29,24 @@ def evaluate(
 
     def attempt() -> int | Real:
         number = point.signed(node, env)
-        if type(number) is arb and _may_be_short(number, figures):
-            number = point.settle(node, env, number)
-        if type(number) is fmpq and number.q == 1:
-            return int(number.p)
-        return rounded(number, rounding, figures)
+        if type(number) is arb:
+            if (clear := clearly_rounded(number, rounding, figures)) is not None:
+                return clear
+            if _may_be_short(number, figures):
+                number = point.settle(node, env, number)
+        return written(number, rounding, figures)
 
-    return with_enough_precision(attempt, START_BITS + 4 * figures - 2 * DIGITS)
+    return with_enough_precision(attempt, bits_for(figures))
+
+
+def bits_for(figures: int) -> int:
+    return START_BITS + 4 * figures - 2 * DIGITS
+
+
+def written(number: Value, rounding: Rounding, figures: int) -> int | Real:
+    if type(number) is fmpq and number.q == 1:
+        return int(number.p)
+    return rounded(number, rounding, figures)
 
 
 def exact_value(formula: Formula, values: Values | None = None) -> fmpq | None:
@@ -78,7 +90,7 @@ def _prepared(formula: Formula, values: Values | None) -> tuple[Formula, Env]:
             env[name] = fmpq(value.p, value.q)
         else:
             others[name] = value
-    node = tree.substitute(formula, others)
+    node = tree.substitute(formula, others) if others else formula
     if not node.names <= env.keys():
         raise MissingValueError(f"no value for {listed(sorted(node.names - env.keys()))}.")
     return node, env

@@ -27,6 +27,7 @@ _LOG10_2 = math.log10(2)
 _DECIMAL_ROUNDINGS = {"up": ROUND_CEILING, "down": ROUND_FLOOR, "nearest": ROUND_HALF_EVEN}
 _SIDES = {"up": "c", "down": "f", "nearest": "n"}
 _HALF = arb(0.5)
+_POWERS_OF_TEN = [arb(10**power) for power in range(_MAX_WHOLE_POWER)]
 # A ball this narrow that still straddles a half is taken to be that half.
 _HAIR = arb(2) ** -512
 
@@ -198,6 +199,22 @@ def rounded(number: Value, rounding: Rounding, figures: int = DIGITS) -> Real:
         if abs(mantissa) < 10**figures:
             return Real(mantissa, exponent, "exact" if is_exact else rounding, rounding)
         exponent += 1
+
+
+def clearly_rounded(ball: arb, rounding: Rounding, figures: int) -> Real | None:
+    """The usual case, quickly: a ball of ordinary size, strictly between two such decimals."""
+    size = abs(float(ball))
+    places = figures - 1 - math.floor(math.log10(size)) if 0 < size < math.inf else -1
+    if not 0 <= places < _MAX_WHOLE_POWER:
+        return None
+    scaled = ball * _POWERS_OF_TEN[places]
+    if scaled.contains_integer():
+        return None
+    whole = (scaled + _HALF if rounding == "nearest" else scaled).floor().unique_fmpz()
+    if whole is None:
+        return None
+    mantissa, least = int(whole) + (rounding == "up"), 10 ** (figures - 1)
+    return Real(mantissa, -places, rounding) if least < abs(mantissa) < 10 * least else None
 
 
 def _leading_exponent(ball: arb) -> int:

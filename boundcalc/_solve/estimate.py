@@ -1,10 +1,13 @@
 """Finds where an inequality changes truth. Estimates here are guesses, which callers certify."""
 
 import math
+from collections.abc import Callable
+from contextlib import suppress
 
 from flint import arb
 
 from boundcalc._numeric.precision import precision
+from boundcalc._numeric.rough import NO_FLOAT
 from boundcalc._solve.axis import Position
 from boundcalc._solve.inequality import Inequality, Truth
 
@@ -12,8 +15,10 @@ _MAX_SECANT_STEPS = 60
 _MAX_STEPS_ON_ONE_SIDE = 24
 _CAREFUL_STEPS = 5
 _MAX_MISSES = 4
-_MAX_FLOAT_STEPS = 12
-_FLOAT_LIMIT = 2**64
+_MAX_FLOAT_STEPS = 30
+_FLOAT_REACH = 32.0
+_FLOAT_ERROR = 1e-15
+_JUST_UNDER_ONE = 1 - 2**-44
 _BISECTIONS_BETWEEN_GUESSES = 12
 _MAX_BISECTIONS = 3000
 
@@ -23,11 +28,25 @@ def estimate(inequality: Inequality, first: Position, second: Position) -> Posit
 
     Once there are points on both sides, the search stays between them.
     """
+    starts: tuple[Position, Position]
+    axis, near = inequality.setting.axis, None
+    if imbalance := inequality.rough_imbalance():
+        with suppress(*NO_FLOAT):
+            near = _in_floats(imbalance, float(first), float(second))
+    if near and near < math.inf:
+        if not axis.is_whole:
+            starts = arb(near), arb(near * _JUST_UNDER_ONE)
+        elif inequality.turns_true_at(whole := math.ceil(near)):
+            return whole
+        else:
+            starts = whole + 1, int(near * _JUST_UNDER_ONE) or whole
+        if (found := _in_balls(inequality, *starts)) is not None:
+            return found
+    return _in_balls(inequality, first, second)
+
+
+def _in_balls(inequality: Inequality, first: Position, second: Position) -> Position:
     axis = inequality.setting.axis
-    if axis.is_whole and max(first, second) < _FLOAT_LIMIT:
-        quick = _estimate_in_floats(inequality, first, second)
-        if quick is not None:
-            return quick
     tried: list[tuple[arb, arb]] = []
     sides: dict[bool, arb] = {}
     x, misses = first, 0
@@ -77,27 +96,28 @@ def _next_place(tried: list[tuple[arb, arb]], sides: dict[bool, arb]) -> arb:
     return now + (step if abs(step) < reach else reach * step.sgn())
 
 
-def _estimate_in_floats(inequality: Inequality, first: int, second: int) -> int | None:
-    """The same for the usual whole answers. It stops as soon as the next step would round away."""
-    with precision(inequality.setting.axis.bits(_FLOAT_LIMIT)):
-        before, now, was = first, second, inequality.imbalance(first)
-        for _ in range(_MAX_FLOAT_STEPS):
-            is_now = inequality.imbalance(now)
-            if was is None or is_now is None:
+def _in_floats(imbalance: Callable[[float], float], first: float, second: float) -> float | None:
+    """The same, for the usual formulas and sizes."""
+    before, now, misses = math.log(first), math.log(second), 0
+    sides: dict[bool, float] = {}
+    was = imbalance(first)
+    sides[was > 0] = before
+    for _ in range(_MAX_FLOAT_STEPS):
+        try:
+            size = imbalance(math.exp(now))
+        except NO_FLOAT:
+            now, misses = (before + now) / 2, misses + 1
+            if misses > _MAX_MISSES:
                 return None
-            try:
-                last_step = math.log1p((now - before) / before)
-                step = last_step * float(is_now) / (float(was) - float(is_now))
-                move = now * math.expm1(step)
-                following = now + math.ceil(move)
-            except (ArithmeticError, ValueError):
-                return None
-            if not 0 < following < _FLOAT_LIMIT:
-                return None
-            # The secant's error is about the product of its last two steps.
-            if following == now or abs(move * last_step) < 0.05 * min(move % 1, -move % 1):
-                return following
-            before, now, was = now, following, is_now
+            continue
+        sides[size > 0] = now
+        step = max(-_FLOAT_REACH, min(size * (now - before) / (was - size), _FLOAT_REACH))
+        # The secant's error is about the product of its last two steps.
+        if abs(step * (now - before)) < _FLOAT_ERROR:
+            return math.exp(now) * math.exp(step)
+        before, was, now = now, size, now + step
+        if len(sides) == 2 and (now - sides[True]) * (now - sides[False]) > 0:
+            now = (sides[True] + sides[False]) / 2
     return None
 
 

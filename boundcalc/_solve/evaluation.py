@@ -1,8 +1,6 @@
 """Certified values of a statement's bounds, or of a bare formula."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property, lru_cache
 from typing import Any
 
 from boundcalc._document import (
@@ -26,16 +24,18 @@ from boundcalc._numeric import Real, Rounding, evaluate
 from boundcalc._numeric.real import DIGITS
 from boundcalc._solve import wording
 from boundcalc._solve.finding import Value
+from boundcalc._solve.moves import Recent
 from boundcalc._solve.solver import has_other_formulas
 from boundcalc._words import clipped
 from boundcalc.errors import BoundcalcError, InputError, UndefinedError
 
 MAX_DIGITS = 1000
+_DIGITS = range(1, MAX_DIGITS + 1)
 BARE = tree.Variable("_value")
 """A bare formula is evaluated as the right side of the equation BARE = formula."""
+_Question = tuple[Statement, Given, Family | None, int]
 
 
-@dataclass(frozen=True, repr=False)
 class Evaluation(Result):
     """`value` is the first bound of the statement, and `values` holds them all by label.
 
@@ -43,9 +43,13 @@ class Evaluation(Result):
     inequality. A bare formula has no such side, and is rounded to the nearest.
     """
 
-    _binding: Binding
-    _numbers: tuple[Value, ...]
-    _evaluate_repaired: Callable[[], "Evaluation"] | None
+    def __init__(self, numbers: tuple[Value, ...], question: _Question) -> None:
+        self._numbers = numbers
+        self._question = question
+
+    @cached_property
+    def _binding(self) -> Binding:
+        return bind(*self._question[:3], bounds_only=True)
 
     @property
     def value(self) -> Value:
@@ -60,9 +64,12 @@ class Evaluation(Result):
     @cached_property
     def repaired(self) -> "Evaluation | None":
         """The repaired statement's bounds, if it has other formulas."""
-        if self._binding.statement.is_repair:
+        statement, given, family, digits = self._question
+        if statement.is_repair:
             return self
-        return self._evaluate_repaired() if self._evaluate_repaired else None
+        if statement.repaired and has_other_formulas(statement):
+            return evaluate_statement(statement.repaired, given, family, digits)
+        return None
 
     def __float__(self) -> float:
         return float(self.value)
@@ -117,24 +124,33 @@ def evaluate_statement(
     statement: Statement, given: Given, family: Family | None = None, digits: int = DIGITS
 ) -> Evaluation:
     """The right-hand side of each condition that the values determine."""
-    if digits not in range(1, MAX_DIGITS + 1):
+    if digits not in _DIGITS:
         raise InputError(
             f"digits must lie between 1 and {MAX_DIGITS}; got {clipped(repr(digits))}."
         )
     digits = int(digits)
-    require_subjects(statement)
+    recent, question = _recent(statement, family, digits), (statement, dict(given), family, digits)
+    if (move := recent.move) and (numbers := move.numbers(given)):
+        return Evaluation(numbers, question)
     binding = bind(statement, given, family, bounds_only=True)
+    sides = [_safe_side(statement, condition) for condition in binding.parts.conditions]
     try:
         numbers = tuple(
-            evaluate(c.typed.args[1], binding.numbers, _safe_side(statement, c), digits)
-            for c in binding.parts.conditions
+            evaluate(c.typed.args[1], binding.numbers, side, digits)
+            for c, side in zip(binding.parts.conditions, sides, strict=True)
         )
     except UndefinedError as error:
         raise UndefinedError(f"at the values given, {error}" if given else str(error)) from None
-    again = None
-    if statement.repaired and has_other_formulas(statement):
-        again = partial(evaluate_statement, statement.repaired, dict(given), family, digits)
-    return Evaluation(binding, numbers, again)
+    recent.note(binding, given, sides, digits)
+    evaluation = Evaluation(numbers, question)
+    evaluation._binding = binding
+    return evaluation
+
+
+@lru_cache(maxsize=64)
+def _recent(statement: Statement, family: Family | None, digits: int) -> Recent:
+    require_subjects(statement)
+    return Recent()
 
 
 def require_subjects(statement: Statement) -> None:

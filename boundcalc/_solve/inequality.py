@@ -1,6 +1,7 @@
 """One inequality in one unknown: its truth at a point, and what can be said of a whole range."""
 
-from collections.abc import Iterable
+import math
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from enum import Enum
 from functools import lru_cache
@@ -18,6 +19,7 @@ from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.node import Env, node_in, unfixed
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
 from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
+from boundcalc._numeric.rough import rough
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, sum_of
 from boundcalc._numeric.tails import LEAST_START, Tail
 from boundcalc._solve import rounding
@@ -85,6 +87,11 @@ def _margins(relation: Relation, unknown: str) -> tuple[Formula, ...]:
     return tuple(node_in(margin, unknown) for margin in margins)
 
 
+@lru_cache(maxsize=1024)
+def _sides(relation: Relation, unknown: str) -> tuple[Formula, ...]:
+    return tuple(node_in(side, unknown) for side in tree.ordered_sides(relation))
+
+
 def _is_exponential(side: Formula, unknown: str) -> bool:
     exponents = (
         factor.args[-1]
@@ -121,15 +128,24 @@ class Inequality:
             relation = rounding.unrounded(relation, setting.unknown, setting.numbers)
         self._is_strict = relation.op in ("<", ">")
         self._margins = _margins(relation, setting.unknown)
-        self._sides = [node_in(side, setting.unknown) for side in tree.ordered_sides(relation)]
+        self._sides = _sides(relation, setting.unknown)
         self._derivative: Formula | None = None
+        self._truths: dict[int, Truth] = {}
+        self._last_jets: tuple[object, list[Jet]] = None, []
         self._envelopes = [
             Inequality(smooth, setting) for smooth in rounding.envelopes(relation, setting.unknown)
         ]
 
     def at(self, x: Position) -> Truth:
         axis = self.setting.axis
+        if axis.is_whole and x in self._truths:
+            return self._truths[x]
         return self.at_number(axis.number(x), axis.bits(x))
+
+    def turns_true_at(self, x: int) -> bool:
+        """Whether it fails just below a whole x, and holds there. Both truths are kept."""
+        self._truths = {place: self.at(place) for place in (x - 1, x)}
+        return [*self._truths.values()] == [Truth.FAILS, Truth.HOLDS]
 
     def at_number(self, number: Value, bits: int) -> Truth:
         # Nearly always one ball settles it, in the form whose constant parts are already known.
@@ -172,6 +188,28 @@ class Inequality:
             ratio = (positive / negative).log()
             return ratio.mid() if ratio.is_finite() else None
         return None
+
+    def rough_imbalance(self) -> Callable[[float], float] | None:
+        """The same in floats. It raises one of `NO_FLOAT` where it has no value."""
+        setting, is_whole = self.setting, self.setting.axis.is_whole
+        margin = tree.terms_of(self._margins[0])
+        with precision(setting.axis.bits(1)):
+            terms = rough(margin, setting.env())
+            sides = None if is_whole else rough(self._sides, setting.env())
+
+        def imbalance(x: float) -> float:
+            if sides and min(sizes := sides(x)) > 0:
+                return math.log(sizes[0] / sizes[1])
+            assert terms is not None
+            positive = negative = 0.0
+            for size in terms(x):
+                if size > 0:
+                    positive += size
+                else:
+                    negative -= size
+            return math.log(positive / negative)
+
+        return terms and imbalance
 
     def over(self, a: Position, b: Position) -> Survey:
         """What one look at the range from a to b shows."""
@@ -269,8 +307,11 @@ class Inequality:
 
     def _jets(self, margin: Formula, a: Position, b: Position) -> list[Jet]:
         axis = self.setting.axis
-        slopes = Slopes(self.setting.env(), axis.interval(a, b), axis.is_whole)
-        return [slopes.jet(term) for term in tree.terms_of(margin)]
+        # A range is looked at twice if it takes the exact derivative.
+        if self._last_jets[0] != (key := (margin, a, b, ctx.prec)):
+            slopes = Slopes(self.setting.env(), axis.interval(a, b), axis.is_whole)
+            self._last_jets = key, [slopes.jet(term) for term in tree.terms_of(margin)]
+        return self._last_jets[1]
 
     def _by_slopes(self, margin: Formula, a: Position, b: Position) -> Survey:
         jets = self._jets(margin, a, b)

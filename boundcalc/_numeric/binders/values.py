@@ -14,6 +14,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS, Value
 from boundcalc._formula.tree import Binder, Formula, Variable
 from boundcalc._numeric import point
+from boundcalc._numeric.binders import convex
 from boundcalc._numeric.binders.charts import GREATEST, real_charts, whole_charts
 from boundcalc._numeric.binders.extrema import Search
 from boundcalc._numeric.binders.identities import FEW_TERMS, identities, over, whole_range
@@ -304,6 +305,8 @@ def _extremum(binder: Binder, numbers: Env) -> tuple[Value, Formula | None]:
             return _one_by_one(binder, numbers, first, last), None
         charts = whole_charts(binder, numbers, first, last)
     elif _width_sign(binder, numbers) > 0:
+        if found := convex.least(binder, numbers, _goal(binder)):
+            return -found[0] if binder.kind in GREATEST else found[0], found[1]
         charts = real_charts(binder, numbers)
         if binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY):
             point.value(binder.body, numbers | {binder.index: fmpq(0)})  # between the two charts
