@@ -1,35 +1,32 @@
-"""Certified solving and evaluation beside SymPy, in one run. Each time is the best of several."""
+"""Certified solving and evaluation beside SymPy, in CPU time.
 
+    python benchmarks/solver.py [CHECKOUT]
+
+Given a checkout of another version, whose dependencies must be installed, the README's `solve`
+is timed in both as a whole process.
+"""
+
+import os
 import subprocess
 import sys
-import time
+import tempfile
 from collections.abc import Callable
 from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import sympy
+from grid import aligned
+from timing import in_turns
 
 import boundcalc as bc
 
-ROUNDS = 7
 COMMAND = "solve thm12 --for m --family threshold d=10 l=6 k=3 n=21 eps=0.1 delta=0.05"
 
 m, n, d_H, eps, delta = sympy.symbols("m n d_H eps delta", positive=True)
 BOUND_49 = 64 / eps**2 * (d_H * sympy.log(2 * sympy.E * m / d_H) + sympy.log(4 / delta) / n)
 SYMBOLS = {symbol.name: symbol for symbol in BOUND_49.free_symbols}
 FIXED = {d_H: 66, eps: sympy.Rational(1, 20), delta: sympy.Rational(1, 10**6)}
-
-
-def seconds(job: Callable[[int], object], calls: int) -> float:
-    """Each call gets a number of tasks that neither side has seen, so no cache can answer it."""
-    times = []
-    for round in range(ROUNDS):
-        start = time.perf_counter()
-        for tasks in range(round * calls + 1, (round + 1) * calls + 1):
-            job(tasks)
-        times.append((time.perf_counter() - start) / calls)
-    return min(times)
 
 
 def our_solve(tasks: int) -> int:
@@ -63,38 +60,44 @@ def sympy_value(values: dict[str, int | Fraction]) -> Any:
     return BOUND_49.subs({SYMBOLS[name]: value for name, value in values.items()}).evalf(20)
 
 
-def process(*command: str) -> Callable[[int], object]:
-    return lambda _: subprocess.run(command, check=True, capture_output=True)
+def process(checkout: Path, bytecode: str, *arguments: str) -> Callable[[int], object]:
+    """With its bytecode kept, as an installed program has it."""
+    settings = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+    command = [sys.executable, *arguments]
+    return lambda _: subprocess.run(
+        command, cwd=checkout, env=settings, check=True, capture_output=True
+    )
 
 
-def report(job: str, ours: float, peer: str, theirs: float) -> None:
-    print(f"{job}: {ours * 1e3:.3f} ms; {peer}: {theirs * 1e3:.3f} ms; ratio {theirs / ours:.2f}")
-
-
-def main() -> None:
+def main(other: Path | None) -> None:
     assert our_solve(10**4) == sympy_solve(10**4)
     assert abs(float(our_value(point(10**4))) / float(sympy_value(point(10**4))) - 1) < 1e-15
-    report("solve (49)", seconds(our_solve, 200), "nsolve", seconds(sympy_solve, 20))
+    times = {"solve (49); nsolve": in_turns([our_solve, sympy_solve], [200, 20])}
     for label, at in (("all values new", point), ("only n new", nearby_point)):
-        ours = seconds(lambda step, at=at: our_value(at(step)), 500)
-        theirs = seconds(lambda step, at=at: sympy_value(at(step)), 40)
-        report(f"evaluate (49), {label}", ours, "subs + evalf", theirs)
+        sides = [lambda i, f=f, at=at: f(at(i)) for f in (our_value, sympy_value)]
+        times[f"evaluate (49), {label}; subs + evalf"] = in_turns(sides, [1000, 40])
 
-    program = str(Path(sys.executable).with_name("boundcalc"))
-    importing = seconds(process(sys.executable, "-c", "import sympy"), 1)
-    report(
-        "solve command", seconds(process(program, *COMMAND.split()), 1), "import sympy", importing
-    )
-    report("--help", seconds(process(program, "--help"), 1), "import sympy", importing)
+    here, solve = Path(__file__).parent.parent, ["-m", "boundcalc", *COMMAND.split()]
+    peers = {"import sympy": (here, ["-c", "import sympy"])}
+    peers |= {"the other checkout": (other, solve)} if other else {}
+    with tempfile.TemporaryDirectory() as bytecode:
+        for label, (checkout, arguments) in peers.items():
+            sides = [process(here, bytecode, *solve), process(checkout, bytecode, *arguments)]
+            times[f"the solve command; {label}"] = in_turns(sides, [1, 1])
+    rows = [
+        [label, f"{1e3 * ours:.3f}", f"{1e3 * theirs:.3f}", f"{theirs / ours:.1f}"]
+        for label, (ours, theirs) in times.items()
+    ]
+    print(aligned(["ms", "boundcalc", "peer", "times as fast"], rows))
 
-    for exponent in (2, 10, 50, 250, 1250):
+    for exponent in (2, 50, 1250):
         values = {"d_H": 66, "eps": f"1e-{exponent}", "delta": 1e-6}
-        size = bc.solve("eq49", "m", values, printed=True, n=1)["m"]
-        taken = seconds(
-            lambda tasks, values=values: bc.solve("eq49", "m", values, printed=True, n=tasks), 5
-        )
-        print(f"an answer of {len(str(size)):,} digits: {taken * 1e3:.3f} ms")
+
+        def size(tasks: int, values: dict[str, Any] = values) -> Any:
+            return bc.solve("eq49", "m", values, printed=True, n=tasks)["m"]
+
+        print(f"an answer of {len(str(size(1))):,} digits: {in_turns([size], [5])[0] * 1e3:.3f} ms")
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]) if sys.argv[1:] else None)

@@ -1,6 +1,6 @@
 """How the benchmarks of quick calls take their times."""
 
-import os
+import resource
 import time
 from collections.abc import Callable, Sequence
 
@@ -9,8 +9,8 @@ ROUNDS = 9
 
 def cpu_seconds() -> float:
     """Of this process, and of the children that it has waited for."""
-    now = os.times()
-    return time.process_time() + now.children_user + now.children_system
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
 
 
 def in_turns(jobs: Sequence[Callable[[int], object]], calls: Sequence[int]) -> list[float]:

@@ -42,12 +42,12 @@ class Range(NamedTuple):
         return not (high and (value >= high.value if high.is_open else value > high.value))
 
     def narrowed(self, other: "Range") -> "Range":
-        lows = [end for end in (self.low, other.low) if end]
-        highs = [end for end in (self.high, other.high) if end]
-        return Range(
-            max(lows, default=None),
-            min(highs, key=lambda end: (end.value, not end.is_open), default=None),
-        )
+        low, high = self.low or other.low, self.high or other.high
+        if self.low and other.low:
+            low = max(self.low, other.low)
+        if self.high and other.high:
+            high = min(self.high, other.high, key=lambda end: (end.value, not end.is_open))
+        return Range(low, high)
 
     def on(self, subject: Formula) -> list[Relation]:
         """What it takes for the subject to lie in the interval."""

@@ -29,8 +29,8 @@ class Interval:
 
     @classmethod
     def around(cls, number: Value) -> "Interval":
-        ball = arb(number)
-        return cls(below(ball), above(ball))
+        ball = number if type(number) is arb else arb(number)
+        return cls(MINUS_INFINITY, INFINITY) if ball.is_nan() else cls(ball.lower(), ball.upper())
 
     @classmethod
     def between(cls, lo: Value, hi: Value, nonzero: bool = False) -> "Interval":

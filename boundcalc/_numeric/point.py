@@ -24,6 +24,8 @@ MAX_LOG_BITS = 20_000
 
 _Run = Callable[[Env], Value]
 _ZERO, _ONE = fmpq(0), fmpq(1)
+_NOUGHT = arb(0)
+_LONGEST = 2 * EXACT_BITS
 _MAX_LOG = arb(2) ** MAX_LOG_BITS
 
 
@@ -43,7 +45,7 @@ def settle(node: Formula, env: Env, ball: Value) -> Value:
 def signed(node: Formula, env: Env) -> Value:
     """The node's value, as a rational or as a ball that is clear of zero."""
     result = value(node, env)
-    if type(result) is fmpq or result > 0 or result < 0:
+    if type(result) is fmpq or result > _NOUGHT or result < _NOUGHT:
         return result
     result = settle(node, env, result)
     if type(result) is not fmpq:
@@ -81,15 +83,15 @@ def _closure(node: Formula) -> _Run:
 
 
 def _fixed(node: Formula) -> _Run:
-    inner = _compiled(node.args[0])
+    inner, key = _compiled(node.args[0]), object()  # A node is slower to hash.
 
     def run(env: Env) -> Value:
-        result = env.get(node)
+        result = env.get(key)
         if result is None:
             result = inner(env)
             if type(result) is arb and result.contains(0):
                 result = settle(node.args[0], env, result)
-            env[node] = result
+            env[key] = result
         return result
 
     return run
@@ -102,7 +104,7 @@ def _add(node: Formula) -> _Run:
         total = first(env)
         for term in rest:
             total += term(env)
-            if type(total) is fmpq and total.height_bits() > 2 * EXACT_BITS:
+            if type(total) is fmpq and total.height_bits() > _LONGEST:
                 total = arb(total)
         return total
 
@@ -116,7 +118,7 @@ def _mul(node: Formula) -> _Run:
         product = first(env)
         for factor in rest:
             product *= factor(env)
-            if type(product) is fmpq and product.height_bits() > 2 * EXACT_BITS:
+            if type(product) is fmpq and product.height_bits() > _LONGEST:
                 product = arb(product)
         return product
 
@@ -191,6 +193,8 @@ def _log(node: Formula) -> _Run:
 
     def run(env: Env) -> Value:
         number = inner(env)
+        if type(number) is arb and number > _NOUGHT:
+            return number.log()
         if not number > 0:
             number = signed(argument, env)
             if not number > 0:

@@ -32,10 +32,12 @@ class precision:
     def __enter__(self) -> None:
         _lock.acquire()
         self._before = ctx.prec
-        ctx.prec = self._bits
+        if self._before != self._bits:
+            ctx.prec = self._bits
 
     def __exit__(self, *error: object) -> None:
-        ctx.prec = self._before
+        if ctx.prec != self._before:
+            ctx.prec = self._before
         _lock.release()
 
 

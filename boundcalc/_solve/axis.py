@@ -16,15 +16,16 @@ from boundcalc._numeric.precision import precision
 Position: TypeAlias = Any
 
 MAX_ANSWER_BITS = 2**16
-_LEAST_BITS = 128
+LEAST_BITS = 128
 _SLIVER_BITS = 84
+_SHORT = 2**80
 _MAX_EXPONENT_BITS = 1024
 _MAX_RATIONAL_EXPONENT = 4096
 
 
 def _working_bits(needed: int) -> int:
     """In steps, so that the constant parts of a formula are reused."""
-    return max(_LEAST_BITS, (needed + 48 + 63) // 64 * 64)
+    return max(LEAST_BITS, (needed + 48 + 63) // 64 * 64)
 
 
 class WholeAxis:
@@ -44,7 +45,7 @@ class WholeAxis:
         return fmpq(x)
 
     def bits(self, x: Position) -> int:
-        return _working_bits(x.bit_length())
+        return LEAST_BITS if -_SHORT < x < _SHORT else _working_bits(x.bit_length())
 
     def smallness(self, x: Position) -> int:
         return 0
@@ -84,7 +85,7 @@ class RealAxis:
     def __init__(self, bounds: Range) -> None:
         low, high = bounds
         self.bounds = self.searched = bounds
-        with precision(_LEAST_BITS):
+        with precision(LEAST_BITS):
             self.lo: Position = below(arb(max(low.value, fmpq(0)))) if low else arb(0)
             self.hi: Position = above(arb(high.value)) if high else None
 
@@ -108,19 +109,19 @@ class RealAxis:
         return ball.mid() if is_reachable and ball.mid() > 0 else None
 
     def around(self, x: Position) -> tuple[Position, Position]:
-        with precision(_LEAST_BITS):
+        with precision(LEAST_BITS):
             step = x * arb(2) ** -(_SLIVER_BITS + 2)
             return (x - step).mid(), (x + step).mid()
 
     def are_neighbours(self, a: Position, b: Position, bits: int = _SLIVER_BITS) -> bool:
         """Whether the range is a sliver, too narrow to show in an answer's digits."""
-        with precision(_LEAST_BITS):
+        with precision(LEAST_BITS):
             return b is not None and bool((b - a) * 2**bits <= a)
 
     def split(self, a: Position, b: Position) -> tuple[Position, Position] | None:
         if self.are_neighbours(a, b):
             return None
-        with precision(_LEAST_BITS):
+        with precision(LEAST_BITS):
             if b is None or a.is_zero():
                 cut = self._further_out(a, b)
             elif b > 4 * a:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
 from flint import fmpq
@@ -12,7 +12,7 @@ from boundcalc._numeric import Real, Rounding
 from boundcalc._numeric.precision import precision
 from boundcalc._numeric.real import DIGITS, rounded
 from boundcalc._solve import slivers
-from boundcalc._solve.axis import Position
+from boundcalc._solve.axis import LEAST_BITS, Position
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.stretches import Edge, Stretch, all_stretches, stretches
@@ -96,8 +96,10 @@ class Finding:
 
 def quickly(problem: Problem) -> Finding | None:
     """The usual case, in which only the answer's neighbourhood and what lies above are searched."""
-    if segments := problem.top_segments():
-        return replace(read_off(problem, stretches(problem, segments)), is_top_only=True)
+    # Most steps want this precision, which is dear to set for each.
+    with precision(LEAST_BITS):
+        if segments := problem.top_segments():
+            return read_off(problem, stretches(problem, segments), is_top_only=True)
     return None
 
 
@@ -109,7 +111,7 @@ def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
     return quickly(problem) or thoroughly(problem, seconds, use_prover)
 
 
-def read_off(problem: Problem, parts: list[Stretch]) -> Finding:
+def read_off(problem: Problem, parts: list[Stretch], is_top_only: bool = False) -> Finding:
     spans = [_span(problem, parts, i) for i, part in enumerate(parts) if part.truth is Truth.HOLDS]
     solid = [part for i, part in enumerate(parts) if not _is_mere_edge(parts, i)]
     kind, index = _classify(problem, solid, _reaches_the_edge(parts))
@@ -118,19 +120,19 @@ def read_off(problem: Problem, parts: list[Stretch]) -> Finding:
     shown = [span for span in spans if problem.axis.is_whole or _is_inhabited(problem, span)]
     if shown != spans and not (kind == "least" and shown[-1:] == spans[-1:]):
         kind = "undecided"
-    finding = Finding(problem, kind, parts, shown)
+    finding = partial(Finding, problem, stretches=parts, spans=shown, is_top_only=is_top_only)
     if _rounds_up_to_one(problem, solid):
-        return finding.at_limit(1)
+        return replace(finding(kind).at_limit(1), is_top_only=is_top_only)
     if kind in ("greatest", "set") and _falls_to_zero(problem, solid):
-        return replace(finding, kind="least", value=Real(0, 0, "exact", "up"))
+        return finding("least", value=Real(0, 0, "exact", "up"))
     if kind not in ("least", "greatest", "only"):
-        return finding
+        return finding(kind)
     value = spans[-1].hi if kind == "greatest" else spans[-1].lo
     if value is None:
-        return replace(finding, kind="set")
+        return finding("set")
     neighbour = index + 1 if kind == "greatest" else index - 1
     beyond = solid[neighbour] if 0 <= neighbour < len(solid) else None
-    return replace(finding, value=value, beyond=beyond)
+    return finding(kind, value=value, beyond=beyond)
 
 
 def rounded_outwards(finding: Finding) -> Finding:

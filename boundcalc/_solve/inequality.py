@@ -20,6 +20,7 @@ from boundcalc._numeric.node import Env, node_in, unfixed
 from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
 from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
 from boundcalc._numeric.rough import rough
+from boundcalc._numeric.shapes import Shapes
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, sum_of
 from boundcalc._numeric.tails import LEAST_START, Tail
 from boundcalc._solve import rounding
@@ -146,6 +147,16 @@ class Inequality:
         """Whether it fails just below a whole x, and holds there. Both truths are kept."""
         self._truths = {place: self.at(place) for place in (x - 1, x)}
         return [*self._truths.values()] == [Truth.FAILS, Truth.HOLDS]
+
+    def holds_by_convexity(self, x: int) -> bool:
+        """From x on. A convex margin that has risen through 0 keeps rising."""
+        setting = self.setting
+        if self._truths != {x - 1: Truth.FAILS, x: Truth.HOLDS}:
+            return False
+        with precision(setting.axis.bits(x)), suppress(*NO_ENCLOSURE):
+            shapes = Shapes(setting.env(), setting.unknown, fmpq(x - 2), None)
+            return shapes.is_convex(self._margins[0])
+        return False
 
     def at_number(self, number: Value, bits: int) -> Truth:
         # Nearly always one ball settles it, in the form whose constant parts are already known.

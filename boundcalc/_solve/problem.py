@@ -128,6 +128,8 @@ class Problem:
         if all(condition.at(end) is not Truth.FAILS for condition in self.conditions):
             return None
         for each in self.everything:
+            if axis.is_whole and each.holds_by_convexity(start):
+                continue
             truth = each.over(start, axis.hi).truth
             if truth is Truth.UNKNOWN and not axis.is_whole and each.sharpen():
                 truth = each.over(start, axis.hi).truth

@@ -6,17 +6,20 @@ from functools import lru_cache
 from flint import fmpq
 
 from boundcalc._formula import tree
-from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.functions import FUNCTIONS, Value
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model.binding import Binding
 from boundcalc._model.expansion import Filled
 from boundcalc._model.variable import End, Range, Variable
 from boundcalc._numeric import point
+from boundcalc._numeric.node import node_in
 from boundcalc._numeric.precision import with_enough_precision
+from boundcalc._solve.axis import LEAST_BITS
 from boundcalc._solve.polynomials import degree
 from boundcalc.errors import BoundcalcError
 
 POSITIVE = Range(End(fmpq(0), True), None)
+_ZERO, _ONE = fmpq(0), fmpq(1)
 _ALL = Range(None, None)
 
 
@@ -81,11 +84,16 @@ def plain_limit(condition: Relation, unknown: str, numbers: dict[str, fmpq]) -> 
     """A condition that is linear in the unknown, such as 2*n*m >= k + 1, as a range."""
     if not is_plain(condition, unknown):
         return None
-    margin = _margin(condition)
+    margin = node_in(_margin(condition), unknown)
+
+    def at_zero_and_one() -> list[Value]:
+        env = numbers | {unknown: _ZERO}
+        start = point.value(margin, env)
+        env[unknown] = _ONE
+        return [start, point.value(margin, env)]
+
     try:
-        start, next_one = with_enough_precision(
-            lambda: [point.value(margin, {**numbers, unknown: fmpq(x)}) for x in (0, 1)]
-        )
+        start, next_one = with_enough_precision(at_zero_and_one, LEAST_BITS)
     except BoundcalcError:
         return None
     if not (isinstance(start, fmpq) and isinstance(next_one, fmpq)) or start == next_one:
