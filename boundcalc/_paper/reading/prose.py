@@ -102,6 +102,8 @@ def mood_of(lead: str) -> Mood:
     """By the last cue before the formula."""
     if _WISH.search(lead):
         return "goal"
+    if re.search(r"(?i)\bdefin(e|es|ed|ing)\b[^,]*\b(by|as|via|through)\W*$", lead):
+        return "given"
     cues = [found.lastgroup for found in _CUE.finditer(lead)]
     mood: Mood = next((mood for mood in _CUES if cues[-1:] == [mood]), "plain")
     # In "if we have", and "suppose it holds", the first word rules.
