@@ -89,4 +89,6 @@ def _near(name: str, own: Collection[str]) -> str | None:
 def _no_such_option(call: Callable[..., Any], name: str, own: Collection[str]) -> InputError:
     near = _near(name, own)
     advice = f"Did you mean {near}?" if near else f"Its options are {', '.join(sorted(own))}."
+    if name.startswith("no_") and name[3:] in own:
+        advice = f"Write {name[3:]}=False."
     return UnknownNameError(f"{call.__name__} has no argument {name}. {_ADVICE.get(name, advice)}")

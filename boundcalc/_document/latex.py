@@ -23,6 +23,7 @@ _LETTERS_BETWEEN_BREAKS = 4
 _LONGEST_SURELY_FITTING_FORMULA = 24
 _LONGEST_UNWRAPPED_CELL = 24
 _ROWS_IN_A_PIECE = 30
+_BRACKETED_FRACTION = re.compile(r"\\left\(\\frac\{([\w\\ ]+)\}\{(\\?\w+)\}\\right\)")
 _PACKAGES = {
     "amsmath": r"\\(operatorname|binom|boldsymbol|[lr][vV]ert|text\b|tag|begin\{(align|equation))",
     "amssymb": r"\\(mathbb|mathfrak|lesssim|gtrsim)\b",
@@ -74,9 +75,15 @@ def _span(span: Span) -> str:
     if span.latex is None:
         signed = span.plain.replace("<=", "≤").replace(">=", "≥")
         return " ".join(map(_breakable, signed.split(" "))).replace(" = ", "~=~")
+    latex = slashed(span.latex)
     # TeX breaks a line at no point inside a bracket or a fraction, so a long one must shrink.
-    is_long = any(map(_is_long, re.split(r" (?:[<>=]|\\le|\\ge) ", span.latex)))
-    return shrunk(f"${span.latex}$", r"0.9\hsize") if is_long else f"${span.latex}$"
+    is_long = any(map(_is_long, re.split(r" (?:[<>=]|\\le|\\ge) ", latex)))
+    return shrunk(f"${latex}$", r"0.9\hsize") if is_long else f"${latex}$"
+
+
+def slashed(latex: str) -> str:
+    """For running text, where log(1/δ) can be read and a fraction within a fraction cannot."""
+    return _BRACKETED_FRACTION.sub(r"(\1/\2)", latex)
 
 
 def _is_long(latex: str) -> bool:
@@ -91,7 +98,7 @@ def _breakable(word: str) -> str:
     return r"\allowbreak{}".join(latex_text(word[i : i + size]) for i in range(0, len(word), size))
 
 
-def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
+def _blocks(blocks: Iterable[Block], depth: int = 0) -> Iterator[str]:
     for block in present(blocks):
         match block:
             case Phrase():
@@ -103,9 +110,11 @@ def _blocks(blocks: Iterable[Block]) -> Iterator[str]:
             case Rows():
                 yield from _grid(block)
             case Section(title, body):
-                if title:
+                if title and depth:
+                    yield rf"\hspace*{{{depth - 1}em}}{phrase_latex(title)}\par"
+                elif title:
                     yield rf"\smallskip\textbf{{{phrase_latex(title)}}}\par\nopagebreak"
-                yield from _blocks(body)
+                yield from _blocks(body, depth + bool(title))
             case Verbatim(text):
                 for line in text.splitlines():
                     kept = r"\ ".join(map(_breakable, line.split(" ")))
@@ -121,13 +130,17 @@ def _in_maths(formula: Phrase) -> str:
 
 
 def aligned_latex(block: Aligned) -> str:
-    rows, has_reasons = [], any(reason for _, _, reason in block.grid())
+    """A reason stands at the right of its formula, or under it where there is no room."""
+    rows = []
     for word, formula, reason in block.grid():
         latex = _in_maths(formula)
-        if _is_long(latex):
-            latex = shrunk(rf"$\displaystyle {latex}$", rf"{0.5 if has_reasons else 0.7}\linewidth")
-        why = rf" && \parbox{{0.3\linewidth}}{{\small\raggedright {phrase_latex(reason)}}}"
-        rows.append(rf"\text{{{phrase_latex(word)}}}\quad & {latex}{why if reason else ''}")
+        boxed = rf"$\displaystyle {latex}$"
+        if r"\frac" in latex or _is_long(latex):
+            latex = boxed = shrunk(boxed, r"\hsize" if reason else r"0.7\linewidth")
+        if reason:
+            why = rf"\hfill\penalty-5\hspace*{{1em plus 1fill}}{{\small {phrase_latex(reason)}}}"
+            latex = rf"\parbox[t]{{\dimexpr\linewidth-6em}}{{\raggedleft {boxed}{why}}}"
+        rows.append(rf"\text{{{phrase_latex(word)}}}\quad & {latex}")
     lines = [r"{\allowdisplaybreaks\begin{align*}", " \\\\[0.5ex]\n".join(rows), r"\end{align*}}"]
     return "\n".join(lines)
 

@@ -10,6 +10,8 @@ from boundcalc._document.floats import Page, PageOptions, Tabular, Wording, tabl
 from boundcalc._document.phrases import Phrase, prose, sentence, words
 from boundcalc._document.result import Result
 from boundcalc._document.typed_maths import with_maths
+from boundcalc._words import clipped, did_you_mean, listed
+from boundcalc.errors import UnknownNameError
 
 
 class Tabulated(Result):
@@ -25,6 +27,11 @@ class Tabulated(Result):
         `width` is that of the text, in points. `bare` gives the tabular alone, `notes=False` leaves
         out the notes, `font_size` is a size such as "small", and `two_column` suits such a page.
         """
+        known = PageOptions.__annotations__
+        if strays := options.keys() - known:
+            name = clipped(min(strays))
+            advice = did_you_mean(name, known) or f" Its options are {listed(known)}."
+            raise UnknownNameError(f"a table has no option {name}.{advice}")
         page = replace(self._page(), standalone=standalone, width=width, **options)
         own = self._wording()
         wording = own._replace(

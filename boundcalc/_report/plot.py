@@ -5,6 +5,7 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 from boundcalc._document import Document, Phrase, Result, Section, joined, words
+from boundcalc._document.phrases import sentence
 from boundcalc._files import PathLike
 from boundcalc._model import Variable
 from boundcalc._numeric import Real
@@ -43,10 +44,11 @@ class Curve:
     def label(self) -> str:
         return self._label.plain
 
-    def series(self) -> Series:
+    def series(self, spans_left_out: int) -> Series:
         bars = self.intervals or [()] * len(self.x)
         points = [(x, y, *bar) for x, y, bar in zip(self.x, self.y, bars, strict=True)]
-        return Series(self._label, "missed" if self._has_missed else _DRAWN_AS[self.kind], points)
+        label = Phrase(self._label.spans[spans_left_out:])
+        return Series(label, "missed" if self._has_missed else _DRAWN_AS[self.kind], points)
 
     def to_json(self) -> dict[str, Any]:
         data = {
@@ -93,7 +95,11 @@ class Plot(Result):
     def figure(self) -> "Figure":
         from boundcalc._report.drawing import draw
 
-        series = [curve.series() for curve in self.curves]
+        # What every label starts with is said once, under the legend.
+        first, *others = (curve._label.spans[:2] for curve in self.curves)
+        is_shared = bool(others) and {first} == {*others} and first[-1].plain == ", "
+        series = [curve.series(2 * is_shared) for curve in self.curves]
+        setting = joined([sentence(Phrase(first[:is_shared])), self._setting], " ")
         log = "".join(
             axis
             for place, axis in enumerate("xy")
@@ -101,7 +107,7 @@ class Plot(Result):
             and all(p[place] > 0 for s in series for p in s.present)
         )
         panel = Panel(self._look.title, _axis_label(self._x), _axis_label(self._y), series, log)
-        return draw([[panel]], self._setting, self._look.width)
+        return draw([[panel]], setting, self._look.width)
 
     def save(self, path: PathLike) -> None:
         """Write a .pdf, .svg or .png file, whole or not at all."""

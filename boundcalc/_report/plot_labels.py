@@ -9,6 +9,7 @@ from matplotlib.font_manager import FontProperties, findfont, get_font
 from matplotlib.textpath import text_to_path
 
 from boundcalc._document import Text, with_maths
+from boundcalc._document.latex import slashed
 from boundcalc._report.figure import in_style
 
 _LONGEST_MATHS = 400
@@ -50,7 +51,7 @@ def _mathtext(latex: str) -> tuple[str, float] | None:
     """None if Matplotlib, which knows only part of LaTeX, cannot set it."""
     if "$" in latex or len(latex) > _LONGEST_MATHS:
         return None
-    text = "$" + re.sub(r"\\([lg])e(?![a-z])", r"\\\1eq", latex) + "$"
+    text = "$" + re.sub(r"\\([lg])e(?![a-z])", r"\\\1eq", slashed(latex)) + "$"
     try:
         return text, _ems(text, is_maths=True)
     except (ValueError, RecursionError):

@@ -21,6 +21,7 @@ from boundcalc._report.vary import MAX_VALUES, Varied
 from boundcalc._solve.solver import has_other_formulas
 from boundcalc.errors import InputError, LimitError
 
+_LONGEST_FORMULA_AS_HEADING = 30
 _OTHER_CAUSES = "There is no figure here. Solve or evaluate this case alone to see why."
 
 
@@ -55,7 +56,10 @@ def number_sheet(
     shown, notes, titled = [], [], []
     for index, (series, *repairs) in enumerate(runs):
         own = _titled(series, index, statements, look)
-        shown.append(own)
+        formula = table_words.cited(series.statement)
+        is_short = is_typed(series.statement) and len(formula.plain) <= _LONGEST_FORMULA_AS_HEADING
+        is_heading = is_short and bool(runs[1:]) and not look.headings
+        shown.append(own._replace(title=formula) if is_heading else own)
         titled.append((series, own.title))
         for repair in repairs:
             title = joined([own.title, " (repaired)"])

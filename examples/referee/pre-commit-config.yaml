@@ -1,5 +1,6 @@
 # Copy to .pre-commit-config.yaml in the paper's repository, and run: pre-commit install
-# It uses the boundcalc that is on your PATH.
+# It uses the boundcalc that is on your PATH. If the project file holds your answers, add
+# --project boundcalc.toml to the entry.
 repos:
   - repo: local
     hooks:

@@ -192,6 +192,8 @@ def test_a_symbol_picks_an_answer():
         (lambda: bc.table("m >= n", "m", vary=3), "cannot vary"),
         (lambda: bc.plot("m >= n", "m", vary="n=1,2", points=[(1, 5)]), "CSV or JSON"),
         (lambda: bc.show(2), "thm2"),
+        (lambda: bc.referee("paper.tex", no_cache=True), "cache=False"),
+        (lambda: bc.table("1/m", vary="m=1,2").to_latex(two_columns=True), "mean two_column"),
         (lambda: training.surface(n="1,2"), "a list"),
     ],
 )

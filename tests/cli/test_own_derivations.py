@@ -89,6 +89,7 @@ def test_build_writes_an_align_block_with_a_reason_on_each_row(cli, project, tmp
     assert all(r"\parbox" in row for row in rows)
     assert f"{{{SIZE}}}" in (tmp_path / "macros.tex").read_text(encoding="utf-8")
     pdflatex(bc._document.latex_page(block))
+    pdflatex(bc._document.latex_page(block, "textwidth=470pt", two_column=True))
 
 
 def test_a_draft_that_does_not_follow_fails_the_build(cli, project):

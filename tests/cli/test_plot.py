@@ -69,6 +69,12 @@ def test_twelve_curves_differ_without_colour_and_fit_the_column():
     assert figure.findobj(Legend)[0].get_window_extent().width <= figure.bbox.width
 
 
+def test_a_formula_that_all_curves_share_is_said_once():
+    figure = bc.plot("m >= a + log(2/n)", "m", vary={"n": "1,2", "a": "3,4"}).figure()
+    assert [t.get_text() for t in figure.findobj(Legend)[0].get_texts()] == ["$a = 3$", "$a = 4$"]
+    assert r"\log(2/n)" in figure.get_supxlabel()
+
+
 def test_gaps_and_numbers_past_a_float():
     plot = bc.plot("growth.layers", vary="m=1,4,1000", d=10, l=6, k=3, n=21)
     assert plot.curves[0].y[0] is None

@@ -324,3 +324,8 @@ def test_a_cell_outside_the_hypotheses_says_so():
     table = bc.table("m >= n(n + 1)", "m", vary="n=1,3", where="n >= 2")
     assert table.rows == [[1, None], [3, 12]]
     assert "n ≥ 2" in table.notes[0]
+
+
+def test_short_formulas_head_their_own_columns():
+    latex = bc.table(["log(1/m)", "1/m"], vary="m=1,2").to_latex(bare=True)
+    assert r"$m$ & $\log(1/m)$ & $\frac{1}{m}$ \\" in latex

@@ -132,7 +132,7 @@ def _unpacked(path: Path) -> dict[str, bytes] | None:
                 files = (each for each in archive.infolist() if not each.is_dir())
                 return _kept(path, ((f.filename, f.file_size, archive.open(f)) for f in files))
         if start.startswith((b"\x1f\x8b", b"BZh", b"\xfd7zXZ")) or start[257:] == b"ustar":
-            if not tarfile.is_tarfile(path):
+            if start.startswith(b"\x1f\x8b") and not tarfile.is_tarfile(path):
                 with gzip.open(path) as single:
                     return {
                         f"{path.stem.removesuffix('.tex')}.tex": single.read(MAX_SOURCE_BYTES + 1)
@@ -141,7 +141,7 @@ def _unpacked(path: Path) -> dict[str, bytes] | None:
                 members = ((m.name, m.size, tar.extractfile(m) if m.isreg() else None) for m in tar)
                 return _kept(path, members)
     except (OSError, EOFError, RuntimeError, tarfile.TarError, zipfile.BadZipFile, zlib.error) as e:
-        raise FileError(f"cannot read {path}: {clipped(str(e))}.") from e
+        raise FileError(f"cannot read the archive {path}: {clipped(str(e))}.") from e
     return None
 
 
