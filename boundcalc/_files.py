@@ -5,10 +5,12 @@ import math
 import os
 import shutil
 import zlib
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
-from boundcalc.errors import FileError, LimitError
+from boundcalc._words import clipped, listed
+from boundcalc.errors import FileError, InputError, LimitError
 
 PathLike = str | os.PathLike[str]
 
@@ -129,3 +131,11 @@ def sweep_drafts(target: Path) -> None:
     for draft in target.parent.glob(f".{glob.escape(target.name)}.{'[0-9a-f]' * 8}.tmp"):
         with suppress(OSError):
             draft.unlink()
+
+
+def checked_ending(path: PathLike, endings: Collection[str]) -> str:
+    ending = Path(path).suffix.lower()
+    if ending not in endings:
+        known = listed(filter(None, endings), "or")
+        raise InputError(f"cannot tell a format from {clipped(str(path))}. End it in {known}.")
+    return ending

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from boundcalc._cli.common import Outcome, Parser, Status, assignments
 from boundcalc._cli.output import add_page, page_options, wants_latex
+from boundcalc._files import checked_ending
 from boundcalc._words import clipped, did_you_mean, listed
 from boundcalc.errors import FileError, InputError, UnknownNameError
 
@@ -53,10 +54,10 @@ def named_values(args: argparse.Namespace, known: Collection[str]) -> dict[str, 
 
 def _check_files(args: argparse.Namespace) -> None:
     """Find before a long run what would spoil its output, or overwrite its input."""
-    from boundcalc._report.measurement import checked_ending
+    from boundcalc._report.measurement import ENDINGS
 
     names = {option: name for option in _FILES if (name := vars(args).get(option))}
-    checked_ending(args.output or "")
+    checked_ending(args.output or "", ENDINGS)
     if args.plot is not None:
         from boundcalc._report.figure import figure_format
 

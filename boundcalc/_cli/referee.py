@@ -1,6 +1,7 @@
 import argparse
 
 from boundcalc._cli.common import Outcome, Parser, Status, given, progress_bar
+from boundcalc._files import checked_ending
 
 
 def configure(parser: Parser) -> None:
@@ -25,10 +26,10 @@ def configure(parser: Parser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     from boundcalc._paper.referee import referee
-    from boundcalc._paper.reports.review import checked_ending
+    from boundcalc._paper.reports.review import ENDINGS
 
     for path in args.output:
-        checked_ending(path)
+        checked_ending(path, ENDINGS)
     with progress_bar("links") as progress:
         review = referee(
             args.paper,

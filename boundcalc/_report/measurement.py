@@ -1,22 +1,20 @@
 """The base of results that come from data: rows of figures, with their files and their plot."""
 
 from abc import abstractmethod
-from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Unpack
 
 from boundcalc._document import Tabulated, Text
 from boundcalc._document.floats import PageOptions
-from boundcalc._files import PathLike, write_file
+from boundcalc._files import PathLike, checked_ending, write_file
 from boundcalc._report.cells import records_as_csv
 from boundcalc._report.panels import Layout
 from boundcalc._stored import Format, Json, write_json
-from boundcalc._words import listed
-from boundcalc.errors import InputError
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-ENDINGS = (".json", ".csv", ".tex", ".md")
+# A name without an ending, such as /dev/stdout, gets JSON.
+ENDINGS = ("", ".json", ".csv", ".tex", ".md")
 
 
 class Measurement(Tabulated):
@@ -44,7 +42,7 @@ class Measurement(Tabulated):
         **options: Unpack[PageOptions],
     ) -> None:
         """Write everything as .json, the rows as .csv, or the report as .tex or .md."""
-        match checked_ending(path):
+        match checked_ending(path, ENDINGS):
             case ".csv":
                 write_file(path, records_as_csv(self._fields()[self._rows_key]))
             case ".tex":
@@ -63,11 +61,3 @@ class Measurement(Tabulated):
         if path is not None:
             save_figure(figure, path)
         return figure
-
-
-def checked_ending(path: PathLike) -> str:
-    """A name without one, such as /dev/stdout, gets JSON."""
-    ending = Path(path).suffix.lower()
-    if ending not in ("", *ENDINGS):
-        raise InputError(f"cannot tell a format from {path}. End it in {listed(ENDINGS, 'or')}.")
-    return ending

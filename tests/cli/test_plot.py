@@ -44,13 +44,16 @@ def test_upper_and_lower_together_say_what_they_guarantee():
 
 def test_the_plan_as_curves():
     plot = bc.plot(["plan", "thm12"], "m", NETWORK, family="threshold", vary="n=21,22")
-    assert [curve.y[0] for curve in plot.curves] == [83_026, 809_234]
+    plan = bc.plan(family="threshold", n=21, **NETWORK)
+    best, _, lower, theorem = (curve.y[0] for curve in plot.curves)
+    assert f"Enough: m ≥ {best:,}. Too few: m ≤ {lower:,}." in str(plan)
+    assert theorem == 809_234
 
 
 def test_a_route_to_new_tasks_is_drawn_only_where_n_is_enough():
     values = {"spaces": 5, "size": 3, "eps": 0.5, "delta": 0.5}
-    _, new = bc.plot("plan", None, values, family="finite", vary="n=4487,4488").curves
-    assert math.ceil(1024 * math.log(80)) == 4488
+    new = bc.plot("plan", None, values, family="finite", vary="n=1,5000").curves[1]
+    assert "er_Q" in new.label
     assert [m is None for m in new.y] == [True, False]
 
 

@@ -4,18 +4,16 @@ import json
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from boundcalc._document import BLANK, Block, Document, Result, Rows, Section, Text, as_text, words
-from boundcalc._files import PathLike, write_file
+from boundcalc._files import PathLike, checked_ending, write_file
 from boundcalc._paper.reports import wording
 from boundcalc._paper.reports.sarif import as_sarif
 from boundcalc._paper.results import VERDICTS, Link, LinkVerdict
 from boundcalc._paper.running import Runner
 from boundcalc._progress import Progress, silent
 from boundcalc._stored import Format, Json
-from boundcalc._words import clipped, listed
-from boundcalc.errors import InputError
+from boundcalc._words import clipped
 
 ENDINGS = (".html", ".md", ".json", ".sarif", ".txt")
 FORMAT = Format("boundcalc-referee", 1)
@@ -88,16 +86,8 @@ class Review(Result):
             ".sarif": lambda: json.dumps(self.to_sarif(), indent=1),
             ".txt": self.to_text,
         }
-        text = writers[checked_ending(path)]().rstrip("\n") + "\n"
+        text = writers[checked_ending(path, ENDINGS)]().rstrip("\n") + "\n"
         write_file(path, text.encode(errors="replace").decode(), force=force)
-
-
-def checked_ending(path: PathLike) -> str:
-    ending = Path(path).suffix.lower()
-    if ending not in ENDINGS:
-        name = clipped(str(path))
-        raise InputError(f"cannot tell a format from {name}. End it in {listed(ENDINGS, 'or')}.")
-    return ending
 
 
 def _said(link: Link) -> list[tuple[str, Text]]:
