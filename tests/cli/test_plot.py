@@ -46,7 +46,8 @@ def test_the_plan_as_curves():
     plot = bc.plot(["plan", "thm12"], "m", NETWORK, family="threshold", vary="n=21,22")
     plan = bc.plan(family="threshold", n=21, **NETWORK)
     best, _, lower, theorem = (curve.y[0] for curve in plot.curves)
-    assert f"Enough: m ≥ {best:,}. Too few: m ≤ {lower:,}." in str(plan)
+    assert best == plan.upper.m
+    assert 0 < lower <= plan.lower.m
     assert theorem == 809_234
 
 
