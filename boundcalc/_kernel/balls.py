@@ -15,6 +15,7 @@ Ball: TypeAlias = arb
 
 BITS = 160
 NO_VALUE = arb.nan()
+_ZERO, _ONE = arb(0), arb(1)
 
 
 def ball_power(value: Ball, exponent: Exponent) -> Ball:
@@ -96,14 +97,14 @@ class Point:
             power = known.get(factor)
             if power is None:
                 base, exponent = factor
-                first = self._base(base) if exponent == 1 else self._product(1, ((base, 1),))
+                first = self._base(base) if exponent == 1 else self._product(_ONE, ((base, 1),))
                 power = known[factor] = first if exponent == 1 else ball_power(first, exponent)
             value = power * value
         return value
 
     def _base(self, base: Base) -> Ball:
         if not isinstance(base, Atom):
-            return sum(self._product(c, monomial) for monomial, c in base.monomials)
+            return sum((self._product(arb(c), monomial) for monomial, c in base.monomials), _ZERO)
         if base.kind == "var":
             return arb(self.values[str(base.label)])
         args = [self(arg) for arg in base.args]

@@ -63,8 +63,12 @@ def halves(box: Box, name: str, point: Rational) -> list[Box]:
 
 def holds_on(box: Box, known: Context, fact: Fact, order: int) -> bool:
     """Whether the fact holds on the part of the box that satisfies the hypotheses."""
-    if all(side.low is not None and side.high is not None for side in box.values()):
-        balls = {name: arb(side.low).union(side.high) for name, side in box.items()}
+    balls = {
+        name: arb(low).union(high)
+        for name, (low, high, *_) in box.items()
+        if low is not None and high is not None
+    }
+    if len(balls) == len(box):
         over = Point(balls)
         value = over(fact.term)
         if value > 0 or any(h.relation != "!=" and over(h.term) < 0 for h in known.facts):
@@ -98,7 +102,7 @@ def _enclosure(term: Term, over: Point, centre: Point, order: int) -> Ball:
     centred = centre(term)
     for name in sorted(term.variables):
         slope = _enclosure(derivative(term, name), over, centre, order - 1)
-        centred += slope * arb(0, over.values[name].rad())
+        centred += slope * arb(0, arb(over.values[name]).rad())
     if not (direct.is_finite() and centred.is_finite()):
         return centred if centred.is_finite() else direct
     return direct.intersection(centred)

@@ -207,7 +207,7 @@ class Context(Enclosure):
                 # base = ratio*known + rest, with a ratio that cancels some monomial
                 shared = [(mine[m], c) for m, c in known.monomials if m in mine and m]
                 for ratio in (fmpq(*pair) for pair in dict.fromkeys(shared)):
-                    rest = dict(mine)
+                    rest: dict[Factors, fmpq | int] = dict(base.monomials)
                     for monomial, c in known.monomials:
                         rest[monomial] = rest.get(monomial, 0) - ratio * c
                     signs &= self._sum_range(rest.items()).plus(values.scaled(ratio)).signs

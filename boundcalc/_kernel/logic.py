@@ -1,6 +1,6 @@
 """The rules that take a statement apart, whatever it speaks of."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from boundcalc._formula import tree
@@ -12,13 +12,11 @@ from boundcalc._kernel.rules import insist
 from boundcalc._kernel.statement import Reduction, Statement, Target
 
 
-def binders(formula: Formula) -> Iterator[Binder]:
+def binders(formula: Formula) -> list[Binder]:
     """Those that are not inside another."""
     if isinstance(formula, Binder):
-        yield formula
-    else:
-        for part in formula.args:
-            yield from binders(part)
+        return [formula]
+    return [each for part in formula.args for each in binders(part)]
 
 
 def replaced(formula: Formula, values: Mapping[Formula, Formula]) -> Formula:

@@ -80,7 +80,7 @@ class Range(NamedTuple):
             self.high_open or other.high_open,
         )
 
-    def _ends(self) -> tuple[tuple[bool, Rational, bool], tuple[bool, Rational, bool]]:
+    def _ends(self) -> tuple[tuple[bool, Rational | int, bool], ...]:
         """Keys that order lower ends and upper ends from left to right."""
         return (
             (self.low is not None, self.low or 0, self.low_open),

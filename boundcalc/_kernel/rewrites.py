@@ -56,7 +56,7 @@ class Tidier(Rewriter):
     def atom(self, old: Atom) -> Term:
         holds, args = self._context.holds, [self(arg) for arg in old.args]
         if old.kind in ("var", "floor") and (values := self._context.base_range(old)).is_point:
-            return number(values.low)
+            return number(values.low or 0)
         if old.kind == "floor" and self._context.is_whole(args[0]):
             return args[0]
         if old.kind == "max":
@@ -132,7 +132,7 @@ def sturm_signs(poly: Poly, values: Range) -> frozenset[int]:
         return EVERYTHING.signs
     chain = [fmpq_poly([degrees.get(d, 0) for d in range(int(max(degrees)) + 1)])]
     chain.append(chain[0].derivative())
-    while (rest := chain[-2] % chain[-1]) != 0:
+    while (rest := chain[-2] % chain[-1]).degree() >= 0:
         chain.append(-rest / abs(rest[rest.degree()]))
     changes = []
     for end, side in ((values.low, -1), (values.high, 1)):

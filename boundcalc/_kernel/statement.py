@@ -38,7 +38,8 @@ class Limit(NamedTuple):
     def __str__(self) -> str:
         if self.is_endless:
             return f"{self.name} -> {'oo' if self.point == tree.INFINITY else '-oo'}"
-        return f"{self.name} -> {to_text(self.point)}" + {(1,): "-", (-1,): "+"}.get(self.sides, "")
+        side = "" if self.sides[1:] else "-" if self.sides[0] > 0 else "+"
+        return f"{self.name} -> {to_text(self.point)}{side}"
 
 
 def read_limit(text: str) -> Limit:

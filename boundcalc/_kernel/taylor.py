@@ -1,9 +1,10 @@
 """Subdivision in one variable with Taylor polynomials, for sides that agree to many digits."""
 
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import reduce
+from operator import add, mul
 
 from flint import arb, arb_series, ctx, fmpq
 
@@ -72,7 +73,9 @@ class _Series:
             if exponent.denominator > 1:
                 factor = (factor.log() * arb(fmpq(exponent.numerator, exponent.denominator))).exp()
             else:
-                factor = math.prod([factor if exponent > 0 else factor.inv()] * abs(int(exponent)))
+                factor = reduce(
+                    mul, [factor if exponent > 0 else factor.inv()] * abs(int(exponent))
+                )
             value *= factor
         return value
 
@@ -80,7 +83,7 @@ class _Series:
         if not base.variables:
             return arb_series([Point({})(base.term)])
         if isinstance(base, Poly):
-            return sum(self._product(c, monomial) for monomial, c in base.monomials)
+            return reduce(add, (self._product(c, monomial) for monomial, c in base.monomials))
         if base.kind == "var":
             return arb_series([self._centre, 1])
         args = [self(arg) for arg in base.args]

@@ -16,11 +16,11 @@ from operator import attrgetter
 from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
-from flint import fmpq, fmpq_mpoly, fmpz_mpoly_ctx
+from flint import fmpq, fmpq_mpoly, fmpz, fmpz_mpoly_ctx
 
 Exponent = int | Fraction
 Rational: TypeAlias = fmpq
-Exact: TypeAlias = fmpq | int | Fraction
+Exact: TypeAlias = fmpq | fmpz | int | Fraction
 Monomial = tuple[tuple["Atom", Exponent], ...]
 
 CACHE_SIZE = 1 << 16
@@ -302,7 +302,7 @@ class _Ring:
             content, pieces = fmpq_mpoly(poly).factor()  # fmpz_mpoly's fails on large numbers
         else:
             shared = poly.term_content()
-            content, pieces = 1, [(shared, 1), (poly / shared, 1)]
+            content, pieces = fmpq(1), [(shared, 1), (poly / shared, 1)]
         coefficient = fmpq(content)
         factors: list[tuple[Base, Exponent]] = []
         for piece, power in pieces:

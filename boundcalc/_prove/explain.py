@@ -153,7 +153,15 @@ class _Story:
             ]
         if isinstance(rule, logic.Split):
             cases = [self.cite(each, proof) for each in premises[-2:]]
-            words = ["Either ", rule.case, cases[0], " or ", opposite(rule.case), cases[1], ". "]
+            words = [
+                "Either ",
+                rule.case,
+                cases[0],
+                " or ",
+                opposite(*relations(rule.case)),
+                cases[1],
+                ". ",
+            ]
             return words + self._needs(premises[:-2], proof)
         if isinstance(rule, Evaluate | orders.Eventually | laws.Proper):
             return words + self._needs(premises, proof)

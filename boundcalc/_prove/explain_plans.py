@@ -41,7 +41,7 @@ def opening(rule: Reduction, statement: Statement) -> Words:
 
 
 def nearing(near: Limit) -> Words:
-    way = {(1,): " from below", (-1,): " from above"}.get(near.sides, "")
+    way = "" if near.sides[1:] else " from below" if near.sides[0] > 0 else " from above"
     if near.is_endless:
         return [Variable(near.name), " tends to " + "-" * (near.sides[0] < 0) + "infinity"]
     return [Variable(near.name), " tends to ", near.point, way]

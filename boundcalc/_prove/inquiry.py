@@ -21,7 +21,6 @@ from boundcalc._kernel.reading import Obligation, Reader
 from boundcalc._kernel.statement import Direct, Evaluate, Statement
 from boundcalc._kernel.terms import ONE, ZERO, Term
 from boundcalc._numeric import evaluate, holds, sign_of
-from boundcalc._numeric.certified import exact_value
 from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.precision import Imprecise
 from boundcalc._numeric.ranges import Unsure, enclose
@@ -127,7 +126,7 @@ class Inquiry:
         """A divisor that changes sign has a zero, even if no formula can say where."""
         for name, *ends in refuter.crossings():
             low, high = map(exact_formula, ends)
-            if self._divides_between(power, low, high):
+            if self._divides_between(power, *ends):
                 divisor = clipped(to_text(power.base))
                 between = f"{name} between {to_text(low.pop(name))} and {to_text(high[name])}"
                 others = f", with {clipped(written_out(_as_text(low)))}" if low else ""
@@ -136,18 +135,18 @@ class Inquiry:
                     f"Add the condition {divisor} != 0."
                 )
 
-    def _divides_between(self, power: Power, low: Witness, high: Witness) -> bool:
+    def _divides_between(self, power: Power, low: Candidate, high: Candidate) -> bool:
         """Whether the hypotheses as typed hold, and the exponent is negative, all the way."""
-        if not self._is_in_domain(low):
+        if not self._is_in_domain(witness := exact_formula(low)):
             return False
-        ends = {name: (exact_value(low[name]), exact_value(high[name])) for name in low}
+        ends = {name: (low[name].coefficient, high[name].coefficient) for name in low}
         box = {name: Interval.between(*pair) for name, pair in ends.items()}
         moving = {name for name, (start, end) in ends.items() if start != end}
         links = [link for each in self.statement.where for link in tree.relations(each)]
         try:
             for link in (*links, power.exponent < 0):
                 if moving.isdisjoint(tree.variables(link)):
-                    sign = _sign_at(link, low)
+                    sign = _sign_at(link, witness)
                 else:
                     gap = enclose(link.lhs - link.rhs, box)
                     if not (gap.is_positive or gap.is_negative):

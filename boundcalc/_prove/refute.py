@@ -1,7 +1,7 @@
 """Points at which a fact seems to fail, for the caller to confirm."""
 
 import random
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from itertools import count, pairwise, product
 
@@ -37,6 +37,7 @@ from boundcalc._prove.sampling import (
     sign_of,
     simplest_between,
     spread_choice,
+    values_at,
 )
 from boundcalc._prove.solving import as_line, roots
 
@@ -81,7 +82,7 @@ class Refuter:
             spread_choice(self._random, [2, 30])
         ] * 200:
             if point := self._sampler.point(choose):
-                yield from self._completed(dict(point.values))
+                yield from self._completed(values_at(point))
         yield from self._vertices(Fact(-ONE))
 
     def _vertices(self, fact: Fact) -> Iterator[Candidate]:
@@ -182,7 +183,7 @@ class Refuter:
         point = self._sampler.point(recorded)
         if point is None:
             return None
-        values, margin = dict(point.values), self._margin(point, most_bits)
+        values, margin = values_at(point), self._margin(point, most_bits)
         if not margin.is_finite():
             return None
         margin = abs(margin) if self._fact.relation == "!=" else margin
@@ -195,7 +196,7 @@ class Refuter:
         margin = point(self._fact.term)
         if sign_of(margin):
             return margin
-        with precision(min(4 * BITS + 6 * _height(dict(point.values)), most_bits)):
+        with precision(min(4 * BITS + 6 * _height(values_at(point)), most_bits)):
             return Point(point.values)(self._fact.term)
 
     def _ratio(self, margin: Ball, values: Values) -> Ball:
@@ -225,7 +226,9 @@ class Refuter:
                 start = odds[name] or (fmpq(2**20) if odds[name] is None else fmpq(1, 2**20))
                 moves = [lower_end(arb(start * k)) for k in (1 + step, 1 / (1 + step))]
                 steps[name] = step / 6
-                for move in moves + ([0, None] if step == 1 else []) if step > _FINEST_STEP else ():
+                for move in (
+                    moves + ([fmpq(0), None] if step == 1 else []) if step > _FINEST_STEP else ()
+                ):
                     found = self._try(self._following({}, {**odds, name: move}), 4 * BITS)
                     if found and found[0] < 0:
                         yield from self._completed(self._simplified(found[1], found[2]))
@@ -292,7 +295,9 @@ class Refuter:
                         )
                         is_inside = all(satisfies(fact, there) for fact in self._known.facts)
                     if is_tie and is_inside:
-                        values = {key: number(v) for key, v in point.values.items() if key != name}
+                        values = {
+                            key: number(v) for key, v in values_at(point).items() if key != name
+                        }
                         with suppress(ArithmeticError):
                             yield from self._completed(
                                 {**values, name: substitute_all(root, values)}
@@ -316,14 +321,14 @@ class Refuter:
 
     def _plain_points(self, tries: int) -> Iterator[Values]:
         plain = plain_choice(self._random)
-        return (dict(point.values) for _ in range(tries) if (point := self._sampler.point(plain)))
+        return (values_at(point) for _ in range(tries) if (point := self._sampler.point(plain)))
 
     def crossings(self) -> Iterator[tuple[str, Candidate, Candidate]]:
         """Close points, apart in one real variable, between which the term is certain to vanish."""
         choose, term = spread_choice(self._random, [1, 3, 8]), self._fact.term
         if self._solved or any(is_rough(each) for each in term.atoms):
             return
-        points = [dict(p.values) for _ in range(24) if (p := self._sampler.point(choose))]
+        points = [values_at(p) for _ in range(24) if (p := self._sampler.point(choose))]
         for (base, _), name in product(term.factors, sorted(term.variables - self._known.whole)):
             for start, other in pairwise(points):
                 ends = _sign_change(base.term, start, name, other[name])
@@ -336,7 +341,7 @@ class Refuter:
                         )
                         yield name, low, high
 
-    def _completed(self, values: Values) -> Iterator[Candidate]:
+    def _completed(self, values: Mapping[str, Rational | Term]) -> Iterator[Candidate]:
         candidate = {name: number(value) for name, value in values.items()}
         try:
             for name, value in self._solved:

@@ -33,11 +33,16 @@ def exact_value(term: Term, values: Values) -> Rational | None:
         if isinstance(base, Atom):
             value = values[str(base.label)]
         else:
-            value = sum(exact_value(part, values) for part in base.summands)
+            value = fmpq(sum(exact_value(part, values) or 0 for part in base.summands))
         if not value and exponent < 0:
             return None
-        result *= value**exponent
+        result *= value ** int(exponent)
     return result
+
+
+def values_at(point: Point) -> Values:
+    """A value that an equation gave as a ball is rounded."""
+    return {name: v if isinstance(v, fmpq) else v.mid().fmpq() for name, v in point.values.items()}
 
 
 def sign_of(ball: Ball) -> int:
@@ -64,7 +69,7 @@ def odds_of(span: Range, value: Rational) -> Rational | None:
     if span.low is None and span.high is None:
         root = (arb(value * value + 4).sqrt() + abs(value)) / 2
         return lower_end(root if value >= 0 else 1 / root)
-    above = 1 if span.low is None else value - span.low
+    above = fmpq(1) if span.low is None else value - span.low
     return above / (1 if span.high is None else span.high - value)
 
 
@@ -141,9 +146,9 @@ class Sampler:
                 return None
             if stage is self.stages[-1] and (there := self._on_equation(stage, span, values)):
                 return there
-            value: Rational = span.low if span.is_point else choose(stage.name, span, values)
+            value = at_odds(span, None) if span.is_point else choose(stage.name, span, values)
             if stage.name in self.known.whole:
-                value = fmpq(value.round())
+                value = fmpq(round(value))
             values[stage.name] = value
             if not contains(span, value) or not all(satisfies(f, point) for f in stage.curves):
                 return None
@@ -181,9 +186,9 @@ class Sampler:
         """The hull of the stretches, between the curves' roots, in which the curves hold."""
         cuts = {}  # each with the distance to keep from it, if it is only near a root
         for root in (root for fact in curves for root in roots(fact.term, name)):
-            exact = exact_value(root, dict(point.values))
+            exact = exact_value(root, values_at(point))
             if exact is not None:
-                cuts[exact] = 0
+                cuts[exact] = fmpq(0)
             elif (near := lower_end(point(root))) is not None:
                 cuts[near] = abs(near) * _NEAREST_TO_CURVED_EDGE
         inner = sorted(cut for cut in cuts if contains(span, cut))
@@ -222,7 +227,7 @@ def spread_choice(rng: random.Random, octaves: list[int]) -> Choice:
     def choose(name: str, span: Range, values: Values) -> Rational:
         luck = rng.random()
         if luck < 0.16:
-            return at_odds(span, None if luck < 0.08 else 0)
+            return at_odds(span, None if luck < 0.08 else fmpq(0))
         width = rng.choice(octaves)
         return at_odds(
             span, fmpq(rng.randrange(64, 128), 90) * fmpq(2) ** rng.randint(-width, width)

@@ -24,7 +24,7 @@ from boundcalc._kernel.rules import (
 )
 from boundcalc._kernel.terms import ZERO, Atom, Poly, Term, number, product, variable
 from boundcalc._prove.attempts import Attempt
-from boundcalc._prove.sampling import PLAIN, contains, samples
+from boundcalc._prove.sampling import PLAIN, contains, samples, values_at
 from boundcalc._prove.solving import as_line, roots
 
 _FEW_VALUES = 40
@@ -224,17 +224,16 @@ def whole_values(at: Attempt) -> Iterator[Attempt]:
     if not whole:
         return
     relaxed = samples(context(at.known.facts), at.term)
-    failures = [point for point in relaxed.points if point(at.term) < 0]
+    failures = [values_at(point) for point in relaxed.points if point(at.term) < 0]
     for name in whole:
         span = at.known.range(variable(name))
         if span.low is not None and span.high is not None and span.high - span.low <= _FEW_VALUES:
             cut = ((span.low + span.high) / 2).floor()
             yield from (a.costing(-0.5) for a in at.then(Cases(Fact(variable(name) - cut, ">"))))
         elif failures:
-            cut = max((point.values[name] for point in failures if point.values[name].q > 1),
-                      default=None)  # fmt: skip
-            if cut is not None and abs(cut) < 10**4:
-                yield from at.then(Cases(Fact(variable(name) - cut.floor(), ">")))
+            last = max((values[name] for values in failures if values[name].q > 1), default=None)
+            if last is not None and abs(last) < 10**4:
+                yield from at.then(Cases(Fact(variable(name) - last.floor(), ">")))
 
 
 def narrow_bands(at: Attempt) -> Iterator[Attempt]:

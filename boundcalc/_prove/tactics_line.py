@@ -17,7 +17,7 @@ from boundcalc._kernel.taylor import Taylor
 from boundcalc._kernel.terms import ZERO, Rational, Term, number, variable
 from boundcalc._numeric.precision import precision
 from boundcalc._prove.attempts import Attempt, Tactic
-from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between
+from boundcalc._prove.sampling import at_odds, satisfies, sign_of, simplest_between, values_at
 from boundcalc._prove.tactics_segments import bounds, divisors
 
 _MAX_DEPTH = 110
@@ -86,7 +86,7 @@ def _subdivide(at: Attempt, whole: Box, method: Subdivide, budget: int) -> Subdi
         if centre(at.term) < 0 and all(satisfies(fact, centre) for fact in at.known.facts):
             return None
         names.append(open_sides[depth % len(open_sides)])
-        points.append(number(centre.values[names[-1]]))
+        points.append(number(values_at(centre)[names[-1]]))
         stack += [(half, depth + 1) for half in halves(box, names[-1], points[-1].coefficient)]
     return replace(method, names=tuple(names), points=tuple(points))
 
@@ -108,7 +108,7 @@ def _middle(span: Range) -> Rational:
 def _turns(at: Attempt, name: str, term: Term) -> list[tuple[Rational, Rational, int]]:
     """Brackets in which the derivative changes sign, each with the sign on its right."""
     slope = at.known.tidy(derivative(term, name))
-    signed = [(p.values[name], sign_of(p(slope))) for p in at.samples.spread]
+    signed = [(values_at(p)[name], sign_of(p(slope))) for p in at.samples.spread]
     signed = [(value, sign) for value, sign in signed if sign]
     return [(a, b, right) for (a, left), (b, right) in pairwise(signed) if left != right]
 

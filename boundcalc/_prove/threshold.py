@@ -22,21 +22,9 @@ from boundcalc._prove.sampling import simplest_between
 from boundcalc._prove.settling import inquiry_into
 from boundcalc.errors import InputError, NoSolutionError, UndecidedError, UndefinedError
 
-_SIZES = [
-    1,
-    2,
-    fmpq(1, 2),
-    10,
-    fmpq(1, 10),
-    10**3,
-    fmpq(1, 10**3),
-    10**9,
-    fmpq(1, 10**9),
-    10**30,
-    10**100,
-    10**1000,
-]
-_PROBES = [*map(fmpq, _SIZES), fmpq(0), *(-fmpq(size) for size in _SIZES)]
+_DECADES = (1, -1, 3, -3, 9, -9, 30, 100, 1000)
+_SIZES = [fmpq(1), fmpq(2), fmpq(1, 2), *(fmpq(10) ** k for k in _DECADES)]
+_PROBES = [*_SIZES, fmpq(0), *(-size for size in _SIZES)]
 _MOST_PROBES = 80
 _SMALLEST_SCALE = fmpq(1, 10**6)
 
@@ -138,12 +126,12 @@ class _Hunt:
         low, high = sorted([a, b])
         middle = (low + high) / 2
         if low * high > 0 and not fmpq(1, 20) < low / high < 20:
-            middle = min(low, high, key=abs) * max(low / high, high / low).floor().isqrt()
+            middle = (low if low > 0 else high) * (high / low if low > 0 else low / high).floor().isqrt()
             high = low + abs(middle) / 4
         if self.is_whole:
             return fmpq(middle.floor())
         unit = fmpq(10) ** (len(str((high - low).p)) - len(str((high - low).q)) - 2)
-        return (middle / unit).round() * unit
+        return fmpq(round(middle / unit)) * unit
 
 
 def best_constant(statement: Statement, name: str, tolerance: str, budget: Budget) -> Result:

@@ -210,7 +210,7 @@ def rule_of(name, statement, arguments):
         else given
         for field, given in zip(fields, arguments, strict=True)
     ]  # fmt: skip
-    return kind(*[next(binders(statement.claim), None)][: issubclass(kind, Law)], *values)
+    return kind(*binders(statement.claim)[: issubclass(kind, Law)], *values)
 
 
 def step(target, rule, seconds):

@@ -9,7 +9,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Variable
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import Fact
-from boundcalc._kernel.terms import ONE, ZERO, Term, add, product, summands, variable
+from boundcalc._kernel.terms import ONE, ZERO, Atom, Term, add, product, summands, variable
 from boundcalc._prove.budget import limited
 from boundcalc._prove.express import formula_of
 from boundcalc._prove.plans.site import Site
@@ -90,7 +90,7 @@ def partial_products(site: Site, factor: Term) -> Iterator[Term]:
     """Terms that grow by this factor at each step, if it is a product of linear ones."""
     total = site.i * atoms.log(ONE * factor.coefficient)
     for base, exponent in factor.factors:
-        inside = base.args[0] if isinstance(base, atoms.Atom) and base.kind == "abs" else base.term
+        inside = base.args[0] if isinstance(base, Atom) and base.kind == "abs" else base.term
         if site.name not in inside.variables:
             total += site.i * atoms.log(inside) * exponent
         elif line := as_line(inside, site.name):
@@ -133,7 +133,7 @@ def _by_sympy(site: Site, method: Callable[[Any, Any, Any], Any]) -> Term | None
     letters = {name: Variable(f"v{place}") for place, name in enumerate(names)}
     found = _asked(method, tree.substitute(formula_of(site.f, site.known), letters), signs)
     back = {letter.name: Variable(name) for name, letter in letters.items()}
-    return found and site.term(tree.substitute(found, back))
+    return site.term(tree.substitute(found, back)) if found else None
 
 
 @lru_cache(256)

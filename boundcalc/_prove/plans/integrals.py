@@ -113,8 +113,8 @@ def against_others(site: Site, relation: str) -> Rules:
         and others
         and all(b.op == site.kind and b.args[1:] == site.binder.args[1:] for b in others)
     ):
-        zeros = dict.fromkeys(others, tree.ZERO)
-        rest = replaced(site.target, {**zeros})
+        zeros: dict[Formula, Formula] = dict.fromkeys(others, tree.ZERO)
+        rest = replaced(site.target, zeros)
         weights = (replaced(site.target, {**zeros, b: tree.ONE}) - rest for b in others)
         bodies = tuple(tree.substitute(b.body, {b.index: site.index}) for b in others)
         simple = tuple(site.formula(site.term(weight)) for weight in weights)

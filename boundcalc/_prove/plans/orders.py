@@ -8,6 +8,7 @@ from flint import arb
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._kernel.atoms import Fact, Translator
+from boundcalc._kernel.balls import Point
 from boundcalc._kernel.context import context
 from boundcalc._kernel.limits import TooShort, limit
 from boundcalc._kernel.logic import Since
@@ -16,7 +17,7 @@ from boundcalc._kernel.ranges import lower_end
 from boundcalc._kernel.reading import Reader
 from boundcalc._kernel.rules import NotEvident, demand
 from boundcalc._kernel.statement import Limit, Statement
-from boundcalc._kernel.terms import ZERO, Unworkable
+from boundcalc._kernel.terms import Unworkable
 from boundcalc._prove.express import formula_of
 from boundcalc._prove.plans.site import ORDERS, seems
 from boundcalc._prove.plans.sums import Rules
@@ -68,8 +69,7 @@ def _by_limit_of_ratio(statement: Statement, near: Limit, top: Formula, bottom: 
             size = formula_of(found, known)
             yield Constant((size if known.holds(Fact(found)) else tree.call("abs", size)) + 1)
         elif found is not None:
-            size = abs(samples(context(()), found).points[0](found))
-            yield Constant(tree.Number(1 if found is ZERO else _round_above(size + 0.01)))
+            yield Constant(tree.Number(_round_above(abs(Point({})(found)) + 0.01)))
         return
 
 

@@ -28,6 +28,7 @@ from boundcalc._prove.sampling import (
     contains,
     plain_choice,
     spread_choice,
+    values_at,
 )
 from boundcalc.errors import BoundcalcError
 
@@ -109,7 +110,7 @@ class Paths:
         if near.name not in self.statement.integers:
             ways += [t + Number(1, 2), *(2 * PI * t + k * PI / 2 for k in range(4))]
         far = t if turn < 3 or rng.random() < 0.4 else rng.choice(ways)
-        path: Path = {name: rational(value) for name, value in start.values.items()}
+        path: Path = {name: rational(value) for name, value in values_at(start).items()}
         side = rng.choice(near.sides)
         moving = side * far if near.is_endless else tree.substitute(near.point, path) - side / far
         return {**path, near.name: moving}

@@ -17,7 +17,7 @@ from boundcalc._numeric.precision import Imprecise, precision
 from boundcalc._prove.budget import Budget, limited
 from boundcalc._prove.express import exact_formula
 from boundcalc._prove.refute import Candidate, Odds, Refuter
-from boundcalc._prove.sampling import Choice, Values, plain_choice, spread_choice
+from boundcalc._prove.sampling import Choice, Values, plain_choice, spread_choice, values_at
 from boundcalc.errors import BoundcalcError, UndefinedError
 
 _BITS, _GLANCING_BITS = 64, 40
@@ -40,7 +40,7 @@ class Prober(Refuter):
             suppress(BoundcalcError, Imprecise, ArithmeticError, TimeoutError),
             limited(_SECONDS_A_VALUE),
         ):
-            return self._least(dict(point.values), _BITS)
+            return self._least(values_at(point), _BITS)
         return arb.nan()
 
     def _least(self, point: Values, bits: int) -> Ball:
@@ -67,10 +67,10 @@ class Prober(Refuter):
             if budget and (point := self._sampler.point(choose)):
                 try:
                     with limited(budget.left):
-                        if self._least(dict(point.values), _GLANCING_BITS) < 0:
-                            return dict(point.values)
+                        if self._least(values_at(point), _GLANCING_BITS) < 0:
+                            return values_at(point)
                 except UndefinedError:
-                    return dict(point.values)
+                    return values_at(point)
                 except (BoundcalcError, Imprecise, ArithmeticError, TimeoutError):
                     continue
         return None

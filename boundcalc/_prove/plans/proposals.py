@@ -81,7 +81,7 @@ def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator
     if known.is_empty or not samples(known).points:
         yield _these(Absurd())
     links = tree.relations(claim)
-    binder = next(binders(claim), None)
+    binder = next(iter(binders(claim)), None)
     is_exact = all(each.is_discrete and not tree.is_endless(each) for each in binders(claim))
     if not claim.names and not has_order(claim) and (claim.op != "==" or is_exact):
         yield _these(Evaluate())
@@ -215,7 +215,7 @@ def _is_remainder(site: Site, history: History) -> bool:
 
 def _inner_first(site: Site) -> Rules:
     """Put a closed form for a binder in the body."""
-    inner = next(binders(site.body))
+    inner = binders(site.body)[0]
     deeper = Site(site.inside(tree.equal(inner, inner)), inner)
     closed = integrals.closed if inner.kind == "integral" else sums.closed
     for rule in islice(

@@ -20,7 +20,7 @@ from boundcalc._prove.plans.probing import Prober
 from boundcalc._prove.plans.proposals import History, is_compound, proposals
 from boundcalc._prove.plans.site import applied, goals_of
 from boundcalc._prove.refute import Refuter
-from boundcalc._prove.sampling import Values, samples
+from boundcalc._prove.sampling import Values, samples, values_at
 from boundcalc._prove.search import Search
 
 _SLICE = 0.04
@@ -88,7 +88,7 @@ class Leaf(Task):
         self.is_dead = self._goals is None or wrong is not None
         if wrong:
             points = samples(wrong.context, wrong.fact.term).points
-            failures = (dict(p.values) for p in points if not p(wrong.fact.term) > 0)
+            failures = (values_at(p) for p in points if not p(wrong.fact.term) > 0)
             self.planner.doubts += islice(failures, 1)
         elif self._goals == []:
             self._step(Budget(0))

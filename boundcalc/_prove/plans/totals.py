@@ -124,7 +124,7 @@ def _matches(site: Site) -> list[Match]:
 
 def _last(match: Match) -> Term | None:
     last = TOTALS[match.name].last
-    return last and Translator({"n": match.n}).term(last) + match.start
+    return Translator({"n": match.n}).term(last) + match.start if last else None
 
 
 def exact(site: Site) -> Rules:
