@@ -1,6 +1,7 @@
 """Subdivision: the domain is cut into boxes, and the goal is bounded on each."""
 
 from dataclasses import dataclass
+from functools import reduce
 
 from flint import arb
 
@@ -9,12 +10,13 @@ from boundcalc._kernel.balls import Ball, Point
 from boundcalc._kernel.context import Context
 from boundcalc._kernel.ranges import Range
 from boundcalc._kernel.rules import Rule, Work, insist
-from boundcalc._kernel.terms import Rational, Term, Unworkable, variable
+from boundcalc._kernel.terms import Poly, Rational, Term, Unworkable, variable
 from boundcalc._numeric.precision import precision
 
 Box = dict[str, Range]
 
 MAX_BITS = 1 << 14
+_MOST_PARTS = 16
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,21 @@ def holds_on(box: Box, known: Context, fact: Fact, order: int) -> bool:
             walls.append(above_zero(variable(name) - side.low, side.low_open))
         if side.high is not None:
             walls.append(above_zero(-variable(name) + side.high, side.high_open))
-    return known.plus(*walls).holds(fact)
+    known = known.plus(*walls)
+    return known.holds(fact) or (len(balls) < len(box) and _sign(fact.term, known) > 0)
+
+
+def _sign(term: Term, known: Context) -> int:
+    """Far out, a sum takes the sign of the part that outweighs the others. 0 if none is seen to."""
+    sign = 1 if term.coefficient > 0 else -1 if term.coefficient else 0
+    for base, exponent in term.factors:
+        signs = known.signs(base.term)
+        parts = base.summands if isinstance(base, Poly) and len(base.summands) < _MOST_PARTS else ()
+        for lead in (part for part in parts if len(signs) > 1 and 0 not in known.signs(part)):
+            if reduce(Range.plus, (known.range(part / lead) for part in parts)).signs == {1}:
+                signs = known.signs(lead)
+        sign *= min(signs) ** (exponent % 2 == 1) if signs in ({1}, {-1}) else 0
+    return sign
 
 
 def is_smooth(term: Term, over: Point) -> bool:

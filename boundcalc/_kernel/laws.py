@@ -11,7 +11,7 @@ from boundcalc._kernel.logic import has_value
 from boundcalc._kernel.rules import insist
 from boundcalc._kernel.spans import WEAK, Comparison, Law, Span
 from boundcalc._kernel.statement import Reduction, Statement, Target
-from boundcalc._kernel.terms import Unworkable
+from boundcalc._kernel.terms import ZERO, Unworkable
 
 MOST_TERMS = 400
 ADDITIVE = ("sum", "integral")
@@ -121,6 +121,38 @@ class Reverse(Law):
     def bound(self, span: Span) -> Formula:
         insist(self.relation == "==" and span.kind == "integral")
         return -span.over(span.body, _finite(span.last), _finite(span.first))
+
+
+@dataclass(frozen=True)
+class Mirror(Law):
+    """The index changes sign, and the ends change places."""
+
+    def bound(self, span: Span) -> Formula:
+        insist(self.relation == "==")
+        low = -span.last if span.last else tree.MINUS_INFINITY
+        high = -span.first if span.first else tree.INFINITY
+        return span.over(span.at(span.body, -span.index), low, high)
+
+
+@dataclass(frozen=True)
+class Alternating(Law):
+    """Terms that alternate and shrink add up to between 0 and the first (Leibniz).
+
+    Those of a series must tend to 0, which an expansion to `order` finds.
+    """
+
+    order: int
+
+    def bound(self, span: Span) -> Formula:
+        insist(span.kind == "sum" and self.relation in ("<=", ">="))
+        first, following = _finite(span.first), span.at(span.body, span.index + 1)
+        shrinks = tree.call("abs", following) <= tree.call("abs", span.body)
+        step = tree.All(span.body * following <= 0, shrinks)
+        span.premises.append(span.between(step, first, span.last and span.last - 1))
+        if not span.last:
+            _, (body,) = span.read(span.inside(tree.All()).hypotheses, span.body)
+            insist(span.limit_at(1, body, self.order) is ZERO)
+        return tree.call("max" if self.relation == "<=" else "min", span.at(span.body, first), 0)
 
 
 @dataclass(frozen=True)

@@ -109,6 +109,27 @@ class Abstract(Reduction):
 
 
 @dataclass(frozen=True)
+class Generalise(Reduction):
+    """Some parts have values, and the claim holds with a new variable in place of each."""
+
+    parts: tuple[Formula, ...]
+
+    def letters(self, statement: Statement) -> dict[Formula, Formula]:
+        letters: dict[Formula, Formula] = {}
+        for part in dict.fromkeys(self.parts):
+            insist(not tree.is_condition(part) and part.names <= set(statement.variables))
+            letters[part] = statement.fresh("S", *letters.values())
+        return letters
+
+    def premises(self, statement: Statement) -> list[Target]:
+        insist(not has_order(statement.claim))
+        letters = self.letters(statement)
+        claim, *where = (replaced(part, letters) for part in (statement.claim, *statement.where))
+        values = [premise for each in letters for premise in has_value(statement, each)]
+        return [*values, Statement(claim, tuple(where), statement.integers)]
+
+
+@dataclass(frozen=True)
 class Unfold(Reduction):
     """A function is written as the sum that defines it."""
 

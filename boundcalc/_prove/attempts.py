@@ -8,10 +8,10 @@ from itertools import count
 from typing import NamedTuple
 
 from boundcalc._kernel.atoms import Fact, above_zero
-from boundcalc._kernel.context import Context, Goal
+from boundcalc._kernel.context import Context, Goal, context, goal
 from boundcalc._kernel.limits import TooShort
-from boundcalc._kernel.proofs import Proof
-from boundcalc._kernel.rules import Lemma, NotEvident, Rule, Step
+from boundcalc._kernel.proofs import Proof, covers
+from boundcalc._kernel.rules import Lemma, NotEvident, Restate, Rule, Step
 from boundcalc._kernel.segments import INSIDE
 from boundcalc._kernel.terms import Term
 from boundcalc._prove.sampling import Samples, samples
@@ -73,6 +73,14 @@ class Attempt:
         return replace(
             self, goal=premises[-1], steps=(*earlier, last._replace(premises=tuple(premises)))
         )
+
+    def assuming(self, facts: Iterable[Fact]) -> Iterator[Attempt]:
+        """The same goal under only these of its hypotheses, if it still seems true."""
+        weaker = goal(context(facts, self.known.whole), self.goal.fact)
+        is_new = weaker != self.goal and not weaker.is_evident
+        if is_new and seems_true(weaker) and covers(weaker, self.goal):
+            move = Move(self.goal, Step(Restate()), (weaker,))
+            yield replace(self, goal=weaker, steps=(*self.steps, move))
 
     def costing(self, penalty: float) -> Attempt:
         return replace(self, penalty=self.penalty + penalty)

@@ -101,7 +101,7 @@ class _Story:
         if isinstance(target, Goal) and target.is_evident:
             return None
         proof = next(c for c in parent.children if c.goal == target or covers(c.goal, target))
-        if isinstance(proof.rule, segments.Forget) and not proof.lemmas:
+        if isinstance(proof.rule, segments.Forget | rules.Restate) and not proof.lemmas:
             return self._proof_of(proof.premises()[-1], proof)
         return None if isinstance(proof.rule, Direct) and not proof.children else proof
 

@@ -22,8 +22,13 @@ def opening(rule: Reduction, statement: Statement) -> Words:
             return ["Certified evaluation of the numbers shows it."]
         case logic.Absurd():
             return ["This case does not arise. "]
-        case logic.Abstract():
-            pairs = {letter: b for b, letter in logic.letters_for_binders(statement).items()}
+        case logic.Abstract() | logic.Generalise():
+            letters = (
+                rule.letters(statement)
+                if isinstance(rule, logic.Generalise)
+                else logic.letters_for_binders(statement)
+            )
+            pairs = {letter: part for part, letter in letters.items()}
             return [
                 word
                 for pair in pairs.items()
@@ -63,6 +68,10 @@ def _method(rule: Law, span: Span) -> Words:
             return ["Written out, "]
         case laws.Cut():
             return ["With the range cut at ", rule.point, ", "]
+        case laws.Mirror():
+            return ["With the sign of the index changed, "]
+        case laws.Alternating():
+            return ["The terms alternate and shrink, so "]
         case laws.Absolute():
             return ["By the triangle inequality, "]
         case laws.Termwise():

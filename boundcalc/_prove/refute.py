@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from itertools import count, pairwise, product
+from itertools import count, islice, pairwise, product
 
 from flint import arb, fmpq
 
@@ -17,7 +17,7 @@ from boundcalc._kernel.atoms import (
     substitute_all,
 )
 from boundcalc._kernel.balls import BITS, Ball, Point
-from boundcalc._kernel.context import Context, context
+from boundcalc._kernel.context import Context, Goal, context
 from boundcalc._kernel.ranges import Range, lower_end
 from boundcalc._kernel.rules import moved
 from boundcalc._kernel.terms import ONE, Poly, Rational, Term, number, variable
@@ -349,6 +349,22 @@ class Refuter:
         except ArithmeticError:
             return
         yield {name: context(()).tidy(value) for name, value in candidate.items()}
+
+
+def failure_of(target: Goal) -> Values | None:
+    """A harder look for a counterexample than the samples give."""
+    known, fact = target
+    rounds = Refuter(known, fact, known.variables | fact.term.variables).rounds()
+    with suppress(ArithmeticError):
+        for candidate in filter(None, islice(rounds, 3)):
+            with precision(4 * BITS):
+                point = Point({name: Point({})(value) for name, value in candidate.items()})
+                margin = point(fact.term)
+                is_tie = fact.strict and margin.contains(0) and margin.rad() < _NEGLIGIBLE
+                fails = is_tie or (margin < 0 and fact.relation != "!=")
+                if fails and all(satisfies(each, point) for each in known.facts):
+                    return {k: v.coefficient for k, v in candidate.items() if not v.factors}
+    return None
 
 
 def _equality(known: Context) -> tuple[str, Term] | None:

@@ -8,7 +8,6 @@ with the effort spent on them, so no endless chain can starve the others.
 import math
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 from typing import NamedTuple
 
 from boundcalc._kernel.atoms import Fact
@@ -26,7 +25,7 @@ from boundcalc._prove import tactics_special as special
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.budget import Budget
 from boundcalc._prove.polynomial import tactics as many
-from boundcalc._prove.refute import Refuter
+from boundcalc._prove.refute import failure_of
 from boundcalc._prove.sampling import samples
 
 
@@ -55,6 +54,8 @@ TACTICS = [
     Entry(cases.factors, 0.3, 1.3),
     Entry(special.parities, 0.3, 5),
     Entry(cases.corners, 0.3, 5),
+    Entry(special.implicit_functions, 0.3, 4),
+    Entry(cases.spare_hypotheses, 0.3, 1.5),
     Entry(cases.narrow_bands, 0.3),
     Entry(algebra.shifts, 0.4),
     Entry(cases.symmetric_orderings, 0.4),
@@ -112,6 +113,8 @@ _SEE_FACTORS = {
         special.parities,
         special.common_angles,
         special.inverses,
+        special.implicit_functions,
+        cases.spare_hypotheses,
         special.quarter_turns,
         line.taylor,
     ),
@@ -124,7 +127,7 @@ _FADING = 0.98
 _MAX_DEPTH = 60
 _ALWAYS_WORTH_TRYING = 0.6
 _VISITS_BEFORE_DOUBT = 60
-_WEIGHTS = {"abs": 1.5, "gamma": 6, "erfc": 4}
+_WEIGHTS = {"abs": 1.5, "gamma": 6, "erfc": 4, "lambertw": 8, "Phi_inv": 10, "kl_inv": 25}
 
 
 def difficulty(target: Goal) -> float:
@@ -155,13 +158,6 @@ def difficulty(target: Goal) -> float:
 
 def _weight(each: Atom) -> float:
     return _WEIGHTS.get(each.kind, 3) if each.args and each.variables else 0
-
-
-def _is_false(target: Goal) -> bool:
-    """A harder look for a counterexample than the samples give."""
-    known, fact = target
-    refuter = Refuter(known, fact, known.variables | fact.term.variables)
-    return not fact.strict and any(islice(refuter.rounds(), 3))
 
 
 @dataclass(eq=False)
@@ -235,10 +231,8 @@ class Search:
 
     def _grow(self, node: Node, path: list[Node]) -> None:
         node.visits += 1
-        if node.visits == _VISITS_BEFORE_DOUBT and path:
-            with suppress(ArithmeticError):
-                if _is_false(node.start.goal):
-                    node.agenda, node.branches = [], []
+        if node.visits == _VISITS_BEFORE_DOUBT and path and failure_of(node.start.goal):
+            node.agenda, node.branches = [], []
         node.update()
         path = [*path, node]
         best = min(node.branches, key=lambda branch: branch.cost, default=None)

@@ -87,6 +87,11 @@ def _combined_roots(poly: Poly, moving: list[Atom], name: str) -> tuple[Term, ..
             inside *= atoms.raised(each.args[0], fraction(ratio.coefficient))
         value = atoms.exp(-rest / weights[0])
         return roots(inside - value, name) + roots(inside + value, name)
+    radicals = [each for each in moving if each.kind == "abs"]
+    if len(radicals) == 1 and all(each.kind == "var" for each in moving if each not in radicals):
+        halves = by_power(poly.term, radicals[0])
+        if set(halves) == {0, atoms.HALF}:
+            return roots(halves[0] ** 2 - halves[atoms.HALF] ** 2 * radicals[0].args[0], name)
     groups: dict[Term, list[Term]] = {}
     for part in poly.summands:
         groups.setdefault(moving_part(part, name), []).append(part)

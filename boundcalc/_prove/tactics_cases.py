@@ -8,6 +8,7 @@ from boundcalc._kernel.atoms import (
     above_zero,
     derivative,
     is_rough,
+    needs,
     substitute,
     substitute_all,
 )
@@ -29,6 +30,7 @@ from boundcalc._prove.solving import as_line, roots
 
 _FEW_VALUES = 40
 _NARROW_BAND = 3
+_FEW_HYPOTHESES = 3
 
 
 def settle_sign(at: Attempt, term: Term, strict: bool = False) -> Iterator[Attempt]:
@@ -126,6 +128,20 @@ def _open_up(at: Attempt, corner: Atom) -> Iterator[Attempt]:
         yield from settle_sign(at, last if first is ZERO else first, strict=True)
     else:
         yield from settle_sign(at, first - last + 1, strict=True)
+
+
+def spare_hypotheses(at: Attempt) -> Iterator[Attempt]:
+    """Do without the hypotheses that hold a function, or else without one that ties variables."""
+    facts = at.known.facts
+    needed = set(needs(at.term))
+    ties = [f for f in facts if len(f.term.atoms) > 1 and f.term.variables and f not in needed]
+    ties = [fact for fact in ties if not at.known.holds(Fact(-fact.term))]
+    curved = [f for f in ties if any(each.args and each.variables for each in f.term.atoms)]
+    foreign = [fact for fact in ties if not fact.term.variables <= at.term.variables]
+    for spare in (curved + foreign, curved, *([each] for each in curved[:_FEW_HYPOTHESES])):
+        if spare and (found := list(at.assuming(f for f in facts if f not in spare))):
+            yield from found
+            return
 
 
 def factored_hypotheses(at: Attempt) -> Iterator[Attempt]:

@@ -6,13 +6,17 @@ from itertools import islice
 
 from flint import fmpq
 
+from boundcalc._formula.functions import Function
+from boundcalc._formula.tree import walk
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import BUILT_IN, Fact
-from boundcalc._kernel.rules import Cases
+from boundcalc._kernel.rules import Cases, Contrapose
 from boundcalc._kernel.special import CIRCULAR, Angles, Circle, Invert, Parity
 from boundcalc._kernel.terms import Atom, Term, product, summands
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.sampling import samples
+from boundcalc._prove.tactics_algebra import is_polynomial
+from boundcalc._prove.tactics_cases import equalities
 
 _QUARTERS = range(-8, 9)
 
@@ -22,21 +26,49 @@ def _atoms(at: Attempt) -> list[Atom]:
     return list(dict.fromkeys(each for term in terms for each in term.atoms if each.variables))
 
 
-def inverses(at: Attempt) -> Iterator[Attempt]:
-    """Take the value of an inverse function as the variable."""
+def _invertible(at: Attempt) -> Iterator[tuple[Atom, Function]]:
     for each in reversed(_atoms(at)):
-        if each.kind not in BUILT_IN and atoms.record_of(each.kind, each.label).inverse:
-            found = list(at.then(Invert(each.term, at.fresh_name("wzvust"))))
-            yield from found or islice(_edges(at, each), 1)
+        if each.kind not in BUILT_IN and (record := atoms.record_of(each.kind, each.label)).inverse:
+            yield each, record
 
 
-def _edges(at: Attempt, call: Atom) -> Iterator[Attempt]:
-    """Set aside the edges of a function's domain, where it may have no inverse."""
-    record = atoms.record_of(call.kind, call.label)
-    for values in record.values:
-        for fact in atoms.conditions(record, values.when, call.args):
-            if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
-                yield from (each.costing(-0.4) for each in at.then(Cases(fact)))
+def _is_implicit(record: Function) -> bool:
+    """Whether its derivative holds the function itself, so that calculus cannot be rid of it."""
+    return any(part.op == record.name for slope in record.derivatives or () for part in walk(slope))
+
+
+def _inverted(at: Attempt, call: Atom) -> Iterator[Attempt]:
+    for each in at.then(Invert(call.term, at.fresh_name("wzvust"))):
+        solved, facts = next(equalities(each), each), each.known.facts
+        roots = (root for root in solved.term.surface if root.kind == "abs")
+        is_deep = any(not is_polynomial(root.args[0]) for root in roots)
+        yield solved.costing(2 * is_deep)
+        for half in (fact for fact in facts if Fact(-fact.term) in facts):
+            for weaker in each.assuming(fact for fact in facts if fact != Fact(-half.term)):
+                for turned in weaker.then(Contrapose(half)):
+                    yield turned.costing(-0.3 * is_deep)
+
+
+def implicit_functions(at: Attempt) -> Iterator[Attempt]:
+    """Take the function's value as the variable, once the edges of its domain are set aside."""
+    for call, record in islice((pair for pair in _invertible(at) if _is_implicit(pair[1])), 1):
+        when = [*record.domain, *(each for values in record.values for each in values.when)]
+        edges = (Fact(fact.term, ">") for fact in atoms.conditions(record, when, call.args))
+        edge = next(
+            (e for e in edges if at.known.holds(Fact(e.term)) and not at.known.holds(e)), None
+        )
+        if edge is None or len(call.args) == 1:
+            yield from _inverted(at, call)
+        if edge is not None:
+            yield from (each.costing(-0.4) for each in at.then(Cases(edge)))
+
+
+def inverses(at: Attempt) -> Iterator[Attempt]:
+    """Likewise for other functions, unless that only brings in an implicit one."""
+    for call, record in _invertible(at):
+        for each in () if _is_implicit(record) else _inverted(at, call):
+            if not any(_is_implicit(other) for _, other in _invertible(each)):
+                yield each
 
 
 def circles(at: Attempt) -> Iterator[Attempt]:

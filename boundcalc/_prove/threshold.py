@@ -126,7 +126,9 @@ class _Hunt:
         low, high = sorted([a, b])
         middle = (low + high) / 2
         if low * high > 0 and not fmpq(1, 20) < low / high < 20:
-            middle = (low if low > 0 else high) * (high / low if low > 0 else low / high).floor().isqrt()
+            middle = (low if low > 0 else high) * (
+                high / low if low > 0 else low / high
+            ).floor().isqrt()
             high = low + abs(middle) / 4
         if self.is_whole:
             return fmpq(middle.floor())

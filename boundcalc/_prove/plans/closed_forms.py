@@ -8,7 +8,7 @@ from typing import Any
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Variable
 from boundcalc._kernel import atoms
-from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.atoms import Fact, substitute
 from boundcalc._kernel.terms import ONE, ZERO, Atom, Term, add, product, summands, variable
 from boundcalc._prove.budget import limited
 from boundcalc._prove.express import formula_of
@@ -58,12 +58,13 @@ def _is_polynomial(term: Term, name: str) -> bool:
 
 
 def _at_a_glance(site: Site, f: Term) -> Term | None:
-    """Powers, exponentials and logarithms, each times the derivative of what is inside."""
+    """Powers, exponentials, logarithms and sines, times the derivative of what is inside."""
     inner = [base.term for base, _ in f.factors] + [each.args[0] for each in f.atoms if each.args]
     for u in dict.fromkeys([site.i, *(each for each in inner if site.name in each.variables)]):
         with suppress(ArithmeticError):
             rest = f / site.slope(u)
-            for guess in (rest * u, rest, rest * u * atoms.log(u), (atoms.log(u) - 1) * u):
+            logs = rest * u * atoms.log(u), (atoms.log(u) - 1) * u
+            for guess in (rest * u, rest, *logs, site.slope(rest) / site.slope(u)):
                 scale = site.slope(guess) / f
                 if scale is not ZERO and site.name not in scale.variables:
                     return guess / scale
@@ -73,17 +74,37 @@ def _at_a_glance(site: Site, f: Term) -> Term | None:
 def partial_sums(site: Site) -> Iterator[Term]:
     """Terms that rise by the body at each step of the index."""
     f, i = site.f, site.i
-    if site.name not in f.variables:
-        yield f * i
+    if (found := _by_differences(site)) is not None:
+        yield found
         return
-    if site.name not in (ratio := site.ratio(f)).variables:
-        yield f * ratio / (ratio - 1)
+    for angle in (each.args[0] for each in f.surface if each.kind in ("sin", "cos")):
+        speed = site.slope(angle)
+        if speed is not ZERO and site.name not in speed.variables:
+            scale = speed * atoms.apply("sin", (speed / 2,)) * -2
+            yield site.moved(site.slope(f), i + atoms.HALF) / scale
     for part in summands(f):
         for guess in (part, -site.moved(part, i + 1)):
             if guess - site.moved(guess, i - 1) is f:
                 yield guess
     if all(each.kind == "log" for each in f.surface if site.name in each.variables):
         yield from map(atoms.log, partial_products(site, atoms.exp(f)))
+
+
+def _by_differences(site: Site) -> Term | None:
+    """For a polynomial times a geometric term: each piece takes away the highest power left."""
+    unknown = site.i.atoms[0]
+    rest = product(1, [factor for factor in site.f.factors if unknown in factor[0].term.surface])
+    geometric, found = site.f / rest, ZERO
+    if site.f is ZERO or not _is_polynomial(rest, site.name):
+        return None
+    if site.name in (ratio := site.ratio(geometric)).variables:
+        return None
+    while rest is not ZERO:
+        top, weight = max(by_power(rest, unknown).items())
+        piece = weight * site.i ** int(top)
+        piece *= site.i / (top + 1) if ratio is ONE else ratio / (ratio - 1)
+        found, rest = found + piece, rest - piece + substitute(piece, site.name, site.i - 1) / ratio
+    return found * geometric
 
 
 def partial_products(site: Site, factor: Term) -> Iterator[Term]:

@@ -18,6 +18,7 @@ from boundcalc._prove.inquiry import Inquiry, Result
 from boundcalc._prove.plans.orders import is_threshold
 from boundcalc._prove.plans.paths import Path, Paths
 from boundcalc._prove.plans.probing import Prober
+from boundcalc._prove.plans.proposals import sums_by_name
 from boundcalc._prove.plans.tasks import Planner
 from boundcalc._prove.refute import Candidate
 from boundcalc._prove.sampling import Values
@@ -107,6 +108,9 @@ class PlannedInquiry(Inquiry):
         return any(link.op in tree.OPPOSITE for link in tree.relations(self.statement.claim))
 
     def quick_refutation(self, pauses: int = 4, probes: int = 40) -> Result | None:
+        is_cheap = not (self._trouble or sums_by_name(self.statement.claim))
+        if is_cheap and (found := super().quick_refutation(pauses)):
+            return found
         doubts, self._planner.doubts = self._planner.doubts[-_QUICK_PROBES:], []
         found = next(filter(None, map(self.refutation_near, doubts)), None)
         candidates = filter(None, islice(self._probes, probes)) if self._names else iter([{}])

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import islice
+
+from flint import fmpq
 
 from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
-from boundcalc._formula.tree import Call, Formula
+from boundcalc._formula.tree import Call, Formula, Relation
 from boundcalc._kernel import atoms
 from boundcalc._kernel.laws import (
     GREATEST,
@@ -17,14 +20,20 @@ from boundcalc._kernel.laws import (
     Instance,
     Termwise,
 )
-from boundcalc._kernel.logic import Split, binders, replaced
+from boundcalc._kernel.logic import Since, Split, binders, replaced
 from boundcalc._kernel.rules import NotEvident
 from boundcalc._kernel.terms import Term, Unworkable, summands
+from boundcalc._prove.express import rational
 from boundcalc._prove.plans.closed_forms import antiderivative
-from boundcalc._prove.plans.site import Site
+from boundcalc._prove.plans.paths import ball
+from boundcalc._prove.plans.site import Site, seems
 from boundcalc._prove.plans.sums import Rules
+from boundcalc._prove.sampling import simplest_between
 from boundcalc._prove.solving import moving_part, roots
 from boundcalc._prove.tactics_segments import bounds
+
+_THRESHOLDS = (1, 2, 3, 5, 8, 12, 20, 32, 55, 100, 1000)
+_BITS = 48
 
 
 def _by_primitive(site: Site, relation: str, primitive: Formula) -> Rules:
@@ -51,6 +60,27 @@ def by_the_claim(site: Site, relation: str) -> Rules:
         yield from _by_primitive(site, relation, -tail)
     if site.target == tree.ZERO:
         yield from _by_primitive(site, relation, tree.ZERO)
+
+
+def from_a_threshold(site: Site, relation: str) -> Rules:
+    """Cut where the claim's own derivative begins to bound the integrand."""
+    if site.kind == "integral" and site.first and site.last and not site.first.names:
+        for primitive in site.target_with(site.last, site.index):
+            slope = site.formula(site.slope(site.term(primitive)))
+            bounded = site.inside(Relation(site.body, relation, slope))
+            points = (tree.Number(k) for k in _THRESHOLDS if site.seems(site.first < k))
+            passing = (point for point in points if seems(bounded.given(site.index > point)))
+            for point in () if seems(bounded) else islice(passing, 1):
+                yield from _cut_at(site, point)
+
+
+def by_evaluation(site: Site, relation: str) -> Rules:
+    """A binder without variables is a number."""
+    value = ball(site.binder, {}, _BITS)
+    for room in (fmpq(1, 10**k) for k in (3, 9)) if value.is_finite() else ():
+        middle, step = value.mid().fmpq(), room * (1 if "<" in relation else -1)
+        near = simplest_between(*sorted([middle + step, middle + 2 * step]))
+        yield Since(Relation(site.binder, relation, rational(near)))
 
 
 def by_parts(site: Site, relation: str) -> Rules:
@@ -150,6 +180,8 @@ def _simpler_bodies(site: Site) -> Iterator[Formula]:
                 for end in ends
                 if isinstance(end, Formula) and end != tree.ZERO and not end.names
             )
+        for step in {"floor": (0, -1), "ceil": (1, 0)}.get(part.op, ()):
+            yield replaced(body, {part: part.args[0] + step})
         if part == body and part.op == "pow" and part.args[1] == tree.HALF:
             yield from _under_tangent(site, part.args[0])
         if part.op in ("add", "min", "max"):

@@ -27,7 +27,7 @@ from boundcalc._kernel.rules import NotEvident
 from boundcalc._kernel.spans import Law
 from boundcalc._kernel.statement import Direct, Evaluate, Reduction, Statement
 from boundcalc._prove.express import relation_of
-from boundcalc._prove.plans import integrals, orders, sums, totals
+from boundcalc._prove.plans import integrals, orders, powers, sums, totals
 from boundcalc._prove.plans.site import Site, goals_of, seems
 from boundcalc._prove.plans.sums import Rules
 from boundcalc._prove.sampling import samples
@@ -40,10 +40,11 @@ Tactic = Callable[[], Rules]
 
 def is_compound(statement: Statement) -> bool:
     claim = statement.claim
-    return bool(statement.limit or has_order(claim) or any(binders(claim)) or _sums_by_name(claim))
+    is_evidently = statement.limit or has_order(claim) or binders(claim) or sums_by_name(claim)
+    return bool(is_evidently or powers.preparations(statement))
 
 
-def _sums_by_name(formula: Formula) -> list[Formula]:
+def sums_by_name(formula: Formula) -> list[Formula]:
     parts = tree.walk(formula, into_binders=False)
     return [part for part in parts if isinstance(part, Call) and FUNCTIONS[part.op].as_sum]
 
@@ -85,14 +86,16 @@ def _tactics(statement: Statement, history: History, explicit: bool) -> Iterator
     is_exact = all(each.is_discrete and not tree.is_endless(each) for each in binders(claim))
     if not claim.names and not has_order(claim) and (claim.op != "==" or is_exact):
         yield _these(Evaluate())
-    is_dear = bool(statement.limit and not explicit) or bool(_sums_by_name(claim))
+    is_dear = bool(statement.limit and not explicit) or bool(sums_by_name(claim))
     if not binder and (not is_dear or goals_of(statement) == []):
         yield _these(Direct())
     if statement.limit and orders.is_threshold(claim, statement.limit):
         yield partial(orders.leading_terms, statement)
+    elif not binder and (rules := powers.preparations(statement)):
+        yield _these(*rules)
     elif len(links) > 1:
         yield _these(Links())
-    elif calls := _sums_by_name(claim):
+    elif calls := sums_by_name(claim):
         yield _these(Unfold(calls[0]))
     elif binder:
         yield from _for_binder(statement, binder, history)
@@ -129,6 +132,7 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
         return
     if binder.is_discrete:
         yield partial(sums.written_out, site)
+        yield partial(sums.mirrored, site)
     if standard := _standard(site):
         yield _these(*standard)
         return
@@ -143,6 +147,8 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
     if site.way is None:
         yield _these(Since(binder >= 0)) if not _count(history, Since) else _these()
         return
+    if statement.claim.names and not binder.names and not _count(history, Since):
+        yield partial(integrals.by_evaluation, site, site.way)
     yield from _bounds(site, site.way, history)
     if site.link.op in ("<", ">"):
         yield from _bounds(site, site.way[0], history)
@@ -259,11 +265,12 @@ def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
     elif site.kind not in ADDITIVE:
         yield from each(integrals.extremes)
     elif site.only_needs_value and not site.sign:
-        yield from each(integrals.absolutely)
+        yield from each(integrals.absolutely, *[sums.by_alternation] * (site.kind == "sum"))
     elif site.kind == "sum":
-        yield from each(integrals.against_others, sums.by_the_claim, totals.within)
+        yield from each(integrals.against_others, sums.by_alternation)
+        yield from each(sums.by_the_claim, totals.within)
         yield from each(sums.by_extreme_term, totals.by_ratio, sums.by_integral, sums.by_later_half)
-        yield from each(integrals.absolutely, sums.by_alternation)
+        yield from each(integrals.absolutely)
         yield from _dearer_exact(site, history)
         yield from each(sums.by_euler_maclaurin)
     else:
@@ -273,5 +280,7 @@ def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
     if site.kind in ADDITIVE:
         if _count(history, Termwise) < 2:
             yield from each(integrals.by_simpler_body)
+        if not _count(history, Cut):
+            yield from each(integrals.from_a_threshold)
         if _count(history, Cut) < 2:
             yield partial(integrals.halves, site)

@@ -5,7 +5,15 @@ from contextlib import suppress
 
 from boundcalc._formula import tree
 from boundcalc._formula.tree import HALF, Formula
-from boundcalc._kernel.laws import MOST_TERMS, Induct, Logarithms, Peel, Staircase
+from boundcalc._kernel.laws import (
+    MOST_TERMS,
+    Alternating,
+    Induct,
+    Logarithms,
+    Mirror,
+    Peel,
+    Staircase,
+)
 from boundcalc._kernel.logic import Split
 from boundcalc._kernel.statement import Reduction
 from boundcalc._kernel.terms import Term
@@ -115,11 +123,13 @@ def by_euler_maclaurin(site: Site, relation: str) -> Rules:
 
 
 def by_alternation(site: Site, relation: str) -> Rules:
-    """Where the terms alternate and shrink, the sums stay between 0 and the first term."""
-    if site.first and site.last and not site.sign:
-        outer, inner = ("max", "min") if "<" in relation else ("min", "max")
-        start = tree.call(outer, site.at(site.body, site.first), 0)
-        yield from _induct(site, relation, start + tree.call(inner, site.body, 0))
+    if site.first and not site.sign and len(relation) == 2:
+        yield Alternating(site.binder, relation, 0 if site.last else 2)
+
+
+def mirrored(site: Site) -> Rules:
+    if site.last and not site.first:
+        yield Mirror(site.binder, "==")
 
 
 def by_logarithms(site: Site) -> Rules:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -19,13 +18,14 @@ from boundcalc._prove.budget import Budget
 from boundcalc._prove.plans.probing import Prober
 from boundcalc._prove.plans.proposals import History, is_compound, proposals
 from boundcalc._prove.plans.site import applied, goals_of
-from boundcalc._prove.refute import Refuter
+from boundcalc._prove.refute import failure_of
 from boundcalc._prove.sampling import Values, samples, values_at
 from boundcalc._prove.search import Search
 
 _SLICE = 0.04
 _PATIENCE = 0.12
 _LATER_IS_DEARER = 1.15
+_PROMISE_IS_CHEAPER = 0.25
 _DEEPEST = 14
 
 
@@ -58,6 +58,8 @@ class Task:
         self.is_dead = len(history) > _DEEPEST
         self.spent = 0.0
         self.is_under_way = False
+        self.is_promising = True
+        """Whether some plan leaves only plain goals, which all look true."""
         self._start()
 
     @property
@@ -107,15 +109,9 @@ class Leaf(Task):
     def _is_false(self, target: Goal) -> bool:
         if self._is_doubted or self.spent < _SLICE / 2:
             return False
-        self._is_doubted, (known, fact) = True, target
-        refuter = Refuter(known, fact, known.variables | fact.term.variables)
-        with suppress(ArithmeticError):
-            for found in filter(None, islice(refuter.rounds(), 3)):
-                self.planner.doubts.append(
-                    {k: v.coefficient for k, v in found.items() if not v.factors}
-                )
-                return True
-        return False
+        self._is_doubted, found = True, failure_of(target)
+        self.planner.doubts += [found] if found else []
+        return bool(found)
 
 
 @dataclass
@@ -124,6 +120,14 @@ class _Branch:
     children: list[Task]
     price: float
     spent: float = 0.0
+
+    @property
+    def is_promising(self) -> bool:
+        return all(child.is_promising for child in self.children)
+
+    @property
+    def cost(self) -> float:
+        return self.spent * self.price * (_PROMISE_IS_CHEAPER if self.is_promising else 1)
 
 
 class Choice(Task):
@@ -135,7 +139,7 @@ class Choice(Task):
         self._rules: Iterator[Reduction] | None = None
         self._is_exhausted = False
         self._tried: set[Reduction] = set()
-        self._proposing = 0.0
+        self._proposing, self.is_promising = 0.0, False
         last = self.history[-1] if self.history else None
         if isinstance(last, Since | Termwise) or (isinstance(last, Law) and last.relation != "=="):
             failure = Prober(self.target).glance()
@@ -146,10 +150,10 @@ class Choice(Task):
         self._update()
         if not self.is_open:
             return
-        best = min(self._branches, key=lambda each: each.spent * each.price, default=None)
+        best = min(self._branches, key=lambda each: each.cost, default=None)
         waiting = self._proposing + _PATIENCE * len(self._branches)
         before = time.thread_time()
-        if best is None or (not self._is_exhausted and waiting < best.spent * best.price):
+        if best is None or (not self._is_exhausted and waiting < best.cost):
             self._propose()
             self._proposing += time.thread_time() - before
         else:
@@ -185,4 +189,5 @@ class Choice(Task):
             proofs = tuple(child.proof for child in branch.children if child.proof)
             if len(proofs) == len(branch.children):
                 self.proof = Proof(self.target, branch.rule, proofs)
+        self.is_promising = any(branch.is_promising for branch in self._branches)
         self.is_dead |= self._is_exhausted and not self._branches
