@@ -71,7 +71,7 @@ def written_out(
         inner[0] = {*bound, formula.index}
     arguments = [written_out(p, defined, b) for p, b in zip(formula.args, inner, strict=True)]
     name = tree.name_of(formula)
-    if name not in defined or (name in bound and not isinstance(formula, Applied)):
+    if name is None or name not in defined or (name in bound and not isinstance(formula, Applied)):
         return tree.rebuild(formula, arguments)
     record = defined[name]
     assert record.definition is not None

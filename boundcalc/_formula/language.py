@@ -1,5 +1,6 @@
 """What the plain and the typeset reader share: words, limits, and the doubts about a letter."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
@@ -32,6 +33,8 @@ _INFINITE = {
     for name in ("oo", "inf", "infty", "infinity")
     for sign in (1, -1)
 }
+_SHORT_WORDS = {"min", "max", "inf", "sup", "opt", "out", "hat", "bar", "to", "eps", "eta", "tau"}
+_SHORT_WORDS |= {"mu", "nu", "xi", "pi", "phi", "psi", "rho", "chi"}
 # Names whose nearest spelling is another function altogether.
 _FALSE_FRIENDS = {
     **dict.fromkeys(("lg", "lb", "ld"), " Write log2 or log10; log is the natural logarithm."),
@@ -171,7 +174,10 @@ def _binder(name: str, arguments: Sequence[Formula]) -> Formula:
 
 def refuse_indexed(body: Formula, index: str) -> None:
     for name in sorted(body.names):
-        if index in name.split("_")[1:]:
+        scripts = name.split("_")[1:]
+        # A short subscript, as in p_ij and eta_2t, runs its indices together.
+        runs = (re.findall("[A-Za-z]", script) for script in scripts if script not in _SHORT_WORDS)
+        if index in scripts or any(index in letters for letters in runs if len(letters) < 4):
             raise FormulaError(
                 f"{clipped(name)} is one number, and does not change with {index}. "
                 f"Write it as a formula in {index}, or define it with --let."
@@ -202,6 +208,11 @@ def two_forms(name: str) -> AmbiguousFormulaError:
     )
 
 
+INCREMENT = Doubt(
+    "Delta",
+    r"\Delta before a letter is ambiguous: write \Delta \cdot x for a product, "
+    "or give the increment a name of its own.",
+)
 TRANSPOSE = Doubt(
     "T",
     "'^T' is ambiguous: give T a value or a hypothesis for a power, "

@@ -19,7 +19,7 @@ _ENDS_A_SIDE = {*RELATIONS, *PAIRS.values(), ",", ";", "and", r"\\", r"\quad", r
 
 
 class Range(NamedTuple):
-    index: str
+    letter: str
     low: Formula | None
     high: Formula | None
     has_low: bool = True
@@ -52,18 +52,18 @@ def read_sum(reader: Arithmetic) -> Piece:
     start = cursor.place
     body = reader.term().formula
     kinds = [cursor.atoms[at].kind for at in cursor.outermost(start, cursor.place)]
-    has_tail = span.index not in tree.factors_of(body)[-1].names and bool({"*", "/"} & {*kinds})
-    if mentions_later(reader, span.index) or (command == r"\prod" and has_tail):
+    has_tail = span.letter not in tree.factors_of(body)[-1].names and bool({"*", "/"} & {*kinds})
+    if mentions_later(reader, span.letter) or (command == r"\prod" and has_tail):
         raise _loose(command)
     low, high = span.whole_ends()
-    is_binomial = body.op == "binomial" and body.args[1] == Variable(span.index)
-    is_binomial = is_binomial and span.index not in body.args[0].names and high != INFINITY
+    is_binomial = body.op == "binomial" and body.args[1] == Variable(span.letter)
+    is_binomial = is_binomial and span.letter not in body.args[0].names and high != INFINITY
     if command == r"\sum" and is_binomial and span.low in (None, tree.ZERO) and span.has_low:
         return Piece(tree.call("binomial_sum", body.args[0], high), "call")
     if span.low is None:
         raise _no_range(command)
     kind = "sum" if command == r"\sum" else "product"
-    return Piece(reader.scope.call(kind, [body, Variable(span.index), low, high]), "call")
+    return Piece(reader.scope.call(kind, [body, Variable(span.letter), low, high]), "call")
 
 
 def read_extreme(reader: Arithmetic) -> Piece:
@@ -73,11 +73,11 @@ def read_extreme(reader: Arithmetic) -> Piece:
     word = cursor.take().text.lstrip("\\")
     span = read_range(reader, f"\\{word}")
     terms = [reader.term().formula]
-    while mentions_later(reader, span.index):
+    while mentions_later(reader, span.letter):
         terms.append(reader.term().formula)
     if terms[1:] and cursor.at("+", "-") and not is_alone:
         raise _loose(f"\\{word}")
-    body, index = tree.add(*terms), Variable(span.index)
+    body, index = tree.add(*terms), Variable(span.letter)
     extreme, bound = ("min", "inf") if word in ("min", "inf") else ("max", "sup")
     if _is_whole(span, word):
         return Piece(
@@ -86,7 +86,7 @@ def read_extreme(reader: Arithmetic) -> Piece:
     low, high = span.low or MINUS_INFINITY, span.high or INFINITY
     ends = [end for end, has in ((low, span.has_low), (high, span.has_high)) if has]
     at_ends = [
-        tree.substitute(body, {span.index: end})
+        tree.substitute(body, {span.letter: end})
         for end in ends
         if end not in (INFINITY, MINUS_INFINITY)
     ]
@@ -101,7 +101,7 @@ def _is_whole(span: Range, word: str) -> bool:
     is_open = not (span.has_low and span.low) and not (span.has_high and span.high)
     if (is_open and word in ("inf", "sup")) or any(isinstance(e, Number) and e.q > 1 for e in ends):
         return False
-    letter, index = split_name(span.index)[0], span.index
+    letter, index = split_name(span.letter)[0], span.letter
     may_count = span.low == tree.ONE or (span.low == tree.ZERO and letter in ("s", "t"))
     if letter in COUNTING_LETTERS and not is_open:
         return True

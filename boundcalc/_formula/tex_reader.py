@@ -194,6 +194,8 @@ class Reader(Arithmetic):
             piece = Piece(piece.formula**exponent, piece.shape, is_raised=True)
         if self._at_bracket() and str(name) != "e":
             self._doubt_product(name, piece)
+        elif str(name) == "Delta" and not exponent and at_name(cursor):
+            scope.doubts.append(language.INCREMENT)
         else:
             scope.alone.add(str(name))
         return piece

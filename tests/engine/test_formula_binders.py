@@ -55,6 +55,9 @@ def test_the_new_words_are_still_variables():
 REFUSED = r"""
 \sum_{i=1}^n i + i^2  ->  reach of \sum is ambiguous
 \sum_{i=1}^n x_i  ->  does not change with i
+\sum_{i=1}^n \hat{p}_{ij}  ->  does not change with i
+\sum_{t=1}^T \eta_{2t}  ->  does not change with t
+\Delta x \cdot y = \Delta y \cdot x  ->  \Delta before a letter is ambiguous
 \max_{1 \le t \le T} t  ->  range of t is ambiguous
 2\underbrace{a + b}_{c}  ->  is ambiguous
 \int_0^1 x  ->  differential
