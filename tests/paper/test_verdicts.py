@@ -34,6 +34,20 @@ Define $h(u) := u^2 + 1$. Then \[ h(a) + h(b) \ge 2 \]
 \begin{eqnarray*} \lefteqn{(a+b)^2} \\ &=& a^2 + 2ab \\ && {} + b^2 \end{eqnarray*}
 \[ \epsilon(1-\epsilon) \le \tfrac14 - (\epsilon - \tfrac12)^2 \]
 \[ \sum_{i=1}^n p_i \log p_i + q_i = \sum_{i=1}^n q_i + \sum_{i=1}^n p_i \log p_i \]
+\[ \Pr(X \ge t) = \Pr(e^{sX} \ge e^{st}) \]
+\[ \Pr(A < k) = 1 - \Pr(A \ge k) \]
+\[ \mathbb E[\mathbb 1\{A_t = i\}] = \mathbb P(A_t = i) \]
+\[ \sup_{x \in \mathbb R} (xy - x^2/2) = y^2/2 \]
+\[ -\inf_x (g(x) - f(x)) = \sup_x (f(x) - g(x)) \]
+\[ \ln \frac{W_{T+1}}{W_1} = \sum_{t=1}^T \ln \frac{W_{t+1}}{W_t} \]
+\[ \prod_{t=1}^T \sqrt{1 - 4\gamma_t^2} \le \exp\Big(-2\sum_{t=1}^T \gamma_t^2\Big) \]
+\[ \sum_{t=1}^T a_t = \sum_{t=1}^m a_t + \sum_{t=m+1}^T a_t \]
+\[ \sum_{t=H}^\infty \gamma^t = \frac{\gamma^H}{1 - \gamma} \]
+\[ f(1) - f(0) = \int_0^1 f'(t) \, dt \]
+\[ \|Xw - y\|_2^2 = w^\top X^\top X w - 2 y^\top X w + y^\top y \]
+\[ f\Big(\frac{1}{1 - p}\Big) = f\Big(1 + \frac{p}{1 - p}\Big) \]
+\[ \frac dn + 2\sqrt{\frac dn} = O\Big(\frac dn + \sqrt{\frac dn}\Big) \]
+So \[ R \le c + \sum_{t=1}^T \ell_t^2. \] Since $\ell_t \in [0, 1]$, we get \[ R \le c + T \]
 """
 
 SUSPECT = r"""
@@ -47,6 +61,12 @@ Thus \[ R = a^2 + \|z\|^2 \le a^2 \]
 Thus \[ R \le \frac{n}{\lfloor n/k \rfloor} \le k \]
 Thus \[ R \le (a + b)^2 \le a^2 + b^2 \]
 Thus \[ R = f(x) - (g(x) - h(x)) = f(x) - g(x) - h(x) \]
+Thus \[ R = f(1) - f(0) = -\int_0^1 f'(t) \, dt \]
+Thus \[ R = \sum_{t=0}^\infty \gamma^t = \frac{1}{1 + \gamma} \]
+Thus \[ R = \int_1^T \frac{1}{\sqrt x} \, dx = 2\sqrt T + 2 \]
+Thus \[ R = \Pr(X \ge n\epsilon) = \Pr(X/n \ge 2\epsilon) \]
+Thus \[ R = \sum_{t=1}^T (\|x_t\|^2 - \|x_{t+1}\|^2) \le \|x_1\|^2/2 \]
+So \[ R \le \frac{1}{\eta} + \eta T. \] Choosing $\eta = 1/\sqrt T$ gives \[ R \le \sqrt T \]
 """
 
 # Each is false as it stands, or true only by a fact that is not given.
@@ -88,6 +108,31 @@ We want to show that $x \le y$. So \[ 2x \le 2y \]
 If $x \le y$, we are done. If $x > 0$, then \[ 2x \le 2y \]
 Suppose that $x \le 1$ and $x \ge 2$. Then \[ x + 1 \le x \]
 Suppose that $a_t \le c$. Then \[ 2a_{t+1} \le 2c \]
+For $\lambda < 0$, \[ \Pr(X \ge t) = \Pr(e^{\lambda X} \ge e^{\lambda t}) \]
+\[ \Pr(X \ge t) = \Pr(X^2 \ge t^2) \]
+\[ \Pr(X \ge t) = \Pr(XY \ge tY) \]
+\[ \Pr(X \ge t) = \Pr(X > t) \]
+\[ \Pr(X \ge t) = 1 - \Pr(X \le t) \]
+\[ \mathbb E[\mathbb 1\{A\} \mid B] = \Pr(A) \]
+\[ \prod_{i=1}^n (x_i - 1) \le \prod_{i=1}^n x_i \]
+\[ \min_{n > 0} \left(\frac{a}{n} + n\right) = 2\sqrt a \]
+\[ \sum_{t=1}^\infty 2^t = -2 \]
+\[ \int_0^1 \frac{d^2}{dt^2} f(t) dt = f(1) - f(0) \]
+\[ \int_0^1 \frac{\partial}{\partial x} f(x,t) dt = f(x,1) - f(x,0) \]
+\[ \int_0^1 f'(2t) dt = f(2) - f(0) \]
+\[ x^\top M y = y^\top M x \]
+\[ U \operatorname{diag}(a) U^\top = \operatorname{diag}(a) U U^\top \]
+\[ \|Ax\|_1 \le \|A\|_2 \|x\|_1 \]
+\[ \|Ax\|_2^2 = x^\top A A^\top x \]
+\[ -n^2 = O(n) \]
+\[ \Delta x \cdot y = \Delta y \cdot x \]
+\[ \sum_{i=1}^n \bar{x_{i,j}} = n \bar{x_{i,j}} \]
+\[ \|AB\|_F = \|BA\|_F \]
+\[ \operatorname{tr}(ABC) = \operatorname{tr}(ACB) \]
+\[ (AB)^{-1} = A^{-1} B^{-1} \]
+\[ |A + B| \le |A| + |B| \] for sets $A, B \subset \mathbb Z$.
+\[ \mathbb E_t \Big[\sum_{t=1}^T X_t\Big] = \sum_{t=1}^T \mathbb E_t[X_t] \]
+\[ \mathbb E\Big[\sum_{t=1}^\tau X_t\Big] = \sum_{t=1}^\tau \mathbb E[X_t] \]
 """
 
 # Each is true, or may well be.
@@ -114,6 +159,14 @@ Thus \[ R \le p(1 - p) \le p \]
 Thus \[ R = \log x^2 + 1/2 y = 2 \log x + \frac{y}{2} \]
 Thus \[ R \le \Pr(A) + \Pr(B) \le 2\Pr(A) \] by symmetry.
 Thus \[ R = \lambda_{\min} x^2 \le \lambda_{\max} x^2 \]
+Thus \[ R = \mathbb E[\sigma_i f(x_i)] = \mathbb E[-\sigma_i f(x_i)] \]
+Thus \[ R \le 4\delta + \alpha^2 + 2\delta \le 8\delta \]
+Thus \[ R \le D + \eta \|g\|^2 \le D + \eta G^2 \]
+Thus \[ R = \sum_{t=1}^T \ell_t^2 \le \sum_{t=1}^T \ell_t \]
+Thus \[ R = \lim_{n \to \infty} \frac{n + 1}{n} = \lim_{n \to \infty} \frac{n + 2}{n} \]
+Thus \[ R = \frac1n \sum_{i=1}^n \mathbb E[X_i] = \mathbb E[X_i] \]
+Thus \[ R \le \frac dn + \frac{1}{\sqrt n} = O\Big(\frac{1}{\sqrt n}\Big) \]
+Thus \[ R \le \sqrt T \log T = O(\sqrt T) \]
 """
 
 
@@ -203,6 +256,18 @@ def test_a_proof_that_leans_on_a_slip_is_no_proof(tmp_path):
 def test_a_missing_condition_is_told_apart(tmp_path):
     link = review(tmp_path, r"Thus \[ R \le \lambda^2 + \lambda \le 2\lambda \]")[-1]
     assert (link.verdict, link.condition) == ("suspect", "lambda <= 1")
+
+
+def test_a_sum_that_is_lost_is_suspect(tmp_path):
+    link = review(tmp_path, r"Thus \[ R = 2 \sum_{i=1}^n a_i \le 2 b_i \]")[-1]
+    assert (link.verdict, "a sum may be lost" in link.reason) == ("suspect", True)
+
+
+def test_an_order_is_refuted_along_a_path(tmp_path):
+    link = review(tmp_path, r"Thus \[ R \le T^{2/3} + 1 = O(\sqrt T) \]")[-1]
+    (path,) = link.witness.values()
+    assert link.verdict == "suspect"
+    assert holds(read(f"{path} > 10^6"), dict.fromkeys(read(path).names, 10**9))
 
 
 STEP = "Thus \\[ R \\le \\lambda^2 + \\lambda\n \\le 2\\lambda{} \n\\]"

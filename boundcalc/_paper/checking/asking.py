@@ -7,7 +7,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.problems import Premise, connected
-from boundcalc._paper.checking.samples import TOLERANCE, Samples
+from boundcalc._paper.checking.samples import TOLERANCE, Samples, has_binder
 from boundcalc._prove.decide import decide
 from boundcalc._prove.worker import Overrun
 from boundcalc.errors import InputError, UndecidedError, VacuousError
@@ -20,6 +20,8 @@ _PATIENCE = 8  # on a busy machine, a second of work may take this many
 class Reply(NamedTuple):
     verdict: Literal["proved", "refuted", "unknown", "vacuous"]
     witness: dict[str, str] | None = None
+    along: str | None = None
+    """If the witness is a path, the variable that grows on it."""
 
 
 def request(claim: Formula, premises: Sequence[Premise]) -> tuple[str, list[str], list[str]]:
@@ -42,19 +44,25 @@ class Asker:
 
     def __init__(self, seconds: float) -> None:
         self.seconds = self.left = seconds
-        self._samples: dict[tuple[frozenset[str], tuple[Formula, ...]], Samples] = {}
-        self._replies: dict[tuple[Formula, frozenset[Formula]], Reply] = {}
+        self._samples: dict[tuple[frozenset[str], tuple[Formula, ...], bool], Samples] = {}
+        self._replies: dict[tuple[Formula, frozenset[Formula], str | None], Reply] = {}
 
-    def __call__(self, claim: Formula, premises: Sequence[Premise], share: float = 0.4) -> Reply:
-        key = claim, frozenset(premise.formula for premise in premises)
+    def __call__(
+        self, claim: Formula, premises: Sequence[Premise], share: float, limit: str | None = None
+    ) -> Reply:
+        key = claim, frozenset(premise.formula for premise in premises), limit
         if key not in self._replies:
             seconds = min(self.seconds * share, self.left)
             if seconds < min(_LEAST_SECONDS, self.seconds * share):
                 return Reply("unknown")
-            self._replies[key] = reply = _reply(claim, premises, seconds)
+            self._replies[key] = reply = _reply(claim, premises, seconds, limit)
             if reply.verdict == "unknown":
                 self.left -= seconds
         return self._replies[key]
+
+    def renew(self) -> None:
+        """A search for a proof must not use up the time for a witness, or for a defence."""
+        self.left = max(self.left, self.seconds / 2)
 
     def proves(self, claim: Relation, premises: Sequence[Premise], share: float = 0.15) -> bool:
         return self.tries(claim, premises, share) == "proved"
@@ -65,8 +73,17 @@ class Asker:
             return "hopeless"
         return self(claim, premises, share).verdict
 
+    def witness(self, claim: Relation, premises: Sequence[Premise]) -> dict[str, str] | None:
+        """A certified point that breaks the claim. If the search fails, a sample points the way."""
+        self.renew()
+        reply = self(claim, premises, 0.2)
+        if reply.verdict == "unknown" and (point := self.samples(claim, premises).worst(claim)):
+            pins = [Premise(tree.equal(Variable(name), x), "range") for name, x in point.items()]
+            reply = self(claim, [*pins, *premises], 0.3)
+        return reply.witness
+
     def samples(self, claim: Formula, premises: Sequence[Premise]) -> Samples:
-        key = claim.names, tuple(premise.formula for premise in premises)
+        key = claim.names, tuple(premise.formula for premise in premises), has_binder(claim)
         if key not in self._samples:
             self._samples[key] = Samples(*key)
         return self._samples[key]
@@ -121,9 +138,10 @@ class Asker:
         return [premise for premise in (*kept, *premises) if premise in chosen]
 
 
-def _reply(claim: Formula, premises: Sequence[Premise], seconds: float) -> Reply:
+def _reply(claim: Formula, premises: Sequence[Premise], seconds: float, limit: str | None) -> Reply:
+    patience = 1 + _PATIENCE * seconds
     try:
-        verdict = decide(*request(claim, premises), 1 + _PATIENCE * seconds, work=seconds)
+        verdict = decide(*request(claim, premises), patience, work=seconds, limit=limit)
     except VacuousError:
         return Reply("vacuous")
     except (InputError, UndecidedError, Overrun):
@@ -131,4 +149,4 @@ def _reply(claim: Formula, premises: Sequence[Premise], seconds: float) -> Reply
     # Anything follows from facts that cannot all hold, so a proof needs a point that meets them.
     if verdict.verdict == "proved" and any("No point" in note for note in verdict.notes):
         return Reply("vacuous")
-    return Reply(verdict.verdict, verdict.witness)
+    return Reply(verdict.verdict, verdict.witness, verdict.along)

@@ -1,15 +1,19 @@
 """Rewrites things to one form, by laws that keep their values: linearity above all."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import product
 
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, Number, Opaque, Power, Variable
+from boundcalc._formula.tree import Formula, Number, Opaque, Power, Relation, Variable
+from boundcalc._paper.checking.calculus import geometric, integrated
+from boundcalc._paper.checking.events import rescaled
 from boundcalc._paper.checking.polynomials import (
     MOST_TERMS,
     Monomial,
+    are_equal,
     product_of,
     terms_in_order,
     tidy,
@@ -19,6 +23,7 @@ from boundcalc._paper.reading.things import (
     INFINITY,
     NOTHING,
     Between,
+    Chance,
     Inner,
     Norm,
     Operator,
@@ -28,11 +33,17 @@ from boundcalc._paper.reading.things import (
     leaves,
     mentions,
 )
+from boundcalc._paper.results import Origin
 
 LINEAR = ("sum", "mean", "int", "lim")
 EXTREMES = {"sup": 1, "max": 1, "inf": -1, "min": -1}
 _SCALES = re.compile(r"\\(alpha|beta|gamma|eta|lambda|tau|rho|epsilon)|[cLnt]")
 _MOST_PEELED = 3
+SUMS_A_SERIES = "sums a geometric series"
+
+
+def positive(*formulas: Formula) -> tuple[tuple[Formula, Origin], ...]:
+    return tuple((formula > 0, "convention") for formula in formulas)
 
 
 def is_hidden(operator: Operator) -> bool:
@@ -71,29 +82,47 @@ def renamed(operator: Operator, new: Formula) -> Operator:
     return Operator(operator.text, body, span, extra)
 
 
+@dataclass
+class Setting:
+    """What the forms of one link share. A law is used only where the link calls for it."""
+
+    claim: Formula
+    constants: set[Formula]
+    """Only these leave an expectation."""
+    is_random: Callable[[Formula], bool]
+    indices: dict[tuple[Formula, ...], Formula] = field(default_factory=dict)
+    arguments: list[Formula] = field(default_factory=list)
+    bodies: dict[Formula, Formula] = field(default_factory=dict)
+    """Each operator's body as it was written, which shows its sign better."""
+
+    def __post_init__(self) -> None:
+        parts = list(tree.walk(self.claim))
+        operators = [part for part in parts if isinstance(part, Operator)]
+        norms = {part.args[1] for part in parts if isinstance(part, Norm)}
+        events = {p.args[0] for p in parts if isinstance(p, Chance) and p.args[0].op != "opaque"}
+        self.is_euclidean = any(isinstance(part, Inner) for part in parts) and len(norms) < 2
+        self.has_transpose = any(isinstance(part, Transposed) for part in parts)
+        self.logs = {part for part in parts if part.op == "log"}
+        self.kinds = {operator.kind for operator in operators}
+        self.has_spans = len({op.span for op in operators if op.kind == "sum"}) > 1
+        self.has_events = len(events) > 1
+        self.has_complement = len({"=" in event.op for event in events}) > 1
+
+
 class Normaliser:
     """Gives equal things equal text. If `is_linear`, it also takes operators and products apart.
 
-    Only the `constants` leave an expectation. `laws` names what was used, and `positive` holds the
-    factors that left a supremum.
+    `laws` names what was used, and `needs` holds the conditions of those laws.
     """
 
-    def __init__(
-        self,
-        is_linear: bool,
-        constants: Collection[Formula],
-        is_euclidean: bool,
-        indices: dict[tuple[Formula, ...], Formula],
-    ) -> None:
-        self.is_linear, self.constants, self.is_euclidean = is_linear, constants, is_euclidean
-        self.logs: set[Formula] = set()
-        """Logarithms that have a value, into which that of a product may be split."""
+    def __init__(self, is_linear: bool, setting: Setting) -> None:
+        self.is_linear, self.setting = is_linear, setting
         self.laws: dict[str, None] = {}
-        self.positive: dict[Formula, None] = {}
-        self.bodies: dict[Formula, Formula] = {}
-        """Each operator's body as it was written, which shows its sign better."""
-        self._indices = indices
+        self.needs: dict[tuple[Formula, Origin], None] = {}
         self._done: dict[Formula, Formula] = {}
+
+    def _take_positive(self, *formulas: Formula) -> None:
+        self.needs |= dict.fromkeys(positive(*formulas))
 
     def __call__(self, formula: Formula) -> Formula:
         if formula.args and formula not in self._done:
@@ -109,15 +138,15 @@ class Normaliser:
             ):
                 vector = self(norm.args[0])
                 return self._bilinear(vector, vector, norm.args[1])
-            case tree.Call("log") if self.is_linear and arguments[0].op == "mul":
-                split = tree.expanded_log(arguments[0])
-                if self.logs.issuperset(part for part in tree.walk(split) if part.op == "log"):
-                    return split
+            case tree.Call("log") if self.is_linear and (split := self._log(arguments[0])):
+                return split
         if not isinstance(formula, Opaque):
             is_same = all(old is new for old, new in zip(formula.args, arguments, strict=True))
             return formula if is_same else tree.rebuild(formula, arguments)
-        thing = tree.rebuild(formula, [tidy(part) for part in arguments])
+        thing = tree.rebuild(formula, [self._argument(tidy(part)) for part in arguments])
         match thing:
+            case Chance() if self.is_linear and self.setting.has_events:
+                return self._chance(thing)
             case Operator():
                 return self._operator(self._with_usual_index(thing), arguments[0])
             case Norm():
@@ -133,13 +162,56 @@ class Normaliser:
                 return tree.add(*(scale * _transposed(vector) for scale, vector in terms))
         return thing
 
+    def _argument(self, formula: Formula) -> Formula:
+        """Equal quotients are written as the first of them was."""
+        divisors = (tree.divisor_of(f) for t in tree.terms_of(formula) for f in tree.factors_of(t))
+        if not self.is_linear or not any(d is not None and d.op == "add" for d in divisors):
+            return formula
+        for other in self.setting.arguments[:6]:
+            if other.names == formula.names and are_equal(other, formula):
+                return other
+        self.setting.arguments.append(formula)
+        return formula
+
+    def _log(self, argument: Formula) -> Formula | None:
+        """As a sum, if the link shows that each term has a value, or runs over them."""
+        if isinstance(argument, Operator) and argument.kind == "prod" and not is_hidden(argument):
+            if not things.is_thing(argument.body) or is_tensor(argument):
+                return None
+            self._take_positive(argument.body)
+            self.laws["writes the logarithm of a product as a sum"] = None
+            return things.operator("sum", tree.log(argument.body), argument.span)
+        if argument.op != "mul":
+            return None
+        split = tree.expanded_log(argument)
+        logs = {part for part in tree.walk(split) if part.op == "log"} - self.setting.logs
+        terms = [log.args[0] for log in logs]
+        is_indexed = all(isinstance(term, things.Indexed) for term in terms)
+        if terms and not (is_indexed and "sum" in self.setting.kinds):
+            return None
+        self._take_positive(*sorted(terms, key=things.fingerprint))
+        return split
+
+    def _chance(self, chance: Chance) -> Formula:
+        event, span = chance.args
+        if not isinstance(event, Relation):
+            return chance
+        is_turned = self.setting.has_complement and "=" not in event.op
+        event, scales = rescaled(
+            tree.opposite(event) if is_turned else event, self.setting.is_random
+        )
+        self._take_positive(*scales)
+        self.laws["writes each event in one form"] = None
+        chance = Chance(chance.text, event, span)
+        return 1 - chance if is_turned else chance
+
     def _with_usual_index(self, operator: Operator) -> Operator:
         """Operators over one range share one letter for the index."""
         span, members = operator.span, set_of(operator)
         key = span.args[1:] if isinstance(span, Between) else (members,) if members else ()
         if not key or len(operator.indices) != 1 or operator.args[2] != NOTHING:
             return operator
-        usual = self._indices.setdefault(key, operator.indices[0])
+        usual = self.setting.indices.setdefault(key, operator.indices[0])
         is_taken = any(part == usual for part in tree.walk(operator))
         return operator if is_taken else renamed(operator, usual)
 
@@ -150,7 +222,7 @@ class Normaliser:
             return self._extreme(operator)
         if self.is_linear and operator.kind == "prod" and not is_hidden(operator):
             return self._product(operator)
-        self.bodies.setdefault(operator, body)
+        self.setting.bodies.setdefault(operator, body)
         return operator
 
     def _parted(self, monomial: Monomial, operator: Operator) -> tuple[Formula, Formula]:
@@ -162,7 +234,7 @@ class Normaliser:
         if not is_hidden(operator):
             return mentions(factor, operator.indices)
         return not all(
-            thing in self.constants
+            thing in self.setting.constants
             or (isinstance(thing, Operator) and thing.shape == operator.shape)
             for thing in things.things(factor)
         )
@@ -182,18 +254,36 @@ class Normaliser:
     def _of_monomial(self, operator: Operator, body: Formula) -> Formula:
         if body == tree.ONE:
             return weight(operator)
-        if isinstance(body, Operator) and _goes_inside(operator, body):
+        if isinstance(body, Operator) and _goes_inside(operator, body, self.setting.is_random):
             self.laws[f"exchanges {noun(operator)} and {noun(body)}"] = None
             return self._spread(body.over(self._spread(operator.over(body.body))))
-        if operator.kind == "sum" and isinstance(operator.span, Between):
-            return self._aligned(operator.over(body))
-        return operator.over(body)
+        operator = operator.over(body)
+        is_indicator = isinstance(body, Chance) and body.text == things.INDICATOR
+        if is_indicator and operator.kind == "mean" and operator.args[2] == NOTHING:
+            self.laws["writes the mean of an indicator as a probability"] = None
+            return Chance(things.PROBABILITY, body.args[0], operator.span)
+        if not isinstance(operator.span, Between):
+            return operator
+        if change := integrated(operator):
+            self.laws["integrates a derivative"] = None
+            return self(change)
+        if operator.kind == "sum" and (series := geometric(operator)):
+            self.laws[SUMS_A_SERIES] = None
+            self.needs[tree.call("abs", series[1]) < 1, "defined"] = None
+            return series[0] / (1 - series[1])
+        return self._aligned(operator) if operator.kind == "sum" else operator
 
     def _aligned(self, total: Operator) -> Formula:
         """A sum of terms in t + 1 is one of terms in t, which runs from 1 to a bare limit."""
         index, low, high = total.span.args
         if index in leaves(total.body):
             return total
+        if low.names and self.setting.has_spans and high != INFINITY:
+            self.laws["splits a sum"] = None
+            self.needs |= {(low >= 1, "convention"): None, (low <= high + 1, "convention"): None}
+            spans = (things.between(index, tree.ONE, tidy(end)) for end in (high, low - 1))
+            whole, start = (self(things.operator("sum", total.body, span)) for span in spans)
+            return whole - start
         shifts = [_shift(part, index) for part in _slots(total.body, index)]
         shift = min((shift or 0 for shift in shifts), default=0)
 
@@ -214,6 +304,9 @@ class Normaliser:
         return tree.add(self._with_usual_index(middle), *ends)
 
     def _extreme(self, operator: Operator) -> Formula:
+        if (dual := {"inf": "sup", "min": "max"}.get(operator.kind)) in self.setting.kinds:
+            self.laws[f"writes {noun(operator)} as the {dual} of the negative"] = None
+            return -self._extreme(things.operator(dual, tidy(-operator.body), operator.span))
         terms = [(c, *self._parted(m, operator)) for m, c in terms_in_order(operator.body)]
         fixed = [c * outside for c, outside, inside in terms if inside == tree.ONE]
         varying = [term for term in terms if term[2] != tree.ONE]
@@ -223,7 +316,7 @@ class Normaliser:
         outside = varying[0][1]
         if all(term[1] == outside for term in varying) and is_scale(outside):
             scale *= outside
-            self.positive |= dict.fromkeys(things.things(outside))
+            self._take_positive(*things.things(outside))
         body = tidy(tree.add(*(c * outside * inside for c, outside, inside in varying)) / scale)
         if fixed or scale != tree.ONE:
             self.laws[f"takes constants out of {noun(operator)}"] = None
@@ -257,10 +350,11 @@ class Normaliser:
         if not terms:
             return tree.ZERO
         scale: Formula = Number(terms[0][1]) if self.is_linear or terms[0][1] == -1 else tree.ONE
-        if self.is_linear and len(terms) == 1:
-            scale = _vectors(vector)[0][0]
+        if self.is_linear:
+            first, *others = (factor for factor, _ in _vectors(vector))
+            scale = first if not any(tidy(other / first).names for other in others) else scale
         if self.is_linear and self._has_inner_product(things.norm(vector, which)):
-            which = which if which == NOTHING or not self.is_euclidean else NOTHING
+            which = which if which == NOTHING or not self.setting.is_euclidean else NOTHING
         size = Number(abs(scale.value)) if isinstance(scale, Number) else tree.call("abs", scale)
         if size != tree.ONE:
             self.laws["takes a factor out of a norm"] = None
@@ -270,7 +364,7 @@ class Normaliser:
         vector, which = norm.args
         name = which.text if isinstance(which, Opaque) else ""
         is_matrix = any(is_tensor(t) and not things.is_column(t) for t in things.things(vector))
-        return (name == "2" or (which == NOTHING and self.is_euclidean)) and not is_matrix
+        return (name == "2" or (which == NOTHING and self.setting.is_euclidean)) and not is_matrix
 
     def _bilinear(self, left: Formula, right: Formula, which: Formula | None = None) -> Formula:
         pairs = list(product(_vectors(left), _vectors(right)))
@@ -281,8 +375,18 @@ class Normaliser:
         return tree.add(*(a * b * self._inner(u, v, which) for (a, u), (b, v) in pairs))
 
     def _inner(self, left: Formula, right: Formula, which: Formula | None) -> Formula:
-        if left == right and (self.is_euclidean or which is not None):
-            return things.norm(left, NOTHING if self.is_euclidean else which or NOTHING) ** 2
+        if self.setting.has_transpose and any(isinstance(v, Word) for v in (left, right)):
+            # All the matrices act on one of the two vectors.
+            row, column = (v.args if isinstance(v, Word) else (v,) for v in (left, right))
+            ways = (
+                things.inner(u[-1], things.word(*map(_transposed, reversed(u[:-1])), *v))
+                for u, v in ((row, column), (column, row))
+            )
+            return min(ways, key=things.fingerprint)
+        if left == right and (self.setting.is_euclidean or which is not None):
+            return (
+                things.norm(left, NOTHING if self.setting.is_euclidean else which or NOTHING) ** 2
+            )
         for one, other in ((left, right), (right, left)):
             if isinstance(one, Operator) and one.kind in LINEAR and not self._varies(other, one):
                 return one.over(self._inner(one.body, other, which))
@@ -321,16 +425,16 @@ def is_scale(formula: Formula) -> bool:
     )
 
 
-def _goes_inside(outer: Operator, inner: Operator) -> bool:
-    """Sums stand outside expectations, and in one order."""
+def _goes_inside(outer: Operator, inner: Operator, is_random: Callable[[Formula], bool]) -> bool:
+    """Sums stand outside expectations, unless their spans may be random, and in one order."""
     if inner.kind != "sum" or is_hidden(inner) or mentions(inner.span, outer.indices):
         return False
+    if any(mentions(part, inner.indices) for part in outer.args[1:]):
+        return False
     if outer.kind == "mean":
-        return all(
-            isinstance(thing, Variable) for thing in things.things(weight(inner))
-        ) or not isinstance(inner.span, Between)
-    is_later = things.fingerprint(inner.span) < things.fingerprint(outer.span)
-    return outer.kind == "sum" and is_later and not mentions(outer.span, inner.indices)
+        ends = [thing for thing in things.things(weight(inner)) if not isinstance(thing, Operator)]
+        return all(isinstance(thing, Variable) and not is_random(thing) for thing in ends)
+    return outer.kind == "sum" and things.fingerprint(inner.span) < things.fingerprint(outer.span)
 
 
 def _slots(formula: Formula, index: Formula) -> Iterator[Formula]:

@@ -11,17 +11,19 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number, Power, Relation, Variable
 from boundcalc._paper.checking.asking import Asker
-from boundcalc._paper.checking.polynomials import expanded
+from boundcalc._paper.checking.polynomials import expanded, terms_in_order, tidy
 from boundcalc._paper.checking.problems import Premise, problem_of
 from boundcalc._paper.checking.reductions import Form, Reducer
-from boundcalc._paper.checking.samples import TOLERANCE, has_binder
+from boundcalc._paper.checking.samples import TOLERANCE, Samples, has_binder
 from boundcalc._paper.reading import things
-from boundcalc._paper.reading.things import Inner, Norm, Operator
+from boundcalc._paper.reading.things import Chance, Inner, Norm, Operator
 
 _MOST_EDITS = 800
 _MOST_TRIES = 4
+_MOST_TERMS_APART = 8
 _LOOSEST, _TIGHT = 0.25, 0.03
 _KINDS = ("sign", "number", "power", "function", "letter", "factor")
+_SIGNS = frozenset([r"\sigma", r"\epsilon", r"\varepsilon", r"\xi", "g", "Z"])
 _SWAPS = {"ceil": "floor", "floor": "ceil", "min": "max", "max": "min"}
 
 
@@ -49,51 +51,91 @@ class Mend(NamedTuple):
 
 
 def mend_of(
-    claim: Relation, premises: Sequence[Premise], strays: Collection[str], ask: Asker
+    claim: Relation,
+    premises: Sequence[Premise],
+    strays: Collection[str],
+    dropped: Collection[str],
+    ask: Asker,
 ) -> Mend | None:
-    """Each edit is tried in floating point, and the tightest of those that pass is proved."""
+    """Each edit is tried in floating point, and the tightest of those that pass is proved.
+
+    The `dropped` variables stand on one side only. But for them, the sides must become equal.
+    """
     premises = ask.measurable(claim, premises)
     samples = ask.samples(claim, premises)
-    candidates, is_same = [], claim.lhs.names == claim.rhs.names
-    is_measurable = len(samples) > 2 and not has_binder(claim)
+    may_swap = claim.op == "==" and claim.lhs.names == claim.rhs.names
+    is_measurable = len(samples) > 2 or not claim.names
+    candidates, larger = [], tree.ordered_sides(claim)[0]
     for edit, mended in dict.fromkeys(islice(_edited(claim, strays), _MOST_EDITS * is_measurable)):
-        if edit.kind == "letter" and not edit.old.names <= {*strays} and not is_same:
+        if edit.kind == "letter" and not edit.old.names <= {*strays} and not may_swap:
             continue
         slack = samples.slack(mended)
         slack = slack[~np.isnan(slack)]
+        if (4 if has_binder(claim) else 2) * len(slack) <= len(samples) or slack.min() < -TOLERANCE:
+            continue
+        least = samples.least_slack(mended) if slack.max() > TOLERANCE else 0
+        # Where a bound stands for a term, the other letter, or twice the rest, would mend it too.
+        is_bounding = edit.kind == "letter" and claim.op != "==" and slack.max() <= TOLERANCE
+        is_bounding |= edit.kind != "sign" and not larger.names.isdisjoint(dropped)
+        if is_bounding:
+            continue
+        if dropped:
+            least = 0 if _is_exact_without(mended, dropped, samples) else 1
         # An edit that leaves room to spare everywhere mends nothing: it only gives way.
-        if 2 * len(slack) > len(samples) and -TOLERANCE < slack.min() < _LOOSEST:
-            candidates.append((max(float(slack.mean()), TOLERANCE), edit, mended, slack.min()))
-    for mean, edit, mended, least in sorted(
-        candidates, key=lambda c: (c[0], _KINDS.index(c[1].kind))
-    )[:_MOST_TRIES]:
+        if least < (_TIGHT if edit.kind in ("sign", "factor") else _LOOSEST):
+            candidates.append((max(float(slack.mean()), TOLERANCE), edit, mended, least))
+    candidates.sort(
+        key=lambda c: (c[0] > TOLERANCE and c[1].kind == "factor", c[0], _KINDS.index(c[1].kind))
+    )
+    for mean, edit, mended, least in candidates[:_MOST_TRIES]:
         if any(ask.proves(mended, some) for some in ask.selections(mended, premises)):
             return Mend(edit, mended, mean <= TOLERANCE, least < _TIGHT)
-    return reversal(claim, premises, ask)
-
-
-def reversal(claim: Relation, premises: Sequence[Premise], ask: Asker) -> Mend | None:
     turned = Relation(claim.lhs, tree.MIRRORED[claim.op], claim.rhs)
-    if claim.op != "==" and any(
-        ask.proves(turned, some) for some in ask.selections(turned, premises)
-    ):
+    if claim.op == "==" or (dropped and not _is_exact_without(claim, dropped, samples)):
+        return None
+    if any(ask.proves(turned, some) for some in ask.selections(turned, premises)):
         return Mend(Edit("direction", claim, turned), turned, False, False)
     return None
+
+
+def _is_exact_without(claim: Relation, dropped: Collection[str], samples: Samples) -> bool:
+    """Whether the sides agree if those variables are all 0, as terms, or all 1, as factors."""
+    sides = (
+        tree.substitute(tree.equal(*claim.args), dict.fromkeys(dropped, neutral))
+        for neutral in (tree.ZERO, tree.ONE)
+    )
+    return any(
+        isinstance(equation, Relation) and (samples.slack(equation) > -TOLERANCE).all()
+        for equation in sides
+    )
 
 
 def inner_mend(start: Form, reducer: Reducer, ask: Asker) -> Mend | None:
     """An edit within a sum or a norm that makes an equation follow from linearity alone."""
     claim, leaves = start.claim, things.leaves(start.claim)
-    found = []
+    normal, found = reducer.lasting[True], []
+    if len(terms_in_order(normal(claim.lhs) - normal(claim.rhs))) > _MOST_TERMS_APART:
+        return None
     for edit, mended in islice(_sides_edited(claim, leaves), _MOST_EDITS):
+        if edit.kind == "sign" and _may_be_symmetric(edit.old, claim):
+            continue
         if edit.kind != "factor" and (edit.kind != "letter" or things.stem(edit.old) != ""):
-            left, right = (expanded(reducer.lasting[True](side)) for side in mended.args)
+            left, right = (expanded(normal(side)) for side in mended.args)
             found += [(edit, Form(mended, ()))] if left == right else []
     for edit, form in sorted(found, key=lambda pair: _KINDS.index(pair[0].kind))[:1]:
         problem = problem_of(reducer.normal(form, True), reducer)
         if ask.proves(problem.claim, [*problem.needed, *problem.premises]):
             return Mend(edit, None, True, True)
     return None
+
+
+def _may_be_symmetric(term: Formula, claim: Formula) -> bool:
+    """Whether it is within an event, or a random sign within an expectation."""
+    is_signed = not _SIGNS.isdisjoint(things.letters(term)) and any(
+        operator.kind == "mean" and term in tree.walk(operator.body)
+        for operator in things.each(claim, Operator)
+    )
+    return is_signed or any(term in tree.walk(c.args[0]) for c in things.each(claim, Chance))
 
 
 def _edited(claim: Relation, strays: Collection[str]) -> Iterator[tuple[Edit, Relation]]:
@@ -119,15 +161,17 @@ def _variants(
     for kind, new in _edits_of(formula, names, is_term):
         if new != formula:
             yield Edit(kind, formula, new), new
-    is_open = isinstance(formula, Operator | Norm | Inner) or not things.is_thing(formula)
+    is_open = isinstance(formula, Operator | Norm | Inner | Chance) or not things.is_thing(formula)
     for at, part in enumerate(
-        formula.args[: 1 if isinstance(formula, Operator | Norm) else None] if is_open else ()
+        formula.args[: 1 if isinstance(formula, Operator | Norm | Chance) else None]
+        if is_open
+        else ()
     ):
         if formula.op == "pow" and at and isinstance(part, Number):
             continue
         is_inner_term = formula.op != "mul" and (formula.op != "pow" or at > 0)
         for edit, new in _variants(part, names, is_inner_term):
-            if not (isinstance(formula, tree.Binder) and at and not part.names):
+            if not (isinstance(formula, tree.Binder) and at):
                 yield (
                     edit,
                     tree.rebuild(formula, [*formula.args[:at], new, *formula.args[at + 1 :]]),
@@ -137,6 +181,8 @@ def _variants(
 def _edits_of(
     formula: Formula, names: Sequence[Formula], is_term: bool
 ) -> Iterator[tuple[str, Formula]]:
+    if isinstance(formula, Relation):
+        return
     if is_term and formula != tree.ZERO:
         yield "sign", -formula
         if not isinstance(formula, Number):
@@ -148,20 +194,23 @@ def _edits_of(
             size, sign = abs(value), 1 if value > 0 else -1
             others = [2 * size, size / 2, 1 / size, size + 1, size - 1, size**2, 4 * size, size / 4]
             others += [Fraction(1), size + Fraction(1, size.denominator)]
+            others += [Fraction(size.numerator, max(size.denominator + k, 1)) for k in (1, -1)]
             yield from (("number", Number(sign * other)) for other in others if other > 0)
         case Power(base, Number(power)) if power != -1:
             powers = [2 * power, power / 2, power + 1, power - 1, -power, 1 / power, Fraction(1)]
             yield from (("power", base**other) for other in powers if other)
         case Power(base, exponent) if exponent.names:
-            yield from (("power", base ** (exponent + k)) for k in (1, -1))
+            yield from (
+                ("power", base**e) for e in (exponent + 1, exponent - 1, tidy(1 - exponent))
+            )
         case _ if formula in names:
             yield from (("power", formula**k) for k in (Fraction(2), Fraction(1, 2)))
             yield "function", tree.log(formula)
             yield from (("letter", name) for name in names[:8])
-        case tree.Call(name, arguments):
-            if name in _SWAPS:
-                yield "function", tree.call(_SWAPS[name], *arguments)
-            if name in ("log", "abs", "ceil", "floor"):
+        case tree.Call(function, arguments):
+            if function in _SWAPS:
+                yield "function", tree.call(_SWAPS[function], *arguments)
+            if function in ("log", "abs", "ceil", "floor"):
                 yield "function", arguments[0]
     if formula.op in ("mul", "log") and not is_term:
         yield "power", tree.sqrt(formula)

@@ -1,6 +1,6 @@
 """Sums of products in one order, so that equal arguments make equal things."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import lru_cache, reduce
 from typing import TypeAlias
@@ -22,8 +22,8 @@ def expanded(formula: Formula) -> Polynomial:
     match formula:
         case Number(value):
             return {(): value} if value else {}
-        case tree.Add(terms):
-            return _collected(pair for term in terms for pair in expanded(term).items())
+        case tree.Add(parts):
+            return _collected(pair for term in parts for pair in expanded(term).items())
         case tree.Mul(factors):
             return _product([expanded(factor) for factor in factors]) or {
                 ((formula, 1),): Fraction(1)
@@ -35,6 +35,9 @@ def expanded(formula: Formula) -> Polynomial:
                 return {tuple((factor, k * n) for factor, k in monomial): coefficient**n}
             product = _product([terms_below] * n) if n > 0 else None
             return product or {((tidy(base), n),): Fraction(1)}
+        case tree.Call("abs", (inside,)):
+            terms = terms_in_order(inside)
+            formula = tree.call("abs", tidy(-inside if terms and terms[0][1] < 0 else inside))
         case Power() | tree.Call():
             formula = tree.rebuild(formula, [tidy(part) for part in formula.args])
     return {((formula, 1),): Fraction(1)}
@@ -84,3 +87,32 @@ def tidy(formula: Formula) -> Formula:
         return formula
     terms = sorted(terms_in_order(formula), key=lambda pair: pair[1] < 0)
     return tree.add(*(tree.mul(c, product_of(monomial)) for monomial, c in terms))
+
+
+def are_equal(one: Formula, other: Formula) -> bool:
+    """Whether they agree as quotients of polynomials, wherever both have a value."""
+    return not terms_in_order(_quotient(one - other)[0])
+
+
+def _quotient(formula: Formula) -> tuple[Formula, Formula]:
+    if isinstance(formula, Power) and formula.exponent == tree.MINUS_ONE:
+        return _quotient(formula.base)[::-1]
+    if formula.op not in ("add", "mul"):
+        return formula, tree.ONE
+    top, bottom = _quotient(formula.args[0])
+    for above, below in map(_quotient, formula.args[1:]):
+        top = top * below + above * bottom if formula.op == "add" else top * above
+        top, bottom = tidy(top), tidy(bottom * below)
+    return top, bottom
+
+
+def without_common(
+    left: Collection[Formula], right: Collection[Formula]
+) -> tuple[list[Formula], list[Formula]]:
+    kept, others = [], list(right)
+    for part in left:
+        if part in others:
+            others.remove(part)
+        else:
+            kept.append(part)
+    return kept, others

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, permutations
 from typing import NamedTuple
 
 from boundcalc._formula import tree
@@ -13,21 +13,24 @@ from boundcalc._formula.domain import domain
 from boundcalc._formula.language import CONSTANTS, RESERVED
 from boundcalc._formula.letters import respelled
 from boundcalc._formula.tree import BinderKind, Formula, Number, Opaque, Power, Relation, Variable
-from boundcalc._paper.checking.linearity import EXTREMES, is_hidden
+from boundcalc._paper.checking.linearity import EXTREMES, Normaliser, Setting, is_hidden
 from boundcalc._paper.checking.polynomials import tidy
 from boundcalc._paper.checking.reductions import Form, Reducer, ranges_of
 from boundcalc._paper.checking.samples import linear_names
 from boundcalc._paper.reading import things
+from boundcalc._paper.reading.facts import is_not_positive
 from boundcalc._paper.reading.things import Between, Chance, Inner, Norm, Operator, Order, Value
 from boundcalc._paper.results import Origin
 
 _LONGEST_NAME = 28
 _BINDERS: dict[str, BinderKind] = {"sum": "sum", "prod": "product", "int": "integral"}
+_BINDERS |= {"sup": "sup", "max": "sup", "inf": "inf", "min": "inf"}
 _NEVER_NEGATIVE = re.compile(r"(?i)\\mathrm\{(var|kl|tv|dist|vol|rank)\}|D_\{?\\mathrm\{KL")
 _SIGNED_BY_CUSTOM = frozenset("uvwxyzXYZ")
 _UNSAID = re.compile(r"\\(math(?!cal)[a-z]+|operatorname|text|left|right|[lr]angle|mid|cdot|,)")
 _SAID = {"*": " star ", "'": " prime ", r"\top": " T ", r"\mathcal": " cal", r"\nabla": " grad "}
-_PREFIXES = {Norm: "norm", Inner: "inner", Order: "order", things.Dots: "dots"}
+_OF_OPERATORS = ("", "2", "{F}", r"\mathrm{op}", r"\mathrm{F}")
+_PREFIXES: dict[type, str] = {Norm: "norm", Inner: "inner", Order: "order", things.Dots: "dots"}
 
 
 class Premise(NamedTuple):
@@ -63,25 +66,33 @@ class _Flattener:
         self.taken = {*RESERVED, *CONSTANTS, "and"}
         self.premises: list[Premise] = []
         self.under_bars = {part.args[0] for part in tree.walk(form.claim) if part.op == "abs"}
+        # The bars round a factor that has left a norm are ours, and say nothing of its sign.
+        written = set(tree.walk(reducer.setting.claim))
+        self.under_bars -= {
+            factor
+            for factor in self.under_bars
+            if form.is_linear and not form.is_concrete and tree.call("abs", factor) not in written
+        }
 
     def problem(self) -> Problem:
         form, facts = self.form, self.question.facts
         claim = self.flat(form.claim)
         assert isinstance(claim, Relation)
         own = list(self.names)
-        needed = [
-            Premise(self.flat(thing) > 0, "convention") for thing in things.unique(form.needs)
-        ]
+        needed = [Premise(self.flat(need), origin) for need, origin in dict.fromkeys(form.needs)]
         stated = [
             Premise(self.flat(fact), facts[n].origin if n < len(facts) else "text", n)
             for n, fact in form.facts
         ]
         needed += [premise for premise in stated if premise.number in form.written_out]
         in_scope = [p for p in stated if p.number < len(facts) and p not in needed]
+        # What the paper says against a reduction's conditions must make them fail.
+        taken = {premise.formula.args[0] for premise in needed if premise.number < 0}
+        needed += [p for p in in_scope if is_not_positive(p.formula) and p.formula.args[0] in taken]
         premises = [*in_scope, *(Premise(self.flat(f), origin) for f, origin in form.premises)]
         premises += [Premise(self.flat(fact), "range") for fact in _laws_of_norms(own)]
         premises += [Premise(condition, "defined") for condition in _conditions(claim)]
-        is_low = {p.formula.lhs for p in in_scope if _is_not_positive(p.formula)}  # type: ignore[attr-defined]
+        is_low = {p.formula.lhs for p in in_scope if is_not_positive(p.formula)}  # type: ignore[attr-defined]
         premises = _without_idle(claim, premises)
         met = claim.names.union(*(premise.formula.names for premise in premises))
         for thing, name in list(self.names.items()):
@@ -100,7 +111,7 @@ class _Flattener:
 
     def flat(self, formula: Formula) -> Formula:
         if isinstance(formula, Operator) and self.form.is_concrete and _is_scalar(formula):
-            index, *ends = formula.span.args
+            index, *ends = _range_of(formula)
             low, high = (
                 things.replaced(end, lambda f: tree.INFINITY if f == things.INFINITY else None)
                 for end in ends
@@ -114,13 +125,13 @@ class _Flattener:
             self.premises += [
                 Premise(self.flat(fact), "convention") for fact in facts if fact.names
             ]
-            if formula.kind != "int":
+            if formula.kind in ("sum", "prod"):
                 ends = [end for end in binder.args[1:] if isinstance(end, Variable)]
                 self.premises += [Premise(tree.whole(end), "range") for end in ends]
             return binder
         if not things.is_thing(formula):
             parts = [self.flat(part) for part in formula.args]
-            if type(formula) in (tree.Add, tree.Mul):
+            if isinstance(formula, tree.Add | tree.Mul):
                 return type(formula)(*parts)
             return tree.rebuild(formula, parts)
         if formula not in self.names:
@@ -150,7 +161,7 @@ class _Flattener:
             case Power(base, Number(power)) if power.denominator > 1 or power.numerator % 2 == 0:
                 return None if things.is_tensor(base) else "range"
             case Operator():
-                body = self.reducer.bodies.get(formula, formula.body)
+                body = self.reducer.setting.bodies.get(formula, formula.body)
                 is_plain = formula.kind in ("sum", "mean", "prod", *EXTREMES) or is_hidden(formula)
                 origin = self._why_not_negative(body)
                 return origin and (origin if is_plain else "convention")
@@ -181,9 +192,19 @@ class _Flattener:
         return None
 
 
+def _range_of(operator: Operator) -> tuple[Formula, ...]:
+    """The index and its ends, if the prover's own operator runs over the same."""
+    span = operator.span
+    if operator.kind not in EXTREMES:
+        return span.args if isinstance(span, Between) else ()
+    description = span.args[0]
+    is_real = isinstance(description, Opaque) and description.text == things.INTERVAL
+    return description.args if is_real else ()
+
+
 def _is_scalar(operator: Operator) -> bool:
     """Whether the prover can take it: the index stands in no thing."""
-    if operator.kind not in _BINDERS or not isinstance(operator.span, Between):
+    if operator.kind not in _BINDERS or not _range_of(operator) or things.is_tensor(operator):
         return False
     return (
         all(
@@ -201,12 +222,6 @@ def _is_scalar(operator: Operator) -> bool:
     )
 
 
-def _is_not_positive(fact: Formula) -> bool:
-    if not isinstance(fact, Relation) or not isinstance(fact.rhs, Number):
-        return False
-    return fact.rhs.p <= 0 and fact.op != "!=" and (">" not in fact.op or fact.rhs.p < 0)
-
-
 def _conditions(claim: Formula) -> Iterator[Formula]:
     """A power with a variable exponent is taken to have a positive base."""
     for need in domain(claim):
@@ -216,13 +231,18 @@ def _conditions(claim: Formula) -> Iterator[Formula]:
 
 
 def _laws_of_norms(found: list[Formula]) -> Iterator[Formula]:
-    """The triangle inequality and Cauchy-Schwarz, among the norms that a link holds."""
+    """The triangle inequality, Cauchy-Schwarz and a matrix's norm, among a link's own norms."""
     norms = [thing for thing in found if isinstance(thing, Norm)][:6]
     for a, b, c in combinations(norms, 3):
         u, v, w = a.args[0], b.args[0], c.args[0]
         is_triangle = any(tidy(u + s * v + t * w) == tree.ZERO for s in (1, -1) for t in (1, -1))
         if is_triangle and a.args[1] == b.args[1] == c.args[1]:
             yield from (a <= b + c, b <= a + c, c <= a + b)
+    for a, b, c in permutations(norms, 3):
+        is_euclidean = a.args[1] == c.args[1] and things.shown(c.args[1]) in ("", "2")
+        is_image = tidy(a.args[0]) in _images(b.args[0], c.args[0])
+        if is_euclidean and is_image and things.shown(b.args[1]) in _OF_OPERATORS:
+            yield a <= b * c
     for product in found:
         for a, b in combinations(norms, 2) if isinstance(product, Inner) else ():
             kinds = sorted(
@@ -233,6 +253,16 @@ def _laws_of_norms(found: list[Formula]) -> Iterator[Formula]:
             pairs = ((a.args[0], b.args[0]), (b.args[0], a.args[0]))
             if is_dual and any(u in ends[0] and v in ends[1] for u, v in pairs):
                 yield from (product <= a * b, -product <= a * b)
+
+
+def _images(matrix: Formula, vector: Formula) -> set[Formula]:
+    """The product, as it stands and multiplied out. A norm has lost its sign."""
+    if not things.is_tensor(matrix) or things.is_column(matrix):
+        return set()
+    images = {things.word(s * matrix, t * vector) for s in (1, -1) for t in (1, -1)}
+    images |= {things.word(*map(tidy, image.args)) for image in images}
+    spread = Normaliser(True, Setting(matrix, set(), bool))
+    return {tidy(form) for image in images for form in (image, spread(image))}
 
 
 def _without_idle(claim: Formula, premises: list[Premise]) -> list[Premise]:

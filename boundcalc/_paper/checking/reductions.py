@@ -1,8 +1,9 @@
 """The forms in which a link can be put to the prover, each with the steps that lead to it."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import TypeAlias
 
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Call, Formula, Number, Opaque, Power, Relation, Variable
@@ -10,14 +11,18 @@ from boundcalc._paper.checking.linearity import (
     EXTREMES,
     LINEAR,
     Normaliser,
+    Setting,
     is_hidden,
     is_scale,
     noun,
+    positive,
     renamed,
     set_of,
     weight,
 )
+from boundcalc._paper.checking.polynomials import without_common
 from boundcalc._paper.reading import things
+from boundcalc._paper.reading.facts import matches
 from boundcalc._paper.reading.steps import Question
 from boundcalc._paper.reading.things import (
     INFINITY,
@@ -35,8 +40,14 @@ from boundcalc._paper.results import Origin, Reduction
 
 _PARAMETER = re.compile(r"\\(alpha|beta|gamma|[dD]elta|eta|lambda|mu|rho|sigma|tau)(\^.*)?")
 _MOST_ROUNDS = 6
+SIMPLEST = "takes the case where no term varies and each vector has one entry"
+FROM_A_BOUND = "goes on from an earlier bound on its left side"
 _RANDOM_BY_CUSTOM = ("X", "Y", "Z", r"\xi")
+_STOPPING_TIME = Variable(r"\tau")
 _OF_ONE_BY_ONE = (r"\mathrm{tr}", r"\mathrm{Tr}", r"\mathrm{diag}", r"\mathrm{trace}")
+
+
+Facts: TypeAlias = tuple[tuple[int, Formula], ...]
 
 
 @dataclass(frozen=True)
@@ -44,12 +55,12 @@ class Form:
     """A claim about things. Its facts keep their numbers among the question's."""
 
     claim: Relation
-    facts: tuple[tuple[int, Formula], ...]
+    facts: Facts
     reductions: tuple[Reduction, ...] = ()
     premises: tuple[tuple[Formula, Origin], ...] = ()
     """What a reduction brings, such as the range of an index."""
-    needs: tuple[Formula, ...] = ()
-    """The things that a reduction has taken to be positive."""
+    needs: tuple[tuple[Formula, Origin], ...] = ()
+    """The conditions under which the reductions are valid."""
     written_out: tuple[int, ...] = ()
     """The definitions that have been put into it."""
     is_linear: bool = False
@@ -71,20 +82,14 @@ class Reducer:
         facts = (*question.facts, *question.elsewhere)
         self.first = Form(claim, tuple((at, fact.formula) for at, fact in enumerate(facts)))
         self.random = {*question.letters("random"), *_RANDOM_BY_CUSTOM}
+        if any(span.args[2] == _STOPPING_TIME for span in things.each(claim, Between)):
+            self.random.add(_STOPPING_TIME.name)
         self.random -= question.letters("constant")
-        self.constants = self._constants(claim)
-        names = {norm.args[1] for norm in things.each(claim, Norm)}
-        self.is_euclidean = any(things.each(claim, Inner)) and len(names) < 2
-        self.bodies: dict[Formula, Formula] = {}
-        self.indices: dict[tuple[Formula, ...], Formula] = {}
-        self.lasting = {is_linear: self._normaliser(is_linear) for is_linear in (False, True)}
+        self.setting = Setting(claim, self._constants(claim), self.is_random)
+        self.lasting = {
+            is_linear: Normaliser(is_linear, self.setting) for is_linear in (False, True)
+        }
         """These remember what they have done, and so cannot say which laws a claim needed."""
-
-    def _normaliser(self, is_linear: bool) -> Normaliser:
-        normaliser = Normaliser(is_linear, self.constants, self.is_euclidean, self.indices)
-        normaliser.logs = {part for part in tree.walk(self.first.claim) if part.op == "log"}
-        normaliser.bodies = self.bodies
-        return normaliser
 
     def forms(self) -> Iterator[Form]:
         """Those that can prove the link, the plainest first."""
@@ -93,11 +98,11 @@ class Reducer:
                 continue
             plain = self.normal(start, False)
             yield plain
-            if things.things(plain.claim) == leaves(plain.claim) and not any(
-                things.each(plain.claim, Chance)
-            ):
+            if self.lasting[True](start.claim) != plain.claim:
+                yield self.normal(start, True)
+            is_flat = things.things(plain.claim) == leaves(plain.claim)
+            if is_flat and not any(things.each(plain.claim, Chance)):
                 continue
-            yield self.normal(start, True)
             for only_shared in (True, False):
                 stripped = self._stripped(start, only_shared)
                 if stripped.claim != plain.claim:
@@ -123,11 +128,19 @@ class Reducer:
             elif is_hidden(operator):
                 # A term such as a_t may well be random, though nothing says so.
                 found -= {t for t in inside if t.args and not _PARAMETER.fullmatch(things.stem(t))}
-        said = self.question.letters("constant") | self.question.letters("count")
+        hidden = (op for op in things.each(claim, Operator) if is_hidden(op))
+        varying = {things.letter(leaf) for op in hidden for leaf in leaves(op) if leaf not in found}
+        for fact in self.question.facts:
+            sources = set(leaves(fact.formula.rhs)) if fact.subject else set()
+            if not any(map(is_hidden, things.each(fact.formula, Operator))) and any(
+                self.is_random(leaf) or things.letter(leaf) in varying for leaf in sources
+            ):
+                found.discard(fact.formula.lhs)
+        said = self.question.letters("constant") | (self.question.letters("count") - self.random)
         return found | {part for part in things.parts(claim) if things.letter(part) in said}
 
     def normal(self, form: Form, is_linear: bool) -> Form:
-        normaliser, lasting = self._normaliser(is_linear), self.lasting[is_linear]
+        normaliser, lasting = Normaliser(is_linear, self.setting), self.lasting[is_linear]
         claim = normaliser(form.claim)
         assert isinstance(claim, Relation)
         laws = [Reduction(law, "equivalence") for law in normaliser.laws]
@@ -138,7 +151,7 @@ class Reducer:
             facts=facts,
             reductions=(*form.reductions, *laws),
             premises=tuple((lasting(fact), origin) for fact, origin in form.premises),
-            needs=(*form.needs, *normaliser.positive, *lasting.positive),
+            needs=(*form.needs, *normaliser.needs, *lasting.needs),
             is_linear=is_linear,
         )
 
@@ -187,20 +200,28 @@ class Reducer:
     def continued(self) -> Form | None:
         """A display that starts with an earlier one's left side may go on from its right side."""
         form, claim = self.first, self.first.claim
-        for number, fact in enumerate(self.question.facts):
-            left, right = fact.formula.args
-            is_same = fact.formula.op == "==" and left == claim.lhs and right != claim.rhs
-            if is_same and fact.is_sure and any(things.each(right, Operator)):
-                step = f"goes on from the earlier value of ${things.shown(left)}$"
-                form = form.after(Relation(right, claim.op, claim.rhs), step, "equivalence")
-                return replace(form, written_out=(number,))
+        earlier = [
+            (number, fact, Relation(fact.formula.rhs, claim.op, claim.rhs))
+            for number, fact in enumerate(self.question.facts)
+            if fact.formula.lhs == claim.lhs and fact.formula.rhs != claim.rhs
+        ]
+        for number, fact, following in earlier if things.things(claim.lhs) else ():
+            is_derived = fact.origin == "link" or any(things.each(following.lhs, Operator))
+            is_bound = fact.formula.op[0] == claim.op[0] != "=" and following.lhs.args
+            if is_derived and is_bound and not mentions(claim.rhs, things.things(claim.lhs)):
+                return replace(form.after(following, FROM_A_BOUND), written_out=(number,))
+        for number, fact, following in earlier:
+            is_value = fact.formula.op == "==" and fact.is_sure
+            if is_value and any(things.each(following.lhs, Operator)):
+                step = f"goes on from the earlier value of ${things.shown(claim.lhs)}$"
+                return replace(form.after(following, step, "equivalence"), written_out=(number,))
         return None
 
     def _stripped(self, form: Form, only_shared: bool) -> Form:
         form = self.normal(form, False)
         opened: list[Operator] = []
         for _ in range(_MOST_ROUNDS):
-            following = self._strip(form, only_shared, opened) or _peeled(form)
+            following = self._strip(form, only_shared, opened) or _peeled(form, self._throughout)
             if following is None:
                 break
             form = self.normal(following, False)
@@ -226,20 +247,21 @@ class Reducer:
             index = _free_index(operator, claim)
             rule = {other: _term_of(other, index) for other, _ in alike}
             left, right = (_opened(side, operator, rule) for side in claim.args)
+            if pair := _lone_pair(claim, rule):
+                left, right = (renamed(op, index).body if index else op.body for op in pair[:2])
+                needs += pair[2]
             opened.append(operator)
             form = form.after(Relation(left, claim.op, right), f"strips {noun(operator)}")
             whole = renamed(operator, index) if index else operator
             return replace(
                 form,
                 premises=(*form.premises, *ranges_of(whole)),
-                needs=(*form.needs, *needs),
+                needs=(*form.needs, *positive(*needs)),
                 facts=self._throughout(form, operator, is_hidden_now),
             )
         return None
 
-    def _throughout(
-        self, form: Form, operator: Operator, is_unseen: bool
-    ) -> tuple[tuple[int, Formula], ...]:
+    def _throughout(self, form: Form, operator: Operator, is_unseen: bool) -> Facts:
         """The facts that hold for every term of the operator."""
         facts, members = (*self.question.facts, *self.question.elsewhere), set_of(operator)
         indices = {*operator.indices}
@@ -262,15 +284,24 @@ class Reducer:
         """What varies unseen must not meet itself outside, nor under another expectation."""
         inside = {leaf for operator, _ in alike for leaf in leaves(operator.body)}
         outside = set(_outside(claim))
-        if (inside & outside) - self.constants:
+        if (inside & outside) - self.setting.constants or self._has_random_span(claim):
             return False
         if any(map(is_hidden, opened)):
             return is_shared
         return not any(self.is_random(thing) for thing in outside if not isinstance(thing, Chance))
 
-    def special_case(self) -> Form | None:
+    def _has_random_span(self, claim: Relation) -> bool:
+        """Whether a sum outside every expectation has a random number of terms."""
+        sums = (op for op in things.things(claim) if isinstance(op, Operator) and op.kind == "sum")
+        return any(
+            not isinstance(end, Operator) and (end.args or self.is_random(end))
+            for total in sums
+            for end in things.things(weight(total))
+        )
+
+    def special_case(self, start: Form) -> Form | None:
         """Where all terms are equal and all vectors are numbers, the link must still hold."""
-        form = self.normal(self.first, False)
+        form = self.normal(start, False)
         if not _may_collapse(form.claim):
             return None
         claim = _collapsed(form.claim)
@@ -284,12 +315,13 @@ class Reducer:
             if all(t in known or not isinstance(t, Operator) for t in things.things(fact))
         )
         sums = (op for op in things.each(form.claim, Operator) if op.kind in ("sum", "prod", "int"))
-        step = "takes the case where no term varies and each vector has one entry"
         premises = [
             pair for op in sums for pair in ranges_of(op) if not mentions(pair[0], op.indices)
         ]
-        form = replace(form.after(claim, step, "necessary"), facts=facts, premises=tuple(premises))
-        return replace(self.normal(form, False), is_concrete=True)
+        form = replace(
+            form.after(claim, SIMPLEST, "necessary"), facts=facts, premises=tuple(premises)
+        )
+        return replace(self.normal(form, True), is_concrete=True)
 
 
 def _outside(formula: Formula) -> Iterator[Formula]:
@@ -310,7 +342,9 @@ def _linear_in(formula: Formula, like: Operator) -> Iterator[tuple[Operator, For
     if isinstance(formula, Operator):
         if formula.shape == like.shape:
             yield formula, tree.ONE
-        elif {formula.kind, like.kind} <= {*LINEAR} and not mentions(like.span, formula.indices):
+        elif {formula.kind, like.kind} <= {*LINEAR} and not (
+            mentions(like.span, formula.indices) or mentions(formula.span, like.indices)
+        ):
             yield from _linear_in(formula.body, like)
     elif formula.op == "add":
         for term in formula.args:
@@ -329,6 +363,28 @@ def _opened(formula: Formula, like: Operator, terms: dict[Operator, Formula]) ->
     if isinstance(formula, Operator):
         return terms.get(formula) or formula.over(_opened(formula.body, like, terms))
     return tree.rebuild(formula, [_opened(part, like, terms) for part in formula.args])
+
+
+def _lone_pair(
+    claim: Relation, alike: Collection[Operator]
+) -> tuple[Operator, Operator, tuple[Formula, ...]] | None:
+    """The two operators in which alone the sides differ, and what must then be positive."""
+    left, right = without_common(*map(tree.terms_of, claim.args))
+    if len(left) != 1 or len(right) != 1:
+        return None
+    factors = tree.factors_of(left[0])
+    left, right = without_common(factors, tree.factors_of(right[0]))
+    common = tree.mul(*without_common(factors, left)[0])
+    match left, right:
+        case [Operator() as one], [Operator() as other] if one in alike and other in alike:
+            if claim.op == "==":
+                return one, other, ()
+            is_directed = one.kind == "int" and isinstance(one.span, Between)
+            size = [weight(one)] if is_directed or "=" not in claim.op else []
+            needs = (*things.things(common), *(part for part in size if part.names))
+            is_fit = is_scale(common) and all(part.names or is_scale(part) for part in size)
+            return (one, other, needs) if is_fit else None
+    return None
 
 
 def _term_of(operator: Operator, index: Formula | None) -> Formula:
@@ -360,7 +416,8 @@ def _needs(
     if operator.kind not in EXTREMES:
         return None
     # An extreme that works against the claim must be tried at every index: only one can be.
-    ways, needs = [], []
+    ways: list[int] = []
+    needs: list[Formula] = []
     for side, pairs in zip((-1, 1), found, strict=True):
         for _, coefficient in pairs:
             sign = -1 if tree.is_negated(coefficient) else 1
@@ -388,18 +445,20 @@ def ranges_of(operator: Operator) -> Iterator[tuple[Formula, Origin]]:
         yield from ((part, "text") for part in description.args if isinstance(part, Relation))
 
 
-def _peeled(form: Form) -> Form | None:
+def _peeled(form: Form, throughout: Callable[[Form, Operator, bool], Facts]) -> Form | None:
     """Both sides are one rising function, or for an equation any function, of smaller sides."""
     claim = form.claim
-    left, right = _without_common(tree.terms_of(claim.lhs), tree.terms_of(claim.rhs))
+    left, right = without_common(tree.terms_of(claim.lhs), tree.terms_of(claim.rhs))
     if len(left) != 1 or len(right) != 1:
         return None
     factors = tree.factors_of(left[0])
-    left, right = _without_common(factors, tree.factors_of(right[0]))
-    if len(left) != 1 or len(right) != 1 or type(left[0]) is not type(right[0]):
+    left, right = without_common(factors, tree.factors_of(right[0]))
+    if len(left) != 1 or len(right) != 1:
         return None
-    (one,), (other,), is_equation = left, right, claim.op == "=="
-    common = tree.mul(*_without_common(factors, left)[0])
+    one, other = _as_product(left[0], right[0]), _as_product(right[0], left[0])
+    if type(one) is not type(other):
+        return None
+    common, is_equation = tree.mul(*without_common(factors, left)[0]), claim.op == "=="
     if not is_equation and (not is_scale(common) or "=" not in claim.op):
         return None
     if len(one.args) != len(other.args) or tree.rebuild(one, other.args) != other:
@@ -410,20 +469,20 @@ def _peeled(form: Form) -> Form | None:
     ((a, b),) = changed
     is_root = isinstance(one, Power) and isinstance(one.exponent, Number) and one.exponent.q > 1
     is_rising = one.op in ("log", "exp", "floor", "ceil") or (is_root and is_scale(one.args[1]))
-    premises = form.premises
+    premises, facts = form.premises, form.facts
     if isinstance(one, Chance):
         if not (isinstance(a, Relation) and isinstance(b, Relation) and a.op == b.op):
             return None
         a, b, step = a.lhs - a.rhs, b.lhs - b.rhs, "compares the two events"
-        form = replace(form, facts=tuple(p for p in form.facts if not _is_about_both(p[1], a, b)))
-    elif isinstance(one, Operator):
-        if (
-            not is_equation
-            or is_hidden(one)
-            or one.shape != other.shape
-            or mentions(claim, one.indices)
-        ):  # type: ignore[attr-defined]
+        facts = tuple(p for p in facts if not _is_about_both(p[1], a, b))
+    elif isinstance(one, Operator) and isinstance(other, Operator):
+        if is_hidden(one) or one.shape != other.shape or mentions(claim, one.indices):
             return None
+        if not is_equation:
+            if one.kind != "prod" or things.is_tensor(one):
+                return None
+            a, b = (tree.call("abs", a), b) if "<" in claim.op else (a, tree.call("abs", b))
+        facts = throughout(form, one, False)
         step, premises = f"strips {noun(one)}", (*premises, *ranges_of(one))
     elif is_rising or (is_equation and isinstance(one, Call | Power | Norm | Inner)):
         step = "strips a function that both sides share"
@@ -431,7 +490,18 @@ def _peeled(form: Form) -> Form | None:
         return None
     needs = () if is_equation else things.things(common)
     form = form.after(Relation(a, claim.op, b), step)
-    return replace(form, needs=(*form.needs, *needs), premises=premises)
+    return replace(form, needs=(*form.needs, *positive(*needs)), premises=premises, facts=facts)
+
+
+def _as_product(formula: Formula, like: Formula) -> Formula:
+    """The exponential of a sum, as a product over the same span as `like`."""
+    if formula.op != "exp" or not isinstance(like, Operator) or like.kind != "prod":
+        return formula
+    *scale, total = tree.factors_of(formula.args[0])
+    is_sum = isinstance(total, Operator) and (total.kind, total.span) == ("sum", like.span)
+    if not is_sum or mentions(tree.mul(*scale), like.indices):
+        return formula
+    return like.over(tree.exp(tree.mul(*scale, total.args[0])))
 
 
 def _is_about_both(fact: Formula, one: Formula, other: Formula) -> bool:
@@ -440,24 +510,18 @@ def _is_about_both(fact: Formula, one: Formula, other: Formula) -> bool:
     return any(not isinstance(thing, Variable) for thing in shared.intersection(leaves(fact)))
 
 
-def _without_common(
-    left: Collection[Formula], right: Collection[Formula]
-) -> tuple[list[Formula], list[Formula]]:
-    kept, others = [], list(right)
-    for part in left:
-        if part in others:
-            others.remove(part)
-        else:
-            kept.append(part)
-    return kept, others
-
-
 def _may_collapse(formula: Formula) -> bool:
     operators = list(things.each(formula, Operator))
     indices = [index for operator in operators for index in operator.indices]
-    varying = {things.stem(leaf) for leaf in leaves(formula) if mentions(leaf, indices)}
-    stems = [things.stem(leaf) for leaf in leaves(formula)]
-    if any(stems.count(stem) > 1 for stem in varying) or mentions(formula, indices):
+    varying = [leaf for leaf in leaves(formula) if mentions(leaf, indices)]
+    if mentions(formula, indices) or any(
+        other != leaf and matches(leaf, other, indices, {})
+        for leaf in varying
+        if leaf not in indices
+        for other in leaves(formula)
+    ):
+        return False
+    if len({op.span for op in operators if op.kind in EXTREMES}) > 1:
         return False
     if len({operator.shape for operator in operators if is_hidden(operator)}) > 1:
         return False
@@ -483,8 +547,8 @@ def _collapsed(formula: Formula) -> Formula:
         return tree.mul(*map(_collapsed, formula.args))
     if isinstance(formula, things.Tensor) and things.stem(formula) in ("I", r"\mathbf{I}"):
         return tree.ONE
-    if isinstance(formula, Value) and things.stem(formula) in _OF_ONE_BY_ONE:
-        return _collapsed(formula.args[1].args[0]) if formula.args[1].args else formula
+    if isinstance(value := things.bare(formula), Value) and things.stem(value) in _OF_ONE_BY_ONE:
+        return _collapsed(value.args[1].args[0]) if value.args[1].args else formula
     if things.is_thing(formula):
         return formula
     return tree.rebuild(formula, [_collapsed(part) for part in formula.args])

@@ -7,16 +7,18 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.asking import Asker
-from boundcalc._paper.checking.mends import Mend, mend_of, reversal
+from boundcalc._paper.checking.linearity import SUMS_A_SERIES, is_hidden
+from boundcalc._paper.checking.mends import Mend, mend_of
 from boundcalc._paper.checking.problems import Premise, Problem
 from boundcalc._paper.checking.samples import has_binder
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.steps import Question
 
-_SMALL = {rf"\{name}" for name in ("epsilon", "varepsilon", "delta", "eta", "alpha", "gamma")}
-_SMALL |= {"p", "q"}
+SMALL = {rf"\{name}" for name in ("epsilon", "varepsilon", "delta", "eta", "alpha", "gamma")}
+SMALL |= {"p", "q"}
 _GENERIC = (Variable("C"), Variable("c"))
-_LARGE = frozenset("dkKmMnNtT")
+_DATA = frozenset([r"\ell", "l", "r", "g", "w", "x", "y", "z", "X", "Y", "Z"])
+LARGE = frozenset("dkKmMnNtT")
 
 
 class Charge(NamedTuple):
@@ -26,6 +28,8 @@ class Charge(NamedTuple):
     witness: dict[str, str]
     mend: Mend | None = None
     condition: Formula | None = None
+    reason: str = ""
+    """Why it is suspect, if it has neither."""
 
 
 class Excuse(NamedTuple):
@@ -44,9 +48,8 @@ def examine(
     claim = problem.claim
     claim = Relation(claim.lhs, {"<": "<=", ">": ">="}.get(claim.op, claim.op), claim.rhs)
     premises = [*problem.needed, *problem.premises]
-    free = _free(problem, premises)
-    strays = {n for n in problem.one_sided if isinstance(problem.meanings[n], Variable)}
-    strays = {n for n in strays if things.letter(problem.meanings[n]) in question.strays}
+    free = free_things(problem, premises)
+    strays = strays_of(problem, question)
     loose = [] if mend else loose_things(problem)
     letters = [name for name in loose if isinstance(problem.meanings[name], Variable)]
     shared = claim.lhs.names & claim.rhs.names
@@ -55,28 +58,55 @@ def examine(
     measurable = ask.measurable(claim, premises)
     fitting = (c for c in customs_of(problem) if len(ask.samples(claim, [*measurable, *c])) > 2)
     customs = next(fitting, [])
-    if not has_binder(claim) and not ask.samples(claim, [*measurable, *customs]).break_it(claim):
+    if not ask.samples(claim, [*measurable, *customs]).break_it(claim):
         return _as_usual(claim, measurable, customs, problem, ask)
-    firm = [p for p in premises if p.origin != "convention" or free.isdisjoint(p.formula.names)]
-    firm += [p for p in premises if p not in firm and p.formula.names <= {*letters}]
+    dropped = {name for name in free - strays if not _may_cancel(name, problem)}
+    unsigned = dropped - {*letters}
+    firm = [p for p in premises if p.origin != "convention" or unsigned.isdisjoint(p.formula.names)]
     firm += [p for p in customs if _is_sign(p.formula) and p.formula.names <= shared]
-    is_dropped = any(not _may_cancel(name, problem) and name not in letters for name in free)
-    mend = mend or (reversal(claim, firm, ask) if is_dropped else mend_of(claim, firm, strays, ask))
+    if not mend and not (dropped & claim.lhs.names and dropped & claim.rhs.names):
+        mend = mend_of(claim, firm, strays, dropped if claim.op != "==" else (), ask)
+    if question.is_limiting and not (mend and _survives_a_limit(mend, problem, measurable, ask)):
+        return Excuse("the text says that it holds only in some sense or limit")
     if excuse := _excuse(problem, question, mend, free, strays):
         return excuse
     condition = None if free else _condition(claim, measurable, problem, ask)
-    if condition is not None and not question.is_in_chain:
+    if condition is not None and _may_be_known(condition, problem, question):
         return Excuse(f"it holds if {to_text(condition)}", to_text(condition), True)
-    if mend is None and condition is None:
+    is_evaluated = has_binder(claim) or any(
+        r.step == SUMS_A_SERIES for r in problem.form.reductions
+    )
+    is_evaluated &= claim.op == "==" and question.is_in_chain and not problem.one_sided
+    if mend is None and condition is None and not is_evaluated:
         return Excuse("it rests on a fact that was not read")
     for facts in _from_elsewhere(problem):
         if ask.proves(claim, [*measurable, *facts]):
             said = _text_of(p for p in ask.needed(claim, facts, measurable) if p in facts)
             return Excuse(f"it holds if {said}, as is said elsewhere", said, True)
-    reply = ask(claim, [*premises, *customs], 0.5)
-    if reply.witness is None:
+    if (witness := ask.witness(claim, [*premises, *customs])) is None:
         return _as_usual(claim, premises, customs, problem, ask)
-    return Charge(problem, reply.witness, mend, condition)
+    return Charge(problem, witness, mend, condition, "the sum or integral has another value")
+
+
+def _survives_a_limit(mend: Mend, problem: Problem, premises: list[Premise], ask: Asker) -> bool:
+    """Whether the slip remains however large or small its letters are."""
+    claim = problem.claim
+    if mend.is_exact or mend.edit.kind not in ("number", "power"):
+        return mend.is_exact and mend.edit.kind != "sign"
+    extremes = (
+        bound
+        for x in map(Variable, sorted(claim.names))
+        for bound in (x >= 100, x <= tree.Number(1, 100))
+    )
+    samples = (ask.samples(claim, [*premises, Premise(bound, "convention")]) for bound in extremes)
+    return all(len(some) < 3 or some.break_it(claim) for some in samples)
+
+
+def _may_be_known(condition: Formula, problem: Problem, question: Question) -> bool:
+    """A bound on data, such as a loss, is often given in words."""
+    (thing,) = (problem.meanings[name] for name in condition.names)
+    is_spoken_of = things.letter(thing) in question.unread or bool(question.cited)
+    return not question.is_in_chain or is_spoken_of or things.letter(thing) in _DATA
 
 
 def _as_usual(
@@ -89,6 +119,17 @@ def _as_usual(
         condition = _text_of(p for p in ask.needed(claim, customs, premises) if p not in premises)
         return Excuse(f"it holds if {condition}, as is usual", condition, True)
     return Excuse("", is_final=True)
+
+
+def strays_of(problem: Problem, question: Question) -> set[str]:
+    """The letters on one side that the section holds nowhere else. A word is none."""
+    return {
+        name
+        for name in problem.one_sided
+        if isinstance(thing := problem.meanings[name], Variable)
+        and things.letter(thing) in question.strays
+        and "mathrm" not in thing.name
+    }
 
 
 def rests_on(thing: Formula) -> Excuse:
@@ -111,10 +152,12 @@ def _excuse(
         if p.number >= 0 and not _is_sign(p.formula)
         for n in p.formula.names
     }
-    if claim.op != "==" and any(problem.meanings[name] in _GENERIC for name in untied):
+    terms = {
+        t.names for part in tree.walk(claim) if part.op == "add" for t in part.args if _is_lone(t)
+    }
+    generic = [n for n in untied if problem.meanings[n] in _GENERIC and {n} not in terms]
+    if claim.op != "==" and generic:
         return Excuse("its constant may change from line to line", is_final=True)
-    if question.is_limiting and not (mend and mend.is_exact and mend.edit.kind != "sign"):
-        return Excuse("the text says that it holds only in some sense or limit")
     is_slight = mend is not None and mend.edit.kind in ("sign", "number", "power")
     is_plain_slip = (
         mend is not None and mend.is_exact and (is_same or is_slight or mend.claim is None)
@@ -124,7 +167,8 @@ def _excuse(
     is_firm = question.is_in_chain and "necessary" not in problem.form.kinds
     if mend and mend.edit.kind in ("letter", "factor") and not (is_firm or mend.claim is None):
         return Excuse("it rests on a fact that was not read")
-    if isinstance(claim.lhs, Variable) and claim.op == "==" and not (is_slight and not free):
+    is_named = isinstance(things.bare(question.claim.lhs), Variable | things.Indexed | things.Value)
+    if is_named and claim.op == "==" and not (is_slight and not free):
         return Excuse("a definition, or an equation to solve")
     if (question.is_in_chain or problem.form.written_out) and (
         is_plain_slip or (mend and is_slight and mend.is_tight)
@@ -140,11 +184,11 @@ def _excuse(
 
 def loose_things(problem: Problem) -> list[str]:
     """Those on one side only that nothing in sight can remove."""
-    free = sorted(_free(problem, [*problem.needed, *problem.premises]))
+    free = sorted(free_things(problem, [*problem.needed, *problem.premises]))
     return [n for n in free if not _may_cancel(n, problem) and not _is_bounded(n, problem)]
 
 
-def _free(problem: Problem, premises: Sequence[Premise]) -> set[str]:
+def free_things(problem: Problem, premises: Sequence[Premise]) -> set[str]:
     """The things on one side only, of which the paper says no more than their sign."""
     tied = {
         name
@@ -154,6 +198,10 @@ def _free(problem: Problem, premises: Sequence[Premise]) -> set[str]:
         if premise.origin != "range" or len(premise.formula.names) > 1
     }
     return set(problem.one_sided) - tied
+
+
+def _is_lone(term: Formula) -> bool:
+    return isinstance(term, Variable) or isinstance(-term, Variable)
 
 
 def _is_sign(fact: Formula) -> bool:
@@ -181,10 +229,10 @@ def customs_of(problem: Problem) -> Iterator[list[Premise]]:
     names = sorted(problem.claim.names)
     signs = [Premise(Variable(name) > 0, "convention") for name in names]
     sizes = [
-        Premise(Variable(name) < 1 if letter in _SMALL else Variable(name) >= 2, "convention")
+        Premise(Variable(name) < 1 if letter in SMALL else Variable(name) >= 2, "convention")
         for name in names
         if things.is_name(thing := problem.meanings[name])
-        and (letter := things.letter(thing)) in (_SMALL | _LARGE)
+        and (letter := things.letter(thing)) in (SMALL | LARGE)
     ]
     yield from ([*signs, *sizes], signs, [])
 
@@ -203,6 +251,34 @@ def _condition(
     names = [Variable(n) for n in sorted(claim.names) if things.is_name(problem.meanings[n])]
     bounds: list[Formula] = [b for x in names for b in (x <= 1, x >= 1, x <= tree.HALF, x >= 3)]
     for bound in bounds[:16] if claim.op != "==" else ():
-        if ask.proves(claim, [*premises, Premise(bound, "convention")], 0.05):
+        bounded = [*premises, Premise(bound, "convention")]
+        if len(ask.samples(claim, bounded)) > 2 and ask.proves(claim, bounded, 0.05):
             return bound
+    return None
+
+
+def lost_sum(problem: Problem, question: Question, ask: Asker) -> Charge | None:
+    """A sum is bounded by something that still holds its index."""
+    claim, start = question.claim, question.start
+    larger, smaller = tree.ordered_sides(claim)
+    pairs = [(smaller, larger), (larger, smaller)][: 1 + (claim.op == "==")]
+    for side, other in pairs if start and not question.cited else ():
+        for total in things.things(side):
+            if not isinstance(total, things.Operator) or total.kind != "sum" or is_hidden(total):
+                continue
+            index = total.indices[:1]
+            is_fixed = any(things.mentions(f, index) for f in (side, start or side))
+            # The mean of one term may stand for the equal means of all.
+            is_mean = any(things.each(total, things.Chance)) or any(
+                operator.kind in ("mean", "sum") for operator in things.each(other, things.Operator)
+            )
+            is_alike = tree.factors_of(side)[:-1] == tree.factors_of(other)[:-1]
+            if is_fixed or is_mean or not is_alike or not things.mentions(other, index):
+                continue
+            if witness := ask.witness(problem.claim, [*problem.needed, *problem.premises]):
+                name = things.shown(index[0])
+                reason = (
+                    f"${name}$ is summed over on one side and free on the other: a sum may be lost"
+                )
+                return Charge(problem, witness, reason=reason)
     return None

@@ -1,7 +1,7 @@
 """What a paper states about its letters, and which of it bears on one link."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -110,11 +110,12 @@ def parameters(definition: Relation, is_given: bool) -> frozenset[Formula]:
 
 def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
     """The facts that speak of the claim's things, or of what those are tied to. Nearest first."""
+    earlier = [f.formula for f in facts if f.formula.lhs == claim.args[0]]
+    inner = {part for part in tree.walk(tree.All(claim, *earlier[:2])) if things.is_thing(part)}
     known = {*leaves(claim)}
-    inner = {part for part in tree.walk(claim) if things.is_thing(part)}
     by_stem = defaultdict(list)
     for thing in inner:
-        by_stem[things.stem(thing)].append(thing)
+        by_stem[_sort_of(thing)].append(thing)
     facts = [instance for fact in facts for instance in _instances(fact, by_stem)]
     chosen: dict[Formula, Fact] = {}
     for is_first in (True, False):
@@ -122,7 +123,7 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
         for fact in facts:
             own = leaves(fact.formula)
             shared = known.intersection(own)
-            if not shared or fact.formula in chosen:
+            if not shared or fact.formula in chosen or _is_overruled(fact, chosen.values()):
                 continue
             is_about = fact.subject in known or (
                 is_first and any(side in known or side in inner for side in fact.formula.args)
@@ -135,7 +136,25 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
                 chosen[fact.formula] = fact
                 met.update(own)
         known |= met
+    # A law may take a letter within a term to be positive, unless the paper says otherwise.
+    chosen |= {f.formula: f for f in facts if f.formula.lhs in inner and is_not_positive(f.formula)}
     return list(chosen.values())
+
+
+def _is_overruled(fact: Fact, nearer: Iterable[Fact]) -> bool:
+    """Of x <= y and a later y < x, the first belongs to another case."""
+    if fact.origin != "text" or fact.formula.op[0] not in "<>":
+        return False
+    turned = tree.ordered_sides(fact.formula)[::-1]
+    return any(
+        other.formula.op[0] in "<>" and tree.ordered_sides(other.formula) == turned
+        for other in nearer
+    )
+
+
+def _sort_of(thing: Formula) -> str:
+    """Only things of one sort can be instances of each other."""
+    return "norm" if isinstance(thing, things.Norm) else things.stem(thing)
 
 
 def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fact]:
@@ -150,10 +169,10 @@ def _instances(fact: Fact, targets: Mapping[str, list[Formula]]) -> Iterator[Fac
     )
     found = {}
     for pattern in patterns:
-        stem = things.stem(pattern)
+        stem = _sort_of(pattern)
         for target in targets.get(stem, ()) if stem and pattern not in fact.generic else ():
             values: dict[Formula, Formula] = {}
-            if target != pattern and _matches(pattern, target, fact.generic, values):
+            if target != pattern and matches(pattern, target, fact.generic, values):
                 instance = _with(fact.formula, values)
                 if instance != fact.formula and not _captures(fact.formula, values):
                     found[things.fingerprint(instance)] = instance
@@ -194,7 +213,7 @@ def _captures(formula: Formula, values: Mapping[Formula, Formula]) -> bool:
     return any(things.mentions(part, bound) for part in changed)
 
 
-def _matches(
+def matches(
     pattern: Formula, target: Formula, generic: Collection[Formula], values: dict[Formula, Formula]
 ) -> bool:
     letter, *shift = tree.terms_of(pattern)
@@ -208,6 +227,13 @@ def _matches(
     ):
         return pattern == target
     return tree.rebuild(pattern, target.args) == target and all(
-        _matches(part, other, generic, values)
+        matches(part, other, generic, values)
         for part, other in zip(pattern.args, target.args, strict=True)
     )
+
+
+def is_not_positive(fact: Formula) -> bool:
+    """Whether it allows its left side to be negative, or forces it to be 0 at most."""
+    if not isinstance(fact, Relation) or not isinstance(fact.rhs, Number):
+        return False
+    return fact.rhs.p <= 0 and fact.op != "!=" and (">" not in fact.op or fact.rhs.p < 0)

@@ -8,13 +8,15 @@ from boundcalc._formula.tree import Formula, Variable
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.chains import units_of
 from boundcalc._paper.reading.stretches import StretchReader
-from boundcalc._paper.reading.symbols import ALL_RELATIONS, BIG, CLOSERS, letter_of
+from boundcalc._paper.reading.symbols import ALL_RELATIONS, BIG, CLOSERS, latex_of, letter_of
 from boundcalc._paper.reading.things import INFINITY, NOTHING, Chance, Raw, Span, mentions
 from boundcalc._paper.reading.verbatim import raw, split
 from boundcalc.errors import FormulaError
 
 _OPERATOR_FONTS = ("mathbb", "mathbf", "mathrm", "operatorname", "mathsf", "text", "textrm")
 _STARTS_OF_A_COUNT = ([tree.ZERO], [tree.ONE], [tree.ZERO, tree.ONE], [tree.ONE, tree.TWO])
+_EXTREMES = ("sup", "inf", "max", "min")
+_WHOLE = frozenset("dijklmnKMNT")
 _BRACKETS = ("(", "[", r"\{")
 
 
@@ -44,8 +46,8 @@ def read_operator(reader: StretchReader) -> Formula | None:
             return _mean(reader, span)
     elif inside and (is_event or (is_marked and (atom.text[0] == "P" or atom.font == "mathbb"))):
         event = reader.held()[1:-1] if is_wrapped else reader.held()
-        head = r"\Pr#2" if "P" in atom.text else r"\mathbb{1}#2"
-        return Chance(rf"{head}\left(#1\right)", reader.event(event), span)
+        head = things.PROBABILITY if "P" in atom.text else things.INDICATOR
+        return Chance(head, reader.event(event), span)
     elif "_" in scripts and atom.text == "1" and is_marked and not cursor.at("("):
         event = scripts["_"]
         if atom.font == "mathbb" or any(part.kind in ALL_RELATIONS for part in event):
@@ -155,11 +157,30 @@ def _span(reader: StretchReader, scripts: Mapping[str, Sequence[Atom]], kind: st
         letters = [Variable(letter_of(atom)) for atom in side if atom.kind == "letter"]
         indices += [things.bare(whole)] if things.is_name(whole) else letters
     description = _limits(scripts)
-    if marks == [r"\in"] and "^" not in scripts:
+    if kind in _EXTREMES and "^" not in scripts and (ends := _real_ends(reader, sides, marks)):
+        description = Raw(things.INTERVAL, read[0], *ends)
+    elif marks == [r"\in"] and "^" not in scripts:
         description = Raw(things.MEMBER, *read)
     elif len(marks) == 2 and marks[0] in (":", ",", r"\mid") and "^" not in scripts:
         description = Raw(things.SUCH_THAT, read[0], reader.event(below[len(sides[0]) + 1 :]))
     return Span("#1", description, *things.unique(indices))
+
+
+def _real_ends(
+    reader: StretchReader, sides: Sequence[Sequence[Atom]], marks: Sequence[str]
+) -> tuple[Formula, Formula] | None:
+    r"""For \lambda > 0, x \in \mathbb R and p \in (0, 1). A letter such as n may well be whole."""
+    if len(marks) != 1 or len(sides[0]) != 1 or sides[0][0].text in _WHOLE or not sides[1]:
+        return None
+    members = sides[1]
+    if marks[0] == ">" and isinstance(low := reader.loosely(members), tree.Number):
+        return low, INFINITY
+    if marks[0] == r"\in" and latex_of(members) == r"\mathbb{R}":
+        return -INFINITY, INFINITY
+    if marks[0] == r"\in" and (members[0].kind, members[-1].kind) == ("(", ")"):
+        ends = [reader.loosely(end) for end in split(members[1:-1], (",",))[0] if end]
+        return (ends[0], ends[1]) if len(ends) == 2 else None
+    return None
 
 
 def _integral(reader: StretchReader) -> Formula:

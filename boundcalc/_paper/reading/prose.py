@@ -89,7 +89,9 @@ _IDLE = re.compile(
     r"|factor\w*|cancel\w*|terms?|sums?|add\w*|subtract\w*|multiply\w*|\w{1,3})\b"
 )
 _CHANCY = re.compile(r"(?i)with (high )?probability|(on|under) (the|this) event|w\.(h\.)?p\b")
-_FOR_ALL = re.compile(r"\bfor (all|any|every|each)\b[\w\s]{0,20}$|\\forall\s*$", re.IGNORECASE)
+_FOR_ALL = re.compile(
+    r"(?i)\bfor (all|any|every|each)\b[\w\s]{0,20}(\$[\s~]*(,|and)[\s~]*){0,2}$|\\forall\s*$"
+)
 _ORDINALS = {"first": 0, "second": 1, "third": 2, "fourth": 3, "fifth": 4}
 _ORDINALS |= {"last": -1, "final": -1, "penultimate": -2}
 _MENTION = re.compile(

@@ -22,12 +22,13 @@ Role: TypeAlias = Literal[
     "letter",
     "base",
     "scalar",
+    "apart",
 ]
 Use: TypeAlias = tuple[Role, str]
 """A role and a letter. A tensor's letter ends in _ if it bore a subscript.
 
 A *number* stands without a bracket after it, a *base* also without scripts, and a *scalar* where
-no matrix could.
+no matrix could. A letter is *apart* if no other follows it.
 """
 
 _NOUNS: dict[Role, str] = {
@@ -116,9 +117,16 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
         key = letter + "_" * ("_" in kinds[scripts:end])
         before, after = kinds[start - 1], kinds[min(end, len(atoms))]
         around = next((kinds[p] for p in reversed(enclosing) if p < start), "")
+        if kinds[at + 1] != "letter":
+            yield "apart", letter
+        if _is_matrix_factor(atoms, kinds, enclosing, start, end):
+            yield "tensor", key
         if after == "(" and before not in ("_", "^"):
             close = closing.get(end, end)
-            if _is_argument(kinds, closing, end) and kinds[close + 1] not in ("^", "!"):
+            is_bare = close == end + 2 and kinds[end + 1] == "letter"
+            if is_bare or (
+                _is_argument(kinds, closing, end) and kinds[close + 1] not in ("^", "!")
+            ):
                 yield "function", letter
             after = kinds[close + 1]
         elif after in (":", r"\colon") and (r"\to" in kinds or r"\rightarrow" in kinds):
@@ -144,15 +152,16 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
             after = kinds[end]
         is_in_space = after == r"\in" and kinds[end + 1 : end + 3] == ["letter", "^"]
         is_in_space = is_in_space and atoms[end + 1].text in "RC" and kinds[end + 3] not in "*+"
-        is_ordered = {before, after} & {r"\odot", r"\succeq", r"\preceq", r"\succ"}
         is_linear |= around == r"\langle" and letter in _MATRICES and after == "letter"
+        is_ordered = bool({before, after} & {r"\odot", r"\succeq", r"\preceq", r"\succ"})
+        is_ordered = is_ordered or (before == r"\top" and letter.isupper() and after == "letter")
         if is_linear or is_in_space or is_ordered or r"\top" in kinds[scripts:end]:
             yield "tensor", key
         head = atoms[start - 2] if start > 1 else None
         is_averaged = head and head.text in ("E", "Var") and before in "[(" and after in "])"
         if after == r"\sim" or is_averaged:
             yield "random", letter
-        if before == r"\in":
+        if before == r"\in" or after in (r"\subset", r"\subseteq"):
             yield "set", letter
         is_real = after == r"\in" and kinds[end + 1] == "letter" and atoms[end + 1].text == "R"
         if is_real and kinds[end + 2] not in ("_", "^"):
@@ -175,6 +184,25 @@ def _is_argument(kinds: Sequence[str], closing: Mapping[int, int], opener: int) 
     operands = [kind for kind in inside if kind not in (*_ACCENTS, "'", "(")]
     is_single = len(operands) == 1 and operands[0] in ("letter", "number", "{", "*")
     return is_single or not {",", ";", r"\mid"}.isdisjoint(inside)
+
+
+def _is_matrix_factor(
+    atoms: Sequence[Atom], kinds: Sequence[str], opened: Sequence[int], start: int, end: int
+) -> bool:
+    """Whether it is one of two capitals that are multiplied in a norm or a trace, or inverted."""
+    if not atoms[start].text.isupper() or kinds[start - 1] in ("_", "^"):
+        return False
+    beside = (atoms[at] for at in (start - 1, end) if at >= 0 and kinds[at] == "letter")
+    if not any(atom.text.isupper() for atom in beside):
+        return False
+    is_inverted = any(
+        "".join(atom.text for atom in atoms[at : at + 6]).lstrip(")").startswith("^{-1}")
+        for at in (start + 1, end + 1)
+    )
+    return is_inverted or any(
+        kinds[at] == r"\lVert" or atoms[at - 1].text.lower() in ("tr", "trace", "det", "rank")
+        for at in opened
+    )
 
 
 def _is_scalar_place(kinds: Sequence[str], closing: Mapping[int, int], opened: list[int]) -> bool:

@@ -40,6 +40,7 @@ _LABELS = {
 _ORDERS = {"O", "o", "Omega", "omega", "Theta", "poly", "polylog", "negl"}
 _RATES = {rf"\{name}" for name in ("beta", "gamma", "lambda", "rho", "sigma")}
 _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
+_MATRICES = {"diag", "Diag", "Hess", "Proj", "proj"}
 _PREFIXES = {r"\nabla", r"\partial"}
 
 
@@ -98,6 +99,9 @@ class SideReader(StretchReader):
         for at, factor in enumerate(factors):
             if isinstance(factor, Dots) and not factor.args and 0 < at < len(factors) - 1:
                 factors[at - 1 : at + 2] = [Dots(r"#1 \cdots #2", factors[at - 1], factors[at + 1])]
+        places = [at for at, factor in enumerate(factors) if is_tensor(factor)]
+        for at in range(places[0] + 1, places[-1]) if places else ():
+            factors[at] = _between_tensors(factors[at])
         scalars = [factor for factor in factors if not is_tensor(factor)]
         ordered = [factor for factor in factors if is_tensor(factor)]
         if not ordered[1:] or all(map(things.is_column, ordered)):
@@ -188,7 +192,12 @@ class SideReader(StretchReader):
         if kind in _FENCES:
             value = tree.call(_FENCES[kind], formula)
             is_matrix = is_tensor(formula) and not things.is_column(formula)
-            return Piece(things.Raw("#1", value) if is_matrix else value, "bars")
+            names = [part for part in things.things(formula) if isinstance(part, Variable)]
+            is_set = (
+                formula.args and names and all(self.roles.is_near("set", n.name) for n in names)
+            )
+            is_set = is_set and not things.is_thing(formula) and kind == r"\lvert"
+            return Piece(things.Raw("#1", value) if is_matrix or is_set else value, "bars")
         if opener.note:
             self.captions.append((formula, opener))
         if kind == "{" and formula.op == "add" and self.at_factor():
@@ -283,7 +292,13 @@ class SideReader(StretchReader):
 
     def _named(self, is_function: bool = False) -> Piece:
         cursor = self.cursor
+        start = cursor.place
         atom, letter, lower = self._stem()
+        written = cursor.atoms[start : cursor.place]
+        is_prefix = letter in (r"\Delta", "d") and not self.roles.is_near("apart", letter)
+        if is_prefix and cursor.at("letter") and self.prefers(f"{letter} before a letter", True):
+            operand = self._named().formula
+            return Piece(_like(operand, Value("#1 #2", raw(written), operand)), "call")
         marks, upper = "", None
         while cursor.at("_", "^", "'"):
             mark = cursor.take().kind
@@ -298,6 +313,8 @@ class SideReader(StretchReader):
             else:
                 upper = script
         name: Formula = things.variable(letter + marks)
+        if not atom.text:
+            name = things.Raw("#1" + marks, raw(written))
         if lower:
             name = Indexed("#1_{#2}", name, self._index(lower))
         elif not marks and (constant := self._constant(atom, letter, upper)):
@@ -322,7 +339,7 @@ class SideReader(StretchReader):
             if not self._at_bracket() and self.prefers(f"{letter} as an operator", is_operator):
                 name, shape = Value("#1 #2", name, self.product(self.run())), "call"
         is_bold = atom.font == "mathbf" or r"\vec" in letter
-        if is_bold or self.roles.is_tensor(plain, bool(lower)):
+        if is_bold or atom.text in _MATRICES or self.roles.is_tensor(plain, bool(lower)):
             name = things.tensor(name)
         name = things.shared(name)
         return Piece(self._raised(name, upper), shape, True) if upper else Piece(name, shape)
@@ -415,6 +432,8 @@ class SideReader(StretchReader):
             return not (is_sum and ("number", letter) in self.own)
         if roles.said.get(letter) in ("function", "number"):
             return roles.said[letter] == "function"
+        if atom.text in ("mu", "nu") and cursor.at("[") and self.prefers("a measure", True):
+            return True
         is_needed = "+" in inside[1:] or "-" in inside[1:] or after == "^" or bool(BIG & {*inside})
         is_called, is_alone = ("function", letter) in self.own, ("number", letter) in self.own
         if is_called and not is_alone:
@@ -442,6 +461,14 @@ class SideReader(StretchReader):
         marks = [separator.kind for separator in separators]
         listed = listed_in(opener, closer, list(map(self.loosely, arguments)), marks)
         return Value("#1#2", head, listed)
+
+
+def _between_tensors(factor: Formula) -> Formula:
+    """There, a capital letter is a matrix."""
+    base, *power = factor.args if isinstance(factor, tree.Power) else (factor,)
+    if not things.letter(base).lstrip("\\")[:1].isupper():
+        return factor
+    return tree.rebuild(factor, [things.tensor(base), *power]) if power else things.tensor(base)
 
 
 def _like(base: Formula, formula: Formula) -> Formula:

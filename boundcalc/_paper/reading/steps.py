@@ -288,6 +288,8 @@ class _Document:
         aids = [fact.near for offset, fact in reading.aids if offset < end]
         cited = list(self.context.cited(f"{words} {passage.lead}", passage))
         own = {*read.numbers.values(), *self._explained.get(reading, ())}
+        before = self.outline.sentences[passage.sentence - 1]
+        cited += [f for f in self.context.cited(before, passage) if f.formula.lhs == claim.lhs]
         candidates = [*self._user_facts(passage), *reversed(aids), *near, *cited, *in_force]
         facts = bearing_on(claim, [fact for fact in candidates if own.isdisjoint(fact.rests_on)])
         letters = things.letters(claim).union(*(things.letters(fact.formula) for fact in facts))

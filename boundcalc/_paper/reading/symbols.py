@@ -188,7 +188,8 @@ def _digits(atom: Atom, is_script: bool) -> list[Atom]:
     """TeX gives a script one digit, and a full stop after a number is the sentence's."""
     digits = atom.text.removesuffix(".")
     pieces = [digits[0], digits[1:]] if is_script and digits[1:].isdigit() else [digits]
-    atoms = [atom._replace(text=piece, font=_FONTS.get(atom.font, atom.font)) for piece in pieces]
+    font = _FONTS.get(atom.font, atom.font)
+    atoms = [atom._replace(text=p, font=font if font in LETTER_FONTS else "") for p in pieces]
     return atoms + [Atom(".", ".", atom.start + len(digits))] * (digits != atom.text)
 
 

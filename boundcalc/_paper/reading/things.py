@@ -100,6 +100,9 @@ NOTHING = Raw("")
 INFINITY = Raw(r"\infty")
 MEMBER, SUCH_THAT = r"_{#1 \in #2}", "_{#1 : #2}"
 """Two descriptions of a span whose parts are read."""
+INTERVAL = r"_{#1 \in (#2, #3)}"
+"""The description of an extreme's span over the real numbers between two ends."""
+PROBABILITY, INDICATOR = r"\Pr#2\left(#1\right)", r"\mathbb{1}#2\left(#1\right)"
 _TEMPLATES = {
     "mean": r"\mathbb{E}#2\left[#1#3\right]",
     "int": r"\int#2 \left(#1\right) #3",
