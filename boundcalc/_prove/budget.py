@@ -20,6 +20,26 @@ class OutOfTime(BaseException):
     """Raised by the worker's alarm, wherever the search happens to be."""
 
 
+class _Clock(threading.local):
+    spared = 0.0
+
+    def now(self) -> float:
+        return time.thread_time() - self.spared
+
+
+_clock = _Clock()
+
+
+@contextmanager
+def unbilled() -> Iterator[None]:
+    """For importing a large library, which would use up the budget of whichever claim is first."""
+    start = time.thread_time()
+    try:
+        yield
+    finally:
+        _clock.spared += time.thread_time() - start
+
+
 class Budget:
     """Seconds of this thread's own work, which a busy machine does not use up.
 
@@ -27,11 +47,11 @@ class Budget:
     """
 
     def __init__(self, seconds: float, deadline: float = math.inf) -> None:
-        self._start, self._seconds, self._deadline = time.thread_time(), seconds, deadline
+        self._start, self._seconds, self._deadline = _clock.now(), seconds, deadline
 
     @property
     def used(self) -> float:
-        return time.thread_time() - self._start
+        return _clock.now() - self._start
 
     @property
     def left(self) -> float:

@@ -46,21 +46,21 @@ def moving_part(term: Term, name: str) -> Term:
 
 
 @lru_cache(CACHE_SIZE)
-def roots(term: Term, name: str) -> tuple[Term, ...]:
+def roots(term: Term, name: str, takes_logs: bool = True) -> tuple[Term, ...]:
     found: list[Term] = []
     for base, exponent in term.factors:
         if exponent > 0 and name in base.variables and base.size <= _MAX_SIZE:
             with suppress(ArithmeticError):
-                found += _base_roots(base, name)
+                found += _base_roots(base, name, takes_logs)
     return tuple(root for root in dict.fromkeys(found) if name not in root.variables)
 
 
-def _base_roots(base: Base, name: str) -> list[Term]:
+def _base_roots(base: Base, name: str, takes_logs: bool) -> list[Term]:
     if isinstance(base, Atom):
         return _inverses(base, 1, ZERO, name)
     moving = [each for each in base.atoms if name in each.variables]
     if len(moving) > 1:
-        return list(_combined_roots(base, moving, name))
+        return list(_combined_roots(base, moving, name, takes_logs))
     groups = by_power(base.term, moving[0])
     top = max(groups)
     if set(groups) == {0, top}:
@@ -74,7 +74,9 @@ def _base_roots(base: Base, name: str) -> list[Term]:
     return [root for value in values for root in _inverses(moving[0], top, value, name)]
 
 
-def _combined_roots(poly: Poly, moving: list[Atom], name: str) -> tuple[Term, ...]:
+def _combined_roots(
+    poly: Poly, moving: list[Atom], name: str, takes_logs: bool
+) -> tuple[Term, ...]:
     """Roots of a sum of logarithms in fixed proportion, or of two terms with exponentials."""
     if all(each.kind == "log" for each in moving):
         weights = [by_power(poly.term, each).get(1, ZERO) for each in moving]
@@ -86,7 +88,7 @@ def _combined_roots(poly: Poly, moving: list[Atom], name: str) -> tuple[Term, ..
         for each, ratio in zip(moving, ratios, strict=True):
             inside *= atoms.raised(each.args[0], fraction(ratio.coefficient))
         value = atoms.exp(-rest / weights[0])
-        return roots(inside - value, name) + roots(inside + value, name)
+        return roots(inside - value, name, takes_logs) + roots(inside + value, name, takes_logs)
     radicals = [each for each in moving if each.kind == "abs"]
     if len(radicals) == 1 and all(each.kind == "var" for each in moving if each not in radicals):
         halves = by_power(poly.term, radicals[0])
@@ -95,9 +97,13 @@ def _combined_roots(poly: Poly, moving: list[Atom], name: str) -> tuple[Term, ..
     groups: dict[Term, list[Term]] = {}
     for part in poly.summands:
         groups.setdefault(moving_part(part, name), []).append(part)
-    if len(groups) == 2 and all(each.kind in ("exp", "abs", "var") for each in moving):
+    if (
+        takes_logs
+        and len(groups) == 2
+        and all(each.kind in ("exp", "abs", "var") for each in moving)
+    ):
         left, right = (atoms.log(add(*parts)) for parts in groups.values())
-        return roots(left - right, name)
+        return roots(left - right, name, takes_logs=False)  # or the two steps would undo each other
     return ()
 
 

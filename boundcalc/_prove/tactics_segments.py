@@ -11,6 +11,7 @@ from boundcalc._kernel.rules import Cases, Product, Rule
 from boundcalc._kernel.segments import DOWN, UP, Concave, Forget, Induction, Monotone
 from boundcalc._kernel.terms import ONE, ZERO, Term, number, product, variable
 from boundcalc._prove.attempts import Attempt
+from boundcalc._prove.polynomial.normal import is_equation
 from boundcalc._prove.sampling import samples, sign_of
 from boundcalc._prove.solving import as_line, by_power, moving_part, roots
 
@@ -115,7 +116,8 @@ def _slope(at: Attempt, name: str, term: Term | None = None) -> Term | None:
 
 
 def spare_variables(at: Attempt) -> Iterator[Attempt]:
-    for name in sorted(at.known.variables - at.term.variables):
+    tied = (fact.term.variables for fact in at.known.facts if is_equation(at.known, fact))
+    for name in sorted(at.known.variables.difference(at.term.variables, *tied)):
         if found := list(at.then(Forget(name, *bounds(at.known, name)))):
             yield from found
             return

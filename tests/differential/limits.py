@@ -11,11 +11,13 @@ import mpmath
 from mpmath import mpf
 
 from . import oracle
+from .formulas import NUMBERS
 from .oracle import INFINITIES, RELATIONS, Doubt, Undefined, need, real, trust, value
 
 DIGITS = 70
 TINY = mpf(10) ** -18
 TERMS = 240
+ROUND = [*(Fraction(k, 6) for k in range(-18, 61)), *NUMBERS]
 OFF_CENTRE = mpf("0.0123456789")  # so that no sample is a round number
 
 
@@ -42,6 +44,9 @@ def ends(formula, at):
         trust(low < high)
         if head == "integral":
             return integral(f, low, high)
+        for point in (point for point in ROUND if low < real(point) < high):
+            with contextlib.suppress(Doubt):
+                f(point)  # one hole leaves an extremum without a value
         if head == "inf":
             return least(f, low, high)
         return sorted(-it for it in least(lambda x: -f(x), low, high))

@@ -34,6 +34,23 @@ TIGHT = {
     "sides": ("3*a*b*c >= a^2*(b+c-a) + b^2*(c+a-b) + c^2*(a+b-c)", ["a<b+c", "b<c+a", "c<a+b"]),
     "box": ("10 >= (a+b+c)*(1/a + 1/b + 1/c)", ["1 <= a <= 2", "1 <= b <= 2", "1 <= c <= 2"]),
     "plain roots": ("sqrt(a) + sqrt(b) + sqrt(c) >= a*b + b*c + c*a", [*POSITIVE, "a+b+c = 3"]),
+    "divisors of open sign": (
+        "9/2 >= 1/(1-a*b) + 1/(1-b*c) + 1/(1-c*a)",
+        [*POSITIVE, "a^2 + b^2 + c^2 = 1"],
+    ),
+    "Pythagoras": (
+        "a^2 + b^2 + c^2 + d^2 >= (a+c)^2 + (b+d)^2",
+        ["b/a = -c/d", "a != 0", "d != 0"],
+    ),
+    "Chebyshev": ("a^a*b^b*c^c >= (a*b*c)^((a+b+c)/3)", POSITIVE),
+    "Kearns and Saul": (
+        "exp(t*p + t^2*(1-2*p)/(4*log((1-p)/p))) >= 1 - p + p*exp(t)",
+        ["0 < p < 1", "p != 1/2"],
+    ),
+    "Pinsker, to the fourth order": (
+        "p*log(p/q) + (1-p)*log((1-p)/(1-q)) >= 2*(p-q)^2 + 4/9*(p-q)^4",
+        ["0 < p < 1", "0 < q < 1"],
+    ),
     "roots above": ("3 >= sqrt(2*a/(a+b)) + sqrt(2*b/(b+c)) + sqrt(2*c/(c+a))", POSITIVE),
     "roots below": ("a/sqrt(b+c) + b/sqrt(c+a) + c/sqrt(a+b) >= sqrt(3/2*(a+b+c))", POSITIVE),
 }
@@ -47,7 +64,7 @@ def settled(claim, where):
 def holds_at(text, witness):
     """In SymPy's exact arithmetic."""
     values = {sympy.Symbol(name): sympy.sympify(value) for name, value in witness.items()}
-    pieces = re.split(r"(<=|>=|<|>|=)", text)
+    pieces = re.split(r"(<=|>=|!=|<|>|=)", text)
     sides = [sympy.sympify(side).subs(values) for side in pieces[::2]]
     signs = ["==" if sign == "=" else sign for sign in pieces[1::2]]
     links = zip(sides, sides[1:], signs, strict=False)

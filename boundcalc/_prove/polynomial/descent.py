@@ -12,6 +12,7 @@ from boundcalc._kernel.balls import Point
 from boundcalc._kernel.context import Context
 from boundcalc._kernel.terms import Term, number, variable
 from boundcalc._numeric.precision import precision
+from boundcalc._prove.budget import unbilled
 from boundcalc._prove.polynomial.normal import is_equation
 from boundcalc._prove.sampling import Values
 
@@ -22,7 +23,8 @@ _DENOMINATORS = (12, 1000, 10**6, 10**12)
 
 def dips(known: Context, term: Term, names: list[str], rng: random.Random) -> Iterator[Values]:
     """Fractions near one local minimum, if that is not positive, the simplest first."""
-    from scipy.optimize import minimize
+    with unbilled():
+        from scipy.optimize import minimize
 
     def function(of: Term) -> Callable[[Sequence[float]], float]:
         def value(x: Sequence[float]) -> float:

@@ -11,6 +11,7 @@ from boundcalc._kernel.atoms import Fact, above_zero
 from boundcalc._kernel.context import Context, Goal, negation
 from boundcalc._kernel.positivity import Part
 from boundcalc._kernel.terms import Atom, Term, number, summands, variable
+from boundcalc._prove.budget import unbilled
 from boundcalc._prove.polynomial.normal import ties
 from boundcalc._prove.polynomial.system import Given, System, monomials
 from boundcalc._prove.sampling import Values, samples
@@ -19,7 +20,7 @@ _MOST_PRODUCTS = 2500
 _MOST_COMPARED = 8
 _FLOAT_BITS = 200
 _SECONDS_FOR_WHOLE_POINTS = 0.5
-_RISING = ("exp", "log")
+RISING = ("exp", "log")
 
 
 def laws(target: Goal) -> Iterator[Fact]:
@@ -34,7 +35,7 @@ def laws(target: Goal) -> Iterator[Fact]:
             yield from (Fact(each.term - argument) for argument in each.args)
         elif each.kind == "floor":
             yield from (Fact(each.args[0] - each.term), Fact(each.term + 1 - each.args[0], ">"))
-    rising = [each for each in found if each.kind in _RISING][:_MOST_COMPARED]
+    rising = [each for each in found if each.kind in RISING][:_MOST_COMPARED]
     for a, b in combinations(rising, 2):
         if a.kind == b.kind and a.variables | b.variables <= known.variables:
             yield from _compared(target, a, b)
@@ -83,8 +84,9 @@ def _signed_monomials(system: System, columns: list[Given]) -> Iterator[Given]:
 
 def _weights(columns: Sequence[Given]) -> dict[int, fmpq] | None:
     """A vertex from the solver says which columns to use. Their weights are then found exactly."""
-    from scipy.optimize import linprog
-    from scipy.sparse import coo_array
+    with unbilled():
+        from scipy.optimize import linprog
+        from scipy.sparse import coo_array
 
     rows: dict[object, int] = {"strict": 0}
     entries = []
@@ -122,7 +124,8 @@ def failing_points(known: Context, fact: Fact, names: frozenset[str]) -> Iterato
     rows = [[*(-slope for slope in line[:-1]), strict, line[-1]] for line, strict in lines if line]
     if not rows:
         return
-    from scipy.optimize import linprog
+    with unbilled():
+        from scipy.optimize import linprog
 
     # The last unknown is the margin by which the strict inequalities hold.
     result = linprog(

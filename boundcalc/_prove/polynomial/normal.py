@@ -116,6 +116,11 @@ def ordered(at: Attempt) -> Attempt:
     return after(at, Symmetry(tuple(cycle), True)) if cycle else at
 
 
+def has_symmetry(at: Attempt) -> bool:
+    """Whether three or more of the variables may be rotated."""
+    return any(_is_symmetric(at, cycle) for cycle in _cycles(at))
+
+
 def _cycles(at: Attempt) -> Iterator[list[str]]:
     if len(at.names) > 2:
         yield at.names

@@ -6,21 +6,23 @@ from itertools import islice
 
 from flint import fmpq
 
-from boundcalc._kernel.atoms import Fact
+from boundcalc._kernel.atoms import Fact, substitute
 from boundcalc._kernel.cones import Cones
 from boundcalc._kernel.positivity import Combination, Part
-from boundcalc._kernel.rules import HERE, Cases, Lemma, Restate, Sum, Work
-from boundcalc._kernel.terms import number, product, summands
+from boundcalc._kernel.rules import Cases, Equal, Sum, Work
+from boundcalc._kernel.terms import ZERO, number, summands
 from boundcalc._prove.attempts import Attempt, Tactic
+from boundcalc._prove.budget import unbilled
 from boundcalc._prove.polynomial import linear, normal
 from boundcalc._prove.polynomial.coordinates import coordinates
 from boundcalc._prove.polynomial.cutting import Cutter
 from boundcalc._prove.polynomial.normal import by_degree, is_algebraic, is_equation, ties
 from boundcalc._prove.polynomial.system import System
 from boundcalc._prove.sampling import simplest_between
-from boundcalc._prove.solving import by_power, is_sum
+from boundcalc._prove.solving import as_line, by_power, is_sum
 
 _MOST_CELLS = 800
+_EFFORT = 150_000
 _MOST_MEANS = 3
 _THIN = fmpq(1, 10**5)
 
@@ -42,7 +44,11 @@ def combination(count: int, least_names: int) -> Tactic:
     def tactic(at: Attempt) -> Iterator[Attempt]:
         corners = [each for each in at.term.surface if each.kind in ("abs", "max")]
         is_wide = _names(at) + max(0, len(corners) - 2) >= least_names
-        if at.goal.fact.relation != "!=" and is_wide and (corners or ties(at.known)):
+        if at.goal.fact.relation == "!=" or not is_wide:
+            return
+        if count > 1 and sum(each.kind in linear.RISING for each in at.term.surface) > 2:
+            at = normal.ordered(at)
+        if corners or ties(at.known):
             system = System(at.goal, linear.laws(at.goal))
             yield from _combined(at, system, linear.certificate(system, count))
 
@@ -60,14 +66,24 @@ def adverse_corners(at: Attempt) -> Iterator[Attempt]:
             return
 
 
+def definitions(at: Attempt) -> Iterator[Attempt]:
+    """Putting in what an equation gives for a variable may be all that is needed."""
+    for fact in (fact for fact in ties(at.known) if is_equation(at.known, fact)):
+        for name in sorted(fact.term.variables & at.term.variables):
+            line = as_line(fact.term, name)
+            if line and at.known.tidy(substitute(at.term, name, line[1])) is ZERO:
+                yield from at.trying(Equal(name, line[1]), is_sure=True)
+                return
+
+
 def cleared_equations(at: Attempt) -> Iterator[Attempt]:
-    """An equation with divisors of unknown sign is one on its numerator."""
+    """Fix the sign of a divisor in an equation, which then is one on its numerator."""
     for fact in ties(at.known) if _names(at) > 2 else ():
-        above = Fact(product(1, [factor for factor in fact.term.factors if factor[1] > 0]))
-        is_new = above.term.factors != at.term.factors and not is_equation(at.known, above)
-        if is_new and is_equation(at.known, fact):
-            yield from at.then(Restate(), Lemma(HERE, above), Lemma(HERE, Fact(-above.term)))
-            return
+        for base, _ in fact.term.factors if is_equation(at.known, fact) else ():
+            if at.known.signs(base.term) == {1, -1}:
+                found = at.trying(Cases(Fact(base.term, ">")), is_sure=True)
+                yield from (each.costing(-0.5) for each in found)
+                return
 
 
 def squares(is_early: bool) -> Tactic:
@@ -76,7 +92,8 @@ def squares(is_early: bool) -> Tactic:
     def tactic(at: Attempt) -> Iterator[Attempt]:
         if at.goal.fact.relation == "!=" or _names(at) < 2 + is_early or not is_algebraic(at.term):
             return
-        from boundcalc._prove.polynomial.squares import certificate
+        with unbilled():
+            from boundcalc._prove.polynomial.squares import certificate
 
         at = normal.without_known_factors(at)
         has_equation = any(is_equation(at.known, fact) for fact in ties(at.known))
@@ -103,13 +120,19 @@ def _with_short_constant(at: Attempt) -> Iterator[Attempt]:
             yield from at.then(Sum(Fact(number(margin), ">")))
 
 
-def cones(effort: int) -> Tactic:
-    """Make the goal homogeneous, order its variables, and cut. Sums of roots are bounded first."""
+def cones(is_early: bool) -> Tactic:
+    """Make the goal homogeneous, order its variables, and cut. Sums of roots are bounded first.
+
+    A long search comes early only for a goal with symmetry, on which other tactics seldom work.
+    """
 
     def tactic(at: Attempt) -> Iterator[Attempt]:
         if at.goal.fact.relation == "!=" or _names(at) < 2 or not is_algebraic(at.term):
             return
-        share = effort if _names(at) > 2 else effort // 20
+        is_urgent = _names(at) > 2 and normal.has_symmetry(at)
+        if not is_early and (is_urgent or _names(at) == 2):
+            return
+        share = _EFFORT // 20 if is_early and not is_urgent else _EFFORT
         if any(e % 2 and e < 0 and {1, -1} <= at.known.signs(b.term) for b, e in at.term.factors):
             at = normal.without_known_factors(at)
         at = normal.rescaled(at)
@@ -128,7 +151,8 @@ def _versions(at: Attempt) -> Iterator[tuple[Attempt, int]]:
     has_few_roots = len(normal.rooted_parts(at.term)) < 2
     for stage in [] if has_few_roots else [at] if renamed is at else [at, renamed]:
         if len(normal.rooted_parts(renamed.term)) > 2 or len(at.names) > 4:
-            from boundcalc._prove.polynomial.means import bounds
+            with unbilled():
+                from boundcalc._prove.polynomial.means import bounds
 
             for rule in islice(bounds(stage), _MOST_MEANS):
                 if (bounded := normal.after(stage, rule)) is not stage:
