@@ -201,3 +201,19 @@ def test_bad_sizes_and_weights_are_named():
         ThresholdNetwork(2, 0, 1)
     with pytest.raises(InputError, match=r"'hidden' must have shape \(1, 2\)"):
         ThresholdNetwork(1, 1, 1).evaluate(Weights([[1]], [[1, 0]], [[1, 0]]), [[[0]]])
+
+
+def test_more_points_than_a_machine_word_has_bits():
+    # On a line, one unit makes one cut, and each task may negate it: both constants and the 34
+    # inner cuts of one task, with their negations, beside a constant on the other.
+    line = [[[x] for x in range(start, start + 35)] for start in (0, 35)]
+    assert ThresholdNetwork(1, 1, 1).count_patterns(line) == 4 * (1 + 2 * 34)
+
+
+def test_random_hidden_units_are_separable():
+    # Too few steps to list the units, so they are drawn. The coordinates differ in scale.
+    points = as_points([[[0, 0], [1, 0], [0, 900], [1, 900], ["1/2", 450], ["1/3", 7]]], 2)
+    layers = Layers(1, 1, points)
+    met = {*best_patterns(layers, 0, seed=0, steps=3000).keys()}
+    assert len(met) > 3
+    assert met <= {*best_patterns(layers, 10**9, seed=0).keys()}

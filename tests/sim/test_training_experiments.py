@@ -203,3 +203,9 @@ def test_plots_show_the_results(transferred):
     assert len(made_up({3: [20]}).plot().axes) == 4
     *_, picture = transferred.plot().axes
     assert [len(line.get_xdata()) for line in picture.lines] == [10, 45, 120, 210]
+
+
+def test_the_table_for_a_paper_says_what_its_signs_mean():
+    latex = made_up({1: [40, 40], 5: [60, 99]}).to_latex()
+    assert "some seed missed the goal" in latex
+    assert "Raise" not in latex
