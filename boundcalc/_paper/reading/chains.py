@@ -12,7 +12,7 @@ from boundcalc._paper.reading.symbols import ALL_RELATIONS
 _ROW = r"\\"
 _JOINERS = ("+", "-", "*", "/", r"\circ", r"\otimes", r"\odot", r"\cup", r"\cap", r"\pm")
 _QUANTIFIERS = (r"\forall", r"\exists")
-_STOPS = (",", ";", ".", "and", r"\implies", r"\because", *_QUANTIFIERS)
+_STOPS = (",", ";", ".", "?", "and", r"\implies", r"\because", *_QUANTIFIERS)
 _WORDS = PROSE | {"as", "by", "so", "in", "on", "to", "because", "hence", "thus", "using", "s.t."}
 _WORDS |= {"a.s.", "a.e.", "w.p.", "i.e.", "of", "at", "we", "from", "subject", "which", "while"}
 _CONDITION = re.compile(

@@ -48,9 +48,11 @@ def read_operator(reader: StretchReader) -> Formula | None:
         event = reader.held()[1:-1] if is_wrapped else reader.held()
         head = things.PROBABILITY if "P" in atom.text else things.INDICATOR
         return Chance(head, reader.event(event), span)
-    elif "_" in scripts and atom.text == "1" and is_marked and not cursor.at("("):
+    elif "_" in scripts and atom.text in "1I" and is_marked and not cursor.at("("):
         event = scripts["_"]
-        if atom.font == "mathbb" or any(part.kind in ALL_RELATIONS for part in event):
+        if (atom.font, atom.text) == ("mathbb", "1") or any(
+            part.kind in ALL_RELATIONS for part in event
+        ):
             return Chance(r"\mathbb{1}_{#1}", raw(event), NOTHING)
     cursor.place = start
     return None

@@ -53,11 +53,14 @@ _ABOUT_STEPS = re.compile(
 _CONSEQUENCE = re.compile(r"\b(so|thus|hence|therefore|then|which (gives|implies|yields|shows))\b")
 _GENERAL = re.compile(
     r"(by |using |from )?(the )?(jensen|h\S{1,6}lder|cauchy\W*schwart?z|triang\w+|am\W*gm|young|"
-    r"linearity( of \w+)?|minkowski|fubini|rearrang\w+|simplif\w+|algebra)(\W?s)?( inequality)?",
+    r"linearity( of \w+)?|minkowski|fubini|taylor(\W?s)? \w+|(\w+ )?(inequality|identity) that|"
+    r"(elementary|simple|standard|following) (inequality|identity|fact)|"
+    r"rearrang\w+|simplif\w+|algebra)(\W?s)?( inequality)?",
     re.IGNORECASE,
 )
 _CITES = re.compile(
-    r"\\\w*(ref|cite)|\b(lemma|theorem|assumption|hypothesis|definition|dfn|def|propert\w+|convex\w*"
+    r"^\W*as [a-z]|\\\w*(ref|cite)|\b(lemma|theorem|assumption|hypothesis"
+    r"|definition|dfn|def|propert\w+|convex\w*"
     r"|concav\w+|smooth\w*|lipschitz|monoton\w+|(in|de)creasing|independen\w+|optimal\w*|symmetr\w+"
     r"|induct\w+|(by|since|because|due to|thanks to|us(e|ed|es|ing)|follows from|appl\w+|according"
     r"|in view of)(?=\s++(?!(the )?fact that\s*\$|that\s*\$|(we|and|for)\b)[a-z]))\b",

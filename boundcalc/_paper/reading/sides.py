@@ -263,6 +263,8 @@ class SideReader(StretchReader):
             script = self.script() if mark in "_^" else []
             if mark == "!":
                 formula = tree.call("factorial", formula)
+            elif mark == "'" and is_tensor(formula) and self.at_factor():
+                formula = things.transposed(formula)
             elif mark == "^":
                 formula = self._raised(formula, script)
             elif latex_of(script) == "+":
@@ -312,6 +314,10 @@ class SideReader(StretchReader):
                 marks += "'" * label.count("prime") or (f"^{{{label}}}" if label else "'")
             else:
                 upper = script
+        # Statisticians write x'y for an inner product.
+        is_row = marks == "'" and not upper and cursor.at("letter", "(", *ACCENTS)
+        if is_row and (atom.font == "mathbf" or self.roles.is_tensor(letter_of(atom), bool(lower))):
+            marks, upper = "", [Atom(r"\top", r"\top")]
         name: Formula = things.variable(letter + marks)
         if not atom.text:
             name = things.Raw("#1" + marks, raw(written))

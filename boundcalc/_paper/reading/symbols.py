@@ -94,6 +94,9 @@ _ALTERING_NOTE = re.compile(r"^\W*(\\[a-z]+\W*)?([dDL]|law|dist)\}*\s*$|[?!]|\\t
 _ROW_OPTIONS = re.compile(
     r"\\\\\*?(\s*\[[^\]]*(\d\s*(pt|[cm]m|e[mx])|\\[a-z]*(skip|jot)[a-z]*)\s*\])?"
 )
+_THIN = re.compile(r"\\hspace\*?\s*\{\s*(-|[\d.]+\s*mu|\d?(\.\d*)?\s*pt|0?\.[0-2]\d*\s*[a-z]{2})")
+# Where there is no blackboard font, one is made of two strokes.
+_DOUBLE_STRUCK = {("1", "1"): "1", ("1", "l"): "1", **{("I", letter): letter for letter in "EPRN"}}
 _STEP_MARK = re.compile(r"(\s|\\[a-z]+\{)*(\(|\\[a-z]*ref)")
 # Names that are often typed as letters in a row, before their bracket.
 _BARE_NAME = re.compile(
@@ -115,7 +118,7 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
     resume = 0
     for at, atom in enumerate(atoms):
         kind = atom.kind
-        if atom.start < resume or kind in _DROPPED:
+        if atom.start < resume or kind in _DROPPED or (kind == r"\quad" and _THIN.match(atom.text)):
             continue
         last = kept[-1].kind if kept else ""
         if kind in ("letter", "word") and last == "-" and _is_hyphen(kept[-1], text) and kept[1:]:
@@ -125,6 +128,18 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
             name = bare[1] or bare[0]
             kept.append(atom._replace(kind="word", text=name, font="mathrm"))
             resume = atom.start + len(name)
+        elif kept and (kept[-1].text, atom.text) in _DOUBLE_STRUCK and _is_struck(kept, atom, text):
+            kept[-1] = kept[-1]._replace(
+                text=_DOUBLE_STRUCK[kept[-1].text, atom.text], font="mathbb"
+            )
+        elif kind == "}" and last == "{" and kept[1:] and kept[-2].kind in ("_", "^"):
+            del kept[-2:]
+        elif kind == "_" and last == "word" and f"\\{kept[-1].text}" in BIG:
+            kept[-1:] = [kept[-1]._replace(kind=f"\\{kept[-1].text}"), atom]
+        elif kind == r"\overset" and any(
+            a.kind in BIG and a.start > atom.start for a in kept[-20:]
+        ):
+            kept.append(atom._replace(kind="^", text="^"))
         elif text.startswith("...", atom.start):
             kept.append(atom._replace(kind=r"\dots", text=r"\dots"))
             resume = atom.start + 3
@@ -162,6 +177,10 @@ def _spelled(atoms: list[Atom], text: str, end: int) -> list[Atom]:
         elif kind != "environment":
             kept.append(_respelled(atom, text))
     return kept
+
+
+def _is_struck(kept: Sequence[Atom], atom: Atom, text: str) -> bool:
+    return bool(re.search(r"\\!|kern|hspace", text[kept[-1].start : atom.start]))
 
 
 def _is_hyphen(atom: Atom, text: str) -> bool:
@@ -294,12 +313,15 @@ def _unwrapped(atoms: list[Atom]) -> list[Atom]:
     idle = {at for at, atom in enumerate(atoms) if atom.kind == atoms[at - 1].kind == r"\mid"}
     closing = partners(atoms)
     for at, end in closing.items():
-        if atoms[at].kind != "{" or (at and atoms[at - 1].kind in ("^", "_", r"\frac", "}")):
+        if atoms[at].kind != "{" or (
+            at and atoms[at - 1].kind in ("^", "_", r"\frac", r"\sqrt", "}", "]")
+        ):
             continue
         first, after = atoms[at + 1], at + 2
         while first.kind in BIG and atoms[after].kind in ("^", "_") and after + 1 < end:
             after = closing.get(after + 1, after + 1) + 1
-        if after == end and (first.kind in BIG or (first.text == "d" and first.font)):
+        is_symbol = after == end and (first.kind in BIG or (first.text == "d" and first.font))
+        if is_symbol or (first.kind == r"\lVert" and closing.get(at + 1) == end - 1):
             idle |= {at, end}
     return [atom for at, atom in enumerate(atoms) if at not in idle] if idle else atoms
 

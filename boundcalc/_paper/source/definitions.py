@@ -26,7 +26,7 @@ _KEPT_ENVIRONMENT = re.compile(
 # A macro that draws with boxes is one symbol or accent, and its name says more than its body.
 _DRAWING = re.compile(
     r"\\((set|s|save|rotate|reflect)box|math(palette|accent|char)|(oo|h|i)align|futurelet|catcode"
-    r"|afterassignment|tikz|stackon|stretchto|joinrel)"
+    r"|afterassignment|tikz|stackon|stretchto|joinrel|lineskiplimit)"
 )
 _SIZE = (STAR._replace(is_numbered=False), OPTIONAL._replace(is_numbered=False))
 

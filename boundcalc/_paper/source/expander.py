@@ -21,7 +21,7 @@ from boundcalc._paper.source.state import (
     RunawayError,
     State,
 )
-from boundcalc._paper.source.stream import END_OF_FILE, text_of
+from boundcalc._paper.source.stream import END_OF_FILE, UnfinishedError, text_of
 from boundcalc._words import clipped
 from boundcalc.errors import FileError, LimitError
 
@@ -33,6 +33,11 @@ _DISPLAY = re.compile(
 _PLACED = re.compile("aligned(at)?|gathered|multlined|array")
 _MODES = {r"\(": "$", r"\[": "$$", r"\)": "", r"\]": "", PARAGRAPH: ""}
 _TEXT = re.compile(r"\\(text(rm|it|bf|up|sf|normal)?|[mhf]box|(short)?intertext|tagged)")
+_SIZES = re.compile(r"\\(tiny|(script|footnote|normal)size|small|[lL]arge|normalfont|upshape)")
+_STYLED = re.compile(
+    r"(?:\\(?:text)?(?:bf|rm|sf|sc|it|tt)(?:series|family|shape)?|\\usefont(?:\{\w*\}){4})"
+    r"\s*\{?(\w+)\}?"
+)
 # The formula reader knows what these define, so a copy that lies with the paper is not read.
 _STANDARD = re.compile(
     "ams(math|opn|symb|fonts|thm|bsy|text)|mathtools|bm|breqn|nicefrac"
@@ -316,6 +321,27 @@ def _unboxed(state: State, use: Token) -> Sequence[Token]:
     return [token for token in inside if not (is_formula and token.text == "$")]
 
 
+def _text_box(state: State, use: Token) -> Sequence[Token]:
+    r"""In a formula, \mbox{$x$} and \mbox{\bf E} set a symbol, and no words."""
+    state.skip_spaces()
+    if not state.in_maths or state.peek() != "{":
+        raise UnfinishedError
+    inside = [token for token in state.argument() if not _SIZES.fullmatch(token.text)]
+    text, dollars = text_of(inside), [at for at, t in enumerate(inside) if t.text == "$"]
+    if len(dollars) == 2 and (found := re.fullmatch(r"(\\boldmath)?\s*\$.*\$", text)):
+        font, inside = (
+            r"\boldsymbol" if found[1] else r"\mathord",
+            inside[dollars[0] + 1 : dollars[1]],
+        )
+    elif found := _STYLED.fullmatch(text):
+        font = r"\mathbb" if "usefont" in text else r"\mathbf" if "bf" in text else r"\mathrm"
+        inside = placed([found[1]], use)
+    else:
+        state.output.append(use)
+        return [*placed("{", use), *inside, *placed("}", use)]
+    return [*placed([font, "{"], use), *inside, *placed("}", use)]
+
+
 def _on_expander(method: str) -> Primitive:
     return Primitive(lambda state, use: getattr(state, method)(use))
 
@@ -333,6 +359,9 @@ _STRUCTURE: dict[str, Meaning] = {
     r"\end@": _on_expander("close"),
     r"\begingroup": Primitive(lambda state, use: state.open_group()),
     r"\endgroup": Primitive(lambda state, use: state.close_group()),
+    **dict.fromkeys(
+        [r"\text", r"\textnormal", r"\textrm", r"\mbox", r"\hbox"], Primitive(_text_box)
+    ),
     r"\@unboxed": Primitive(_unboxed),
     # A tag often gives the reason for its row, so it is kept as a remark.
     r"\tag": Macro((STAR, REQUIRED), (r"\tagged", "{", 1, "}")),
