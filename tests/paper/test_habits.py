@@ -47,6 +47,17 @@ E(X + 1) \le \mathrm{Ex}[Y] | \mathbb E[X + 1] \le \mathbb E[Y]
 \smashoperator{\sum_{i=1,\dots,n}} a_i \le c | \sum_{i=1}^n a_i \le c
 \int_0^1 x \,{\rm d}x \le c | \int_0^1 x \,\mathrm{d}x \le c
 a + ... + b \le 1,000 | a + \dots + b \le 1000
+\|x\|_{}^2 \le \mathbb E_{}[X] | \|x\|^2 \le \mathbb E[X]
+\mbox{\bf E}[X] \le \mbox{$\frac12$} {\rm I\kern-.3em P}(A) | \mathbb E[X] \le \frac12 \Pr(A)
+x^{\text{\tiny T}} y \le {\|\mbox{\boldmath$y$}\|}_2 | x^\top y \le \|\mathbf y\|_2
+\mathbf x'\mathbf y \le 1\!\!1\{a > b\} | \mathbf x^\top \mathbf y \le \mathbb 1\{a > b\}
+a \hspace{-1mm} b \le \mleft(c + d\mright) \vphantom{\frac{\sum_{i}}{2}} | ab \le c + d
+2\mathclose\bgroup\left(a + b\aftergroup\egroup\right) \le c | 2(a + b) \le c
+\overset{n}{\underset{i=1}{\sum}} a_i \le \text{sup}_x f(x) | \sum_{i=1}^n a_i \le \sup_x f(x)
+\sum_{i,j=1}^n a_i b_j \le c | \sum_{i=1}^n \sum_{j=1}^n a_i b_j \le c
+2 log log n \le ln(a) | 2 \log\log n \le \ln a
+\bar{x_{t+1}} + a^{'} \le {\hat F_n}^+(x) | \bar x_{t+1} + a' \le \hat F_n^+(x)
+\gamma^t \le n^{(1 - a)} | (\gamma)^t \le n^{1 - a}
 \lg n \le \frac{\splitfrac{a}{+b}}{2} | \log_2 n \le \frac{a + b}{2}
 \text{OPT}(1 - x) \le \text{OPT} | \text{OPT} \cdot (1 - x) \le \text{OPT}
 """

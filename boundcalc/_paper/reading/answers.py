@@ -8,8 +8,9 @@ from boundcalc._formula.letters import GREEK_NAMES, SPELLINGS
 from boundcalc._formula.source import Source, Token
 from boundcalc._formula.tex_lexer import Atom
 from boundcalc._formula.tree import Position
+from boundcalc._paper.reading.respelling import symbols_of
 from boundcalc._paper.reading.roles import Role
-from boundcalc._paper.reading.symbols import letter_of, symbols_of
+from boundcalc._paper.reading.symbols import letter_of
 from boundcalc._words import clipped, listed
 from boundcalc.errors import InputError
 

@@ -17,9 +17,10 @@ from boundcalc._paper.reading.chains import Chain, chains_of, units_of
 from boundcalc._paper.reading.facts import Fact, membership, parameters
 from boundcalc._paper.reading.outline import Outline, Passage
 from boundcalc._paper.reading.prose import Mood
+from boundcalc._paper.reading.respelling import symbols_of
 from boundcalc._paper.reading.roles import Role, Roles, Use, noun_before, uses_in
 from boundcalc._paper.reading.sides import SideReader
-from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS, symbols_of
+from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS
 from boundcalc._paper.reading.worded import Wording
 from boundcalc._words import clipped
 from boundcalc.errors import InputError

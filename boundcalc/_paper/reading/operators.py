@@ -44,7 +44,7 @@ def read_operator(reader: StretchReader) -> Formula | None:
         is_plain = not atom.font and (cursor.at("[") or (cursor.at("(") and is_random))
         if (is_marked and reader.at_factor()) or is_plain:
             return _mean(reader, span)
-    elif inside and (is_event or (is_marked and (atom.text[0] == "P" or atom.font == "mathbb"))):
+    elif inside and (is_event or (is_marked and ("P" in atom.text or atom.font == "mathbb"))):
         event = reader.held()[1:-1] if is_wrapped else reader.held()
         head = things.PROBABILITY if "P" in atom.text else things.INDICATOR
         return Chance(head, reader.event(event), span)
@@ -85,8 +85,18 @@ def _mean(reader: StretchReader, span: Span) -> Formula:
 
 
 def _big(reader: StretchReader, kind: str) -> Formula:
+    scripts = reader.scripts()
+    below = scripts.get("_", [])
+    if "^" in scripts and [atom.kind for atom in below[:4]] == ["letter", ",", "letter", "="]:
+        # Two indices that share their limits.
+        outer = _span(reader, {**scripts, "_": [below[0], *below[3:]]}, kind)
+        inner = _span(reader, {**scripts, "_": below[2:]}, kind)
+        return things.operator(kind, _reach(reader, kind, inner), outer)
+    return _reach(reader, kind, _span(reader, scripts, kind))
+
+
+def _reach(reader: StretchReader, kind: str, span: Formula) -> Formula:
     cursor = reader.cursor
-    span = _span(reader, reader.scripts(), kind)
     indices = things.operator(kind, NOTHING, span).indices
     doubt = f"the reach of \\{kind}"
     start = cursor.place

@@ -29,6 +29,7 @@ _LABELS = {
     "+",
     "-",
     r"\prime",
+    "'",
     r"\dagger",
     r"\perp",
     r"\circ",
@@ -38,6 +39,7 @@ _LABELS = {
     "text",
 }
 _ORDERS = {"O", "o", "Omega", "omega", "Theta", "poly", "polylog", "negl"}
+_DISCOUNTS = {r"\gamma", r"\rho"}
 _RATES = {rf"\{name}" for name in ("beta", "gamma", "lambda", "rho", "sigma")}
 _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
 _MATRICES = {"diag", "Diag", "Hess", "Proj", "proj"}
@@ -311,7 +313,9 @@ class SideReader(StretchReader):
                 not script or script[0].text != "T"
             ):
                 label = latex_of(script).replace(r"\star", "*").replace(" ", "")
-                marks += "'" * label.count("prime") or (f"^{{{label}}}" if label else "'")
+                marks += "'" * (label.count("prime") + label.count("'")) or (
+                    f"^{{{label}}}" if label else "'"
+                )
             else:
                 upper = script
         # Statisticians write x'y for an inner product.
@@ -364,7 +368,12 @@ class SideReader(StretchReader):
         atoms = cursor.atoms[start : cursor.place]
         accents = [atom.kind for atom in atoms if atom.kind in ACCENTS]
         inside = [atom for atom in atoms if atom.kind not in ("{", "}", *ACCENTS)]
-        is_lowered = len(inside) > 2 and inside[1].kind == "_" and len(inside) == 3
+        lowered = (
+            units_of([atom for atom in atoms[:-1] if atom.start > inside[0].start])
+            if inside
+            else []
+        )
+        is_lowered = [unit[0].kind for unit in lowered if unit[0].kind != "}"][::2] == ["_"]
         if (
             not inside
             or inside[0].kind not in ("letter", "word", "text")
@@ -401,8 +410,16 @@ class SideReader(StretchReader):
     def _is_index(self, name: Formula, letter: str, upper: Sequence[Atom]) -> bool:
         """Whether a superscript is an index, where it might be a power."""
         kinds = [unit[0].kind for unit in units_of(upper)]
-        if self.roles.said.get(letter) == "index" or kinds == ["("] or "," in kinds:
+        if self.roles.said.get(letter) == "index" or "," in kinds:
             return True
+        is_discount = (
+            letter in _DISCOUNTS
+            and isinstance(name, Variable)
+            and not self.roles.is_near("tensor", letter)
+        )
+        if kinds == ["("]:
+            is_worked = "-" in (atom.kind for atom in upper) and upper[1].kind == "number"
+            return not (is_worked or (is_discount and upper[3:]))
         if kinds == ["number"]:
             return upper[0].text in ("0", "1")
         is_shift = kinds[:1] == ["letter"] and kinds[1:] in ([], ["+", "number"], ["-", "number"])
@@ -414,6 +431,7 @@ class SideReader(StretchReader):
             return False
         is_plain = isinstance(name, Variable) and not self.roles.is_near("tensor", letter)
         is_number = is_plain and ("base", letter) in self.own and not self._at_bracket()
+        is_number |= is_discount
         is_rate = letter in _RATES and not self.roles.is_near("tensor", f"{letter}_")
         if is_rate and isinstance(name, Indexed) and not self._at_bracket():
             is_number = not any(index.islower() for index in name.args[1].names)
