@@ -8,7 +8,7 @@ from boundcalc._model.binding import shown
 from boundcalc._numeric.real import as_rational
 from boundcalc._plan.figures import Ask, Figure, best_of, figure_of
 from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS
-from boundcalc._plan.routes import Route, Study
+from boundcalc._plan.routes import Route, Study, count
 from boundcalc._solve.wording import grouped
 
 
@@ -39,7 +39,7 @@ def _to_reach(goal: fmpq, rivals: Sequence[Route], ask: Ask, study: Study) -> It
         routes = (r for r in rivals if sought != TASKS or not r.held_fixed(values))
         return best_of(figure_of(route, again, study.scheme, in_full=False) for route in routes)
 
-    lead, size = f"For ε = {shown(goal)}", grouped(int(ask.values[EXAMPLES]))
+    lead, size = f"For ε = {shown(goal)}", grouped(count(ask.values, EXAMPLES))
     if (found := best(EXAMPLES)) and found.m:
         yield f"{lead}, these tasks need {grouped(found.m)} examples each."
     if (found := best(TASKS)) and found.n:

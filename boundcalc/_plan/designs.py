@@ -18,7 +18,7 @@ from boundcalc._plan import tradeoffs
 from boundcalc._plan.planner import missing_values
 from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS, Region, refuse_unused
 from boundcalc._plan.report import Wrapped, setting, taken_for_every_n
-from boundcalc._plan.routes import Guarantee, Route, Study, Values
+from boundcalc._plan.routes import Guarantee, Route, Study, Values, count
 from boundcalc._plan.sizes import checked_values
 from boundcalc._plan.tradeoffs import Choice, Optimum, Prices
 from boundcalc._report import table_cells
@@ -41,7 +41,7 @@ class Question(NamedTuple):
 
     @property
     def start(self) -> int:
-        return int(self.values.get(TASKS, 1))
+        return count(self.values, TASKS)
 
     @property
     def notes(self) -> list[str]:
@@ -142,8 +142,7 @@ class Design(Wrapped):
 
     @property
     def cost(self) -> Fraction:
-        cost = self._prices.cost(self.n, self.m)
-        return Fraction(int(cost.p), int(cost.q))
+        return _values.as_fraction(self._prices.cost(self.n, self.m))
 
     @property
     def route(self) -> str:
@@ -326,5 +325,7 @@ def find_frontier(question: Question, points: int, max_tasks: int | None) -> Fro
     if len(every) <= 2 * points:
         return Frontier(every, True, stop, question)
     (spread,) = read_vary({TASKS: f"{first.n}..{stop}:log={points}"}, lambda name: True)
-    chosen = tradeoffs.some_corners(regions, first, [int(n) for n in spread.values])
+    chosen = tradeoffs.some_corners(
+        regions, first, [n for n in spread.values if isinstance(n, int)]
+    )
     return Frontier(tuple(chosen), False, stop, question)

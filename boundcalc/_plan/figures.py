@@ -11,7 +11,7 @@ from boundcalc._numeric import Real
 from boundcalc._numeric.real import as_rational
 from boundcalc._plan import tradeoffs
 from boundcalc._plan.region import ACCURACY, EXAMPLES, TASKS
-from boundcalc._plan.routes import Route, Scheme, Values
+from boundcalc._plan.routes import Route, Scheme, Values, count
 from boundcalc._solve import Solution, solve_statement
 from boundcalc._solve.solution import Certificate
 from boundcalc._solve.wording import grouped, plain
@@ -100,14 +100,14 @@ def figure_of(route: Route, ask: Ask, scheme: Scheme, *, in_full: bool = True) -
     if lacking := route.lacking(values, (TASKS, EXAMPLES) if may_raise else (ask.sought,)):
         names = [scheme.asks_for.get(name, name) for name in lacking if name != TASKS]
         return Figure(route, reason=f"needs {listed(dict.fromkeys(names or lacking))}")
-    if route.kind == "too_few" and (ask.sizes or ask.sought == TASKS):
+    if route.kind == "too_few" and ((ask.sizes and not route.for_sizes) or ask.sought == TASKS):
         return Figure(route, reason="needs n tasks of one size")
     try:
         if route.exactly and in_full and ask.sought == EXAMPLES:
             most, text = route.exactly(route.family, route.used(values))
             if most:
                 certificate = Certificate("greatest", 1, most, None, (), text)
-                return Figure(route, int(values[TASKS]), most, _certificate=certificate)
+                return Figure(route, count(values, TASKS), most, _certificate=certificate)
         if ask.sizes:
             return _for_sizes(route, ask)
         return _with_enough_tasks(route, ask) if may_raise else _at(route, ask)
@@ -116,25 +116,28 @@ def figure_of(route: Route, ask: Ask, scheme: Scheme, *, in_full: bool = True) -
 
 
 def _for_sizes(route: Route, ask: Ask) -> Figure:
-    """Any route may cut every task down to the smallest. One that takes sizes need not."""
-    only = f"on the first {grouped(min(ask.sizes))} examples of each task"
-    figures = [_at(replace(route, only_for="; ".join(filter(None, [route.only_for, only]))), ask)]
+    """An upper bound may cut every task down to the smallest. One that takes sizes need not."""
+    figures = []
     if route.for_sizes:
         whole = replace(route, statement=route.for_sizes(ask.sizes, route.family))
         values = {name: value for name, value in ask.values.items() if name != EXAMPLES}
-        figures.insert(0, _at(whole, Ask(values, ACCURACY)))
+        figures.append(_at(whole, Ask(values, ACCURACY)))
+    if route.kind != "too_few":
+        only = f"on the first {grouped(min(ask.sizes))} examples of each task"
+        only = "; ".join(filter(None, [route.only_for, only]))
+        figures.append(_at(replace(route, only_for=only), ask))
     return min(figures, key=rank)
 
 
 def _at(route: Route, ask: Ask) -> Figure:
     values, sought, is_lower = ask.values, ask.sought, route.statement.side == "lower"
     if not route.is_monotone and sought == EXAMPLES:
-        m = route.region(values).least(EXAMPLES, {TASKS: int(values[TASKS])})
+        m = route.region(values).least(EXAMPLES, {TASKS: count(values, TASKS)})
         if m is None:
             return Figure(route, reason="no number of examples is enough for these tasks")
         others = {name: value for name, value in values.items() if name != TASKS}
         figure = _at(route, Ask(others, TASKS).at(EXAMPLES, int(m)))
-        return replace(figure, n=int(values[TASKS])) if figure.reason is None else figure
+        return replace(figure, n=count(values, TASKS)) if figure.reason is None else figure
     whole = [] if sought == ACCURACY else [sought]
     solution = solve_statement(route.statement, [sought], route.used(values), route.family, whole)
     if solution.answer is None:
@@ -146,13 +149,13 @@ def _at(route: Route, ask: Ask) -> Figure:
     if certificate.kind != kind:
         return Figure(route, reason=f"it has no {kind} {sought}: it {certificate.text}")
     found = {**values, **route.fixed, **solution.answer}
-    n, m = (int(found[name]) if name in found else None for name in (TASKS, EXAMPLES))
+    n, m = (count(found, name) if name in found else None for name in (TASKS, EXAMPLES))
     eps = solution[sought] if sought == ACCURACY else None
     return Figure(route, n, m, eps if isinstance(eps, Real) else None, solution, None, certificate)
 
 
 def _with_enough_tasks(route: Route, ask: Ask) -> Figure:
-    start = int(ask.values.get(TASKS, 1))
+    start = count(ask.values, TASKS)
     choice = tradeoffs.fewest_tasks([route.region(ask.values)], start)
     if choice is None:
         return Figure(route, reason=f"no n from {grouped(start)} on was found to be enough")

@@ -83,7 +83,7 @@ def _gain(upper: Figure, routes: Sequence[Route], ask: Ask, scheme: Scheme) -> G
     if upper._route.kind == "new_tasks":
         return "it is defined for the training tasks only"
     alone = best_of(figure_of(route, ask.at(TASKS, 1), scheme) for route in routes)
-    if alone is None or alone.m is None:
+    if alone is None or alone.m is None or upper.m is None:
         return "no route gives a figure for one task"
     return Gain(rounded(fmpq(alone.m, upper.m), "down", _GAIN_FIGURES), alone)
 

@@ -176,13 +176,15 @@ class Plan(Wrapped):
         upper, is_for_m = self.upper, self._ask.sought == EXAMPLES
         assert upper._certificate is not None
         assert upper._route.guarantee is not None
+        where = " at this m" if is_for_m and not upper._route.is_monotone else ""
         body: list[Block] = [
             f"{upper._route.marked(upper._route.only_for)}, for {upper._route.guarantee.title}",
             self._setting(),
-            f"Certified: {upper._certificate.text}.",
+            f"Certified{where}: {upper._certificate.text}.",
         ]
         if opposite := self._opposite(upper):
-            body.append(f"Enough: {self._said(upper, '≥')}. Too few: {self._said(opposite, '≤')}.")
+            good, bad = ("Enough", "Too few") if is_for_m else ("Assured", "Out of reach")
+            body.append(f"{good}: {self._said(upper, '≥')}. {bad}: {self._said(opposite, '≤')}.")
         if upper._route.kind == "new_tasks" and is_for_m:
             body += self._on_tasks(upper)
         if self.advice:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from flint import fmpq
 
@@ -188,6 +188,11 @@ class Study(NamedTuple):
             if route.guarantee and route.statement.requires and route.statement.status != "fails"
             if route.statement.family in (None, route.family)
         ]
+
+
+def count(values: Mapping[str, object], name: str) -> int:
+    """n or m, which are known to be whole. One that is not given is 1."""
+    return int(cast(int, values.get(name, 1)))
 
 
 def _shape(relation: Formula) -> tuple[frozenset[Formula], ...]:

@@ -118,10 +118,10 @@ def limit(problem: Problem, side: Formula, towards_zero: bool) -> Real | None:
         tail = Tail(problem.setting.env(), arb((1, 1 << 64)), problem.axis.is_whole, towards_zero)
         try:
             ends = tail.range(tail.growth(node_in(side, problem.variable.name)))
-            if not ends.is_bounded or not ends.hi - ends.lo < 1e-15 * max(1, abs(ends).hi):
+            if not ends.is_bounded or not ends.hi - ends.lo < 1e-15 * max(arb(1), abs(ends).hi):
                 return None
             ball = ends.lo.union(ends.hi)
-            short = rounded(0 if ball.contains(0) else ball, "nearest", _LIMIT_FIGURES)
+            short = rounded(fmpq(0) if ball.contains(0) else ball, "nearest", _LIMIT_FIGURES)
         except (Unsure, Imprecise, BoundcalcError):
             return None
     return Real(short.mantissa, short.exponent, "exact")

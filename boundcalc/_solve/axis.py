@@ -57,7 +57,9 @@ class WholeAxis:
         """The first position at or above an estimate, or None if that is out of reach."""
         if not ball.is_finite() or _exponent(ball) > MAX_ANSWER_BITS:
             return None
-        return int(ball.mid().ceil().mid().unique_fmpz())
+        return (
+            int(ball.mid().fmpq().ceil()) if _exponent(ball) > -LEAST_BITS else int(ball.mid() > 0)
+        )
 
     def around(self, x: Position) -> tuple[Position, Position]:
         """Neighbours between which a boundary estimated at x should lie."""
@@ -90,9 +92,9 @@ class RealAxis:
             self.hi: Position = above(arb(high.value)) if high else None
 
     def number(self, x: Position) -> Value:
-        if isinstance(x, fmpq):
-            return x
-        return x.fmpq() if abs(_exponent(x)) < _MAX_RATIONAL_EXPONENT else x
+        is_short = isinstance(x, arb) and abs(_exponent(x)) < _MAX_RATIONAL_EXPONENT
+        number: Value = x.fmpq() if is_short else x
+        return number
 
     def bits(self, x: Position) -> int:
         return _working_bits(_SLIVER_BITS + 32 + _exponent(arb(x)).bit_length())

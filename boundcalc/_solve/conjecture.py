@@ -106,11 +106,10 @@ def _proves(inequality: Inequality, run: Segment, deadline: float) -> bool:
     unknown = tree.Variable(setting.unknown)
     above_start = ">" if run.lo == 0 and not setting.axis.is_whole else ">="
     ends = [(above_start, run.lo), *([] if run.hi is None else [("<=", run.hi)])]
-    exact = [(sign, setting.axis.number(end)) for sign, end in ends]
+    found = [(sign, setting.axis.number(end)) for sign, end in ends]
+    exact = [(s, e) for s, e in found if type(e) is fmpq and e.height_bits() <= _MAX_END_BITS]
     seconds = deadline - time.monotonic()
-    if seconds <= 0 or any(
-        type(e) is not fmpq or e.height_bits() > _MAX_END_BITS for _, e in exact
-    ):
+    if seconds <= 0 or len(exact) < len(ends):
         return False
     where = [Relation(unknown, sign, as_tree(end)) for sign, end in exact]
     integers = [setting.unknown] if setting.axis.is_whole else []

@@ -4,6 +4,7 @@ from functools import cached_property, lru_cache
 from typing import Any
 
 from boundcalc._document import (
+    Block,
     Display,
     Document,
     Result,
@@ -116,7 +117,7 @@ class Evaluation(Result):
         words = {"exact": "exact", "nearest": "rounded to the nearest in its last digit"}
         how = ", ".join(words.get(way, f"rounded {way}") for way in ways)
         first, *others = self._bounds()
-        body = [*others, wording.setting_line(self._binding), f"Certified: {how}."]
+        body: list[Block] = [*others, wording.setting_line(self._binding), f"Certified: {how}."]
         return Document(first, body, [*map(prose, self.notes)])
 
 

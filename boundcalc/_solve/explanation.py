@@ -103,7 +103,8 @@ def _nearest(finding: Finding) -> Iterator[str]:
             f"where the left side is {left} and the right {right}"
         )
         return
-    for place, side, other in (("left", *relation.args), ("right", *relation.args[::-1])):
+    lhs, rhs = relation.args
+    for place, side, other in (("left", lhs, rhs), ("right", rhs, lhs)):
         end = None if name in other.names else advice.limit(problem, side, best == "small")
         if end is not None:
             yield (

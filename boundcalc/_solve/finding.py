@@ -1,7 +1,6 @@
 """Reads an answer, with what certifies it, off the stretches of an unknown's range."""
 
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
 
@@ -16,6 +15,7 @@ from boundcalc._solve.axis import LEAST_BITS, Position
 from boundcalc._solve.inequality import Truth
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.stretches import Edge, Stretch, all_stretches, stretches
+from boundcalc._values import as_fraction
 from boundcalc.errors import UndecidedError
 
 Value = int | Real
@@ -104,7 +104,10 @@ def quickly(problem: Problem) -> Finding | None:
 
 
 def thoroughly(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
-    return read_off(problem, all_stretches(problem, seconds, use_prover))
+    finding = read_off(problem, all_stretches(problem, seconds, use_prover))
+    if finding.kind == "undecided" and use_prover and (segments := problem.with_one_turn()):
+        return read_off(problem, stretches(problem, segments))
+    return finding
 
 
 def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
@@ -115,7 +118,7 @@ def read_off(problem: Problem, parts: list[Stretch], is_top_only: bool = False) 
     spans = [_span(problem, parts, i) for i, part in enumerate(parts) if part.truth is Truth.HOLDS]
     solid = [part for i, part in enumerate(parts) if not _is_mere_edge(parts, i)]
     kind, index = _classify(problem, solid, _reaches_the_edge(parts))
-    if problem.may_have_gaps and kind != "least":
+    if problem.may_have_gaps and kind not in ("least", "greatest"):
         kind = "undecided"
     shown = [span for span in spans if problem.axis.is_whole or _is_inhabited(problem, span)]
     if shown != spans and not (kind == "least" and shown[-1:] == spans[-1:]):
@@ -225,7 +228,7 @@ def _is_inhabited(problem: Problem, span: Span) -> bool:
     ends = [
         (value, False)
         if value is not None or end is None
-        else (Fraction(int(end.value.p), int(end.value.q)), end.is_open)
+        else (as_fraction(end.value), end.is_open)
         for value, end in zip(span[:2], problem.axis.bounds, strict=True)
     ]
     (lo, is_open_below), (hi, is_open_above) = ends

@@ -240,10 +240,10 @@ class Inequality:
     def _is_defined_to_end(self, a: Position, b: Position) -> bool:
         """On a range that touches an open end of the axis, where no interval can show that."""
         setting, axis = self.setting, self.setting.axis
-        ends = axis.number(a), axis.number(b)
-        if not (a == 0 or b == axis.hi) or not all(isinstance(end, fmpq) for end in ends):
+        low, high = axis.number(a), axis.number(b)
+        if not ((a == 0 or b == axis.hi) and isinstance(low, fmpq) and isinstance(high, fmpq)):
             return False
-        here = axis.searched.narrowed(Range(End(ends[0], a == 0), End(ends[1], False)))
+        here = axis.searched.narrowed(Range(End(low, a == 0), End(high, False)))
         for _, need in domain(self.relation):
             if setting.unknown in need.names:
                 limit = isinstance(need, Relation) and plain_limit(
@@ -340,7 +340,7 @@ class Inequality:
         # The mean value theorem, in log x: it settles the flat stretch around an extremum.
         axis = self.setting.axis
         start = Interval.around(point.value(margin, self.setting.env_at(axis.number(a))))
-        stretch = Interval.between(0, (arb(b) / arb(a)).log())
+        stretch = Interval.between(arb(0), (arb(b) / arb(a)).log())
         return Survey(self._truth_of(start + total.slope * stretch))
 
     def sharpen(self) -> bool:

@@ -11,9 +11,9 @@ from boundcalc._formula.domain import conditions_of
 from boundcalc._formula.functions import FUNCTIONS, defined
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import ZERO, Call, Formula, Number, Power, Relation, call, exp, log
+from boundcalc._kernel.logic import replaced
 from boundcalc._model.variable import Range
 from boundcalc._solve.facts import Facts, NoClosedForm
-from boundcalc._solve.polynomials import replaced
 from boundcalc._solve.terms import Terms, terms_in
 from boundcalc._solve.unknowns import POSITIVE
 
@@ -126,8 +126,8 @@ class Isolator:
             return None
         named = {p.name: part for p, part in zip(record.parameters, others, strict=False)}
         is_above = is_lower == (trend.way > 0)
-        for least, most, _, when in record.values:
-            for sign, end in ((">", least), ("<", most)) if not when else ():
+        for lowest, highest, _, when in record.values:
+            for sign, end in ((">", lowest), ("<", highest)) if not when else ():
                 if end is not None and end.names <= named.keys():
                     self.facts.assume(Relation(target, sign, tree.substitute(end, named)))
         for need in conditions_of(side):
@@ -197,11 +197,11 @@ class Isolator:
         parts = (tree.divisor_of(factor) for term in margin for factor in tree.factors_of(term))
         divisors = tuple(dict.fromkeys(part for part in parts if part and self._varies(part)))
         if divisors and not is_cleared:
-            sides = (
+            above, below = (
                 tree.add(*(self.facts.tidy(tree.mul(t, *divisors)) for t in tree.terms_of(side)))
                 for side in (larger, smaller)
             )
-            for cleared, positive in self._margins(*sides, is_cleared=True):
+            for cleared, positive in self._margins(above, below, is_cleared=True):
                 yield cleared, (*divisors, *positive)
 
     def _changes_of_variable(
@@ -224,7 +224,7 @@ class Isolator:
             else:
                 is_positive = self.facts.shows(part > 0)
                 u = self.facts.fresh("_u", POSITIVE if is_positive else Range(None, None))
-                whole, changed = part, replaced(margin, part, u)
+                whole, changed = part, replaced(margin, {part: u})
             if not self._varies(changed):
                 yield whole, u, changed
 

@@ -51,9 +51,3 @@ def degree(formula: Formula, part: Formula) -> int:
         return 1
     degrees = [degree(inner, part) for inner in formula.args]
     return max(degrees) if formula.op == "add" else sum(degrees) * (1 + (formula.op != "mul"))
-
-
-def replaced(formula: Formula, part: Formula, by: Formula) -> Formula:
-    if formula == part or isinstance(formula, tree.Binder):
-        return by if formula == part else formula
-    return tree.rebuild(formula, [replaced(inner, part, by) for inner in formula.args])

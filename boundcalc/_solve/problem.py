@@ -12,7 +12,8 @@ from boundcalc._formula import tree
 from boundcalc._formula.domain import domain
 from boundcalc._formula.tree import Relation
 from boundcalc._model.variable import End, Range, Variable
-from boundcalc._solve.axis import MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
+from boundcalc._numeric.precision import precision
+from boundcalc._solve.axis import LEAST_BITS, MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
 from boundcalc._solve.conjecture import with_prover
 from boundcalc._solve.estimate import estimate
 from boundcalc._solve.inequality import Inequality, Setting, Truth, has_binder, inequalities
@@ -53,7 +54,7 @@ class Problem:
         self.axis: Axis = WholeAxis(bounds) if variable.whole else RealAxis(self.searched)
         self.axis.bounds = bounds
         self.may_have_gaps = False
-        """Whether the top range was shown to hold only wherever the formula has a value."""
+        """Whether a range was shown to hold only wherever the formula has a value."""
         self.setting = Setting(name, self.axis, numbers)
         self.conditions = inequalities(conditions, self.setting)
         self.side_conditions = inequalities(self._others, self.setting)
@@ -104,11 +105,8 @@ class Problem:
     def everything(self) -> list[Inequality]:
         return [*self.side_conditions, *self.conditions]
 
-    def top_segments(self) -> list[Segment] | None:
-        """The usual case, quickly: a guessed boundary above which everything provably holds.
-
-        What lies below the one failing point is left unknown.
-        """
+    def _guess(self) -> Position:
+        """The highest of the conditions' estimated boundaries."""
         axis = self.axis
         starts: Sequence[Position] = _WHOLE_STARTS
         if axis.is_whole and any(has_binder(each.relation) for each in self.conditions):
@@ -119,7 +117,34 @@ class Problem:
             width = max(axis.lo, arb(1)) if axis.hi is None else axis.hi - axis.lo
             starts = [(axis.lo + width * share).mid() for share in _REAL_STARTS]
         guesses = [estimate(condition, *starts) for condition in self.conditions]
-        guess = max((guess for guess in guesses if guess is not None), default=None)
+        return max((guess for guess in guesses if guess is not None), default=None)
+
+    def with_one_turn(self) -> list[Segment] | None:
+        """A last resort for a binder. Each segment has its truth wherever the formula has one."""
+        axis, (condition, *others) = self.axis, self.everything
+        if others or self.mirrored() or not has_binder(condition.relation):
+            return None
+        from boundcalc._solve.instances import direction
+
+        with precision(LEAST_BITS):
+            x = axis.interval(axis.lo, axis.hi)
+            way = direction(condition.relation, self.variable.name, self.setting.numbers, x)
+        if not way or (guess := self._guess()) is None:
+            return None
+        end, start = axis.around(guess)
+        first, last = (Truth.FAILS, Truth.HOLDS)[::way]
+        is_inside = axis.lo <= end and (axis.hi is None or start <= axis.hi)
+        if not (is_inside and condition.at(end) is first and condition.at(start) is last):
+            return None
+        self.may_have_gaps = True
+        return [Segment(axis.lo, end, first), *gap(axis, end, start), Segment(start, axis.hi, last)]
+
+    def top_segments(self) -> list[Segment] | None:
+        """The usual case, quickly: a guessed boundary above which everything provably holds.
+
+        What lies below the one failing point is left unknown.
+        """
+        axis, guess = self.axis, self._guess()
         if guess is None:
             return None
         end, start = axis.around(guess)

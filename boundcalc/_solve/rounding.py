@@ -51,7 +51,7 @@ def unrounded(relation: Relation, unknown: str, numbers: Mapping[str, fmpq]) -> 
     slope, rest = step[0] * start[1] - start[0] * step[1], start[0] * step[1]
     way = _sign(slope)
     limit, left_over = divmod(-rest, slope) if way else (rest, rest + 1)
-    if not way or left_over != 0 or any(c.q != 1 for c in limit.coeffs()[1:]):
+    if not way or left_over.degree() >= 0 or any(c.q != 1 for c in limit.coeffs()[1:]):
         return relation
     is_strict, constant = "=" not in relation.op, limit[0]
     reached = (constant.floor() if is_strict == (way > 0) else constant.ceil()) + way * is_strict

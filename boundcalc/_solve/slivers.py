@@ -63,7 +63,10 @@ def holds_just_below(problem: Problem, point: fmpq) -> bool:
 def has_pole(problem: Problem, sliver: Segment) -> bool:
     """Whether a divisor without jumps has opposite signs at the two ends."""
     setting = problem.setting
-    ends = [setting.numbers | {setting.unknown: problem.axis.number(x)} for x in sliver[:2]]
+    places = (problem.axis.number(x) for x in sliver[:2])
+    ends = [setting.numbers | {setting.unknown: x} for x in places if isinstance(x, fmpq)]
+    if len(ends) < 2:
+        return False
     for _, need in (need for each in problem.conditions for need in domain(each.relation)):
         calls = (FUNCTIONS[part.op] for part in tree.walk(need) if isinstance(part, Call))
         if need.op == "!=" and not any(record.whole or record.steps for record in calls):

@@ -72,7 +72,8 @@ def all_stretches(problem: Problem, seconds: float, use_prover: bool = True) -> 
 def stretches(problem: Problem, segments: list[Segment]) -> list[Stretch]:
     """Those of the positive values. Each is checked again on the formula as typed."""
     check_again(problem, segments)
-    axis, found = problem.axis, []
+    axis = problem.axis
+    found: list[Stretch] = []
     for index, (lo, hi, truth) in enumerate(segments):
         if is_sliver(axis, segments[index]):
             beside = [

@@ -40,8 +40,10 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
         swept = {name: value for name, value in given.items() if np.ndim(value)}
         if any(map(np.iscomplexobj, swept.values())):
             raise TypeError("one is complex")
-        masked = {canonical_name(name): np.ma.asarray(v, dtype=float) for name, v in swept.items()}
-        arrays = {name: array.filled(np.nan) for name, array in masked.items()}
+        arrays = {
+            canonical_name(name): np.ma.asarray(value, dtype=float).filled(np.nan)
+            for name, value in swept.items()
+        }
         np.broadcast_shapes(*(array.shape for array in arrays.values()))
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"the arrays must hold floats, in shapes that fit: {error}") from None

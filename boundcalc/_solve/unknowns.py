@@ -36,7 +36,7 @@ def range_of(binding: Binding, name: str, is_real: bool, narrowed: bool = True) 
                 stated = stated.narrowed(plain_limit(link, name, binding.numbers) or _ALL)
     low, high = stated
     is_signed = (
-        is_real or (low and (low.value, low.is_open) < (0, True)) or (high and high.value <= 0)
+        is_real or (low and (low.value, low.is_open) < (_ZERO, True)) or (high and high.value <= 0)
     )
     own = declared.bounds if declared else _ALL if is_signed else POSITIVE
     return own.narrowed(stated) if narrowed else own

@@ -101,7 +101,7 @@ def certificate_sentence(finding: Finding) -> str:
         return f"no value meets the condition, so the limit is {value}, which always holds"
     if finding.kind == "least" and finding.spans[-1].lo == finding.spans[-1].hi:
         return f"holds for {span}, and for no larger value"
-    if finding.problem.may_have_gaps and finding.kind == "least":
+    if finding.problem.may_have_gaps:
         span += " at which the formula has a value"
     elif finding.problem.edge and finding.kind == "least":
         span += ", where the formula's domain ends"

@@ -15,9 +15,9 @@ from boundcalc.theorems.baxter2000.paper import BOOLEAN
 from boundcalc.theorems.catalog import CATALOG
 from boundcalc.theorems.families import FINITE, LINEAR, RELU, SIGMOID, THRESHOLD
 from boundcalc.theorems.notation import NOTATION
-from boundcalc.theorems.own.pools import gap_for_sizes
+from boundcalc.theorems.own.pools import excess_for_sizes, gap_for_sizes
 from boundcalc.theorems.own.second_sample import with_growth
-from boundcalc.theorems.own.shattering import too_few
+from boundcalc.theorems.own.shattering import too_few, too_few_for_sizes
 from boundcalc.theorems.own.source import OWN
 
 _LIKELY = "With probability at least 1 - δ"
@@ -113,8 +113,10 @@ def _routes(study: Study, given: Collection[str]) -> list[Route]:
 def _equipped(route: Route) -> Route:
     if route.id == "own.gap":
         return replace(route, for_sizes=gap_for_sizes)
+    if route.id == "own.excess":
+        return replace(route, for_sizes=excess_for_sizes)
     if route.id == "own.too_few":
-        return replace(route, exactly=_too_few)
+        return replace(route, exactly=_too_few, for_sizes=too_few_for_sizes)
     if route.id.startswith("own.new_task"):
         is_monotone = route.family in (FINITE, LINEAR)
         return replace(route, is_monotone=is_monotone, leads_with_given_tasks=False)
@@ -131,9 +133,8 @@ def _errors(family: Family | None, values: Values) -> tuple[fmpq, fmpq]:
     """Guessing errs on all but one class in K. A constant 1/2 has a squared loss of 1/4 at most."""
     classes, seen = (values.get(name) for name in ("classes", "q"))
     guessing = 1 - 1 / classes if isinstance(classes, fmpq) else fmpq(1, 2)
-    return fmpq(1, 4) if family is SIGMOID else guessing, seen if isinstance(seen, fmpq) else fmpq(
-        0
-    )
+    guessing = fmpq(1, 4) if family is SIGMOID else guessing
+    return guessing, seen if isinstance(seen, fmpq) else fmpq(0)
 
 
 def _annotated(route: Route, given: Collection[str]) -> Route:

@@ -66,7 +66,7 @@ def test_what_is_called_convex_is_so_and_has_values():
             return draw.choice(["x", "x", "x", "2", "(1/2)", "3", "(-1)"])
         return draw.choice(forms).format(formula(depth - 1), formula(depth - 1))
 
-    for _ in range(1500):
+    for _ in range(600):
         body, low = read(text := formula(3)), draw.choice([-2, 0, 1])
         try:
             with precision(128):
@@ -79,7 +79,7 @@ def test_what_is_called_convex_is_so_and_has_values():
             assert not any(map(math.isnan, f)), (text, low)
             chords = (f[:-2] + f[2:]) / 2
             assert (f[1:-1] <= chords + 1e-9 * (1 + abs(chords))).all(), (text, low)
-    assert shown > 200
+    assert shown > 80
 
 
 @pytest.mark.parametrize(

@@ -14,6 +14,9 @@ import sympy
 from mpmath import mpf
 
 import boundcalc as bc
+from boundcalc._formula.reading import read
+from boundcalc._numeric.interval import NOT_NEGATIVE
+from boundcalc._solve.instances import direction
 from boundcalc.errors import InputError, UndecidedError
 
 
@@ -227,3 +230,33 @@ def test_an_exact_form_is_found(condition):
     # The form is evaluated by SymPy, and the number comes from the interval search.
     bound = bc.solve_symbolic(condition, "x")["x"].subs(sympy.Symbol("a"), 7)
     assert float(bound) == pytest.approx(float(bc.solve(condition, "x", a=7)["x"]), rel=1e-12)
+
+
+def test_a_binder_with_no_bound_near_its_end_is_solved_by_its_form():
+    """The greatest rho of concentrated differential privacy that gives (1, 1e-6)."""
+
+    def most(a):
+        return (1 - mpmath.log(10**6 / a) / (a - 1) - mpmath.log(1 - 1 / a)) / a
+
+    condition = "inf(a*rho + log(10^6/a)/(a - 1) + log(1 - 1/a), a, 1, oo) <= 1"
+    found = bc.solve(condition, "rho", timeout=0.3)
+    with mpmath.workdps(40):
+        true = most(mpmath.findroot(lambda a: mpmath.diff(most, a), 22))
+        assert 0 <= true - mpf(str(found["rho"])) < 1e-21
+    assert "at which the formula has a value" in str(found)
+
+
+@pytest.mark.parametrize(
+    ("condition", "way"),
+    [
+        ("inf(exp(-t*x)/t, t, 0, 1) <= 1", 1),
+        ("sum(log(1 + x)*(i - 5), i, 1, 4) >= -1", -1),
+        ("sum(x*(i - 2), i, 1, 4) >= 1", 0),
+        ("integral(x*t, t, 2, 1) >= -1", 0),
+        ("inf(t*x + 1/(t*x), t, 1, 2) <= 3", 0),
+        ("sup(tan(x*t), t, 0, 1) <= 3", 0),
+        ("sum((x - 1)*x, i, 1, 4) >= 1", 0),
+    ],
+)
+def test_a_direction_is_given_only_where_the_form_shows_it(condition, way):
+    assert direction(read(condition), "x", {}, NOT_NEGATIVE) == way

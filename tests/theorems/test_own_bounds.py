@@ -16,7 +16,7 @@ import boundcalc as bc
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.families import LINEAR, RELU, THRESHOLD
 from boundcalc.theorems.own import shattering
-from boundcalc.theorems.own.pools import gap_for_sizes
+from boundcalc.theorems.own.pools import excess_for_sizes, gap_for_sizes
 
 STUDY = {"n": 21, "eps": 0.1, "delta": 0.05}
 NETWORK = {"d": 10, "widths": "6,3"}
@@ -367,6 +367,12 @@ def excess_fails(statement, rng):
     return excess > bound_of(statement, n=5, m=100, spaces=1, size=2**60)
 
 
+def unequal_excess_fails(statement_for, rng):
+    sizes = (30, 60, 100, 20_000)
+    lost = [np.greater_equal(*votes(rng, [], m, 20, 0.3)).mean(1) for m in sizes]
+    return 0.4 * np.mean(lost, axis=0) > bound_of(statement_for(sizes), spaces=1, size=2**20)
+
+
 def new_task_fails(statement, rng):
     emp = np.minimum(*votes(rng, [200], 12, 4, 0.5)).sum((1, 2)) / 2400
     return 0.5 - emp > bound_of(statement, n=200, m=12, spaces=1, size=2**4)
@@ -413,6 +419,11 @@ COVERAGE = {
         excess_fails,
         CATALOG["own.excess"],
         spoilt("own.excess", "eps >= sqrt(log(2/delta)/(2*n*m)) + logArrays(n, m)/(10*n*m)"),
+    ),
+    "excess of unequal sizes": (
+        unequal_excess_fails,
+        lambda sizes: excess_for_sizes(sizes, FINITE),
+        lambda sizes: excess_for_sizes((sum(sizes) // 4,) * 4, FINITE),
     ),
     "new task": (
         new_task_fails,
@@ -465,3 +476,10 @@ def test_the_closed_form_lower_bound_is_met_in_simulation(n, row, eps):
         return np.mean(0.5 - emp > eps)
 
     assert share_above_eps(m) > DELTA > share_above_eps(6 * m)
+
+
+def test_the_lower_bound_for_unequal_sizes_is_met_in_simulation():
+    sizes, rng = (10, 40, 300, 2000), np.random.default_rng(0)
+    eps = float(bc.plan(family="linear", k=7, sizes=sizes, delta=DELTA).lower.eps)
+    emp = np.mean([np.minimum(*votes(rng, [], m, 8, 0.5)).sum(1) / m for m in sizes], axis=0)
+    assert np.mean(0.5 - emp > eps) > DELTA > np.mean(0.5 - emp > 2.5 * eps)

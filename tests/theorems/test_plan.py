@@ -148,6 +148,12 @@ def test_tasks_of_unequal_size_give_an_error(sizes):
     assert float(plan.upper.eps) == pytest.approx(math.sqrt(variance * count / 2), rel=1e-9)
     assert not plan.is_vacuous
     assert "on the first 1,000 examples of each task" in str(plan)
+    spread = sum(7 / m for m in (1000, 2000, 4000)) / 21**2
+    (excess,) = (figure.eps for figure in plan.figures if figure.route == "own.excess")
+    roots = math.sqrt(variance * (count + math.log(2)) / 2), math.sqrt(spread * math.log(40) / 2)
+    assert float(excess) == pytest.approx(sum(roots), rel=1e-9)
+    mean_gap = sum(1 / math.sqrt(2 * math.pi * (m / 5 + 2)) for m in (1000, 2000, 4000)) / 3
+    assert float(plan.lower.eps) == pytest.approx(mean_gap - math.sqrt(spread / 76), rel=1e-9)
 
 
 def test_a_bound_above_guessing_says_so_and_what_would_help():

@@ -196,27 +196,41 @@ STATEMENTS = (GAP, RELATIVE, EXCESS, NEW_TASK, SIGMOID_GAP, SIGMOID_NEW_TASK)
 @lru_cache(maxsize=32)
 def gap_for_sizes(sizes: tuple[int, ...], family: Family | None) -> Statement:
     """The gap bound for tasks of these sizes, which weigh the same. It has no n and no m."""
-    groups = Counter(_brackets(sizes))
+    return _for_sizes(GAP, sizes, _gap_for(sizes, family, "1/delta"))
+
+
+@lru_cache(maxsize=32)
+def excess_for_sizes(sizes: tuple[int, ...], family: Family | None) -> Statement:
+    spread = " + ".join(f"{tasks}/{low}" for (low, _), tasks in brackets(sizes).items())
+    hoeffding = f"sqrt(({spread})*log(2/delta)/2)/n"
+    return _for_sizes(EXCESS, sizes, f"{_gap_for(sizes, family, '2/delta')} + {hoeffding}")
+
+
+def _gap_for(sizes: Sequence[int], family: Family | None, failure: str) -> str:
+    groups = brackets(sizes)
     variance = " + ".join(f"{tasks}/{_effective(str(low))}" for (low, _), tasks in groups.items())
     if family and any(definition.name == "logHead" for definition in family.definitions):
         heads = " + ".join(f"{tasks}*logHead(c*{high})" for (_, high), tasks in groups.items())
         count = f"logShared(c*{sum(sizes)}) + {heads}"
     else:
         count = f"logArrays(n, c*{max(sizes)})"
-    radius = read(f"sqrt(c*({variance})*({count} + log(1/delta))/2)/n", _COUNTS)
-    return GAP.changed(
+    return f"sqrt(c*({variance})*({count} + log({failure}))/2)/n"
+
+
+def _for_sizes(statement: Statement, sizes: Sequence[int], radius: str) -> Statement:
+    return statement.changed(
         assumes=[f"(c - 1)*{min(sizes)} > 1", f"n == {len(sizes)}"],
-        requires=[tree.Variable("eps") >= radius],
-        definitions=[*GAP.definitions, Definition("n", len(sizes))],
+        requires=[tree.Variable("eps") >= read(radius, _COUNTS)],
+        definitions=[*statement.definitions, Definition("n", len(sizes))],
     )
 
 
-def _brackets(sizes: Sequence[int]) -> list[tuple[int, int]]:
-    """Each size from below and above, to as many leading bits as leave few distinct ones."""
+def brackets(sizes: Sequence[int]) -> Counter[tuple[int, int]]:
+    """The sizes from below and above, to as many leading bits as leave few distinct ones."""
     bits = max(sizes).bit_length()
     while True:
         cells = [1 << max(size.bit_length() - bits, 0) for size in sizes]
-        brackets = [(m - m % cell, m | cell - 1) for m, cell in zip(sizes, cells, strict=True)]
-        if len({*brackets}) <= _MOST_DISTINCT_SIZES or bits == 1:
-            return brackets
+        found = Counter((m - m % cell, m | cell - 1) for m, cell in zip(sizes, cells, strict=True))
+        if len(found) <= _MOST_DISTINCT_SIZES or bits == 1:
+            return found
         bits -= 1

@@ -7,27 +7,35 @@ The closed form. If a point is drawn j times, its votes differ by at least j sqr
 average, by Wallis's product. In a row of D points j is binomial with mean m/D, and size-biasing and
 Jensen's inequality put the mean gap at 1/sqrt(2 pi (m/D + 2)) or more. One example moves the gap by
 at most 1/(nm), so its variance is at most 1/(4nm) (Efron and Stein). Cantelli's inequality ends it.
+With unequal sizes, the tasks' mean gaps and variances are added up in the same way.
 """
 
 import math
 from collections import Counter
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpz_poly
 
 from boundcalc._formula import tree
-from boundcalc._model import Definition, Family, Sense, Variable
+from boundcalc._model import Definition, Family, Sense, Statement, Variable
 from boundcalc._model.binding import Given, bind
 from boundcalc._numeric import evaluate, holds
 from boundcalc.errors import LimitError
 from boundcalc.theorems.baxter2000.paper import BOOLEAN
 from boundcalc.theorems.notation import NOT_NEGATIVE
+from boundcalc.theorems.own.pools import brackets
 from boundcalc.theorems.own.source import own, proof_in
 
 _MOST_WORK = 15 * 10**7
 """In bits of the polynomials that are multiplied."""
+
+
+def _root(size: str) -> str:
+    return f"sqrt(2*pi*({size}/(row + floor(spare/n)) + 2))"
+
 
 TOO_FEW = own(
     "own.too_few",
@@ -40,15 +48,26 @@ TOO_FEW = own(
     ],
     hypotheses=[BOOLEAN.worded("the loss is 0-1")],
     definitions=[Definition("row", "d_H"), Definition("spare", "0")],
-    requires=[
-        "eps + sqrt(delta/(4*(1 - delta)*n*m)) < 1/sqrt(2*pi*(m/(row + floor(spare/n)) + 2))"
-    ],
+    requires=[f"eps + sqrt(delta/(4*(1 - delta)*n*m)) < 1/{_root('m')}"],
     sense=Sense.of("delta", "for some tuple", lead="there are n tasks on which", strict=True),
     concludes=["er_P > emp_z + eps"],
     side="lower",
 )
 STATEMENTS = (TOO_FEW,)
 _WITH_ROWS = TOO_FEW.changed(requires=[*TOO_FEW.requires, "m <= row", "m <= spare"])
+
+
+@lru_cache(maxsize=32)
+def too_few_for_sizes(sizes: tuple[int, ...], family: Family | None) -> Statement:
+    """The closed form for tasks of these sizes. It has no n and no m."""
+    groups = brackets(sizes).items()
+    spread = " + ".join(f"{tasks}/{low}" for (low, _), tasks in groups)
+    gaps = " + ".join(f"{tasks}/{_root(str(high))}" for (_, high), tasks in groups)
+    return TOO_FEW.changed(
+        assumes=[f"n == {len(sizes)}"],
+        requires=[f"eps + sqrt(delta*({spread})/(4*(1 - delta)))/n < ({gaps})/n"],
+        definitions=[*TOO_FEW.definitions, Definition("n", len(sizes))],
+    )
 
 
 class TooFew(NamedTuple):
