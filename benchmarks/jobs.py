@@ -35,17 +35,16 @@ def noise(step):
 
 
 def limit(step):
-    """The upper Clopper-Pearson limit."""
+    """The upper Clopper-Pearson limit, for which SciPy needs no search."""
     n = 200 + step
 
     def excess(p):
         return mpmath.betainc(n - ERRORS, ERRORS + 1, 0, 1 - p, regularized=True) - LEVEL
 
-    bracket = ERRORS / n, 2 * ERRORS / n
     return (
         lambda: bc.solve("binomial_cdf(k, n, p) <= level", "p", k=ERRORS, n=n, level=LEVEL)["p"],
         lambda: mpmath.findroot(excess, (1.3 * ERRORS / n, 1.4 * ERRORS / n)),
-        lambda: optimize.brentq(lambda p: stats.binom.cdf(ERRORS, n, p) - LEVEL, *bracket),
+        lambda: stats.beta.ppf(1 - LEVEL, ERRORS + 1, n - ERRORS),
     )
 
 

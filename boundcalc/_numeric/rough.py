@@ -17,7 +17,28 @@ NO_FLOAT = (ArithmeticError, ValueError)
 """What a rough function raises where it has no value, or none that a float can hold."""
 
 _Run = Callable[[list[float]], float]
+_MOST_TERMS = 100_000
+
+
+def _binomial_cdf(k: float, n: float, p: float) -> float:
+    """The terms are added from k downwards, on the side of the mean where they fall."""
+    if k >= n:
+        return 1.0
+    k = math.floor(k)
+    if is_above := k > n * p:
+        k, p = n - k - 1, 1 - p
+    size = math.lgamma(n + 1) - math.lgamma(k + 1) - math.lgamma(n - k + 1)
+    total = term = math.exp(size + k * math.log(p) + (n - k) * math.log1p(-p))
+    odds = (1 - p) / p
+    for heads in range(int(k), max(int(k) - _MOST_TERMS, 0), -1):
+        term *= odds * heads / (n - heads + 1)
+        if total == (total := total + term):
+            break
+    return 1 - total if is_above else total
+
+
 _PLAIN: dict[str, Callable[..., float]] = {"pow": math.pow, "abs": abs, "min": min, "max": max}
+_PLAIN["binomial_cdf"] = _binomial_cdf
 
 
 def rough(nodes: tuple[Formula, ...], env: Env) -> Callable[[float], list[float]] | None:

@@ -18,7 +18,8 @@ _MAX_MISSES = 4
 _MAX_FLOAT_STEPS = 30
 _FLOAT_REACH = 32.0
 _FLOAT_ERROR = 1e-15
-_JUST_UNDER_ONE = 1 - 2**-44
+_JUST_UNDER_ONE = 1 - 2**-50
+_LAST_ERROR = 2.0**-96
 _BISECTIONS_BETWEEN_GUESSES = 12
 _MAX_BISECTIONS = 3000
 
@@ -49,7 +50,7 @@ def _in_balls(inequality: Inequality, first: Position, second: Position) -> Posi
     axis = inequality.setting.axis
     tried: list[tuple[arb, arb]] = []
     sides: dict[bool, arb] = {}
-    x, misses = first, 0
+    x, misses, is_final = first, 0, False
     for _ in range(_MAX_SECANT_STEPS):
         with precision(axis.bits(x)):
             here = arb(x).log().mid()
@@ -68,6 +69,7 @@ def _in_balls(inequality: Inequality, first: Position, second: Position) -> Posi
                     x = second
                     continue
                 target = _next_place(tried, sides)
+                is_final = abs((target - here) * (target - tried[-2][0])) < _LAST_ERROR
                 if axis.hi is not None and target > (top := arb(axis.hi).log()):
                     target = top + (here - top) / 8
             following = axis.nearest(target.mid().exp())
@@ -75,7 +77,9 @@ def _in_balls(inequality: Inequality, first: Position, second: Position) -> Posi
             return None
         if axis.is_whole and following == x:
             return x
-        if not axis.is_whole and axis.are_neighbours(min(x, following), max(x, following)):
+        if not axis.is_whole and (
+            is_final or axis.are_neighbours(min(x, following), max(x, following))
+        ):
             return following
         if len(sides) < 2 and len(tried) > _MAX_STEPS_ON_ONE_SIDE:
             return None

@@ -63,6 +63,6 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
     for limit in limits:
         values = np.where(satisfied(limit, arrays), values, np.nan)
     if any(map(np.ma.isMaskedArray, swept.values())):
-        hidden = reduce(np.logical_or, map(np.ma.getmaskarray, masked.values()))
+        hidden = reduce(np.logical_or, map(np.ma.getmaskarray, swept.values()))
         values = np.ma.masked_where(hidden, np.where(hidden, np.nan, values))
     return Sweep(values)

@@ -1,12 +1,16 @@
 """Binomial coefficients, their partial sums and binomial tails, exact or as balls."""
 
-from flint import arb, ctx, fmpq, fmpz
+import math
+from functools import lru_cache
+
+from flint import arb, ctx, fmpq, fmpz, fmpz_poly
 
 from boundcalc._formula.functions.record import EXACT_BITS, Value
 from boundcalc.errors import LimitError
 
 _MAX_TERMS = 200_000
 _MAX_EXACT_TERMS = 2_000
+_FEW_TERMS = 200
 
 
 def choose(n: Value, k: Value) -> Value:
@@ -62,10 +66,23 @@ def tail(most: fmpz, total: fmpz, bias: Value) -> Value:
     return _sum_downwards(most, total, bias, 1 - bias)
 
 
+@lru_cache(maxsize=64)
+def _weights(most: int, total: int) -> fmpz_poly:
+    """In the ratios of binomial(total, most - j), for j from 0."""
+    weights = [math.prod(range(total - most + 1, total + 1))]
+    for heads in range(most, 0, -1):
+        weights.append(weights[-1] * heads // (total - heads + 1))
+    return fmpz_poly(weights)
+
+
 def _sum_downwards(most: fmpz, total: fmpz, bias: Value, against: Value) -> Value:
     """Terms from `most` down. Their ratios fall, so a geometric series bounds what is left."""
     odds = against / bias
     first = choose(fmpq(total), fmpq(most)) * bias**most * against ** (total - most)
+    if most <= _FEW_TERMS and total.bit_length() <= 64:
+        # Over a common denominator it is a polynomial in the odds, which FLINT evaluates.
+        weights = _weights(int(most), int(total))
+        return first * weights(odds) / weights[0]
     term = result = odds**0
     negligible = arb(2) ** -ctx.prec
     for count, heads in enumerate(range(int(most), 0, -1)):
