@@ -80,9 +80,9 @@ def _may_be_short(ball: arb, figures: int) -> bool:
 
 def _prepared(formula: Formula, values: Values | None) -> tuple[Formula, Env]:
     env: Env = {}
-    others = {}
+    others: dict[str, Formula] = {}
     for name, value in values.items() if values else ():
-        if type(value) is fmpq:
+        if isinstance(value, fmpq):
             env[name] = value
         elif isinstance(value, int):
             env[name] = fmpq(value)

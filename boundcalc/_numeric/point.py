@@ -215,9 +215,6 @@ def _function(node: tree.Call) -> _Run:
     if record.ball is None and written_out is None:
         raise FormulaError(f"{node.op} cannot be evaluated.")
 
-    moving = {name for name, part in zip(names, node.args, strict=False) if part.names}
-    on_moving, is_checked = tuple(c for c in record.domain if c.names & moving), object()
-
     def is_settled(result: Value, numbers: list[Value]) -> bool:
         if isinstance(result, fmpq):
             return True
@@ -226,13 +223,8 @@ def _function(node: tree.Call) -> _Run:
 
     def run(env: Env) -> Value:
         numbers = [argument(env) for argument in arguments]
-        # What is asked of fixed arguments alone is checked once.
-        conditions = on_moving if is_checked in env else record.domain
-        named = dict(zip(names, numbers, strict=True)) if conditions else {}
-        for condition in conditions:
-            _require(node, condition, named, env)
-        if len(on_moving) < len(conditions):
-            env[is_checked] = True
+        for condition in record.domain:
+            _require(node, condition, dict(zip(names, numbers, strict=True)), env)
         if record.ball is None:
             return value(written_out or node, env)
         result = record.ball(*numbers)

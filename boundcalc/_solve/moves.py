@@ -62,10 +62,12 @@ class Move:
                 self._env[self._name] = number
                 for node, side in self._bounds:
                     size = point.value(node, self._env)
-                    write = clearly_rounded if type(size) is arb else written
-                    if (figure := write(size, side, self._digits)) is None:
+                    if not isinstance(size, arb):
+                        found.append(written(size, side, self._digits))
+                    elif (figure := clearly_rounded(size, side, self._digits)) is not None:
+                        found.append(figure)
+                    else:
                         return None
-                    found.append(figure)
                 if len(self._env) > _MOST_KEPT:
                     self._env = dict(self._numbers)
         except (BoundcalcError, Imprecise):

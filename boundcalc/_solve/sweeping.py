@@ -40,7 +40,7 @@ def sweep_statement(statement: Statement, given: Mapping[str, Any], family: Fami
         swept = {name: value for name, value in given.items() if np.ndim(value)}
         if any(map(np.iscomplexobj, swept.values())):
             raise TypeError("one is complex")
-        arrays = {
+        arrays: dict[str, Floats] = {
             canonical_name(name): np.ma.asarray(value, dtype=float).filled(np.nan)
             for name, value in swept.items()
         }
