@@ -52,4 +52,7 @@ def test_the_notebook_runs(tmp_path, monkeypatch):
         "image/png" in o.get("data", {}) or "image/svg+xml" in o.get("data", {}) for o in outputs
     )
     shown = "\n".join(output.get("data", {}).get("text/markdown", "") for output in outputs)
-    assert all(text in shown for text in ("Certified: fails at", "Proved: log(", "Refuted: log("))
+    assert all(
+        text in shown
+        for text in ("Certified: fails at", r"Proved: $\log(", r"Refuted: $\log(", "1 suspect")
+    )

@@ -1,5 +1,6 @@
 """LaTeX and Unicode. Each expected reading is the printed form, transcribed without the reader."""
 
+import itertools
 import math
 import re
 import subprocess
@@ -373,6 +374,11 @@ def test_plain_text_loads_neither_the_latex_reader_nor_sympy():
 def test_the_manual_gives_the_true_readings():
     page = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text(encoding="utf-8")
     table = page.partition("| LaTeX | reading |")[2].partition("\n\n")[0]
-    readings = re.findall(r"\| `(.+)` \| `(.+)` \|", table)
+    rows = re.findall(r"\| `(.+)` \| `(.+)`", table)
+    readings = [
+        pair
+        for spellings, meanings in rows
+        for pair in zip(spellings.split("`, `"), itertools.cycle(meanings.split("`, `")))
+    ]
     assert readings
     assert [(latex, to_text(parse(latex))) for latex, _ in readings] == readings
