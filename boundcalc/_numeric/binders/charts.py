@@ -12,7 +12,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.functions import Value
 from boundcalc._formula.tree import Binder, Formula, Variable
 from boundcalc._numeric import point
-from boundcalc._numeric.binders import taylor
+from boundcalc._numeric.binders import taylor, work
 from boundcalc._numeric.binders.germs import Germ, Germs
 from boundcalc._numeric.binders.remainders import SharpTail
 from boundcalc._numeric.interval import INFINITY, MINUS_INFINITY, ONE, Interval
@@ -110,6 +110,7 @@ class Chart:
     @contextmanager
     def working_on(self, piece: Piece) -> Iterator[None]:
         """Close to an end, its distance needs bits of its own."""
+        work.spend(1)
         with precision(ctx.prec + _GUARD_BITS + piece.scale_bits // 32 * 32):
             before, ctx.cap = ctx.cap, taylor.MOST_TERMS
             try:
@@ -222,6 +223,8 @@ def real_charts(binder: Binder, numbers: Env, cuts: tuple[Formula, ...] = ()) ->
     near, far = fmpq(1, LEAST_START), fmpq(LEAST_START)
     if not cuts and (binder.low, binder.high) == (tree.MINUS_INFINITY, tree.INFINITY):
         cuts = (tree.ZERO,)
+        if binder.kind != "integral":  # an extremum may lie on the cut itself
+            yield Chart(binder, numbers, tree.MINUS_ONE, 1), [Piece(fmpq(1), fmpq(1))]
     half = [Piece(near, fmpq(1, 2)), Piece(fmpq(0), near)]
     ray = [Piece(near, fmpq(1)), Piece(fmpq(1), far), half[1], Piece(far, None)]
     for low, high in pairwise((binder.low, *cuts, binder.high)):

@@ -48,7 +48,7 @@ class Germs:
         if not node.names:
             flat = taylor.constant(point.value(node, self.env), self._y[0].prec)
             return Germ(fmpq(0), flat, flat, node)
-        if isinstance(node, Moving) and (terms := unrolled(node, self.env)):
+        if isinstance(node, Moving) and (terms := unrolled(node, self.env, self._y[0].prec)):
             return self.germ(terms)
         if isinstance(node, tree.Power):
             exponent = None if node.exponent.names else point.value(node.exponent, self.env)

@@ -8,11 +8,14 @@ from boundcalc._formula import tree
 from boundcalc._formula.functions.record import Identity
 from boundcalc._formula.tree import Binder, Formula, Variable, call
 from boundcalc._numeric import point
+from boundcalc._numeric.binders import work
 from boundcalc._numeric.node import Env, Moving, node_in, term_by_term, whole_ends
 from boundcalc._numeric.precision import Imprecise
 
 FEW_TERMS = 2000
 """Up to so many, terms are taken one by one."""
+
+_TERMS_A_PIECE = 20
 
 
 def whole_range(binder: Binder, env: Env) -> tuple[int | None, int | None]:
@@ -34,13 +37,14 @@ def has_fixed_ends(node: Moving) -> bool:
     return all(end.names.isdisjoint(node.unknowns) for end in node.binder.args[1:])
 
 
-def unrolled(node: Moving, env: Env) -> Formula | None:
-    """The binder term by term, if it has few."""
+def unrolled(node: Moving, env: Env, length: int = 1) -> Formula | None:
+    """The binder term by term, if it has few. The caller will expand each to that `length`."""
     if not (node.binder.is_discrete and has_fixed_ends(node)):
         return None
     first, last = whole_range(node.binder, env)
     if first is None or last is None or not 0 <= last - first < FEW_TERMS:
         return None
+    work.spend((last - first) * (1 + length / 8) / _TERMS_A_PIECE, is_inner=True)
     return _prepared(term_by_term(node.binder, first, last), *node.unknowns)
 
 

@@ -111,6 +111,8 @@ def _jet(slopes: Slopes, node: Moving) -> Jet:
             size = size.meet(scaled if elasticity.is_bounded else scaled.closed())
     is_tied = bool(anchors) and (slope.is_bounded or elasticity.is_bounded)
     is_finite = is_proper and not tree.is_endless(binder)
+    if is_proper and anchors and (binder.body.names - {binder.index}).isdisjoint(node.unknowns):
+        is_finite = True  # it differs from its value at an anchor by a finite range
     is_held = (size.hi if way > 0 else size.lo).is_finite() if way else size.is_bounded
     if not (is_tied or is_finite or is_held):
         raise Unsure
@@ -163,8 +165,6 @@ def _covered(slopes: Slopes, node: Moving) -> list[_Part]:
         charts = list(real_charts(binder, numbers))
     if not charts or any(point.sign(chart.stretch, numbers) <= 0 for chart, _ in charts):
         raise Unsure
-    if way and binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY):
-        _instance(slopes, node, tree.ZERO)  # between the two charts
     places = (place for _, _, place in _anchors(slopes, node) if place) if way else ()
     reached = [slopes.jet(_instance(slopes, node, place)).value for place in places]
 
@@ -230,8 +230,8 @@ def _swept(slopes: Slopes, node: Moving, is_open: bool) -> tuple[list[_Part], In
         return Slopes(numbers, slopes.x, slopes.is_whole, inside).jet(body)
 
     span = low.value.hull(high.value)
-    is_open = is_open and (span.lo >= 0 or span.hi <= 0) and not span.is_zero
-    inside = over(Interval(span.lo, span.hi, is_open or span.nonzero))
+    skips_zero = (is_open or span.nonzero) and (span.lo >= 0 or span.hi <= 0) and not span.is_zero
+    inside = over(Interval(span.lo, span.hi, skips_zero))
     if way:
         has_whole_start = slopes.takes_whole_values(node_in(binder.low, *node.unknowns))
         least = 0 if has_whole_start else 1

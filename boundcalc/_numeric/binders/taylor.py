@@ -35,7 +35,7 @@ class Taylor:
         if not node.names:
             return constant(point.value(node, self._env), self._length)
         if isinstance(node, Moving):
-            terms = unrolled(node, self._env)
+            terms = unrolled(node, self._env, self._length)
             return self.series(terms) if terms else self._integral(node)
         if not isinstance(node, tree.Add | tree.Mul | tree.Power | tree.Call):
             raise Unsure

@@ -7,6 +7,7 @@ from itertools import count
 
 from flint import arb, ctx, fmpq, fmpq_poly
 
+from boundcalc._formula.functions import Value
 from boundcalc._formula.tree import Formula
 from boundcalc._numeric import point
 from boundcalc._numeric.binders import taylor
@@ -16,6 +17,10 @@ from boundcalc._numeric.node import quoted
 from boundcalc._numeric.tails import Growth, Tail
 from boundcalc.errors import UndefinedError
 
+WIDE_BITS = 180
+"""Once so many are sought, a wide ball is of no use, so a slow total is given up."""
+
+_FEWEST_SPLITS = 150
 _SUMMED_DIRECTLY = 64
 _0, _1 = fmpq(0), fmpq(1)
 
@@ -32,10 +37,12 @@ class Diverges(UndefinedError):
     pass
 
 
-def total(charts: Iterable[tuple[Chart, list[Piece]]], bits: int, most: int) -> tuple[arb, bool]:
-    """A ball, and whether it came to so many bits within `most` splits."""
+def total(
+    charts: Iterable[tuple[Chart, list[Piece]]], bits: int, most: int, beside: Value = _0
+) -> tuple[arb, bool]:
+    """A ball, and whether `most` splits gave so many bits of its largest piece, or of `beside`."""
     heap: list[tuple[arb, int, arb, Chart, Piece]] = []
-    order, share, largest = count(0, -1), arb(2) ** -bits, arb(0)
+    order, share, largest = count(0, -1), arb(2) ** -bits, arb(beside)
 
     def push(chart: Chart, piece: Piece) -> None:
         nonlocal largest
@@ -50,9 +57,12 @@ def total(charts: Iterable[tuple[Chart, list[Piece]]], bits: int, most: int) -> 
         for piece in pieces:
             push(chart, piece)
     settled = arb(0)
-    for _ in range(most):
+    for spent in range(most):
         if not heap or -heap[0][0] * len(heap) <= largest * share:
             return sum((entry[2] for entry in heap), settled), True
+        is_hopeless = bits >= WIDE_BITS and spent >= max(most // 8, _FEWEST_SPLITS)
+        if is_hopeless and -heap[0][0] > largest * arb(2) ** -(bits * spent // (2 * most)):
+            break
         _, _, ball, chart, piece = heapq.heappop(heap)
         if not ball.is_finite() and piece.is_spent and (piece.is_end or not chart.is_whole):
             raise chart.unbounded(piece) if piece.is_end else Singular(chart, piece)

@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
 from functools import lru_cache
 from itertools import pairwise
 
@@ -14,17 +13,23 @@ from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS, Value
 from boundcalc._formula.tree import Binder, Formula, Variable
 from boundcalc._numeric import point
-from boundcalc._numeric.binders import convex
-from boundcalc._numeric.binders.charts import GREATEST, real_charts, whole_charts
+from boundcalc._numeric.binders import convex, work
+from boundcalc._numeric.binders.charts import (
+    FARTHEST_BITS,
+    GREATEST,
+    Chart,
+    Piece,
+    number_of,
+    real_charts,
+    whole_charts,
+)
 from boundcalc._numeric.binders.extrema import Search
 from boundcalc._numeric.binders.identities import FEW_TERMS, identities, over, whole_range
-from boundcalc._numeric.binders.totals import Diverges, Singular, total
+from boundcalc._numeric.binders.totals import WIDE_BITS, Diverges, Singular, total
+from boundcalc._numeric.interval import INFINITY
 from boundcalc._numeric.node import Env, node_in, quoted, whole_ends
 from boundcalc._numeric.precision import precision
 from boundcalc.errors import FormulaError, LimitError, UndecidedError, UndefinedError
-
-MOST_TERMS = 5_000_000
-"""Of terms that must be taken one by one. Nested binders share this."""
 
 MOST_BITS = 1024
 MOST_SPLITS = 1500
@@ -32,9 +37,10 @@ _MOST_BRANCHES = 300
 _MOST_CUTS = 8
 _TERMS_A_SPLIT = 100
 _HIGHEST_DEGREE = 40
+_RUNGS = 32  # in an octave
+_HIGHEST_RUNG = 64
 
-# How many times the binder at hand will be asked for by those around it.
-_repeats = ContextVar("repeats", default=1)
+_Given = tuple[tuple[str, Value], ...]
 
 
 def of(binder: Formula, env: Env) -> Value:
@@ -46,8 +52,9 @@ def solved(binder: Binder, env: Env) -> tuple[Value, Formula | None]:
     """The value and, for an extremum, an index that comes close to it."""
     numbers = tuple((name, env[name]) for name in sorted(binder.names))
     is_exact = all(isinstance(number, fmpq) for _, number in numbers)
-    work = _outcome if is_exact else _outcome.__wrapped__
-    outcome = work(binder, numbers, -(-ctx.prec // 48) * 48, _repeats.get())
+    find = _outcome if is_exact else _outcome.__wrapped__
+    with work.metered(binder):
+        outcome = find(binder, numbers, -(-ctx.prec // 48) * 48, work.FRAME.get())
     if isinstance(outcome, str):
         raise LimitError(outcome)
     return outcome
@@ -55,7 +62,7 @@ def solved(binder: Binder, env: Env) -> tuple[Value, Formula | None]:
 
 @lru_cache(maxsize=256)
 def _outcome(
-    binder: Binder, given: tuple[tuple[str, Value], ...], bits: int, repeats: int
+    binder: Binder, given: _Given, bits: int, frame: work.Frame | None
 ) -> tuple[Value, Formula | None] | str:
     """A refusal is remembered too, as it is the dearest outcome."""
     try:
@@ -86,44 +93,37 @@ def _is_like(part: Formula, binder: Binder) -> bool:
     return part.op == binder.op and part.args[1:] == binder.args[1:]
 
 
-def _goal(binder: Binder) -> int:
-    if ctx.prec > MOST_BITS:
-        raise UndecidedError(
-            f"{quoted(binder)} is not settled at {MOST_BITS:,} bits of precision: it equals what "
-            "it is compared with, or is too close to tell apart."
-        )
-    return 3 * ctx.prec // 4 + 8
+@contextmanager
+def _in_pieces(binder: Binder) -> Iterator[int]:
+    with work.repeating(binder, FEW_TERMS) as frame:
+        if frame.bits > 3 * MOST_BITS // 4 + 32:
+            raise UndecidedError(
+                f"{quoted(binder)} is not settled at {MOST_BITS:,} bits of precision: it equals "
+                "what it is compared with, or is too close to tell apart."
+            )
+        yield frame.bits
 
 
 def _accepted(binder: Binder, size: Value, is_close: bool) -> Value:
     """A wide ball may settle a sign, but it is not sought again and again."""
-    if is_close or (arb(size).is_finite() and ctx.prec < 200):
+    if is_close or (arb(size).is_finite() and work.bits() < WIDE_BITS):
         return size
-    raise LimitError(
-        f"{quoted(binder)} cannot be certified to enough digits: its body "
-        "swings or jumps too often, is too flat, or holds another integral or extremum."
-    )
-
-
-@contextmanager
-def _repeating(binder: Binder, times: int) -> Iterator[None]:
-    if times * _repeats.get() > MOST_TERMS:
-        raise LimitError(
-            f"{quoted(binder)} has too many terms: the limit is {MOST_TERMS:,}, counting those "
-            "of any sums around it, unless the terms vary smoothly."
-        )
-    before = _repeats.set(times * _repeats.get())
-    try:
-        yield
-    finally:
-        _repeats.reset(before)
+    cause = "swings or jumps too often, or its parts cancel"
+    if _is_nested(binder):
+        cause = "holds another integral or extremum"
+    elif binder.kind not in ("sum", "product", "integral"):
+        cause = "is too flat, or swings or jumps too often"
+    raise LimitError(f"{quoted(binder)} cannot be certified to enough digits: its body {cause}.")
 
 
 def _splits(binder: Binder) -> int:
     """An integral or an extremum inside has no Taylor series, so more would be spent in vain."""
+    return 24 if _is_nested(binder) else MOST_SPLITS
+
+
+def _is_nested(binder: Binder) -> bool:
     inner = (part for part in tree.walk(binder.body) if isinstance(part, Binder))
-    is_nested = any(not part.is_discrete and binder.index in part.body.names for part in inner)
-    return 24 if is_nested else MOST_SPLITS
+    return any(not part.is_discrete and binder.index in part.body.names for part in inner)
 
 
 def _width_sign(binder: Binder, numbers: Env) -> int:
@@ -141,24 +141,72 @@ def _integral(binder: Binder, numbers: Env) -> Value:
         return -_integral(turned, numbers) if way else fmpq(0)
     if _degree(binder.body, binder.index) <= _HIGHEST_DEGREE and not tree.is_endless(binder):
         return _of_polynomial(binder, numbers)
+    with suppress(UndefinedError, LimitError, Singular):
+        if (size := _by_rungs(binder, numbers)) is not None:
+            return size
     cuts: list[Formula] = (
         [tree.ZERO] if binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY) else []
     )
     while True:
         try:
-            with _repeating(binder, FEW_TERMS):
+            with _in_pieces(binder) as bits:
                 charts = real_charts(binder, numbers, tuple(cuts))
-                return _accepted(binder, *total(charts, _goal(binder), _splits(binder)))
-        except Singular as found:
+                found = total(charts, bits, _splits(binder))
+            return _accepted(binder, *found)
+        except Singular as pole:
             if len(cuts) == _MOST_CUTS:
-                raise found.error from None
+                raise pole.error from None
             # Only a place where the body has no value is a pole; any other guess was wrong.
             with suppress(UndefinedError):
-                point.value(tree.substitute(binder.body, {binder.index: found.place}), numbers)
-                raise found.error from None
-            cuts.insert(
-                sum(point.sign(found.place - cut, numbers) > 0 for cut in cuts), found.place
-            )
+                point.value(tree.substitute(binder.body, {binder.index: pole.place}), numbers)
+                raise pole.error from None
+            cuts.insert(sum(point.sign(pole.place - cut, numbers) > 0 for cut in cuts), pole.place)
+
+
+def _by_rungs(binder: Binder, numbers: Env) -> Value | None:
+    """For an end that may move: the way from it is cut at round numbers, and each part is kept."""
+    body, low, high = binder.args
+    given = tuple((name, numbers[name]) for name in sorted(body.names - {binder.index}))
+    for end, other, way in ((low, high, 1), (high, low, -1)):
+        start = point.value(end, numbers) if end.names - body.names - other.names else None
+        if isinstance(start, fmpq) and all(isinstance(number, fmpq) for _, number in given):
+            goal = way * INFINITY if tree.is_endless(binder) else point.value(other, numbers)
+            places = [start, *(x for x in _rungs(start, way) if (goal - x) * way > 0)]
+            if places[1:]:
+                ends = (number_of(places[-1]), other)[::way]
+                size = arb(of(Binder("integral", body, binder.index, *ends), numbers))
+                bare = Binder("integral", body, binder.index, tree.ZERO, tree.INFINITY)
+                for pair in pairwise(reversed(places)):
+                    mantissa, twos = size.abs_lower().man_exp()
+                    beside = (int(mantissa > 0), int(twos) + mantissa.bit_length() - 1)
+                    size += _part(bare, given, Piece(*sorted(pair)), beside, work.bits())
+                return size
+    return None
+
+
+def _rungs(start: fmpq, way: int) -> Iterator[fmpq]:
+    """Ever rounder numbers, up (1) or down from a positive one, as far as 1 or a power of 2."""
+    if not (0 < start < _HIGHEST_RUNG and start.height_bits() < 2 * FARTHEST_BITS):
+        return
+    octave = start.p.bit_length() - start.q.bit_length()
+    octave -= start < fmpq(2) ** octave
+    rung = int((start / fmpq(2) ** octave * _RUNGS).floor()) + (octave - 1) * _RUNGS + (way > 0)
+    while True:
+        octave, step = divmod(rung, _RUNGS)
+        if (place := fmpq(_RUNGS + step, _RUNGS) * fmpq(2) ** octave) != start:
+            yield place
+        if not step and rung * way >= 0:
+            return
+        rung += way * min(rung & -rung, max(abs(rung) // 2, _RUNGS))
+
+
+@lru_cache(maxsize=2048)
+def _part(binder: Binder, given: _Given, piece: Piece, beside: tuple[int, int], bits: int) -> Value:
+    """An integral over a piece. It is to be added to a number of size `beside`, so may be rough."""
+    with precision(4 * bits // 3), _in_pieces(binder):
+        charts = [(Chart(binder, dict(given), tree.ZERO, 1), [piece])]
+        found = total(charts, bits, _splits(binder), arb(beside))
+    return _accepted(binder, *found)
 
 
 def _accumulated(binder: Binder, numbers: Env) -> Value:
@@ -167,7 +215,7 @@ def _accumulated(binder: Binder, numbers: Env) -> Value:
         count = last - first + 1
         if binder.kind == "sum" and _degree(binder.body, binder.index) <= _HIGHEST_DEGREE < count:
             return _of_polynomial(binder, numbers)
-        if count > FEW_TERMS and (ctx.prec <= MOST_BITS or count > MOST_TERMS):
+        if count > FEW_TERMS and (ctx.prec <= MOST_BITS or count > work.MOST_TERMS):
             most = min(count // (10 * _TERMS_A_SPLIT) + 40, _splits(binder))
             with suppress(UndefinedError, LimitError):
                 size, is_close = _long(binder, numbers, first, last, most)
@@ -198,8 +246,8 @@ def _long(
         if last is not None and count is not None:
             size += _one_by_one(binder, numbers, first + 2 * count, last)
         return size, is_close
-    with _repeating(binder, FEW_TERMS):
-        return total(whole_charts(binder, numbers, first, last), _goal(binder), most)
+    with _in_pieces(binder) as bits:
+        return total(whole_charts(binder, numbers, first, last), bits, most)
 
 
 def _in_pairs(binder: Binder, numbers: Env, first: int, last: int | None) -> Binder | None:
@@ -245,10 +293,12 @@ def _one_by_one(binder: Binder, numbers: Env, first: int, last: int) -> Value:
     body, longest = node_in(binder.body, binder.index), max(4096, 8 * ctx.prec)
 
     extra = (last - first).bit_length()
-    with precision(ctx.prec + extra), _repeating(binder, max(last - first + 1, 1)):
+    with precision(ctx.prec + extra), work.repeating(binder, max(last - first + 1, 1)):
         for place in range(first, last + 1):
             if (place - first) % FEW_TERMS == 0:
                 env = dict(numbers)  # afresh, as it keeps what was worked out for each term
+                if place > first:
+                    work.spend(FEW_TERMS * work.MOST_PIECES / work.MOST_TERMS)
             env[binder.index] = fmpq(place)
             try:
                 term = point.value(body, env)
@@ -305,16 +355,15 @@ def _extremum(binder: Binder, numbers: Env) -> tuple[Value, Formula | None]:
             return _one_by_one(binder, numbers, first, last), None
         charts = whole_charts(binder, numbers, first, last)
     elif _width_sign(binder, numbers) > 0:
-        if found := convex.least(binder, numbers, _goal(binder)):
-            return -found[0] if binder.kind in GREATEST else found[0], found[1]
+        if least := convex.least(binder, numbers, work.bits()):
+            return -least[0] if binder.kind in GREATEST else least[0], least[1]
         charts = real_charts(binder, numbers)
-        if binder.args[1:] == (tree.MINUS_INFINITY, tree.INFINITY):
-            point.value(binder.body, numbers | {binder.index: fmpq(0)})  # between the two charts
     else:
         raise _empty(binder)
-    search = Search(_goal(binder))
-    with _repeating(binder, FEW_TERMS):
-        size = _accepted(binder, *search.least(charts, min(_splits(binder), _MOST_BRANCHES)))
+    with _in_pieces(binder) as bits:
+        search = Search(bits)
+        found = search.least(charts, min(_splits(binder), _MOST_BRANCHES))
+    size = _accepted(binder, *found)
     return -size if binder.kind in GREATEST else size, search.place
 
 
