@@ -17,10 +17,10 @@ from boundcalc._numeric import point, ranges
 from boundcalc._numeric.interval import EVERYTHING, NOT_NEGATIVE, ONE, ZERO, Interval
 from boundcalc._numeric.node import Env, Moving, difference, fact_for
 from boundcalc._numeric.precision import Imprecise
-from boundcalc.errors import LimitError, UndefinedError
+from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
 _SLOPE_OF_DIRECTION = {1: NOT_NEGATIVE, -1: -NOT_NEGATIVE, 0: EVERYTHING}
-NO_ENCLOSURE = (ranges.Unsure, Imprecise, LimitError, UndefinedError)
+NO_ENCLOSURE = (ranges.Unsure, Imprecise, LimitError, UndefinedError, UndecidedError)
 
 
 class Jet:

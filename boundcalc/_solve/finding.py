@@ -1,5 +1,6 @@
 """Reads an answer, with what certifies it, off the stretches of an unknown's range."""
 
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import Literal, NamedTuple
@@ -8,6 +9,7 @@ from flint import fmpq
 
 from boundcalc._formula.tree import Relation
 from boundcalc._numeric import Real, Rounding
+from boundcalc._numeric.binders import work
 from boundcalc._numeric.precision import precision
 from boundcalc._numeric.real import DIGITS, rounded
 from boundcalc._solve import slivers
@@ -104,14 +106,21 @@ def quickly(problem: Problem) -> Finding | None:
 
 
 def thoroughly(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
-    finding = read_off(problem, all_stretches(problem, seconds, use_prover))
-    if finding.kind == "undecided" and use_prover and (segments := problem.with_one_turn()):
-        return read_off(problem, stretches(problem, segments))
-    return finding
+    with in_time(seconds):
+        finding = read_off(problem, all_stretches(problem, seconds, use_prover))
+        if finding.kind == "undecided" and use_prover and (segments := problem.with_one_turn()):
+            return read_off(problem, stretches(problem, segments))
+        return finding
 
 
 def find(problem: Problem, seconds: float, use_prover: bool = True) -> Finding:
-    return quickly(problem) or thoroughly(problem, seconds, use_prover)
+    with in_time(seconds):
+        return quickly(problem) or thoroughly(problem, seconds, use_prover)
+
+
+def in_time(seconds: float) -> AbstractContextManager[None]:
+    """Cuts binders short, with some grace in which to read off what the search has found."""
+    return work.within(1.25 * seconds + 0.25)
 
 
 def read_off(problem: Problem, parts: list[Stretch], is_top_only: bool = False) -> Finding:

@@ -17,8 +17,8 @@ from boundcalc._model.variable import End, Range
 from boundcalc._numeric import point
 from boundcalc._numeric.interval import Interval
 from boundcalc._numeric.node import Env, node_in, unfixed
-from boundcalc._numeric.precision import Imprecise, precision, with_enough_precision
-from boundcalc._numeric.ranges import Nowhere, Unsure, enclose
+from boundcalc._numeric.precision import precision, with_enough_precision
+from boundcalc._numeric.ranges import Nowhere, enclose
 from boundcalc._numeric.rough import rough
 from boundcalc._numeric.shapes import Shapes
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Jet, Slopes, sum_of
@@ -160,7 +160,7 @@ class Inequality:
 
     def at_number(self, number: Value, bits: int) -> Truth:
         # Nearly always one ball settles it, in the form whose constant parts are already known.
-        with precision(bits), suppress(UndefinedError, LimitError, Imprecise):
+        with precision(bits), suppress(*NO_ENCLOSURE):
             size = point.value(self._margins[0], self.setting.env_at(number))
             if size > 0 or size < 0:
                 return Truth.HOLDS if size > 0 else Truth.FAILS
@@ -181,7 +181,7 @@ class Inequality:
         """log(positive terms/negative terms) at the current precision. It only guides a search."""
         env = self.setting.env_at(self.setting.axis.number(x))
         if not self.setting.axis.is_whole:
-            with suppress(UndefinedError, LimitError, Imprecise):
+            with suppress(*NO_ENCLOSURE):
                 high, low = (point.value(side, env) for side in self._sides)
                 if high > 0 and low > 0:
                     return arb(high / low).log().mid()
@@ -194,7 +194,7 @@ class Inequality:
                         positive += size
                     else:
                         negative -= size
-            except (UndefinedError, LimitError, Imprecise):
+            except NO_ENCLOSURE:
                 continue
             ratio = (positive / negative).log()
             return ratio.mid() if ratio.is_finite() else None
@@ -279,7 +279,7 @@ class Inequality:
                         if margin is self._margins[-1]:
                             return Survey(Truth.UNDEFINED)
                         break
-                    except (Unsure, Imprecise, LimitError):
+                    except NO_ENCLOSURE:
                         continue
                     # A trend cannot place a boundary on an endless range, so look further.
                     if survey.truth is not Truth.UNKNOWN or not is_endless:
@@ -301,7 +301,7 @@ class Inequality:
             ranges[setting.unknown] = setting.axis.interval(a, b)
             try:
                 margin = enclose(unfixed(self._margins[-1]), ranges, where_defined=True)
-            except (Unsure, Imprecise, LimitError, UndefinedError):
+            except NO_ENCLOSURE:
                 return Truth.UNKNOWN
             return self._truth_of(margin)
 
@@ -313,7 +313,7 @@ class Inequality:
                 slope = sum_of(self._jets(margin, a, b)).slope
             is_strict = slope.is_positive or slope.is_negative
             return is_strict and self._sign(margin, number, bits) == 0
-        except (Unsure, Imprecise, LimitError, UndefinedError, UndecidedError):
+        except NO_ENCLOSURE:
             return False
 
     def _jets(self, margin: Formula, a: Position, b: Position) -> list[Jet]:

@@ -16,7 +16,6 @@ from boundcalc._numeric.node import Env, node_in
 from boundcalc._numeric.ranges import Unsure, enclose
 from boundcalc._numeric.slopes import NO_ENCLOSURE, Slopes, Span
 from boundcalc._solve.polynomials import degree
-from boundcalc.errors import UndecidedError
 
 _Box = Mapping[str, Interval]
 _FAR_ENDS = {tree.INFINITY: INFINITY, tree.MINUS_INFINITY: MINUS_INFINITY}
@@ -35,7 +34,7 @@ def implying(
             continue
         if degree(margin, part) == 1:
             weight, sign = _weight(margin, part), ">=" if "=" in relation.op else ">"
-            with suppress(*NO_ENCLOSURE, UndecidedError):
+            with suppress(*NO_ENCLOSURE):
                 for bound, is_lower in _bounds(part, unknown, numbers, start, x):
                     weaker = Relation(replaced(margin, {part: bound}), sign, 0)
                     yield weight >= 0 if is_lower else weight <= 0, weaker

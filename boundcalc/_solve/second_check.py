@@ -36,7 +36,7 @@ def _afresh(problem: Problem) -> Setting:
     return Setting(problem.variable.name, problem.axis, problem.setting.numbers)
 
 
-def _holds(problem: Problem, x: Position, setting: Setting) -> bool | None:
+def _holds(problem: Problem, x: Position, setting: Setting) -> bool:
     number = problem.axis.number(x)
 
     def attempt() -> bool:
@@ -51,5 +51,5 @@ def _holds(problem: Problem, x: Position, setting: Setting) -> bool | None:
         return with_enough_precision(attempt, problem.axis.bits(x))
     except UndefinedError:
         return False
-    except (LimitError, UndecidedError):
-        return None
+    except (LimitError, UndecidedError) as error:
+        raise UndecidedError(f"not settled: {error}") from None

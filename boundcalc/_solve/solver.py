@@ -20,7 +20,7 @@ from boundcalc._numeric.precision import with_enough_precision
 from boundcalc._numeric.real import as_rational
 from boundcalc._solve import advice, wording
 from boundcalc._solve.axis import MAX_ANSWER_BITS
-from boundcalc._solve.finding import Finding, quickly, rounded_outwards, thoroughly
+from boundcalc._solve.finding import Finding, in_time, quickly, rounded_outwards, thoroughly
 from boundcalc._solve.problem import Problem
 from boundcalc._solve.solution import Solution
 from boundcalc._solve.unknowns import POSITIVE, suggested_limits, unknown_in
@@ -132,15 +132,16 @@ def _solve_one(problem: Problem, seconds: float) -> Finding:
 
 
 def _find(problem: Problem, seconds: float) -> Finding:
-    finding = quickly(problem)
-    if finding is None:
-        _refuse_bad_constants(problem)
-        if problem.turns_past_limit():
-            raise LimitError(
-                f"an answer for {problem.variable.name} would pass the limit of "
-                f"2^{MAX_ANSWER_BITS}. Solve for its logarithm instead."
-            )
-        finding = thoroughly(problem, seconds)
+    with in_time(seconds):
+        finding = quickly(problem)
+        if finding is None:
+            _refuse_bad_constants(problem)
+            if problem.turns_past_limit():
+                raise LimitError(
+                    f"an answer for {problem.variable.name} would pass the limit of "
+                    f"2^{MAX_ANSWER_BITS}. Solve for its logarithm instead."
+                )
+            finding = thoroughly(problem, seconds)
     if finding.kind == "undecided":
         raise UndecidedError(wording.undecided_sentence(finding))
     return finding

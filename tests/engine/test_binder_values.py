@@ -1,10 +1,12 @@
 """Sums, products, integrals and extrema. Expected values are textbook closed forms, by mpmath."""
 
 import pytest
+from by_mpmath import value
 from mpmath import mp, mpf
 
 from boundcalc._formula.reading import read
 from boundcalc._numeric import evaluate, holds
+from boundcalc._numeric.binders import work
 from boundcalc.errors import LimitError, UndecidedError, UndefinedError
 
 
@@ -64,6 +66,8 @@ CLOSED_FORMS = {
     "sum(integral(x^k*exp(-x), x, 0, oo), k, 0, 4)": lambda: mpf(34),
     "inf(a/5 + log(10^6)/(a - 1), a, 1, oo)": lambda: mpf(1) / 5 + 2 * mp.sqrt(mp.log(10**6) / 5),
     "inf(exp(-92*t)*cosh(t)^920, t, 0, oo)": lambda: chernoff(mp.atanh(mpf("0.1"))),
+    # Dudley's bound is least where the integrand is 4/0.012.
+    "inf(4*a + 0.012*integral(r^(-3/2), r, a, oo), a, 0, oo)": lambda: 12 * mp.cbrt("9e-6"),
     "inf(x^x, x, 0, oo)": lambda: mp.exp(-1 / mp.e),
     "sup(log(x)/x, x, 0, oo)": lambda: 1 / mp.e,
     "sup(3*t - exp(t), t, -oo, oo)": lambda: 3 * mp.log(3) - 3,
@@ -111,6 +115,34 @@ def test_a_whole_value_is_exact(formula, expected):
     assert found == expected
 
 
+@pytest.mark.parametrize("end", ["1/2^70", "0.003", "31/64", "1", "1.7", "2", "40.1", "64", "-3"])
+def test_an_integral_with_a_named_end_adds_up_from_its_parts(end):
+    at = {"a": read(end)}
+    with mp.workdps(50):
+        angle = mp.atan(value(at["a"], {}))
+        for ends, true in (("a, oo", mp.pi / 2 - angle), ("2, a", angle - mp.atan(2))):
+            found = evaluate(read(f"integral(1/(1 + x^2), x, {ends})"), at)
+            assert abs(mpf(str(found)) - true) <= abs(true) * 1e-19
+
+
+def test_a_pole_between_the_parts_of_an_integral_is_not_lost():
+    at = {"a": read("3/4")}
+    assert abs(evaluate(read("integral(1/sqrt(abs(x - 1)), x, a, 5)"), at) - 5) < 1e-18
+    with pytest.raises(UndefinedError, match="diverges near x = 1"):
+        evaluate(read("integral(1/(x - 1)^2, x, a, 5)"), at)
+
+
+def test_an_extremum_over_the_whole_line_may_lie_at_zero_alone():
+    assert evaluate(read("sup(floor(exp(-x^2)), x, -oo, oo)")) == 1
+
+
+def test_a_deadline_cuts_a_binder_short_and_is_not_remembered():
+    formula = read("integral(exp(-x^3), x, 0, oo)")
+    with work.within(-1), pytest.raises(LimitError, match="in the time given"):
+        evaluate(formula)
+    assert abs(evaluate(formula) - mp.gamma(mpf(4) / 3)) < 1e-14
+
+
 def test_a_tie_between_short_sums_is_settled():
     assert holds(read("sum(log(i), i, 1, 5) == log(120)"))
 
@@ -136,7 +168,10 @@ def test_a_tie_between_short_sums_is_settled():
         ("inf(1/x^2, x, -1, 2)", UndefinedError, "x = 0"),
         ("inf(x, x, 1, 1)", UndefinedError, "empty"),
         ("sum(sin(i^2), i, 1, 10^12)", LimitError, "too many terms"),
-        ("sum(sum(floor(i/j), j, 1, 10^4), i, 1, 10^4)", LimitError, "too many terms"),
+        ("sum(sum(sum(sin(i*j*k), k, 1, 999), j, 1, 999), i, 1, 999)", LimitError, "many terms"),
+        ("sum(sum(floor(i/j), j, 1, 10^4), i, 1, 10^4)", LimitError, "too much work"),
+        ("integral(integral(exp(-x*y), y, 0, 1), x, 0, 1)", LimitError, "holds another integral"),
+        ("inf(x/x, x, 0, 5)", LimitError, "too flat"),
     ],
 )
 def test_what_has_no_certified_value_is_refused_with_the_cause(formula, error, cause):

@@ -235,3 +235,10 @@ def test_a_binder_is_held_while_a_variable_moves(text):
             check_growth(tail, growth, t, MOVING[text](t), t)
         checked += 1
     assert checked == 4 or (checked >= 2 and text.startswith("sup"))
+
+
+def test_a_range_whose_ends_lie_on_both_sides_of_zero_holds_zero():
+    x = Interval.between(exact(Fraction(1, 4)), exact(Fraction(3, 4)))
+    jet = Slopes({}, x, False).jet(node_in(read("sum(abs(i), i, -x, x)"), "x"))
+    assert holds(jet.value, mpf(0))
+    assert not jet.value.nonzero

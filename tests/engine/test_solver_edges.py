@@ -260,3 +260,15 @@ def test_a_binder_with_no_bound_near_its_end_is_solved_by_its_form():
 )
 def test_a_direction_is_given_only_where_the_form_shows_it(condition, way):
     assert direction(read(condition), "x", {}, NOT_NEGATIVE) == way
+
+
+def test_dudleys_bound_is_solved():
+    # The infimum is 4a(1 - log(a)) at a = 3/sqrt(n).
+    bound = "inf(4*a + 12*integral(1/r, r, a, 1)/sqrt(n), a, 0, 1) <= 1"
+    least = next(n for n in count(10) if 12 / math.sqrt(n) * (1 + math.log(n / 9) / 2) <= 1)
+    assert bc.solve(bound, "n", integers=["n"], timeout=60).answer == {"n": least}
+
+
+def test_a_long_sum_does_not_outlast_the_time_given():
+    with pytest.raises(UndecidedError, match=r"^not settled"):
+        bc.solve("sum(sin(i)^2, i, 1, n) >= 2*10^6", "n", integers=["n"], timeout=0.2)

@@ -15,7 +15,7 @@ from boundcalc._numeric.precision import Imprecise
 FEW_TERMS = 2000
 """Up to so many, terms are taken one by one."""
 
-_TERMS_A_PIECE = 20
+_TERMS_A_PIECE = 12
 
 
 def whole_range(binder: Binder, env: Env) -> tuple[int | None, int | None]:
@@ -44,7 +44,7 @@ def unrolled(node: Moving, env: Env, length: int = 1) -> Formula | None:
     first, last = whole_range(node.binder, env)
     if first is None or last is None or not 0 <= last - first < FEW_TERMS:
         return None
-    work.spend((last - first) * (1 + length / 8) / _TERMS_A_PIECE, is_inner=True)
+    work.spend((last - first) * (1 + length / 12) / _TERMS_A_PIECE, is_inner=True)
     return _prepared(term_by_term(node.binder, first, last), *node.unknowns)
 
 

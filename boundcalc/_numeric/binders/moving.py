@@ -74,7 +74,7 @@ def jet(slopes: Slopes, node: Moving) -> Jet:
         return Jet(alone.jet(node_in(node.binder, span.variable.name)).value, ZERO, ZERO)
     try:
         return (_vanished if node.binder.kind == "product" else _jet)(slopes, node)
-    except (*NO_ENCLOSURE, UndecidedError):
+    except NO_ENCLOSURE:
         # That the body has no value somewhere does not show that the binder has none anywhere.
         raise Unsure from None
 
@@ -257,7 +257,7 @@ def growth(tail: Tail, node: Moving) -> Growth:
             return tail.growth(form)
     if terms := unrolled(node, slopes.env):
         return tail.growth(terms)
-    with suppress(*NO_ENCLOSURE, UndecidedError):
+    with suppress(*NO_ENCLOSURE):
         if binder.kind in ("sum", "integral") and not has_fixed_ends(node):
             return _partial_total(tail, node)
     whole = slopes.jet(node)

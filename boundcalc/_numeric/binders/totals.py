@@ -60,8 +60,8 @@ def total(
     for spent in range(most):
         if not heap or -heap[0][0] * len(heap) <= largest * share:
             return sum((entry[2] for entry in heap), settled), True
-        is_hopeless = bits >= WIDE_BITS and spent >= max(most // 8, _FEWEST_SPLITS)
-        if is_hopeless and -heap[0][0] > largest * arb(2) ** -(bits * spent // (2 * most)):
+        is_judged = (bits >= WIDE_BITS or largest == 0) and spent >= max(most // 8, _FEWEST_SPLITS)
+        if is_judged and -heap[0][0] > largest * arb(2) ** -(bits * spent // (2 * most)):
             break
         _, _, ball, chart, piece = heapq.heappop(heap)
         if not ball.is_finite() and piece.is_spent and (piece.is_end or not chart.is_whole):
