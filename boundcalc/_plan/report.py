@@ -230,23 +230,28 @@ class Plan(Wrapped):
 
     def _for_paper(self) -> Document:
         rows: list[list[Text]] = []
-        notes = dict.fromkeys(self.advice[:1])
-        has_eps = self._ask.sought == ACCURACY
+        has_eps, shown_figures = self._ask.sought == ACCURACY, []
         for figure in self._under(*UPPER, "too_few"):
             if figure.reason is None and (guarantee := figure._route.guarantee):
                 route = figure._route
-                name = route.marked(route.only_for).replace("this project", "boundcalc")
+                name = route.marked(route.only_for, own="†")
                 cells = [grouped(size) if size else "any" for size in (figure.n, figure.m)]
                 if figure.eps is not None:
                     cells = [str(figure.eps.shortened(_FIGURES))]
                 rows.append([prose(name), self._study.conclusion(guarantee), *cells])
-                notes[f"{guarantee.title.capitalize()}: {guarantee.meaning}"] = None
+                shown_figures.append(figure)
         letters = [r"$\varepsilon$"] if has_eps else ["$n$", "$m$"]
         header: list[Text] = ["route", "guarantee", *map(with_maths, letters)]
         what = {ACCURACY: "Accuracy eps", TASKS: "Tasks n", EXAMPLES: "Examples per task m"}
         lead = prose(f"{what[self._ask.sought]}, by each route. {self._setting()}.")
+        notes = ["An upper bound holds with probability at least 1 - δ, for every distribution."]
+        if any(figure._route.kind == "too_few" for figure in shown_figures):
+            notes.append("A row with > is a lower bound: it can happen with probability δ or more.")
+        if any(figure.origin == "own" for figure in shown_figures):
+            notes.append("† boundcalc's own result: model-derived, and not peer reviewed.")
         assumed = (note for note in self.notes if note.startswith("Assumed"))
-        return Document(lead, [Rows(rows, header, "llr")], [*notes, *assumed])
+        body = [Rows(rows, header, "llr")]
+        return Document(lead, body, [*self.advice[:1], " ".join(notes), *assumed])
 
     def _section(self, guarantee: Guarantee, figures: list[Figure]) -> Block:
         title = guarantee.title[0].upper() + guarantee.title[1:]

@@ -78,9 +78,11 @@ class Route:
     def kind(self) -> Kind | None:
         return self.guarantee.kind if self.guarantee else None
 
-    def marked(self, *marks: str) -> str:
-        said = "; ".join(filter(None, [_MARKS[self.origin], *marks]))
-        return f"{self.name} [{said}]" if said else self.name
+    def marked(self, *marks: str, own: str = "") -> str:
+        """`own` is a sign to take the place of the words for this project's results."""
+        sign = own if self.origin == "own" else ""
+        said = "; ".join(filter(None, ["" if sign else _MARKS[self.origin], *marks]))
+        return f"{self.name}{sign} [{said}]" if said else self.name + sign
 
     def to_json(self) -> dict[str, object]:
         return {

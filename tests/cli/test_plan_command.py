@@ -70,3 +70,10 @@ def test_exit_statuses(cli):
 def test_bad_input_is_one_line(cli, words):
     run = cli(f"plan {words}")
     assert (run.status, run.out, run.err.count("\n")) == (2, "", 1)
+
+
+def test_a_table_for_a_paper_marks_our_results_once(cli):
+    table = cli("plan --family linear k=3 n=21 eps=0.1 delta=0.05 --latex").out
+    assert table.count("own result") == 1
+    assert r"Gap bound{\dag}" in table
+    assert "lower bound" in table

@@ -393,6 +393,14 @@ def sigmoid_gap_fails(statement, rng):
     return 0.5 - emp > bound_of(statement, **used)
 
 
+def sigmoid_new_task_fails(statement, rng):
+    """With coins for labels the least squared loss is 1/4. A head can fit each point's mean."""
+    wrong, right = votes(rng, [400], 4, 2, 0.5)
+    emp = (wrong * right / np.maximum(wrong + right, 1)).sum((1, 2)) / 1600
+    values = {"d": 1, "l": 1, "k": 1, "B": 40, "step": 1e-6} if statement.family else {}
+    return 0.25 - emp > bound_of(statement, n=400, m=4, **values)
+
+
 def spoilt(id, requires):
     return CATALOG[id].changed(requires=requires, family=None)
 
@@ -449,6 +457,11 @@ COVERAGE = {
         sigmoid_gap_fails,
         CATALOG["own.gap.sigmoid"],
         spoilt("own.gap.sigmoid", ONE_TUPLE),
+    ),
+    "sigmoid new task": (
+        sigmoid_new_task_fails,
+        CATALOG["own.new_task.sigmoid"],
+        spoilt("own.new_task.sigmoid", ONE_TUPLE),
     ),
 }
 
