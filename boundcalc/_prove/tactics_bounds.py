@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import Fact
 from boundcalc._kernel.rules import Cases, Stirling
-from boundcalc._kernel.terms import ONE, Term, number, product
+from boundcalc._kernel.terms import ONE, Atom, Term, number, product
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.solving import by_power, is_sum
 from boundcalc._prove.tactics_algebra import grouped_by, take_part
@@ -82,6 +82,18 @@ def _logs(at: Attempt) -> Iterator[tuple[Term, Term]]:
                 yield weight, x / y
 
 
+def _usual_bounds(at: Attempt, call: Atom) -> list[Term]:
+    """The start of a Taylor series, or of the continued fraction for the Mills ratio."""
+    u = call.args[0]
+    if call.kind == "erfc":
+        density = atoms.exp(-u * u) / atoms.magnitude(atoms.PI, atoms.HALF)
+        far = [density / u] if at.known.holds(Fact(u, ">")) else []
+        return [atoms.exp(-u * u), density * u / (u * u + atoms.HALF), *far]
+    if call.kind in ("sin", "atan"):
+        return [u, u - u**3 / (6 if call.kind == "sin" else 3), u * 2 / atoms.PI]
+    return [ONE - u**2 / 2, ONE - u**2 / 2 + u**4 / 24] if call.kind == "cos" else []
+
+
 def tangents(at: Attempt) -> Iterator[Attempt]:
     if not is_sum(at.term):
         return
@@ -94,6 +106,10 @@ def tangents(at: Attempt) -> Iterator[Attempt]:
             bounds = [x + 1, x + 1 + x * x / 2]
             bounds += [ONE / (ONE - x)] if at.known.holds(Fact(ONE - x, ">")) else []
             options.append([weight * (key - bound) for bound in bounds])
+    for each in (each for each in at.term.surface if each.args and each.variables):
+        groups = by_power(at.term, each)
+        if set(groups) <= {0, 1} and 1 in groups:
+            options.append([groups[1] * (each.term - bound) for bound in _usual_bounds(at, each)])
     for parts in options:
         yield from next((found for part in parts if (found := list(take_part(at, part)))), [])
 

@@ -220,7 +220,8 @@ def contacts(at: Attempt) -> Iterator[Attempt]:
 
 def boundaries(at: Attempt) -> Iterator[Attempt]:
     """Set aside an edge of the domain on which an earlier tactic broke down."""
-    for fact in sorted(at.hints, key=lambda fact: fact.term.size):
+    is_punctured = any(fact.relation == "!=" for fact in at.known.facts)
+    for fact in sorted([*at.hints, *[at.goal.fact] * is_punctured], key=lambda f: f.term.size):
         if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
             yield from (each.costing(-0.25) for each in at.then(Cases(fact)))
             return

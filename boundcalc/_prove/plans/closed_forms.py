@@ -173,5 +173,6 @@ def _asked(
     with suppress(Exception), limited(_SECONDS_FOR_SYMPY):
         found = method(sympy, to_sympy(body).xreplace(symbols).doit(), next(iter(symbols.values())))
         generic = found.replace(sympy.Piecewise, lambda *pieces: pieces[0][0])
+        generic = generic.rewrite([sympy.asinh, sympy.acosh, sympy.atanh], sympy.log)
         return None if generic.has(sympy.Integral) else from_sympy(generic)
     return None

@@ -30,6 +30,7 @@ _SHARE_FOR_REFUTING = 0.3
 _SECONDS_TO_CONFIRM = 2.0
 _SECONDS_FOR_A_PATH = 0.4
 _SECONDS_FOR_A_THRESHOLD = 0.6
+_SECONDS_BEFORE_LONG_SHOTS = 1.5
 _QUICK_PROBES = 8
 
 
@@ -43,19 +44,21 @@ class PlannedInquiry(Inquiry):
         self._paths = Paths(statement)
         self._failures = self._paths.failures()
 
+    @property
+    def _is_open(self) -> bool:
+        return self._planner.task(self.statement).is_open
+
     def _settle(self, budget: Budget) -> Result | None:
         self.check_domain(budget)
         self.check_values()
         turn = _FIRST_TURN
-        while budget and (turn < 4 or self._planner.task(self.statement).is_open):
+        while budget and (turn < 4 or self._is_open):
             if proof := self._planner.prove(self.statement, budget.at_most(turn)):
                 return self._accepted(self._with_threshold(proof, budget))
             if turn == _FIRST_TURN and (found := self._by_evaluation(budget)):
                 return found
-            is_open = self._planner.task(self.statement).is_open
-            if found := self._refutation(
-                budget.at_most(turn * (_SHARE_FOR_REFUTING if is_open else 1)), budget
-            ):
+            share = _SHARE_FOR_REFUTING if self._is_open else 1
+            if found := self._refutation(budget.at_most(turn * share), budget):
                 return found
             turn *= 1.5
         return None
@@ -93,6 +96,10 @@ class PlannedInquiry(Inquiry):
             super().check_values()
 
     def _refutation(self, turn: Budget, budget: Budget) -> Result | None:
+        is_stuck = budget.used > _SECONDS_BEFORE_LONG_SHOTS or not self._is_open
+        shots = self._paths.long_shots
+        if is_stuck and shots and (found := self._along(*shots.pop(0), budget)):
+            return found
         while turn:
             failure = next(self._failures) if self._is_about_paths else None
             if failure and (found := self._along(*failure, budget)):

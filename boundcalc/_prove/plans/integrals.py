@@ -127,7 +127,8 @@ def _cut_at(site: Site, point: Formula) -> Rules:
     if not doubtful:
         yield Cut(site.binder, "==", point, 0)
     elif not any(site.seems(tree.opposite(wall)) for wall in tree.relations(tree.All(*walls))):
-        yield Split(doubtful[0])
+        near = site.statement.limit
+        yield (Since if near and near.name in doubtful[0].names else Split)(doubtful[0])
 
 
 def absolutely(site: Site, relation: str) -> Rules:
@@ -180,8 +181,6 @@ def _simpler_bodies(site: Site) -> Iterator[Formula]:
                 for end in ends
                 if isinstance(end, Formula) and end != tree.ZERO and not end.names
             )
-        for step in {"floor": (0, -1), "ceil": (1, 0)}.get(part.op, ()):
-            yield replaced(body, {part: part.args[0] + step})
         if part == body and part.op == "pow" and part.args[1] == tree.HALF:
             yield from _under_tangent(site, part.args[0])
         if part.op in ("add", "min", "max"):
@@ -194,6 +193,26 @@ def _simpler_bodies(site: Site) -> Iterator[Formula]:
     for factor in (each for each in factors if site.name in each.names and len(factors) > 1):
         for end in filter(None, (site.first, site.last)):
             yield replaced(body, {factor: site.at(factor, end)})
+
+
+def by_usual_bounds(site: Site, relation: str) -> Rules:
+    for part in dict.fromkeys(each for each in tree.walk(site.body) if site.name in each.names):
+        for body in (replaced(site.body, {part: each}) for each in _neighbours(part)):
+            yield Termwise(site.binder, relation, site.is_signed(relation), (tree.ONE,), (body,))
+
+
+def _neighbours(part: Formula) -> list[Formula]:
+    """The usual bounds on a function, from either side."""
+    match part:
+        case Call("floor", (u,)):
+            return [u, u - 1]
+        case Call("ceil", (u,)):
+            return [u + 1, u]
+        case Call("log", (u,)) if u.op == "add":
+            return [u - 1, 1 - 1 / u]
+        case Call("sin", (u,)):
+            return [u, 2 * u / tree.PI]
+    return []
 
 
 def _under_tangent(site: Site, inside: Formula) -> Iterator[Formula]:
@@ -221,11 +240,20 @@ def _critical_points(site: Site) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
+def _by_envelope(site: Site, level: Term) -> Iterator[Term]:
+    """Where the body meets the claimed bound, or moves with a parameter just as that does."""
+    yield from roots(site.f - level, site.name)
+    for name in sorted(level.variables & site.f.variables):
+        mine, claimed = (site.known.tidy(atoms.derivative(f, name)) for f in (site.f, level))
+        yield from roots(mine - claimed, site.name)
+        yield from roots(mine / site.f - claimed / level, site.name)
+
+
 def _points(site: Site) -> list[Formula]:
     found = _critical_points(site)
     if site.target is not None and not site.only_needs_value:
         with suppress(Unworkable):
-            found += roots(site.f - site.term(site.target), site.name)
+            found += _by_envelope(site, site.term(site.target))
     points = [site.formula(each) for each in found]
     if site.binder.is_discrete:
         points = [tree.call(way, point) for point in points for way in ("floor", "ceil")]

@@ -11,7 +11,7 @@ from boundcalc._kernel.atoms import Fact, Translator
 from boundcalc._kernel.balls import Point
 from boundcalc._kernel.context import context
 from boundcalc._kernel.limits import TooShort, limit
-from boundcalc._kernel.logic import Since
+from boundcalc._kernel.logic import Since, has_order
 from boundcalc._kernel.orders import Constant, Eventually
 from boundcalc._kernel.ranges import lower_end
 from boundcalc._kernel.reading import Reader
@@ -24,6 +24,7 @@ from boundcalc._prove.plans.sums import Rules
 from boundcalc._prove.sampling import samples
 
 _THRESHOLDS = (0, 1, 2, 3, 5, 10, 20, 100, *(10**k for k in (3, 4, 6, 9, 12, 20, 50, 100)))
+_SUSPICIOUS = 10**6
 _ROUND_NUMBERS = (1, 2, 3, 4, 5, 6, 8, 10, 12, 16, 20, 25, 32, 50, 64)
 
 
@@ -40,7 +41,13 @@ def constants(statement: Statement, link: Relation) -> Rules:
         values = (point(ratio) for point in samples(statement.hypotheses, ratio).points)
         top = max((value.mid() for value in values if value.is_finite()), default=arb(1))
         least = 1 if statement.limit else _round_above(top)
-    yield from (Constant(tree.Number(least * factor)) for factor in (1, 2, 4, 16, 1000))
+    factors = (1, 2, 4, 16, 1000) if least < _SUSPICIOUS else (10,)
+    yield from (Constant(tree.Number(least * factor)) for factor in factors)
+
+
+def round_constants(link: Relation) -> Rules:
+    """With its constant written out, a claim on a sum can be its own induction hypothesis."""
+    yield from (Constant(tree.Number(size)) for size in (4, 100) if has_order(link))
 
 
 def _round_above(value: arb) -> int:
@@ -61,9 +68,9 @@ def _by_limit_of_ratio(statement: Statement, near: Limit, top: Formula, bottom: 
             )
         except TooShort:
             continue
-        except NotEvident:
-            raise
-        except Unworkable:
+        except Unworkable as error:
+            if isinstance(error, NotEvident) and error.fact.term.variables:
+                raise
             return
         if found is not None and found.variables:
             size = formula_of(found, known)

@@ -37,6 +37,7 @@ Path = dict[str, Formula]
 _FAR, _FAR_FOR_BINDERS = (10**8, 10**60), (40, 2000)
 _BITS = 1200
 _MOST_STARTS = 30
+_LONG_SHOTS = 4
 _SECONDS_A_VALUE = 0.2
 
 
@@ -64,6 +65,8 @@ class Paths:
         self.statement, self.t = statement, statement.fresh("t")
         self._random = random.Random(3)
         self._sampler = Sampler(statement.hypotheses, frozenset(statement.variables))
+        self.long_shots: list[tuple[Path, Relation]] = []
+        """Paths on which an order may fail too slowly, or too far out, for numbers to show it."""
         self._has_binders = any(binders(statement.claim))
 
     def failures(self) -> Iterator[tuple[Path, Relation] | None]:
@@ -77,6 +80,8 @@ class Paths:
                 for link in tree.relations(self.statement.claim):
                     if self._seems_to_fail(link, path):
                         yield path, link
+                    elif turn < _LONG_SHOTS and link.op not in tree.OPPOSITE and self._is_open(path):
+                        self.long_shots.append((path, link))
             yield None
 
     def barriers(self, near: Limit) -> list[Relation]:
@@ -156,10 +161,13 @@ class Paths:
         far = (_FAR_FOR_BINDERS if self._has_binders else _FAR)[which]
         return ball(formula, {self.t.name: fmpq(far)}, 64 if any(binders(formula)) else _BITS)
 
+    def _is_open(self, path: Path) -> bool:
+        links = (each for whole in self.statement.where for each in tree.relations(whole))
+        return all(self._may_hold(link, path) for link in links)
+
     def _seems_to_fail(self, link: Relation, path: Path) -> bool:
-        for each in (each for whole in self.statement.where for each in tree.relations(whole)):
-            if not self._may_hold(each, path):
-                return False
+        if not self._is_open(path):
+            return False
         if link.op in tree.OPPOSITE:
             return self._may_hold(tree.opposite(link), path)
         larger, smaller = (tree.substitute(side, path) for side in tree.ordered_sides(link))

@@ -138,13 +138,15 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
         return
     if _is_remainder(site, history):
         yield partial(totals.completed, site)
-        return
+        if not has_order(site.link):
+            return
     yield from _exact(site, history)
     if _has_halves(site.link) and not site.only_needs_value:
         yield _these(Links())
         return
     yield partial(_conditions_on_values, statement)
     if site.way is None:
+        yield partial(orders.round_constants, site.link)
         yield _these(Since(binder >= 0)) if not _count(history, Since) else _these()
         return
     if statement.claim.names and not binder.names and not _count(history, Since):
@@ -259,6 +261,7 @@ def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
     def each(*tactics: Callable[[Site, str], Rules]) -> Iterator[Tactic]:
         return (partial(tactic, site, relation) for tactic in tactics)
 
+    usual = [integrals.by_usual_bounds] * (_count(history, Termwise) < 2)
     if site.kind == "product":
         yield from each(sums.by_the_claim, sums.by_extreme_term)
         yield partial(sums.by_logarithms, site)
@@ -269,14 +272,18 @@ def _bounds(site: Site, relation: str, history: History) -> Iterator[Tactic]:
     elif site.kind == "sum":
         yield from each(integrals.against_others, sums.by_alternation)
         yield from each(sums.by_the_claim, totals.within)
+        yield from each(*usual)
         yield from each(sums.by_extreme_term, totals.by_ratio, sums.by_integral, sums.by_later_half)
+        yield partial(orders.round_constants, site.link)
         yield from each(integrals.absolutely)
         yield from _dearer_exact(site, history)
         yield from each(sums.by_euler_maclaurin)
     else:
         yield from each(integrals.against_others, integrals.by_the_claim, totals.within)
+        yield from each(*usual)
         yield from _dearer_exact(site, history)
         yield from each(integrals.by_parts, integrals.absolutely)
+        yield partial(orders.round_constants, site.link)
     if site.kind in ADDITIVE:
         if _count(history, Termwise) < 2:
             yield from each(integrals.by_simpler_body)

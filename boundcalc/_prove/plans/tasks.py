@@ -10,6 +10,7 @@ from itertools import islice
 from boundcalc._kernel.context import Goal
 from boundcalc._kernel.laws import Termwise
 from boundcalc._kernel.logic import Since
+from boundcalc._kernel.orders import Constant
 from boundcalc._kernel.proofs import Proof
 from boundcalc._kernel.spans import Law
 from boundcalc._kernel.statement import Direct, Reduction, Statement, Target
@@ -141,7 +142,7 @@ class Choice(Task):
         self._tried: set[Reduction] = set()
         self._proposing, self.is_promising = 0.0, False
         last = self.history[-1] if self.history else None
-        if isinstance(last, Since | Termwise) or (isinstance(last, Law) and last.relation != "=="):
+        if isinstance(last, Since | Termwise | Constant) or (isinstance(last, Law) and last.relation != "=="):
             failure = Prober(self.target).glance()
             self.is_dead |= failure is not None
             self.planner.doubts += [failure] if failure else []

@@ -135,9 +135,11 @@ def exact(site: Site) -> Rules:
                 yield match.rule(site, "==", has_surplus=False)
             elif match.name == "binomial" and not gap.factors and gap.coefficient > 0:
                 yield Peel(site.binder, "==", 1, leaves_rest=True)
-    if found := site.kind == "sum" and _binomial_parts(site):
-        terms = list(falling_factorials(site, found[2]))
-        call = tree.call("binomial", site.formula(found[0]), site.index) * site.formula(found[3])
+    if site.kind == "sum" and _binomial_parts(site):
+        factors = tree.factors_of(site.body)
+        kept = [f for f in factors if any(site.name in a.variables for a in site.term(f).surface if a.args)]
+        call, rest = tree.mul(*kept), (f for f in factors if f not in kept)
+        terms = list(falling_factorials(site, site.term(tree.mul(*rest))))
         if len(terms) > 1:
             weights = tuple(site.formula(weight) for weight, _ in terms)
             bodies = tuple(site.formula(falling) * call for _, falling in terms)
