@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import reduce
-from operator import add, mul
+from operator import add
 
 from flint import arb, arb_series, ctx, fmpq
 
@@ -54,6 +54,11 @@ def _series_of_length(length: int) -> Iterator[None]:
         ctx.cap = before
 
 
+def _power(series: arb_series, count: int) -> arb_series:
+    half = series if count < 2 else _power(series * series, count // 2)
+    return half * series if count > 1 and count % 2 else half
+
+
 class _Series:
     """The Taylor series of smooth terms in their one variable, about any point of a ball."""
 
@@ -73,9 +78,7 @@ class _Series:
             if exponent.denominator > 1:
                 factor = (factor.log() * arb(fmpq(exponent.numerator, exponent.denominator))).exp()
             else:
-                factor = reduce(
-                    mul, [factor if exponent > 0 else factor.inv()] * abs(int(exponent))
-                )
+                factor = _power(factor if exponent > 0 else factor.inv(), abs(int(exponent)))
             value *= factor
         return value
 

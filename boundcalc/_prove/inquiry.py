@@ -256,7 +256,7 @@ class Inquiry:
                     return UndefinedError(
                         f"{what} is undefined{at}. Add the condition {clipped(to_text(enough))}."
                     )
-        return error
+        return UndefinedError(f"{str(error).rstrip('.')},{at}.") if at else error
 
     def _proved(self, rule: Direct | Evaluate) -> Result | None:
         nodes = dict.fromkeys(map(self._node, self._obligations))

@@ -146,7 +146,8 @@ def _answer(job: str, request: Request, seconds: float) -> dict[str, object]:
     except OutOfTime:
         return {"error": "Overrun", "message": f"the limit of {seconds:g} s was reached."}
     except BoundcalcError as error:
-        return {"error": type(error).__name__, "message": str(error)}
+        kind = next(k for k in type(error).__mro__ if k.__module__ == BoundcalcError.__module__)
+        return {"error": kind.__name__, "message": str(error)}
     except Unworkable as error:
         return {"error": "Overrun", "message": f"the prover gave up: {error}."}
     except (RecursionError, MemoryError):

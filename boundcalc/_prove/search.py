@@ -40,6 +40,7 @@ class Entry(NamedTuple):
 TACTICS = [
     Entry(many.combination(1, least_names=5), 0.3),
     Entry(many.combination(2, least_names=9), 0.3),
+    Entry(cases.definitions, 0.3, 5),
     Entry(many.cleared_equations, 0.3, 5),
     Entry(segments.spare_variables, 0.3, 4),
     Entry(many.definitions, 0.3),

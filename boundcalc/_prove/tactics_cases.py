@@ -27,6 +27,7 @@ from boundcalc._kernel.terms import ZERO, Atom, Poly, Term, number, product, var
 from boundcalc._prove.attempts import Attempt
 from boundcalc._prove.sampling import PLAIN, contains, samples, values_at
 from boundcalc._prove.solving import as_line, roots
+from boundcalc._prove.tactics_algebra import without_plain_roots
 
 _FEW_VALUES = 40
 _NARROW_BAND = 3
@@ -76,6 +77,13 @@ def equalities(at: Attempt) -> Iterator[Attempt]:
             found = (each for option in options for each in at.then(Equal(*option)))
             yield from islice(found, 2)
             return
+
+
+def definitions(at: Attempt) -> Iterator[Attempt]:
+    """An equation that makes the goal much smaller comes before any dearer method."""
+    if any(Fact(-fact.term) in at.known.facts for fact in at.known.facts):
+        plain = next(without_plain_roots(at), at)
+        yield from (a for a in islice(equalities(plain), 1) if a.term.size < at.term.size / 2)
 
 
 def factors(at: Attempt) -> Iterator[Attempt]:
@@ -220,8 +228,7 @@ def contacts(at: Attempt) -> Iterator[Attempt]:
 
 def boundaries(at: Attempt) -> Iterator[Attempt]:
     """Set aside an edge of the domain on which an earlier tactic broke down."""
-    is_punctured = any(fact.relation == "!=" for fact in at.known.facts)
-    for fact in sorted([*at.hints, *[at.goal.fact] * is_punctured], key=lambda f: f.term.size):
+    for fact in sorted(at.hints, key=lambda fact: fact.term.size):
         if at.known.holds(Fact(fact.term)) and not at.known.holds(fact):
             yield from (each.costing(-0.25) for each in at.then(Cases(fact)))
             return

@@ -26,7 +26,7 @@ _DECADES = (1, -1, 3, -3, 9, -9, 30, 100, 1000)
 _SIZES = [fmpq(1), fmpq(2), fmpq(1, 2), *(fmpq(10) ** k for k in _DECADES)]
 _PROBES = [*_SIZES, fmpq(0), *(-size for size in _SIZES)]
 _MOST_PROBES = 80
-_SMALLEST_SCALE = fmpq(1, 10**6)
+_SMALLEST_SCALE, _WIDEST_SCALE = fmpq(1, 10**6), fmpq(1)
 
 
 class _Hunt:
@@ -123,7 +123,7 @@ class _Hunt:
 
     def between(self, a: Rational, b: Rational) -> Rational:
         """A short decimal near the middle, on a logarithmic scale if the ends are far apart."""
-        low, high = sorted([a, b])
+        low, high = (a, b) if a < b else (b, a)
         middle = (low + high) / 2
         if low * high > 0 and not fmpq(1, 20) < low / high < 20:
             middle = (low if low > 0 else high) * (
@@ -142,7 +142,11 @@ def best_constant(statement: Statement, name: str, tolerance: str, budget: Budge
     hunt, exact = _Hunt(statement, name, budget), number(Fraction(tolerance)).coefficient
 
     def goal_width(value: Rational) -> Rational:
-        return fmpq(1) if hunt.is_whole else exact * min(1, max(abs(value), _SMALLEST_SCALE))
+        return (
+            fmpq(1)
+            if hunt.is_whole
+            else exact * min(_WIDEST_SCALE, max(abs(value), _SMALLEST_SCALE))
+        )
 
     def are_apart(value: Rational, other: Rational) -> bool:
         return bool(abs(value - other) > (1 if hunt.is_whole else goal_width(value) / 4))

@@ -1,6 +1,7 @@
 """Statements, goals and terms from text, and a search that has no sense of what is true."""
 
 import random
+from contextlib import contextmanager
 from dataclasses import replace
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 from boundcalc._formula.reading import read_together
 from boundcalc._kernel.statement import Statement, read_limit
 from boundcalc._prove.budget import Budget
+from boundcalc._prove.plans.probing import Prober
+from boundcalc._prove.plans.tasks import Planner
 from boundcalc._prove.sampling import Samples
 from boundcalc._prove.search import Search
 
@@ -35,13 +38,25 @@ def term_of(text, *where, whole=()):
     return obligation.known.tidy(obligation.fact.term)
 
 
-def blind_search_proves(claim, where, integers, seconds=0.06):
-    """Whether the kernel accepts anything that a search without sense can put together."""
-    obligations, trouble = statement_of(claim, where, integers).obligations()
+@contextmanager
+def blinded():
     honest, rng = Samples.side, random.Random(0)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Samples, "allow", lambda *_: True)
         patch.setattr(Samples, "side", lambda *args: honest(*args) or rng.choice([-1, 0, 1]))
+        patch.setattr(Prober, "glance", lambda _: None)
+        yield
+
+
+def blind_plan_proves(statement, seconds=0.1):
+    with blinded():
+        return Planner(Search()).prove(statement, Budget(seconds)) is not None
+
+
+def blind_search_proves(claim, where, integers, seconds=0.06):
+    """Whether the kernel accepts anything that a search without sense can put together."""
+    obligations, trouble = statement_of(claim, where, integers).obligations()
+    with blinded():
         search = Search()
         return not trouble and all(
             search.prove(each.goal, Budget(seconds)) for each in obligations[::-1]

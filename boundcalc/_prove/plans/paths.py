@@ -80,7 +80,9 @@ class Paths:
                 for link in tree.relations(self.statement.claim):
                     if self._seems_to_fail(link, path):
                         yield path, link
-                    elif turn < _LONG_SHOTS and link.op not in tree.OPPOSITE and self._is_open(path):
+                    elif (
+                        turn < _LONG_SHOTS and link.op not in tree.OPPOSITE and self._is_open(path)
+                    ):
                         self.long_shots.append((path, link))
             yield None
 

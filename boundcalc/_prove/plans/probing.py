@@ -40,7 +40,10 @@ class Prober(Refuter):
             suppress(BoundcalcError, Imprecise, ArithmeticError, TimeoutError),
             limited(_SECONDS_A_VALUE),
         ):
-            return self._least(values_at(point), _BITS)
+            try:
+                return self._least(values_at(point), _BITS)
+            except UndefinedError:
+                return arb(-1)  # whoever confirms the point reports the fault
         return arb.nan()
 
     def _least(self, point: Values, bits: int) -> Ball:

@@ -138,8 +138,6 @@ def _for_binder(statement: Statement, binder: Binder, history: History) -> Itera
         return
     if _is_remainder(site, history):
         yield partial(totals.completed, site)
-        if not has_order(site.link):
-            return
     yield from _exact(site, history)
     if _has_halves(site.link) and not site.only_needs_value:
         yield _these(Links())

@@ -142,7 +142,9 @@ class Choice(Task):
         self._tried: set[Reduction] = set()
         self._proposing, self.is_promising = 0.0, False
         last = self.history[-1] if self.history else None
-        if isinstance(last, Since | Termwise | Constant) or (isinstance(last, Law) and last.relation != "=="):
+        if isinstance(last, Since | Termwise | Constant) or (
+            isinstance(last, Law) and last.relation != "=="
+        ):
             failure = Prober(self.target).glance()
             self.is_dead |= failure is not None
             self.planner.doubts += [failure] if failure else []

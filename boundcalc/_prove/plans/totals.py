@@ -137,7 +137,11 @@ def exact(site: Site) -> Rules:
                 yield Peel(site.binder, "==", 1, leaves_rest=True)
     if site.kind == "sum" and _binomial_parts(site):
         factors = tree.factors_of(site.body)
-        kept = [f for f in factors if any(site.name in a.variables for a in site.term(f).surface if a.args)]
+        kept = [
+            f
+            for f in factors
+            if any(site.name in a.variables for a in site.term(f).surface if a.args)
+        ]
         call, rest = tree.mul(*kept), (f for f in factors if f not in kept)
         terms = list(falling_factorials(site, site.term(tree.mul(*rest))))
         if len(terms) > 1:
