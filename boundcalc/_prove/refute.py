@@ -47,6 +47,7 @@ Odds = dict[str, Rational | None]
 _OCTAVES = [[2, 4, 8], [3, 12, 40], [2, 100, 300], [4, 1200, 3900]]
 _ROOTS = [2**k for k in range(12, 0, -1)]
 _FEW = 5
+_MOST_CONTACTS = 5
 _SIMPLE_BITS = 10
 _FINEST_STEP = fmpq(1, 2**70)
 _MOST_BITS = 12_000
@@ -99,12 +100,14 @@ class Refuter:
             yield from self._vertices(self._fact)
             size = max(1, _FEW**2 // size)
         for turn in count() if size else range(1):
-            seen = []
+            seen, contacts = [], {}
             choices = [(plain_choice(self._random), True)] * (12 * size**2 + 1 if turn < 2 else 10)
             choices += [(spread_choice(self._random, o), False) for o in _OCTAVES] * (8 * size)
             choices += [(self._near_plain_choice(), False)] * (15 * size)
             for choose, is_plain in choices:
                 found = self._try(choose)
+                if found and is_plain and not sign_of(found[0]):
+                    contacts[tuple(found[1].values())] = found[1]
                 if found and (found[0] < 0 or (is_plain and self._is_tie(found[0]))):
                     yield from self._completed(self._simplified(found[1], found[2]))
                 elif found and found[0] > 0:
@@ -114,6 +117,8 @@ class Refuter:
                     yield from self._special_points()
             if turn == 0:
                 yield from self._far_points()
+            for contact in list(contacts.values())[:_MOST_CONTACTS] if turn == 1 else ():
+                yield from self._beside(contact)
             for _ in range(len(self._given[2]) - 2):
                 yield None
                 yield from self._dips()
@@ -121,6 +126,15 @@ class Refuter:
                 yield None
                 yield from self._descend(start, self._measures[(rank + turn // 2) % 3])
             yield None
+
+    def _beside(self, contact: Values) -> Iterator[Candidate]:
+        """Where the sides agree to a high order, they may cross only along one line."""
+        slopes = product(range(-3, 4), repeat=2) if len(contact) == 2 else ()
+        for slope, scale in product(slopes, (10**3, 10**6)):
+            steps = zip(contact.items(), slope, strict=True)
+            near = {name: value + fmpq(step, scale) for (name, value), step in steps}
+            if (found := self._try(self._following(near, {}))) and found[0] < 0:
+                yield from self._completed(found[1])
 
     def _dips(self) -> Iterator[Candidate]:
         """A minimum as it is, and then moved onto the equations and inside the hypotheses."""

@@ -25,6 +25,7 @@ from boundcalc._prove import tactics_special as special
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.budget import Budget
 from boundcalc._prove.polynomial import tactics as many
+from boundcalc._prove.polynomial import tangents
 from boundcalc._prove.refute import failure_of
 from boundcalc._prove.sampling import samples
 
@@ -38,10 +39,12 @@ class Entry(NamedTuple):
 
 
 TACTICS = [
-    Entry(many.combination(1, least_names=5), 0.3),
+    Entry(many.combination(1, least_names=5), 0.3, 2),
     Entry(many.combination(2, least_names=9), 0.3),
     Entry(cases.definitions, 0.3, 5),
     Entry(many.cleared_equations, 0.3, 5),
+    Entry(tangents.alone, 0.3, 3),
+    Entry(tangents.tangent_lines, 0.3, 5),
     Entry(segments.spare_variables, 0.3, 4),
     Entry(many.definitions, 0.3),
     Entry(many.cones(is_early=True), 0.3, 3),

@@ -28,6 +28,14 @@ TIGHT = {
     "Choi and Lam": ("x^2*y^2 + y^2*z^2 + z^2*x^2 + w^4 >= 4*x*y*z*w", []),
     "unit vectors": ("1 >= a*x + b*y + c*z", ["a^2 + b^2 + c^2 = 1", "x^2 + y^2 + z^2 = 1"]),
     "eight on a plane": (" + ".join(f"{x}^2" for x in EIGHT) + " >= 1/8", ["+".join(EIGHT) + "=1"]),
+    "tangent lines": (
+        " + ".join(f"1/(1 + {x}^2)" for x in EIGHT[:5]) + " >= 5/2",
+        [*(f"{x} > 0" for x in EIGHT[:5]), "+".join(EIGHT[:5]) + " = 5"],
+    ),
+    "Huygens": (
+        "*".join(f"(1 + {x})" for x in EIGHT) + " >= 256",
+        [*(f"{x} > 0" for x in EIGHT), "*".join(EIGHT) + " = 1"],
+    ),
     "Samuelson": ("16/5 >= f", ["a + b + c + d + f = 8", "a^2 + b^2 + c^2 + d^2 + f^2 = 16"]),
     "product one": ("a^2 + b^2 + c^2 >= a + b + c", [*POSITIVE, "a*b*c = 1"]),
     "product from one": ("a + b + c >= 3", [*POSITIVE, "a*b*c >= 1"]),
@@ -86,6 +94,13 @@ def test_a_claim_nudged_past_the_truth_is_refuted(name):
     witness = settled(claim, where).witness
     assert all(holds_at(hypothesis, witness) for hypothesis in where)
     assert not holds_at(claim, witness)
+
+
+def test_pinskers_fourth_coefficient_cannot_grow():
+    claim = TIGHT["Pinsker, to the fourth order"][0].replace("4/9", "4445/10000")
+    witness = settled(claim, ["0 < p < 1", "0 < q < 1"]).witness
+    left, right = (sympy.sympify(side).subs(witness) for side in claim.split(">="))
+    assert (left - right).evalf(30) < 0
 
 
 def test_a_point_in_a_thin_polytope_is_found():

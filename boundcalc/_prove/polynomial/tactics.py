@@ -20,6 +20,7 @@ from boundcalc._prove.polynomial.normal import by_degree, is_algebraic, is_equat
 from boundcalc._prove.polynomial.system import System
 from boundcalc._prove.sampling import simplest_between
 from boundcalc._prove.solving import as_line, by_power, is_sum
+from boundcalc._prove.tactics_algebra import logarithms
 
 _MOST_CELLS = 800
 _EFFORT = 150_000
@@ -45,6 +46,9 @@ def combination(count: int, least_names: int) -> Tactic:
         corners = [each for each in at.term.surface if each.kind in ("abs", "max")]
         is_wide = _names(at) + max(0, len(corners) - 2) >= least_names
         if at.goal.fact.relation == "!=" or not is_wide:
+            return
+        if len(summands(at.term)) == 2 and (plainer := list(logarithms(at))):
+            yield from (each.costing(-0.6) for each in plainer)
             return
         if count > 1 and sum(each.kind in linear.RISING for each in at.term.surface) > 2:
             at = normal.ordered(at)
