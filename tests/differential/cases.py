@@ -24,7 +24,7 @@ from .formulas import (
     to_sympy,
 )
 from .limits import ends, holds
-from .oracle import Doubt, Undefined, is_exact, real, trust, value
+from .oracle import Doubt, Patience, Undefined, is_exact, real, trust, value
 
 # A disagreement counts only if it persists at each of these numbers of digits.
 PRECISIONS = [60, 400, 2500]
@@ -92,7 +92,7 @@ def judge_value(tree, at, shown, digits, upwards):
     except Undefined:
         return expect(shown is None, f"gave {shown} where there is no value")
     expect(shown is not None, f"gave no value for {mpmath.nstr(real(true), 20)}")
-    given = mpmath.mpf(shown)
+    given = real(figure(shown))
     error, size = given - real(true), abs(real(true))
     unit = size and mpmath.mpf(10) ** (mpmath.floor(mpmath.log10(size) + 1e-30) + 1 - digits)
     low, high = (-unit * 1e-20, unit) if upwards else (-unit / 2, unit / 2)
@@ -129,8 +129,9 @@ def ask_binder(case):
             return expect(shown is None, f"gave {shown} where there is no value")
         message = f"gave {shown} for {mpmath.nstr(low, 22)} to {mpmath.nstr(high, 22)}"
         if shown is not None:
-            slack = abs(mpmath.mpf(shown)) * 5.001 * mpmath.mpf(10) ** -digits
-            expect(low - slack <= mpmath.mpf(shown) <= high + slack, message)
+            found = real(figure(shown))
+            slack = abs(found) * 5.001 * mpmath.mpf(10) ** -digits
+            expect(low - slack <= found <= high + slack, message)
         trust(high - low <= 1e-2 * abs(high) + 1e-15)
         return expect(shown is not None, message)
 
@@ -386,6 +387,7 @@ def run_case(seed):
     except Exception:
         return Outcome(kind, "wrong", f"{case.asked}: {traceback.format_exc(-3)}")
     for digits in PRECISIONS:
+        Patience.left = 20_000
         try:
             with mpmath.workdps(digits):
                 judge()
@@ -394,4 +396,6 @@ def run_case(seed):
             return Outcome(kind, "unjudged", case.asked)
         except Wrong as error:
             detail = f"{case.asked}: {error}"
+        except Exception:  # the judge's own fault, which must not end a long run
+            return Outcome(kind, "wrong", f"{case.asked}: {traceback.format_exc(-3)}")
     return Outcome(kind, "wrong", detail)

@@ -27,8 +27,12 @@ def is_limit(formula):
 
 
 def ends(formula, at):
-    if not is_limit(formula):
-        return (real(value(formula, at)),) * 2
+    found = estimate(formula, at) if is_limit(formula) else (real(value(formula, at)),) * 2
+    trust(oracle.Patience.left > 0)  # or else samples were skipped
+    return found
+
+
+def estimate(formula, at):
     head, body, index, *limits = formula
     with mpmath.workdps(DIGITS):
         low, high = (INFINITIES.get(it) or value(it, at) for it in limits)

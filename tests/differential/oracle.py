@@ -25,6 +25,18 @@ class Doubt(Exception):
     """Floating point cannot judge: a tie, heavy cancellation, or a value too large."""
 
 
+class Patience:
+    """Operations left for the case in hand. Sums of slow functions could take hours."""
+
+    left = math.inf
+    COSTS = (("kl_inv", 600), ("erfinv", 60), ("Phi_inv", 60), ("lambertw", 20))
+
+    @classmethod
+    def spend(cls, operation):
+        cls.left -= dict(cls.COSTS).get(operation, 1)
+        trust(cls.left > 0)
+
+
 def real(x):
     return mpf(x.numerator) / x.denominator if isinstance(x, Fraction) else x
 
@@ -250,6 +262,7 @@ def value(formula, at):
     if isinstance(formula, str):
         return at[formula] if formula in at else +{"e": mp.e, "pi": mp.pi}[formula]
     operation, *operands = formula
+    Patience.spend(operation)
     if operation in ("sum", "product"):
         return finite(*formula, at)
     result = OPERATIONS[operation](*(value(operand, at) for operand in operands))
