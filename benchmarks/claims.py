@@ -9,6 +9,7 @@ import argparse
 import json
 import multiprocessing
 import operator
+import signal
 import statistics
 import time
 from collections.abc import Callable
@@ -109,6 +110,7 @@ def with_z3(case: Case) -> str:
 
 
 def report_to(pipe: Any, prover: Prover, case: Case) -> None:
+    signal.setitimer(signal.ITIMER_PROF, SECONDS)  # which ends the process
     try:
         pipe.send(prover(case))
     except Exception:  # a peer that cannot take a claim has not settled it
@@ -116,17 +118,15 @@ def report_to(pipe: Any, prover: Prover, case: Case) -> None:
 
 
 def isolated(prover: Prover) -> Prover:
-    """The peer in a forked process, which is killed at the time limit."""
+    """The peer in a forked process, whose limit is on processor time, as boundcalc's is."""
 
     def run(case: Case) -> str:
         reader, writer = multiprocessing.Pipe(duplex=False)
         fork = multiprocessing.get_context("fork")
         process = fork.Process(target=report_to, args=(writer, prover, case))
         process.start()
-        verdict = reader.recv() if reader.poll(SECONDS) else "unknown"
-        process.kill()
         process.join()
-        return str(verdict)
+        return str(reader.recv()) if reader.poll() else "unknown"
 
     return run
 
