@@ -1,6 +1,7 @@
 """`referee`."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from boundcalc._paper.running import Runner
 from boundcalc._paper.source import read_manuscript
 from boundcalc._processes import check_workers
 from boundcalc._progress import Progress, silent
+from boundcalc._prove.decide import decide
 from boundcalc._values import seconds
 from boundcalc._words import clipped
 from boundcalc.errors import BoundcalcError, FileError
@@ -22,6 +24,8 @@ if TYPE_CHECKING:
     from boundcalc._project.project import Project
 
 __all__ = ["Link", "Review", "referee"]
+
+_TOKENS_READ_AS_THE_PROVER_STARTS = 20_000
 
 
 @with_options
@@ -52,7 +56,10 @@ def referee(
         raise FileError(
             " ".join([f"{paper} holds no text. Name the main file.", *manuscript.notes])
         )
-    steps = steps_of(manuscript.documents, said)
+    with ThreadPoolExecutor(1) as meanwhile:
+        if sum(map(len, manuscript.documents)) > _TOKENS_READ_AS_THE_PROVER_STARTS:
+            meanwhile.submit(decide, "x^2 >= 0")
+        steps = steps_of(manuscript.documents, said)
     checks = {step.key: partial(_judged, step, runner.seconds) for step in steps if step.is_open}
     findings, notes = runner.run(checks, progress)
     links = tuple(links_of(steps, findings))

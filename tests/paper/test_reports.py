@@ -68,6 +68,7 @@ def test_markdown_keeps_the_papers_text_as_text(review):
     html = MarkdownIt().render(review.to_markdown())
     assert not any(tag in html for tag in ("<img", "<script", "<em>"))
     assert "<code>2*a*b &lt;= (a^2 + b^2)/2</code>" in html
+    assert "textbackslash" not in review._repr_markdown_()
 
 
 def test_sarif_marks_each_suspect_on_its_line(review):

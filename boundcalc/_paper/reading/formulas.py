@@ -194,6 +194,9 @@ class FormulaReader:
     ) -> Iterator[Fact]:
         chain, passage = read.chain, reading.passage
         is_list = after and not after[0].signs and after[0].lead.strip() == ","
+        is_list = is_list and not re.fullmatch(
+            "[a-z]{3,}", "".join(a.text for a in after[0].sides[0])
+        )
         if read.mood == "goal" or (
             is_list and not passage.is_display and chain.signs[-1].kind == "="
         ):

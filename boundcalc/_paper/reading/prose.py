@@ -29,7 +29,7 @@ _WISH = re.compile(
     r"\b(wants?|wish|suffic(es|ient) to|enough to|remains to|to (show|prove|verify|check|ensure)"
     r"|(will|now|first|next|us|must|shall) (show|prove)|we (prove|show|claim)|whether|would|goal"
     r"|aim|hope|need|requires?|contradict\w*|equivalent\w*|if and only if|might|conjecture|wrong"
-    r"|to zero|fixed.point|equating"
+    r"|is it (true|the case)|to zero|fixed.point|equating"
     r"|incorrect|false|fails?|solv(e|es|ing)|equation\s*(\$|$))",
     re.IGNORECASE,
 )
@@ -152,10 +152,12 @@ def singles_out(lead: str) -> bool:
     return bool(re.search(r"\b(some|exists?|let|one)( \w+){0,2}[\s~]*$", lead[-40:], re.IGNORECASE))
 
 
+@lru_cache(maxsize=256)
 def is_chancy(sentence: str) -> bool:
     return bool(_CHANCY.search(sentence))
 
 
+@lru_cache(maxsize=256)
 def is_limiting(words: str) -> bool:
     return bool(_LIMITING.search(words))
 
@@ -164,11 +166,13 @@ def quantifies(lead: str) -> bool:
     return bool(_FOR_ALL.search(lead))
 
 
+@lru_cache(maxsize=256)
 def dismisses(sentence: str) -> bool:
     """As in "the case n = 1 is trivial", after which n is not 1."""
     return bool(_DISMISSES.search(sentence))
 
 
+@lru_cache(maxsize=256)
 def hedge(sentence: str) -> str:
     """Why, by its own sentence, a formula need not be true as it stands."""
     return next((why for why, cue in _HEDGES.items() if re.search(cue, sentence.lower())), "")
@@ -206,6 +210,7 @@ def grounds_for(words: str, signs: list[str], labels: Mapping[str, int], link: i
     return " ".join(parts) if found else words
 
 
+@lru_cache(maxsize=256)
 def citation(words: str) -> str:
     """The words that cite a reason. A law that holds for all numbers brings in no new fact."""
     specific = _GENERAL.sub(" ", words)

@@ -63,6 +63,10 @@ class Review(Result):
     def __str__(self) -> str:
         return self.to_text()
 
+    def _repr_markdown_(self) -> str:
+        """The paper's own TeX is quoted, and a notebook must not typeset it."""
+        return self.to_markdown()
+
     def to_json(self) -> Json:
         links = [link.to_json() for link in self.links]
         return FORMAT.stamped({"links": links, "counts": self.counts, "notes": list(self.notes)})
