@@ -2,6 +2,7 @@
 
 import pytest
 
+import boundcalc as bc
 from boundcalc._formula.text import to_text
 from boundcalc._paper.judging import steps_of
 from boundcalc._paper.source import read_manuscript
@@ -128,6 +129,7 @@ The chance that $\eta$ is at most $1$ is small.
 Suppose that $\eta$ is at most $1$ plus the noise.
 The case $\eta \le 1$ is trivial.
 Suppose that $\eta \le 1$ does not hold.
+We see that if $d = 0$, then $\eta \le 1$.
 \textbf{{Case 1:}} $\eta \le 1$. Easy. \par \textbf{{Case 2:}} all else.
 {THEOREM} {{\bf Proof:}} Easy. \qed
 \begin{{thm}} Then: \begin{{itemize}} \item $\eta \le 1$. \end{{itemize}} \end{{thm}} \proof
@@ -192,3 +194,9 @@ def test_a_step_and_its_reason_do_not_prove_each_other(steps):
     step, reason = steps(r"\[ a + \eta^2 \le a + \eta. \] Indeed, $\eta^2 + 1 \le \eta + 1$.")
     assert facts(step) == {r"\eta^2 + 1 <= \eta + 1"}
     assert not facts(reason)
+
+
+def test_what_holds_for_some_entries_is_not_used_for_a_whole_sum(tmp_path):
+    text = r"If $d_i = 0$, then $x_i = 0$. So \[ \sum_{i=1}^n x_i^2 \le 1 \]"
+    (tmp_path / "paper.tex").write_text(text)
+    assert bc.referee(tmp_path / "paper.tex", cache=False).links[-1].verdict != "proved"

@@ -25,6 +25,8 @@ class _Entry:
     block: Block
     passage: Passage
     is_given: bool
+    is_brief: bool = False
+    """It lasts no longer than its sentence."""
 
 
 class Context:
@@ -142,10 +144,19 @@ class Context:
                 or entry.fact.formula.op != "=="
                 or entry.fact.subject != fact.subject
             ]
-        self._live.append(_Entry(fact, block, passage, is_given))
+        self._live.append(_Entry(fact, block, passage, is_given, self._is_brief(passage)))
         holder = passage.block.inside("definition")
         if holder and holder.title.startswith("Ass") and read.mood != "case":
             self._assumed[passage.chapter].append(fact)
+
+    def _is_brief(self, passage: Passage) -> bool:
+        """As in "we see that if d = 0, then x = 0", which has no display and opens no case."""
+        return (
+            prose.is_conditional(passage.lead)
+            and not (passage.is_display or prose.opens_case(passage.lead))
+            and not (passage.block.inside("statement") or passage.block.inside("definition"))
+            and not any(o.passage.is_display for o in self._sentence(self._places[passage]))
+        )
 
     def in_force(self, reading: Reading) -> list[Fact]:
         """Nearest first."""
@@ -157,6 +168,8 @@ class Context:
         facts: list[Fact] = []
         for entry in [*reversed(self._live), *reversed(inherited)]:
             fact, earlier = entry.fact, entry.passage
+            if entry.is_brief and earlier.sentence != passage.sentence:
+                continue
             is_own = entry.block.kind != "section" or earlier.block.kind == "definition"
             distance = passage.paragraph - earlier.paragraph
             is_value = fact.formula.op == "==" and not things.things(fact.formula.rhs)
@@ -172,8 +185,8 @@ class Context:
                 ):
                     continue
             elif not is_own and not (fact.subject and entry.is_given):
-                is_brief = prose.is_conditional(earlier.lead)
-                if distance > (1 if is_brief else _PARAGRAPHS_OF_A_FACT) and entry not in inherited:
+                reach = 1 if prose.is_conditional(earlier.lead) else _PARAGRAPHS_OF_A_FACT
+                if distance > reach and entry not in inherited:
                     continue
             is_near = place - self._places[earlier] <= _NEAR_FORMULAS
             is_near |= earlier.is_display and distance <= 1 and len(facts) < 12
@@ -277,6 +290,8 @@ def _restrictions(reading: Reading) -> Iterator[tuple[Formula, Formula | None]]:
         yield from ((Variable(letter), None) for letter in reading.letters)
     for read in reading.chains:
         subject, other, sign = read.sides[0], read.sides[1], read.chain.signs[0].kind
+        if isinstance(subject, things.Indexed) and prose.is_conditional(reading.passage.lead):
+            yield from ((Variable(index), None) for index in subject.args[1].names)
         if not isinstance(subject, Variable) or isinstance(other, str):
             continue
         is_range = any(atom.kind == r"\dots" for atom in reading.atoms)
