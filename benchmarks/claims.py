@@ -118,7 +118,7 @@ def report_to(pipe: Any, prover: Prover, case: Case) -> None:
 
 
 def isolated(prover: Prover) -> Prover:
-    """The peer in a forked process, whose limit is on processor time, as boundcalc's is."""
+    """The peer in a forked process, with a limit on processor time, which load does not use up."""
 
     def run(case: Case) -> str:
         reader, writer = multiprocessing.Pipe(duplex=False)

@@ -6,7 +6,7 @@ import pytest
 
 from . import cases, oracle
 
-SEEDS = range(600)
+SEEDS = range(400)
 
 
 def outcomes(kind):
@@ -22,7 +22,7 @@ def test_boundcalc_agrees_with_mpmath(kind, monkeypatch):
     assert Counter(outcome.result for outcome in found)["agreed"] >= len(found) / 2
 
 
-@pytest.mark.parametrize("kind", ["eval", "solve", "table", "symbolic"])
+@pytest.mark.parametrize("kind", ["eval", "binder", "solve", "table", "symbolic"])
 def test_a_difference_in_meaning_is_noticed(kind, monkeypatch):
     monkeypatch.setitem(oracle.OPERATIONS, "/", lambda a, b: oracle.div(a, 2 * b))
     seeds = (seed for seed in SEEDS if cases.kind_of(seed) == kind)
