@@ -58,6 +58,8 @@ a \hspace{-1mm} b \le \mleft(c + d\mright) \vphantom{\frac{\sum_{i}}{2}} | ab \l
 \sum_{i,j=1}^n a_i b_j \le c | \sum_{i=1}^n \sum_{j=1}^n a_i b_j \le c
 2 log log n \le ln(a) | 2 \log\log n \le \ln a
 \bar{x_{t+1}} + a^{'} \le {\hat F_n}^+(x) | \bar x_{t+1} + a' \le \hat F_n^+(x)
+\frac{1}{n^k} \le n | \frac{1}{(n)^k} \le n
+a < b \implies \begin{cases} a &\le b \\ a &\le 2b \end{cases} | a < b \implies a \le b \\ a \le 2b
 \gamma^t \le n^{(1 - a)} | (\gamma)^t \le n^{1 - a}
 \lg n \le \frac{\splitfrac{a}{+b}}{2} | \log_2 n \le \frac{a + b}{2}
 \text{OPT}(1 - x) \le \text{OPT} | \text{OPT} \cdot (1 - x) \le \text{OPT}
@@ -74,8 +76,8 @@ def steps(tmp_path):
 
 
 def claims(found):
-    assert found
-    return [step.question.claim for step in found]
+    assert found[-1].question
+    return [step.question and step.question.claim for step in found]
 
 
 @pytest.mark.parametrize("ending", ROW_ENDINGS.strip().splitlines())

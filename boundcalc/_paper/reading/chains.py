@@ -177,9 +177,9 @@ def _rows(units: Sequence[Sequence[Atom]]) -> list[list[_Cell]]:
         )
         if atom.kind == _ROW:
             # The stop that ends a row also stands before the next.
-            rows.append(
-                [_Cell(stops=row[-1].stops[-2:] if row[-1].stops[-2:] in (" ,", " .") else "")]
-            )
+            stop = row[-1].stops.rpartition(" ")[2]
+            is_carried = stop in (",", ".") or (stop == r"\implies" and not row[-1].units)
+            rows.append([_Cell(stops=f" {stop}" if is_carried else "")])
         elif atom.kind == "remark" or (len(unit) == 2 and atom.kind == "{"):
             continue
         elif before in ("_", "^"):

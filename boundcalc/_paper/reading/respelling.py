@@ -163,12 +163,13 @@ def _digits(atom: Atom, is_script: bool) -> list[Atom]:
 def _environment(atoms: list[Atom], at: int, text: str, end: int, kept: list[Atom]) -> int:
     """A matrix or a list of cases is one atom. One that is the whole display is its rows."""
     opener = atoms[at]
+    before = next((a.kind for a in reversed(kept) if a.kind not in (r"\\", "&")), "")
     is_braced = len(kept) == 1 and kept[0].kind == r"\{"
     is_alone = is_braced or all(atom.kind in (r"\\", "&") for atom in kept[-3:])
     if (is_alone and "array" in opener.text) or "alignedat" in opener.text:
         del kept[:is_braced]
         return argument_at(text, opener.start + len(opener.text), end)[2]
-    if "multlined" in opener.text or (not kept and "cases" in opener.text):
+    if "multlined" in opener.text or ("cases" in opener.text and before in ("", r"\implies")):
         return 0
     depth = 0
     for atom in atoms[at:]:

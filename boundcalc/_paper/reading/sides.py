@@ -39,6 +39,7 @@ _LABELS = {
     "text",
 }
 _ORDERS = {"O", "o", "Omega", "omega", "Theta", "poly", "polylog", "negl"}
+_SIZES = {*"ndmkNKTtcpq", r"\epsilon", r"\delta", r"\lambda", r"\alpha", r"\kappa", r"\sigma"}
 _DISCOUNTS = {r"\gamma", r"\rho"}
 _RATES = {rf"\{name}" for name in ("beta", "gamma", "lambda", "rho", "sigma")}
 _OPERATORS = {"Tr", "Var", "Cov", "Re", "Im"}
@@ -431,7 +432,8 @@ class SideReader(StretchReader):
             return False
         is_plain = isinstance(name, Variable) and not self.roles.is_near("tensor", letter)
         is_number = is_plain and ("base", letter) in self.own and not self._at_bracket()
-        is_number |= is_discount
+        is_size = is_plain and letter in _SIZES and self.roles.is_near("base", letter)
+        is_number |= is_discount or (is_size and not self._at_bracket())
         is_rate = letter in _RATES and not self.roles.is_near("tensor", f"{letter}_")
         if is_rate and isinstance(name, Indexed) and not self._at_bracket():
             is_number = not any(index.islower() for index in name.args[1].names)

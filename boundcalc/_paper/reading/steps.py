@@ -245,9 +245,12 @@ class _Document:
         elif sign.text == DEFINES:
             reason = "a definition"
         elif not at and (read.mood in ("given", "case") or passage.block.inside("definition")):
-            is_worked = chain.signs[1:] and not passage.block.inside("definition")
+            # After "consider", a display whose left side is no name may be a step all the same.
+            is_identity = passage.is_display and passage.block.kind == "proof" and sign.kind == "="
+            is_identity = is_identity and isinstance(sides[0], tree.Add | tree.Mul | tree.Power)
+            is_worked = (chain.signs[1:] or is_identity) and not passage.block.inside("definition")
             verdict = "unknown" if is_worked else "argument"
-            reason = "a definition or a hypothesis"
+            reason = "" if is_worked else "a definition or a hypothesis"
         else:
             verdict, reason = "unknown", ""
         file, line, _ = self.source.position(sign.start)
