@@ -170,6 +170,7 @@ def _environment(atoms: list[Atom], at: int, text: str, end: int, kept: list[Ato
         del kept[:is_braced]
         return argument_at(text, opener.start + len(opener.text), end)[2]
     if "multlined" in opener.text or ("cases" in opener.text and before in ("", r"\implies")):
+        kept.append(opener._replace(kind=r"\\"))
         return 0
     depth = 0
     for atom in atoms[at:]:
