@@ -281,6 +281,7 @@ STEP = "Thus \\[ R \\le \\lambda^2 + \\lambda\n \\le 2\\lambda{} \n\\]"
         ("\\section{A}\n% boundcalc: assume lambda <= 1\n\\section{B}" + STEP, [], "suspect"),
         (STEP.replace("{}", " % boundcalc: accept it is a rate"), [], "argument"),
         (STEP, ["accept paper.tex:2 it is a rate"], "argument"),
+        (r"Let $n \ge 2$. Then \[ n^2 + 1 \le 1 \]", ["assume n = 0"], "unknown"),
         (r"\[ h(a + b) = h(a) + h(b) \]", ["h is a number"], "proved"),
         (r"\[ AB + 1 = BA + 1 \]", ["A, B are matrices"], "argument"),
     ],

@@ -9,6 +9,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Relation, Variable
 from boundcalc._paper.checking.asking import Asker
 from boundcalc._paper.checking.orders import as_order
+from boundcalc._paper.checking.polynomials import tidy
 from boundcalc._paper.checking.problems import Premise, Problem, problem_of
 from boundcalc._paper.checking.reductions import Form, Reducer
 from boundcalc._paper.checking.samples import has_binder, linear_names
@@ -117,6 +118,5 @@ def _is_hopeless(problem: Problem) -> bool:
     ranged = {name for premise in problem.premises for name in premise.formula.names}
     is_strict = problem.claim.op == "==" or has_binder(problem.claim)
     loose = [n for n in loose_things(problem) if is_strict or n not in ranged]
-    return any(name in linear_names(tree.equal(*problem.claim.args)) for name in loose) and not (
-        any(part == tree.ZERO for side in problem.claim.args for part in tree.factors_of(side))
-    )
+    lone = [name for name in loose if name in linear_names(tree.equal(*problem.claim.args))]
+    return bool(lone) and not tidy(problem.claim.lhs - problem.claim.rhs).names.isdisjoint(lone)

@@ -54,13 +54,16 @@ def mend_of(
     claim: Relation,
     premises: Sequence[Premise],
     strays: Collection[str],
+    lone: Collection[str],
     dropped: Collection[str],
     ask: Asker,
 ) -> Mend | None:
     """Each edit is tried in floating point, and the tightest of those that pass is proved.
 
-    The `dropped` variables stand on one side only. But for them, the sides must become equal.
+    The `lone` variables stand on one side only, and the `dropped` are those of them that no fact
+    bounds. But for these, the sides must become equal.
     """
+    own = [premise for premise in premises if premise.number < 0]
     premises = ask.measurable(claim, premises)
     samples = ask.samples(claim, premises)
     may_swap = claim.op == "==" and claim.lhs.names == claim.rhs.names
@@ -74,13 +77,13 @@ def mend_of(
         if (4 if has_binder(claim) else 2) * len(slack) <= len(samples) or slack.min() < -TOLERANCE:
             continue
         least = samples.least_slack(mended) if slack.max() > TOLERANCE else 0
-        # Where a bound stands for a term, the other letter, or twice the rest, would mend it too.
-        is_bounding = edit.kind == "letter" and claim.op != "==" and slack.max() <= TOLERANCE
-        is_bounding |= edit.kind != "sign" and not larger.names.isdisjoint(dropped)
-        if is_bounding:
+        # Where a bound stands for a term, twice the rest would mend it too.
+        if edit.kind not in ("sign", "letter") and not larger.names.isdisjoint(dropped):
             continue
-        if dropped:
-            least = 0 if _is_exact_without(mended, dropped, samples) else 1
+        # If it needs none of the paper's facts, they bound nothing.
+        spare = dropped if not lone or ask.samples(claim, own).break_it(mended) else lone
+        if spare:
+            least = 0 if _is_exact_without(mended, spare, samples) else 1
         # An edit that leaves room to spare everywhere mends nothing: it only gives way.
         if least < (_TIGHT if edit.kind in ("sign", "factor") else _LOOSEST):
             candidates.append((max(float(slack.mean()), TOLERANCE), edit, mended, least))

@@ -65,7 +65,9 @@ def examine(
     firm = [p for p in premises if p.origin != "convention" or unsigned.isdisjoint(p.formula.names)]
     firm += [p for p in customs if _is_sign(p.formula) and p.formula.names <= shared]
     if not mend and not (dropped & claim.lhs.names and dropped & claim.rhs.names):
-        mend = mend_of(claim, firm, strays, dropped if claim.op != "==" else (), ask)
+        lone = free_things(problem, [p for p in premises if p.number < 0]) - strays
+        lone = {name for name in lone if not _may_cancel(name, problem) and claim.op != "=="}
+        mend = mend_of(claim, firm, strays, lone, lone & dropped, ask)
     if question.is_limiting and not (mend and _survives_a_limit(mend, problem, measurable, ask)):
         return Excuse("the text says that it holds only in some sense or limit")
     if excuse := _excuse(problem, question, mend, free, strays):
@@ -162,12 +164,21 @@ def _excuse(
     is_plain_slip = (
         mend is not None and mend.is_exact and (is_same or is_slight or mend.claim is None)
     )
-    if mend and mend.edit.kind == "letter" and mend.edit.old.names <= strays:
-        return None
+    if (
+        mend
+        and mend.claim is not None
+        and mend.edit.kind == "letter"
+        and mend.edit.old.names <= strays
+    ):
+        (new,) = (problem.meanings[name] for name in mend.edit.new.names)
+        is_known = isinstance(new, Variable) and things.letter(new) not in question.strays
+        return None if is_known or claim.op == "==" else rests_on(new)
     is_firm = question.is_in_chain and "necessary" not in problem.form.kinds
     if mend and mend.edit.kind in ("letter", "factor") and not (is_firm or mend.claim is None):
         return Excuse("it rests on a fact that was not read")
     is_named = isinstance(things.bare(question.claim.lhs), Variable | things.Indexed | things.Value)
+    if claim.op == "==" and tree.ZERO in claim.args and not question.is_in_chain:
+        return Excuse("an equation to solve")
     if is_named and claim.op == "==" and not (is_slight and not free):
         return Excuse("a definition, or an equation to solve")
     if (question.is_in_chain or problem.form.written_out) and (
@@ -238,7 +249,16 @@ def customs_of(problem: Problem) -> Iterator[list[Premise]]:
 
 
 def _from_elsewhere(problem: Problem) -> Iterator[list[Premise]]:
+    """A value such as 1/2 for a letter on both sides belongs to some example."""
     facts = [p for p in problem.elsewhere if not p.formula.names.isdisjoint(problem.claim.names)]
+    facts = [
+        fact
+        for fact in facts
+        if fact.formula.op != "=="
+        or not isinstance(value := fact.formula.args[1], tree.Number)
+        or value.q == 1
+        or fact.formula.names & problem.one_sided
+    ]
     yield from ([fact] for fact in facts)
     if facts[1:]:
         yield facts

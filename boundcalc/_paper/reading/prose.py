@@ -33,6 +33,8 @@ _WISH = re.compile(
     r"|incorrect|false|fails?|solv(e|es|ing)|equation\s*(\$|$))",
     re.IGNORECASE,
 )
+# In "solving, we find x = 1, which gives", the equation has been left behind.
+_SOLVED = re.compile(r"(?i)\b(to zero|solving|equating)\b[^$]*\$\s*,")
 _NEW_CASE = re.compile(
     r"\W*(\\\w+\W*)?((now|next|finally|but|and|so|then|first|second),? )?"
     r"(if|when|otherwise|case|in (the )?case|on the other hand|conversely|else)\b",
@@ -105,7 +107,7 @@ _MENTION = re.compile(
 @lru_cache(maxsize=4096)
 def mood_of(lead: str) -> Mood:
     """By the last cue before the formula."""
-    if _WISH.search(lead):
+    if _WISH.search(_SOLVED.sub("$,", lead)):
         return "goal"
     if re.search(r"(?i)\bdefin(e|es|ed|ing)\b[^,]*\b(by|as|via|through)\W*$", lead):
         return "given"

@@ -460,7 +460,8 @@ class SideReader(StretchReader):
             return roles.said[letter] == "function"
         if atom.text in ("mu", "nu") and cursor.at("[") and self.prefers("a measure", True):
             return True
-        is_needed = "+" in inside[1:] or "-" in inside[1:] or after == "^" or bool(BIG & {*inside})
+        is_needed = "+" in inside[1:] or "-" in inside[1:] or bool(BIG & {*inside})
+        is_needed |= after == "^" and inside not in (["letter"], ["letter", "^", "letter"])
         is_called, is_alone = ("function", letter) in self.own, ("number", letter) in self.own
         if is_called and not is_alone:
             return True

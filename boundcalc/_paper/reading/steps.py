@@ -231,7 +231,9 @@ class _Document:
                 if link.verdict != "unknown":
                     yield Step(link, number)
                     continue
-                question = self._question(reading, read, at, words, near + following, in_force)
+                # A later value for the left side is a new choice, and no reason.
+                grounds = [f for f in following if link.sign != "=" or f.subject != read.sides[at]]
+                question = self._question(reading, read, at, words, near + grounds, in_force)
                 yield Step(link, number, question, question.key())
             if not read.chain.beside:
                 earlier = [fact for fact, other in reading.facts if other is read] + earlier
@@ -292,7 +294,9 @@ class _Document:
         cited = list(self.context.cited(f"{words} {passage.lead}", passage))
         own = {*read.numbers.values(), *self._explained.get(reading, ())}
         before = self.outline.sentences[passage.sentence - 1]
-        cited += [f for f in self.context.cited(before, passage) if f.formula.lhs == claim.lhs]
+        is_announced = not passage.lead.strip()
+        earlier = self.context.cited(before, passage)
+        cited += [fact for fact in earlier if is_announced or fact.formula.lhs == claim.lhs]
         candidates = [*self._user_facts(passage), *reversed(aids), *near, *cited, *in_force]
         facts = bearing_on(claim, [fact for fact in candidates if own.isdisjoint(fact.rests_on)])
         letters = things.letters(claim).union(*(things.letters(fact.formula) for fact in facts))
