@@ -7,6 +7,7 @@ sources is listed, to be read. Exits with 1 if a figure misses its target.
 """
 
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -37,16 +38,17 @@ def rows_of(path: Path) -> list[dict]:
     return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines() if line]
 
 
-def run(folder: Path, root: str, cache: Path) -> tuple[list[dict], float]:
-    """The links, and the seconds by the clock that a whole process takes."""
+def run(folder: Path, root: str, cache: Path) -> tuple[list[dict], str]:
+    """The links, and a whole process's seconds: by the clock, and of the processors."""
     program = (
         "import boundcalc, json, sys; "
         "print(json.dumps(boundcalc.referee(sys.argv[1], cache=sys.argv[2], jobs=2).to_json()))"
     )
-    start = time.monotonic()
+    start = os.times()
     command = [sys.executable, "-c", program, root, str(cache)]
     output = subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, check=True).stdout
-    return json.loads(output)["links"], time.monotonic() - start
+    *_, user, system, clock = (end - begin for begin, end in zip(start, os.times(), strict=True))
+    return json.loads(output)["links"], f"{clock:.1f} ({user + system:.1f})"
 
 
 def verdict_at(links: list[dict], row: dict) -> str:
@@ -93,7 +95,7 @@ def measure(source: Path, labels: list[dict], slips: list[dict]) -> tuple[Counte
     tally.update(("planted", verdict_at(planted, slip | {"label": "planted"})) for slip in slips)
     counts = Counter(link["verdict"] for link in links)
     figures = [len(links), *(counts[verdict] for verdict in ("proved", "suspect", "unread"))]
-    times = f"{cold:.0f}", f"{rerun:.1f}", f"{growth(source / root):.1f}"
+    times = cold, rerun, f"{growth(source / root):.1f}"
     return tally, [source.name, *map(str, figures), *times]
 
 
@@ -109,16 +111,8 @@ def main(folder: Path, chosen: list[str]) -> int:
             groups[row["paper"]].append(row)
     papers = chosen or list(labels)
     tallies, runs = zip(*(measure(folder / p, labels[p], slips[p]) for p in papers), strict=True)
-    header = [
-        "source",
-        "links",
-        "proved",
-        "suspect",
-        "unread",
-        "s",
-        "s after an edit",
-        "twice over",
-    ]
+    header = ["source", "links", "proved", "suspect", "unread"]
+    header += ["s (CPU)", "after an edit", "twice over"]
     print(aligned(header, runs))
     rows, is_met = [], True
     for title, (kinds, verdicts, least, most) in TARGETS.items():

@@ -87,7 +87,7 @@ def _examined(question: Question, ask: Asker) -> Finding:
         fair = (doubt for doubt in question.doubts if "reach" in doubt or "/" in doubt)
         others = (attempt.proof_as(question.reread(doubt), doubt) for doubt in fair)
         if proof := attempt.proof() or next(filter(None, others), None):
-            return _proved(*proof, ask)
+            return _proved(*proof, question, ask)
     if not question.is_asserted:
         reason = question.hedge or "a condition, or a claim yet to be shown"
         return _finding("argument", plain, [], reason=reason)
@@ -99,7 +99,7 @@ def _examined(question: Question, ask: Asker) -> Finding:
     return _finding("argument", plain, [], reason=outcome.reason, condition=outcome.condition)
 
 
-def _proved(problem: Problem, used: list[Premise], ask: Asker) -> Finding:
+def _proved(problem: Problem, used: list[Premise], question: Question, ask: Asker) -> Finding:
     claim = problem.claim
     for premise in (p for p in used if p.number >= 0 and len(p.formula.names) == 1):
         names = premise.formula.names
@@ -108,6 +108,9 @@ def _proved(problem: Problem, used: list[Premise], ask: Asker) -> Finding:
         if is_odd and ask(premise.formula, alike, 0.1).verdict == "vacuous":
             reason = f"the facts about {', '.join(names)} contradict each other"
             return _finding("unknown", problem, alike, reason=reason)
+    stated = (question.facts[p.number] for p in used if p.number >= 0 and p.origin != "user")
+    if any(fact.formula == question.claim for fact in stated):
+        return _finding("argument", problem, used, reason="it repeats a stated fact")
     turned = Relation(claim.rhs, tree.MIRRORED[claim.op], claim.lhs)
     for premise in used:
         if premise.formula in (claim, turned) and premise.origin != "user":

@@ -30,6 +30,9 @@ Suppose $0 < \eta \le 1/L$. Then \[ \eta - \frac{L\eta^2}{2} \ge \frac{\eta}{2} 
 Hence \[ \frac{a}{n} + \frac{a}{n^2} \le \frac{2a}{n}, \] since $n \ge 1$.
 \begin{align*} x^2 &\le x && (\text{as $x \in [0, 1]$}) \end{align*}
 \[ \underbrace{\Pr(A)}_{\le \delta} + \Pr(B) \le \delta + \Pr(B) \]
+Let $h : u \mapsto u^2$. Then \[ h(a) + h(b) \ge 2ab \]
+Taking $\eta = 1/L$, \[ \eta - L\eta^2/2 = \frac{1}{2L} \]
+\[ \prod_{j=1}^{D-1} (1 - p) = (1 - p)^{D-1} \]
 Define $h(u) := u^2 + 1$. Then \[ h(a) + h(b) \ge 2 \]
 \begin{eqnarray*} \lefteqn{(a+b)^2} \\ &=& a^2 + 2ab \\ && {} + b^2 \end{eqnarray*}
 \[ \epsilon(1-\epsilon) \le \tfrac14 - (\epsilon - \tfrac12)^2 \]
@@ -107,6 +110,8 @@ For $k = 1$, $x_k - y_k = 0$. Hence \[ \sum_{k=1}^n x_k = \sum_{k=1}^n y_k \]
 We want to show that $x \le y$. So \[ 2x \le 2y \]
 If $x \le y$, we are done. If $x > 0$, then \[ 2x \le 2y \]
 Suppose that $x \le 1$ and $x \ge 2$. Then \[ x + 1 \le x \]
+For $r > 1$, $N(r) = 1$. Hence \[ \int_0^1 \log N(r) \, dr = 0 \]
+Let $x_t \in \mathbb R^d$. Starting from $t = 0$, we get \[ \gamma^t = 1 \]
 Suppose that $a_t \le c$. Then \[ 2a_{t+1} \le 2c \]
 For $\lambda < 0$, \[ \Pr(X \ge t) = \Pr(e^{\lambda X} \ge e^{\lambda t}) \]
 \[ \Pr(X \ge t) = \Pr(X^2 \ge t^2) \]

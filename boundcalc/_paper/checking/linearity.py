@@ -324,6 +324,9 @@ class Normaliser:
 
     def _product(self, operator: Operator) -> Formula:
         terms = terms_in_order(operator.body)
+        if not self._varies(operator.body, operator):
+            self.laws["takes a product apart"] = None
+            return operator.body ** weight(operator)
         if len(terms) != 1 or is_tensor(operator.body):
             return operator
         outside, inside = self._parted(terms[0][0], operator)

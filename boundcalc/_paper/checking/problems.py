@@ -182,13 +182,8 @@ class _Flattener:
             case tree.Add() | tree.Mul() | Power():
                 parts = formula.args[:1] if isinstance(formula, Power) else formula.args
                 origins = [self._why_not_negative(part) for part in parts]
-                return (
-                    None
-                    if None in origins
-                    else "convention"
-                    if "convention" in origins
-                    else "range"
-                )
+                if None not in origins:
+                    return "convention" if "convention" in origins else "range"
         return None
 
 

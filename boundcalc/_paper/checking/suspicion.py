@@ -1,6 +1,7 @@
 """Decides whether a link that fails for some values deserves a second look."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from boundcalc._formula import tree
@@ -85,6 +86,11 @@ def examine(
         if ask.proves(claim, [*measurable, *facts]):
             said = _text_of(p for p in ask.needed(claim, facts, measurable) if p in facts)
             return Excuse(f"it holds if {said}, as is said elsewhere", said, True)
+    is_odd = mend and mend.is_exact and len(measurable) < len(premises)
+    if is_odd and ask(claim, premises, 0.2).verdict == "vacuous":
+        # Facts from several cases clash, but a slip in algebra depends on none of them.
+        premises = [*problem.needed, *measurable]
+        problem = replace(problem, premises=tuple(p for p in problem.premises if p in measurable))
     if (witness := ask.witness(claim, [*premises, *customs])) is None:
         return _as_usual(claim, premises, customs, problem, ask)
     return Charge(problem, witness, mend, condition, "the sum or integral has another value")
@@ -116,7 +122,7 @@ def _as_usual(
 ) -> Excuse:
     """For a link at which no witness turns up."""
     if "necessary" in problem.form.kinds or claim != problem.claim:
-        return Excuse("it holds in the simplest case, and rests on an argument", is_final=True)
+        return Excuse("it rests on an argument that is not scalar", is_final=True)
     if ask.samples(claim, premises).break_it(claim) and ask.proves(claim, [*premises, *customs]):
         condition = _text_of(p for p in ask.needed(claim, customs, premises) if p not in premises)
         return Excuse(f"it holds if {condition}, as is usual", condition, True)

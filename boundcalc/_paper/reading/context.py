@@ -297,7 +297,8 @@ def _restrictions(reading: Reading) -> Iterator[tuple[Formula, Formula | None]]:
         is_range = any(atom.kind == r"\dots" for atom in reading.atoms)
         is_range |= sign == r"\in" and read.chain.sides[1][0].kind == "["
         is_range |= read.chain.sides[1][0].font == "mathbb"
-        is_range |= sign in (">=", ">") and other in (tree.ZERO, tree.ONE)
+        is_range |= sign in (">=", ">") and other == tree.ZERO
+        is_range |= sign == ">=" and other == tree.ONE and subject.name in ("k", "n", *_INDICES)
         is_range |= sign == "<=" and things.letter(other) in ("n", "N", "T", "K", "m", "d")
         if not is_range:
             yield subject, other if sign == r"\in" else None

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
+from itertools import pairwise
 
 from boundcalc._formula import tree
 from boundcalc._formula.source import Source
@@ -21,6 +22,7 @@ from boundcalc._paper.reading.respelling import symbols_of
 from boundcalc._paper.reading.roles import Role, Roles, Use, noun_before, uses_in
 from boundcalc._paper.reading.sides import SideReader
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS
+from boundcalc._paper.reading.verbatim import listed_in
 from boundcalc._paper.reading.worded import Wording
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
@@ -33,7 +35,7 @@ _ASSIGNS = (r"\gets", r"\leftarrow", r"\equiv")
 _MATHS = re.compile(r"\$([^$]+)\$")
 _MAY_RELATE = re.compile(
     r"[=<>]|\\(?:[lg]e|[lg]t|in\b|ne|sim|coloneq|triangleq|doteq|defeq|prec|succ|gets|leftarrow|equiv)"
-    r"|\\(?:to|rightarrow)\b"
+    r"|\\(?:to|rightarrow|mapsto)\b"
 )
 _SCALAR_SIGNS = ("<=", ">=", "<", ">", "=", "!=")
 
@@ -141,6 +143,8 @@ class FormulaReader:
         if passage.is_display and self._last and chains[0].signs and not chains[0].sides[0]:
             chains[0].sides[0] = self._last.chain.sides[-1]
         mood = prose.mood_of(passage.lead)
+        if mood == "given" and passage.is_display and prose.follows_a_choice(passage.lead):
+            mood = "plain"
         if not passage.is_display and prose.dismisses(self.outline.sentences[passage.sentence]):
             mood = "goal"
         for at, chain in enumerate(chains):
@@ -201,7 +205,9 @@ class FormulaReader:
             is_list and not passage.is_display and chain.signs[-1].kind == "="
         ):
             return
-        is_value = isinstance(read.sides[0], Variable) and chain.signs[0].kind == "="
+        subject = read.sides[0]
+        is_value = isinstance(subject, Formula) and isinstance(things.bare(subject), Variable)
+        is_value = is_value and chain.signs[0].kind == "="
         is_value = is_value and len(chain.sides[1]) < 3
         if (is_list and chain.beside) or (is_value and prose.names_a_point(passage.lead)):
             return
@@ -209,9 +215,14 @@ class FormulaReader:
         for bound in _entrywise(read, reader):
             position = self.source.position(chain.signs[0].start)
             yield Fact(bound, "text", position, is_sure=is_sure, is_entrywise=True)
+        if mapping := _mapping(read):
+            position = self.source.position(chain.signs[0].start)
+            yield Fact(mapping, "text", position, generic=parameters(mapping, True))
+            return
         sharing = []
-        for earlier in reversed(before):
-            name = None if earlier.signs else side_of(reader, earlier.sides[0])
+        for earlier, later in reversed(list(pairwise([*before, chain]))):
+            is_listed = not earlier.signs and later.lead.strip() in (",", "and", ", and")
+            name = side_of(reader, earlier.sides[0]) if is_listed else None
             if not isinstance(name, Formula) or not things.is_name(name):
                 break
             sharing.append(name)
@@ -291,6 +302,18 @@ def _entrywise(read: ReadChain, reader: SideReader) -> list[Relation]:
     if isinstance(subject, str) or not things.is_name(subject) or not atoms:
         return []
     return membership(reader, things.bare(subject), atoms)
+
+
+def _mapping(read: ReadChain) -> Relation | None:
+    r"""f : x \mapsto x^2, as f(x) = x^2."""
+    kinds = [sign.kind for sign in read.chain.signs]
+    if kinds not in ([":", r"\mapsto"], [r"\colon", r"\mapsto"]):
+        return None
+    name, letter, value = read.sides
+    if isinstance(name, str) or isinstance(value, str) or not isinstance(letter, Variable):
+        return None
+    applied = things.Value("#1#2", name, listed_in("(", ")", [letter], []))
+    return tree.equal(applied, value) if things.is_name(name) else None
 
 
 def _assigned(name: Formula | str, value: Formula | str) -> list[Relation]:

@@ -34,7 +34,16 @@ _WISH = re.compile(
     re.IGNORECASE,
 )
 # In "solving, we find x = 1, which gives", the equation has been left behind.
-_SOLVED = re.compile(r"(?i)\b(to zero|solving|equating)\b[^$]*\$\s*,")
+# So has the aim in "to show this, we write".
+_SOLVED = re.compile(
+    r"(?i)\b(to zero|solving|equating)\b[^$]*\$\s*,"
+    r"|^\W*(in order )?to (show|prove|verify|check)[^,]*,"
+)
+_CHOSEN = re.compile(
+    r"(?i)\b(with|given|(sett|tak|choos|lett|plugg|substitut|assum|pick|putt)ing)\b"
+    r".*\$\s*,(\s|\\par)*$",
+    re.DOTALL,
+)
 _NEW_CASE = re.compile(
     r"\W*(\\\w+\W*)?((now|next|finally|but|and|so|then|first|second),? )?"
     r"(if|when|otherwise|case|in (the )?case|on the other hand|conversely|else)\b",
@@ -126,6 +135,11 @@ def mood_of(lead: str) -> Mood:
     ):
         return "plain" if mood == "case" else mood
     return mood
+
+
+def follows_a_choice(lead: str) -> bool:
+    """As in "taking x = 1,", after which a display is what results."""
+    return bool(_CHOSEN.search(lead[-120:]))
 
 
 def opens_case(sentence: str) -> bool:

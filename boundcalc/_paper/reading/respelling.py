@@ -17,7 +17,7 @@ _KINDS = table(
         r"\Vec \overrightarrow": r"\vec",
         r"\widecheck": r"\check",
         r"\intop \iint \oint": r"\int",
-        r"\dotsi \dotso \vdots \ddots": r"\dots",
+        r"\dotsi \dotso \hdots \vdots \ddots": r"\dots",
         r"\lor": r"\vee",
         r"\bullet": r"\circ",
         r"\llbracket": "[",

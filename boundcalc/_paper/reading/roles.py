@@ -146,6 +146,10 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
                 yield "scalar", key
         if before in ("^", "_") or (before == "{" and kinds[start - 2] in ("^", "_")):
             yield "index", letter
+        if _is_count(kinds, start, end):
+            yield "count", letter
+        if before in ("^", "_"):
+            continue  # What follows speaks of the name that bears it.
         is_linear = around in (r"\lVert", r"\langle") and before in _LINEAR and after in _LINEAR
         while kinds[end] == "," and kinds[end + 1] == "letter" and not enclosing:
             end += 2
@@ -166,8 +170,6 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
         is_real = after == r"\in" and kinds[end + 1] == "letter" and atoms[end + 1].text == "R"
         if is_real and kinds[end + 2] not in ("_", "^"):
             yield "signed", letter
-        if _is_count(kinds, start, end):
-            yield "count", letter
         if noun and (not start or before == ",") and after in ("end", r"\in", "=", ":"):
             yield noun, key if noun == "tensor" else letter
 

@@ -319,7 +319,7 @@ class _Document:
             frozenset(self.context.unread(reading) & letters),
             self.context.strays(reading) & letters,
             len(read.numbers) > 1,
-            read.mood != "goal" and (at > 0 or read.mood not in ("given", "case")) and not hedge,
+            _is_asserted(read, at) and not hedge,
             hedge,
             prose.is_limiting(f"{passage.lead} {after} {words}"),
             first if at and isinstance(first, Formula) else None,
@@ -354,6 +354,15 @@ class _Document:
             if key not in self._assumed:
                 self._assumed[key] = _facts_of(answer, self.formulas.roles[passage.section])
             yield from self._assumed[key]
+
+
+def _is_asserted(read: ReadChain, at: int) -> bool:
+    """Even a chain that is only wished for rewrites its sides on the way."""
+    if read.mood != "goal":
+        return at > 0 or read.mood not in ("given", "case")
+    right = read.sides[at + 1]
+    is_worked = isinstance(right, Formula) and not things.is_thing(right) and bool(right.names)
+    return at > 0 and read.chain.signs[at].kind == "=" and is_worked
 
 
 def _remarks(reading: Reading, read: ReadChain, start: int, end: int) -> str:
