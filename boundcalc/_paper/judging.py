@@ -84,7 +84,8 @@ def _examined(question: Question, ask: Asker) -> Finding:
         return _finding("argument", plain, [], reason=reason)
     lone = _lone_thing(claim, question)
     if not lone:
-        fair = (doubt for doubt in question.doubts if "reach" in doubt or "/" in doubt)
+        cues = ("reach", "/", "base of log") if claim.op == "==" else ("reach", "/")
+        fair = (doubt for doubt in question.doubts if any(cue in doubt for cue in cues))
         others = (attempt.proof_as(question.reread(doubt), doubt) for doubt in fair)
         if proof := attempt.proof() or next(filter(None, others), None):
             return _proved(*proof, question, ask)

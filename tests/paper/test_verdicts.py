@@ -33,6 +33,8 @@ Hence \[ \frac{a}{n} + \frac{a}{n^2} \le \frac{2a}{n}, \] since $n \ge 1$.
 Let $h : u \mapsto u^2$. Then \[ h(a) + h(b) \ge 2ab \]
 Taking $\eta = 1/L$, \[ \eta - L\eta^2/2 = \frac{1}{2L} \]
 \[ \prod_{j=1}^{D-1} (1 - p) = (1 - p)^{D-1} \]
+\[ \sum_i 2a_i = 2\sum_{i=1}^n a_i \]
+\[ \frac1n \log 2^{nR} = R \]
 Define $h(u) := u^2 + 1$. Then \[ h(a) + h(b) \ge 2 \]
 \begin{eqnarray*} \lefteqn{(a+b)^2} \\ &=& a^2 + 2ab \\ && {} + b^2 \end{eqnarray*}
 \[ \epsilon(1-\epsilon) \le \tfrac14 - (\epsilon - \tfrac12)^2 \]
@@ -78,6 +80,13 @@ Let $A \in \mathbb R^{d \times d}$ and $B \in \mathbb R^{d \times d}$. \[ AB = B
 Let $A, B \in \mathbb R^{d \times d}$. \[ (A + B)^2 = A^2 + 2AB + B^2 \]
 For matrices $A$ and $B$ \[ AB = BA \]
 \[ \mathbf A \mathbf B - \mathbf B \mathbf A = 0 \]
+Let $A$ and $B$ be symmetric matrices. Then \[ (A + B)^2 = A^2 + 2AB + B^2 \]
+Let $\sigma_i$ be independent Rademacher variables. Then \[ \sigma_1 + 2 \ge 2 \]
+Let $s \in \{-1, 1\}$. Then \[ 2s = 2 \]
+\[ \|x + y\|_{1/2} \le \|x\|_{1/2} + \|y\|_{1/2} \]
+\[ \|2x\|_0 = 2\|x\|_0 \]
+Let $p < 1$. Then \[ \|x + y\|_p \le \|x\|_p + \|y\|_p \]
+\[ \sum_{i \in A} p_i \ge \sum_i p_i \]
 \[ A_{ij} = A_{ji} \]
 \[ \mathbb E[XY] = \mathbb E[X] \mathbb E[Y] \]
 \[ \mathbb E[a_t b_t] = a_t \mathbb E[b_t] \]
@@ -161,6 +170,9 @@ Setting the derivative to zero gives \[ \frac{D}{\eta^2} - T = \frac{D}{\eta^2} 
 Thus \[ R = a_1 + \dots + a_n \le n a_n \]
 Thus \[ R \le \gamma \|V - W\|_\infty \le \|V - W\|_\infty \]
 Thus \[ R \le p(1 - p) \le p \]
+Thus \[ R = V - S g \ge V - g \]
+Since $T \ge M$, \[ R = M (V - W) \le (V - W) T \]
+Thus \[ R = \sum_{d=1}^{d_n} \kappa^d \le \kappa^{d_n} n \]
 Thus \[ R = \log x^2 + 1/2 y = 2 \log x + \frac{y}{2} \]
 Thus \[ R \le \Pr(A) + \Pr(B) \le 2\Pr(A) \] by symmetry.
 Thus \[ R = \lambda_{\min} x^2 \le \lambda_{\max} x^2 \]
@@ -264,7 +276,7 @@ def test_a_missing_condition_is_told_apart(tmp_path):
 
 
 def test_a_sum_that_is_lost_is_suspect(tmp_path):
-    link = review(tmp_path, r"Thus \[ R = 2 \sum_{i=1}^n a_i \le 2 b_i \]")[-1]
+    link = review(tmp_path, r"Thus \[ R = 2 \sum_{i=1}^n a_i \le 2 a_i^2 \]")[-1]
     assert (link.verdict, "a sum may be lost" in link.reason) == ("suspect", True)
 
 

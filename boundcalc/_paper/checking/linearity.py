@@ -105,6 +105,7 @@ class Setting:
         self.logs = {part for part in parts if part.op == "log"}
         self.kinds = {operator.kind for operator in operators}
         self.has_spans = len({op.span for op in operators if op.kind == "sum"}) > 1
+        self.sums = {op.span for op in operators if op.kind == "sum" and op.indices}
         self.has_events = len(events) > 1
         self.has_complement = len({"=" in event.op for event in events}) > 1
 
@@ -148,7 +149,7 @@ class Normaliser:
             case Chance() if self.is_linear and self.setting.has_events:
                 return self._chance(thing)
             case Operator():
-                return self._operator(self._with_usual_index(thing), arguments[0])
+                return self._operator(self._with_usual_index(self._in_full(thing)), arguments[0])
             case Norm():
                 return self._norm(*thing.args)
             case Inner() if self.is_linear:
@@ -204,6 +205,20 @@ class Normaliser:
         self.laws["writes each event in one form"] = None
         chance = Chance(chance.text, event, span)
         return 1 - chance if is_turned else chance
+
+    def _in_full(self, operator: Operator) -> Operator:
+        """A sum over a bare i runs as the link's one other sum over i does, if that is over all."""
+        span, indices = operator.span, operator.indices
+        if span not in self.setting.sums or len(self.setting.sums) < 2:
+            return operator
+        if re.sub(r"[_{} ]", "", things.shown(span)) != things.stem(indices[0]):
+            return operator
+        others = [things.operator("sum", operator.body, s) for s in self.setting.sums - {span}]
+        match [other for other in others if other.indices == indices]:
+            case [other] if _is_over_all(other) and operator.kind == "sum":
+                self.laws[f"takes both sums over ${things.shown(indices[0])}$ to run alike"] = None
+                return other
+        return operator
 
     def _with_usual_index(self, operator: Operator) -> Operator:
         """Operators over one range share one letter for the index."""
@@ -409,6 +424,12 @@ class Normaliser:
         if terms[1:]:
             self.laws["multiplies matrices out, in their order"] = None
         return tree.add(*terms)
+
+
+def _is_over_all(total: Operator) -> bool:
+    if isinstance(total.span, Between):
+        return total.span.args[1] == tree.ONE and isinstance(total.span.args[2], Variable)
+    return things.stem(set_of(total) or NOTHING) in (r"\mathcal{X}", r"\mathcal{Y}", r"\Omega")
 
 
 def noun(operator: Operator) -> str:

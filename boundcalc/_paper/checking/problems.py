@@ -90,7 +90,9 @@ class _Flattener:
         taken = {premise.formula.args[0] for premise in needed if premise.number < 0}
         needed += [p for p in in_scope if is_not_positive(p.formula) and p.formula.args[0] in taken]
         premises = [*in_scope, *(Premise(self.flat(f), origin) for f, origin in form.premises)]
-        premises += [Premise(self.flat(fact), "range") for fact in _laws_of_norms(own)]
+        premises += [
+            Premise(self.flat(fact), "range") for fact in _laws_of_norms(self._normed(own))
+        ]
         premises += [Premise(condition, "defined") for condition in _conditions(claim)]
         is_low = {p.formula.lhs for p in in_scope if is_not_positive(p.formula)}  # type: ignore[attr-defined]
         premises = _without_idle(claim, premises)
@@ -138,6 +140,15 @@ class _Flattener:
             self.names[formula] = name = Variable(tree.fresh_name(_name_for(formula), self.taken))
             self.taken.add(name.name)
         return self.names[formula]
+
+    def _normed(self, found: list[Formula]) -> list[Formula]:
+        """Without any norm whose index is said to be at most 1."""
+        small = {
+            tree.ordered_sides(fact)[1]
+            for _, fact in self.form.facts
+            if isinstance(fact, Relation) and tree.ordered_sides(fact)[0] == tree.ONE
+        }
+        return [t for t in found if not isinstance(t, Norm) or small.isdisjoint(t.args[1].args)]
 
     def _ranges(self, thing: Formula, name: Variable) -> Iterator[Premise]:
         if isinstance(thing, Chance):

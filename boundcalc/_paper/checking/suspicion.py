@@ -179,6 +179,12 @@ def _excuse(
         (new,) = (problem.meanings[name] for name in mend.edit.new.names)
         is_known = isinstance(new, Variable) and things.letter(new) not in question.strays
         return None if is_known or claim.op == "==" else rests_on(new)
+    if mend and mend.edit.kind == "factor" and claim.op != "==":
+        # A factor that is left out may simply be at most 1, unless it is a count.
+        added = (mend.edit.new.names - mend.edit.old.names) or mend.edit.new.names
+        for name in sorted(added & problem.one_sided):
+            if things.letter(problem.meanings[name]) not in LARGE:
+                return rests_on(problem.meanings[name])
     is_firm = question.is_in_chain and "necessary" not in problem.form.kinds
     if mend and mend.edit.kind in ("letter", "factor") and not (is_firm or mend.claim is None):
         return Excuse("it rests on a fact that was not read")
@@ -245,6 +251,8 @@ def customs_of(problem: Problem) -> Iterator[list[Premise]]:
     """What a paper may leave unsaid: things are positive, an epsilon is small, and n is large."""
     names = sorted(problem.claim.names)
     signs = [Premise(Variable(name) > 0, "convention") for name in names]
+    left, right = map(tree.factors_of, problem.claim.args)
+    signs += [Premise(f > 0, "convention") for f in left if f in right and f.op == "add"]
     sizes = [
         Premise(Variable(name) < 1 if letter in SMALL else Variable(name) >= 2, "convention")
         for name in names
@@ -299,7 +307,8 @@ def lost_sum(problem: Problem, question: Question, ask: Asker) -> Charge | None:
                 operator.kind in ("mean", "sum") for operator in things.each(other, things.Operator)
             )
             is_alike = tree.factors_of(side)[:-1] == tree.factors_of(other)[:-1]
-            if is_fixed or is_mean or not is_alike or not things.mentions(other, index):
+            is_alike &= things.letters(other) <= things.letters(side) | {*map(things.letter, index)}
+            if is_fixed or is_mean or not is_alike or not things.holds_index(other, index):
                 continue
             if witness := ask.witness(problem.claim, [*problem.needed, *problem.premises]):
                 name = things.shown(index[0])

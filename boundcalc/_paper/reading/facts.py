@@ -136,8 +136,12 @@ def bearing_on(claim: Formula, facts: Sequence[Fact]) -> list[Fact]:
                 chosen[fact.formula] = fact
                 met.update(own)
         known |= met
-    # A law may take a letter within a term to be positive, unless the paper says otherwise.
-    chosen |= {f.formula: f for f in facts if f.formula.lhs in inner and is_not_positive(f.formula)}
+    # A law takes a letter within a term to be positive, or a norm's index to be at least 1.
+    indices = {letter for norm in things.each(claim, things.Norm) for letter in norm.args[1].args}
+    for fact in facts:
+        left = fact.formula.lhs
+        if left in indices or (left in inner and is_not_positive(fact.formula)):
+            chosen.setdefault(fact.formula, fact)
     return list(chosen.values())
 
 

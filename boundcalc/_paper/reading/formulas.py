@@ -19,7 +19,7 @@ from boundcalc._paper.reading.facts import Fact, membership, parameters
 from boundcalc._paper.reading.outline import Outline, Passage
 from boundcalc._paper.reading.prose import Mood
 from boundcalc._paper.reading.respelling import symbols_of
-from boundcalc._paper.reading.roles import Role, Roles, Use, noun_before, uses_in
+from boundcalc._paper.reading.roles import Role, Roles, Use, noun_of, uses_in
 from boundcalc._paper.reading.sides import SideReader
 from boundcalc._paper.reading.symbols import ALL_RELATIONS, DEFINES, LINKS
 from boundcalc._paper.reading.verbatim import listed_in
@@ -111,8 +111,12 @@ class FormulaReader:
                 reading.kind = wording.kind(at) if len(reading.letters) < 3 else ""
                 if not reading.atoms and (relation := wording.relation(at)):
                     self._put_in_symbols(reading, relation)
-            if reading.atoms:
-                self._read(reading)
+            try:
+                if reading.atoms:
+                    self._read(reading)
+            except Exception as error:  # A fault of ours on one formula must cost only that one.
+                reading.chains, reading.facts, reading.aids = [], [], []
+                reading.failure = f"boundcalc failed on it ({clipped(repr(error))})"
 
     def _put_in_symbols(self, reading: Reading, relation: str) -> None:
         start, end = reading.passage.start, reading.passage.end
@@ -129,13 +133,14 @@ class FormulaReader:
             reading.failure = f"the formula is longer than the limit of {MAX_FORMULA:,} characters."
             return frozenset()
         text = self.source.text[passage.start : passage.end]
+        noun = noun_of(passage.lead, self.source.text[passage.end : passage.end + 160])
         try:
             if not passage.is_display and not _MAY_RELATE.search(text):
-                return _uses_in_text(text, noun_before(passage.lead))
+                return _uses_in_text(text, noun)
             reading.atoms = symbols_of(self.source, passage.start, passage.end)
         except InputError as error:
             reading.failure = str(error)
-        return frozenset(uses_in(reading.atoms, noun_before(passage.lead)))
+        return frozenset(uses_in(reading.atoms, noun))
 
     def _read(self, reading: Reading) -> None:
         passage = reading.passage
@@ -215,7 +220,7 @@ class FormulaReader:
         for bound in _entrywise(read, reader):
             position = self.source.position(chain.signs[0].start)
             yield Fact(bound, "text", position, is_sure=is_sure, is_entrywise=True)
-        if mapping := _mapping(read):
+        if (mapping := _mapping(read)) is not None:
             position = self.source.position(chain.signs[0].start)
             yield Fact(mapping, "text", position, generic=parameters(mapping, True))
             return

@@ -116,8 +116,8 @@ def _reach(reader: StretchReader, kind: str, span: Formula) -> Formula:
     while cursor.at("+", "-"):
         place = cursor.place
         term = reader.term().formula
-        is_held = _holds(term, indices) or (
-            mentions(term, indices) and not _holds(terms[0], indices)
+        is_held = things.holds_index(term, indices) or (
+            mentions(term, indices) and not things.holds_index(terms[0], indices)
         )
         is_other = any(things.each(term, things.Operator)) and not is_held
         if is_other or not reader.prefers(doubt, is_held):
@@ -125,16 +125,6 @@ def _reach(reader: StretchReader, kind: str, span: Formula) -> Formula:
             break
         terms.append(term)
     return things.operator(kind, tree.add(*terms), span)
-
-
-def _holds(term: Formula, indices: Sequence[Formula]) -> bool:
-    """Whether it holds an index as such: beside w, the name w_t is another point."""
-
-    def without_stem(part: Formula) -> Formula | None:
-        is_named = isinstance(part, things.Indexed) and part not in indices
-        return Raw("", part.args[1]) if is_named and part.args[0] in indices else None
-
-    return mentions(things.replaced(term, without_stem), indices)
 
 
 def _span(reader: StretchReader, scripts: Mapping[str, Sequence[Atom]], kind: str) -> Formula:

@@ -33,13 +33,17 @@ no matrix could. A letter is *apart* if no other follows it.
 
 _NOUNS: dict[Role, str] = {
     "tensor": "matrix|matrices|vectors?|operators?|tensors?",
-    "random": r"random \w+|martingale|process|estimator",
+    "random": r"random \w+|martingale( difference)?s?|process|estimator|noises?|signs"
+    r"|(rademacher|gaussian)s?( variables?)?",
+    "signed": r"reals|real numbers?",
     "function": "functions?|map|mapping",
     "count": "integers?",
 }
-_NOUN = re.compile(
-    rf"\b(?:{'|'.join(f'(?P<{role}>{nouns})' for role, nouns in _NOUNS.items())})"
-    r"[ ~]*(\$[ ~,]*(and[ ~]*)?)?$"
+_NOUN = rf"\b(?i:{'|'.join(f'(?P<{role}>{nouns})' for role, nouns in _NOUNS.items())})"
+_NOUN_BEFORE = re.compile(rf"{_NOUN}[ ~]*(\$[ ~,]*(and[ ~]*)?)?$")
+_NOUN_AFTER = re.compile(
+    r"(\$|\\\))([\s~,]*(and[\s~]*)?\$[^$]{1,30}\$){0,3}[\s~]+(be|is|are)\s+"
+    rf"((?!(of|for|in|to|not|\w*(positive|negative))\b)[\w.-]+\s+|\$[^$]{{1,20}}\$\s+){{0,3}}?{_NOUN}\b"
 )
 _LINEAR = ("+", "-", ",", r"\lVert", r"\rVert", r"\langle", r"\rangle")
 _MATRICES = {*"ABHMPQSUVWX", r"\Sigma", r"\Phi", r"\Lambda"}
@@ -82,10 +86,11 @@ _RIVALS: dict[Role, tuple[Role, ...]] = {
 }
 
 
-def noun_before(lead: str) -> Role | None:
-    """What the prose calls the next formula, as in "the matrix A"."""
-    found = _NOUN.search(lead[-40:])
-    return next((role for role in _NOUNS if found and found[role]), None)
+def noun_of(lead: str, after: str) -> Role | None:
+    """What the prose calls a formula, as in "the matrix A" and "let A and B be matrices"."""
+    found = _NOUN_BEFORE.search(lead[-40:]) or _NOUN_AFTER.match(after)
+    role = next((role for role in _NOUNS if found and found[role]), None)
+    return None if role == "signed" and re.search("positive|negative", lead[-40:]) else role
 
 
 def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
@@ -168,7 +173,8 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
         if before == r"\in" or after in (r"\subset", r"\subseteq"):
             yield "set", letter
         is_real = after == r"\in" and kinds[end + 1] == "letter" and atoms[end + 1].text == "R"
-        if is_real and kinds[end + 2] not in ("_", "^"):
+        is_about_zero = after == r"\in" and kinds[end + 2] in ("-", r"\pm")
+        if is_about_zero or (is_real and kinds[end + 2] not in ("_", "^")):
             yield "signed", letter
         if noun and (not start or before == ",") and after in ("end", r"\in", "=", ":"):
             yield noun, key if noun == "tensor" else letter

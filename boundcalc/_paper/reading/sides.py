@@ -218,6 +218,9 @@ class SideReader(StretchReader):
     def _norm(self, formula: Formula) -> Piece:
         scripts = self.scripts()
         value: Formula = things.norm(formula, raw(scripts["_"]) if "_" in scripts else NOTHING)
+        index = self.loosely(scripts["_"]) if "_" in scripts else None
+        if isinstance(index, Number) and index.value < 1:
+            value = things.Raw(r"\|#1\|_{#2}", formula, index)  # It obeys no law of a norm.
         if "^" in scripts:
             value = self._raised(value, scripts["^"])
         return Piece(value, "bars")

@@ -221,6 +221,16 @@ def mentions(formula: Formula, indices: Collection[Formula]) -> bool:
     return not parts(formula).isdisjoint(indices)
 
 
+def holds_index(term: Formula, indices: Collection[Formula]) -> bool:
+    """Whether it holds an index as such: beside w, the name w_t is another point."""
+
+    def without_stem(part: Formula) -> Formula | None:
+        is_named = isinstance(part, Indexed) and part not in indices
+        return Raw("", part.args[1]) if is_named and part.args[0] in indices else None
+
+    return mentions(replaced(term, without_stem), indices)
+
+
 def each(formula: Formula, kind: type[_Kind]) -> Iterator[_Kind]:
     return (part for part in tree.walk(formula) if isinstance(part, kind))
 
