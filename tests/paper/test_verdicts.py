@@ -35,6 +35,8 @@ Taking $\eta = 1/L$, \[ \eta - L\eta^2/2 = \frac{1}{2L} \]
 \[ \prod_{j=1}^{D-1} (1 - p) = (1 - p)^{D-1} \]
 \[ \sum_i 2a_i = 2\sum_{i=1}^n a_i \]
 \[ \frac1n \log 2^{nR} = R \]
+\[ \sum_{k=0}^{K-1} (f(x^k) - f(x^{k+1})) = f(x^0) - f(x^K) \]
+Since $\mathbb E[g_i^2] \le v$, \[ \sum_{i=1}^b \mathbb E[g_i^2] \le b v \]
 Define $h(u) := u^2 + 1$. Then \[ h(a) + h(b) \ge 2 \]
 \begin{eqnarray*} \lefteqn{(a+b)^2} \\ &=& a^2 + 2ab \\ && {} + b^2 \end{eqnarray*}
 \[ \epsilon(1-\epsilon) \le \tfrac14 - (\epsilon - \tfrac12)^2 \]

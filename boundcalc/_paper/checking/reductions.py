@@ -104,7 +104,8 @@ class Reducer:
             if is_flat and not any(things.each(plain.claim, Chance)):
                 continue
             for only_shared in (True, False):
-                stripped = self._stripped(start, only_shared)
+                *halfway, stripped = self._stripped(start, only_shared)
+                yield from filter(_meets_a_fact, halfway[1:])
                 if stripped.claim != plain.claim:
                     yield stripped
                     yield self.normal(stripped, True)
@@ -217,15 +218,15 @@ class Reducer:
                 return replace(form.after(following, step, "equivalence"), written_out=(number,))
         return None
 
-    def _stripped(self, form: Form, only_shared: bool) -> Form:
-        form = self.normal(form, False)
+    def _stripped(self, form: Form, only_shared: bool) -> Iterator[Form]:
+        """The form, and what is left of it after each operator or function is stripped."""
+        yield (form := self.normal(form, False))
         opened: list[Operator] = []
         for _ in range(_MOST_ROUNDS):
             following = self._strip(form, only_shared, opened) or _peeled(form, self._throughout)
             if following is None:
                 break
-            form = self.normal(following, False)
-        return form
+            yield (form := self.normal(following, False))
 
     def _strip(self, form: Form, only_shared: bool, opened: list[Operator]) -> Form | None:
         """An operator that is linear or monotone keeps what holds for each of its terms."""
@@ -322,6 +323,12 @@ class Reducer:
             form.after(claim, SIMPLEST, "necessary"), facts=facts, premises=tuple(premises)
         )
         return replace(self.normal(form, True), is_concrete=True)
+
+
+def _meets_a_fact(form: Form) -> bool:
+    """Whether a fact speaks of one of its operators as a whole."""
+    operators = {thing for thing in things.things(form.claim) if isinstance(thing, Operator)}
+    return any(not operators.isdisjoint(things.things(fact)) for _, fact in form.facts)
 
 
 def _outside(formula: Formula) -> Iterator[Formula]:

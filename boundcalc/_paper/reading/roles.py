@@ -138,7 +138,8 @@ def uses_in(atoms: Sequence[Atom], noun: Role | None = None) -> Iterator[Use]:
             yield "function", letter
         elif at > script_end and after != "[" and len(atoms) > end - start:
             yield "number", letter
-            if kinds[scripts:end] in ([], ["^", "number"]):
+            is_power = kinds[scripts:end] == ["^", "number"] and atoms[end - 1].text not in "01"
+            if is_power or scripts == end:
                 yield "base", letter
             is_below = before == "/" or (
                 around == "{" and _is_scalar_place(kinds, closing, enclosing)
