@@ -143,6 +143,11 @@ def test_a_deadline_cuts_a_binder_short_and_is_not_remembered():
     assert abs(evaluate(formula) - mp.gamma(mpf(4) / 3)) < 1e-14
 
 
+def test_a_deadline_reaches_short_sums_inside_a_sum():
+    with work.within(-1), pytest.raises(LimitError, match="in the time given"):
+        evaluate(read("sum(sum(sin(i*j), j, 1, 1999), i, 1, 1999)"))
+
+
 def test_a_tie_between_short_sums_is_settled():
     assert holds(read("sum(log(i), i, 1, 5) == log(120)"))
 

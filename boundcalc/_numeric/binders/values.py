@@ -293,12 +293,12 @@ def _one_by_one(binder: Binder, numbers: Env, first: int, last: int) -> Value:
     body, longest = node_in(binder.body, binder.index), max(4096, 8 * ctx.prec)
 
     extra = (last - first).bit_length()
-    with precision(ctx.prec + extra), work.repeating(binder, max(last - first + 1, 1)):
+    with precision(ctx.prec + extra), work.repeating(binder, max(last - first + 1, 1)) as frame:
         for place in range(first, last + 1):
             if (place - first) % FEW_TERMS == 0:
                 env = dict(numbers)  # afresh, as it keeps what was worked out for each term
-                if place > first:
-                    work.spend(FEW_TERMS * work.MOST_PIECES / work.MOST_TERMS)
+                if place > first or frame.is_inside:
+                    work.spend(min(last - place, FEW_TERMS) * work.MOST_PIECES / work.MOST_TERMS)
             env[binder.index] = fmpq(place)
             try:
                 term = point.value(body, env)
