@@ -124,7 +124,8 @@ class Sampler:
         for fact in facts:
             if name in fact.term.variables:
                 line = as_line(fact.term, name) if fact.relation != "!=" else None
-                if not line:
+                is_equation = Fact(-fact.term) in facts and fact.relation == ">="
+                if not line or (is_equation and any(a.kind != "var" for a in line[1].surface)):
                     stage.curves.append(fact)
                 elif line[1].factors or line[0].factors:
                     stage.lines.append((fact, *line))

@@ -6,6 +6,7 @@ with the effort spent on them, so no endless chain can starve the others.
 """
 
 import math
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -31,24 +32,28 @@ from boundcalc._prove.sampling import samples
 
 
 class Entry(NamedTuple):
-    """A tactic, how reluctantly it is tried, and how far its success puts off the later ones."""
+    """A tactic, how reluctantly it is tried, and how far its success puts off the later ones.
+
+    One that may spend `seconds` in vain waits until the cheap ones have had as long.
+    """
 
     tactic: Tactic
     reluctance: float
     postpones: float = 1.0
+    seconds: float = 0.0
 
 
 TACTICS = [
     Entry(many.combination(1, least_names=5), 0.3, 2),
     Entry(many.combination(2, least_names=9), 0.3),
-    Entry(cases.definitions, 0.3, 5),
+    Entry(cases.shrinking_equations, 0.3, 5),
     Entry(many.cleared_equations, 0.3, 5),
     Entry(tangents.alone, 0.3, 3),
     Entry(tangents.tangent_lines, 0.3, 5),
     Entry(segments.spare_variables, 0.3, 4),
     Entry(many.definitions, 0.3),
-    Entry(many.cones(is_early=True), 0.3, 3),
-    Entry(many.squares(is_early=True), 0.3, 3),
+    Entry(many.cones(is_early=True), 0.3, 3, seconds=0.1),
+    Entry(many.squares(is_early=True), 0.3, 3, seconds=0.1),
     Entry(many.adverse_corners, 0.3, 5),
     Entry(cases.nonzero, 0.3, math.inf),
     Entry(cases.equalities, 0.3, 5),
@@ -88,8 +93,8 @@ TACTICS = [
     Entry(algebra.squares, 1.0),
     Entry(algebra.hypotheses, 1.0),
     Entry(many.combination(2, least_names=3), 1.0),
-    Entry(many.cones(is_early=False), 1.0),
-    Entry(many.squares(is_early=False), 1.0),
+    Entry(many.cones(is_early=False), 1.0, seconds=1.2),
+    Entry(many.squares(is_early=False), 1.0, seconds=0.8),
     Entry(algebra.without_plain_roots, 1.0),
     Entry(algebra.without_roots, 1.0),
     Entry(cases.quadrants, 1.0),
@@ -131,6 +136,8 @@ _COST_OF_A_STEP = 0.3
 _COST_OF_A_VISIT = 0.002
 _FADING = 0.98
 _MAX_DEPTH = 60
+_FIRST_CREDIT = 0.5
+_PLACES_TO_WAIT = 6
 _ALWAYS_WORTH_TRYING = 0.6
 _VISITS_BEFORE_DOUBT = 60
 _WEIGHTS = {"abs": 1.5, "gamma": 6, "erfc": 4, "lambertw": 8, "Phi_inv": 10, "kl_inv": 25}
@@ -215,6 +222,7 @@ class Search:
 
     def __init__(self) -> None:
         self._nodes: dict[Goal, Node] = {}
+        self._credit = _FIRST_CREDIT
 
     def node(self, target: Goal) -> Node:
         if target not in self._nodes:
@@ -257,6 +265,16 @@ class Search:
 
     def _try_next_tactic(self, node: Node, path: list[Node]) -> bool:
         entry = node.agenda.pop()
+        if entry.seconds > max(self._credit, 0) and any(not e.seconds for e in node.agenda):
+            node.agenda.insert(max(0, len(node.agenda) - _PLACES_TO_WAIT), entry)
+            return False
+        start = time.thread_time()
+        has_branched = self._branch(node, entry, path)
+        spent = time.thread_time() - start
+        self._credit += spent if not entry.seconds else 0 if has_branched else -spent
+        return has_branched
+
+    def _branch(self, node: Node, entry: Entry, path: list[Node]) -> bool:
         before = len(node.branches)
         with suppress(ArithmeticError):
             for attempt in entry.tactic(node.start):

@@ -79,7 +79,7 @@ def equalities(at: Attempt) -> Iterator[Attempt]:
             return
 
 
-def definitions(at: Attempt) -> Iterator[Attempt]:
+def shrinking_equations(at: Attempt) -> Iterator[Attempt]:
     """An equation that makes the goal much smaller comes before any dearer method."""
     if any(Fact(-fact.term) in at.known.facts for fact in at.known.facts):
         plain = next(without_plain_roots(at), at)
@@ -143,13 +143,16 @@ def spare_hypotheses(at: Attempt) -> Iterator[Attempt]:
     facts = at.known.facts
     needed = set(needs(at.term))
     ties = [f for f in facts if len(f.term.atoms) > 1 and f.term.variables and f not in needed]
-    ties = [fact for fact in ties if not at.known.holds(Fact(-fact.term))]
+    ties = [f for f in ties if f.relation != "!=" and not at.known.holds(Fact(-f.term))]
     curved = [f for f in ties if any(each.args and each.variables for each in f.term.atoms)]
     foreign = [fact for fact in ties if not fact.term.variables <= at.term.variables]
     for spare in (curved + foreign, curved, *([each] for each in curved[:_FEW_HYPOTHESES])):
-        if spare and (found := list(at.assuming(f for f in facts if f not in spare))):
-            yield from found
-            return
+        for each in at.assuming(f for f in facts if f not in spare) if spare else ():
+            # One that the others imply is a lemma, and a help.
+            wider = samples(context(f for f in facts if f not in spare), *(f.term for f in spare))
+            if not all(map(wider.allow, spare)):
+                yield each
+                return
 
 
 def factored_hypotheses(at: Attempt) -> Iterator[Attempt]:

@@ -6,8 +6,8 @@ from itertools import islice
 
 from flint import fmpq
 
-from boundcalc._formula.functions import Function
-from boundcalc._formula.tree import walk
+from boundcalc._formula.functions import FUNCTIONS, Function
+from boundcalc._formula.tree import ZERO, Call, walk
 from boundcalc._kernel import atoms
 from boundcalc._kernel.atoms import BUILT_IN, Fact
 from boundcalc._kernel.rules import Cases, Contrapose
@@ -34,7 +34,8 @@ def _invertible(at: Attempt) -> Iterator[tuple[Atom, Function]]:
 
 def _is_implicit(record: Function) -> bool:
     """Whether its derivative holds the function itself, so that calculus cannot be rid of it."""
-    return any(part.op == record.name for slope in record.derivatives or () for part in walk(slope))
+    parts = (part for slope in record.derivatives or () for part in walk(slope))
+    return not record.derivatives or any(part.op == record.name for part in parts)
 
 
 def _inverted(at: Attempt, call: Atom) -> Iterator[Attempt]:
@@ -66,9 +67,9 @@ def implicit_functions(at: Attempt) -> Iterator[Attempt]:
 def inverses(at: Attempt) -> Iterator[Attempt]:
     """Likewise for other functions, unless that only brings in an implicit one."""
     for call, record in _invertible(at):
-        for each in () if _is_implicit(record) else _inverted(at, call):
-            if not any(_is_implicit(other) for _, other in _invertible(each)):
-                yield each
+        others = (FUNCTIONS[p.op] for p in walk(record.inverse or ZERO) if isinstance(p, Call))
+        if not any(map(_is_implicit, (record, *(each for each in others if each.inverse)))):
+            yield from _inverted(at, call)
 
 
 def circles(at: Attempt) -> Iterator[Attempt]:
