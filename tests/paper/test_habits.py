@@ -122,6 +122,7 @@ The rates $\eta$ and $\gamma$ lie in $[0, 1]$.
 {THEOREM} {OTHER} \section{{Proof of Theorem~\ref{{main}}}}
 {THEOREM} {OTHER} \textbf{{Proof of Theorem~\ref{{main}}.}}
 {THEOREM} {{\bf Proof:}}
+\begin{{thm}} Suppose that the rate satisfies $\eta \le 1$. \end{{thm}} \proof
 {THEOREM} \begin{{lem}} In the setting of Theorem~\ref{{main}}. \end{{lem}} \begin{{proof}}
 \begin{{thm}} Assume: \begin{{itemize}} \item $\eta \le 1$. \end{{itemize}} \end{{thm}} \proof
 """
@@ -131,6 +132,11 @@ The chance that $\eta$ is at most $1$ is small.
 Suppose that $\eta$ is at most $1$ plus the noise.
 The case $\eta \le 1$ is trivial.
 Suppose that $\eta \le 1$ does not hold.
+The probability that $\eta \le 1$ is small.
+Recall that $e^\eta \le 1 + 2\eta$ for $\eta \le 1$.
+Assume first that $\eta \le 1$. Easy. \par In general, it is hard.
+\begin{{thm}} The rate satisfies $\eta \le 1$. \end{{thm}} \proof
+\begin{{thm}} Let $n$ be. So \begin{{list}} \item $\eta \le 1$ \end{{list}} \end{{thm}} \proof
 We see that if $d = 0$, then $\eta \le 1$.
 \textbf{{Case 1:}} $\eta \le 1$. Easy. \par \textbf{{Case 2:}} all else.
 {THEOREM} {{\bf Proof:}} Easy. \qed
@@ -158,6 +164,7 @@ def test_a_hypothesis_in_words_or_far_away(steps, text, is_said):
         ("For positive $u$ and $x$", {"x > 0"}),
         ("Let $x$ be a non-negative real number.", {"x >= 0"}),
         ("Let $x$ be positive definite.", set()),
+        ("For non-positive $x$", {"x <= 0"}),
         ("Setting $x$ to $2n$ gives", {"x = 2*n"}),
         (r"With $x \gets 2n$ we get", {"x = 2*n"}),
         (r"With $x \gets 2x$ we get", set()),

@@ -1,5 +1,6 @@
 """Which facts are in force at each formula: a hypothesis lapses with its statement or its case."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -128,6 +129,9 @@ class Context:
         is_lasting = (fact.subject and is_given) or passage.block.inside("statement")
         if read.chain.beside and not is_lasting:
             return
+        is_brief = self._is_brief(passage) or bool(re.search(r"s\.t|subject to", read.chain.lead))
+        if passage.block.inside("statement") and not is_defined and prose.concludes(passage.lead):
+            is_given = is_given and bool(read.chain.beside)
         block = passage.block
         if (
             block.kind == "definition"
@@ -144,7 +148,7 @@ class Context:
                 or entry.fact.formula.op != "=="
                 or entry.fact.subject != fact.subject
             ]
-        self._live.append(_Entry(fact, block, passage, is_given, self._is_brief(passage)))
+        self._live.append(_Entry(fact, block, passage, is_given, is_brief))
         holder = passage.block.inside("definition")
         if holder and holder.title.startswith("Ass") and read.mood != "case":
             self._assumed[passage.chapter].append(fact)
@@ -152,7 +156,7 @@ class Context:
     def _is_brief(self, passage: Passage) -> bool:
         """As in "we see that if d = 0, then x = 0", which has no display and opens no case."""
         return (
-            prose.is_conditional(passage.lead)
+            prose.is_in_passing(passage.lead)
             and not (passage.is_display or prose.opens_case(passage.lead))
             and not (passage.block.inside("statement") or passage.block.inside("definition"))
             and not any(o.passage.is_display for o in self._sentence(self._places[passage]))

@@ -161,6 +161,8 @@ class FormulaReader:
             is_implied = any(r"\implies" in later.lead for later in chains[at + 1 :])
             if own_mood == "plain" or (mood == "goal" and not chain.beside):
                 own_mood = "case" if is_implied and mood != "goal" else mood
+            if any(later.lead.split()[-1:] == ["or"] for later in chains[at + 1 : at + 2]):
+                own_mood = "goal"
             read, reader = self._chain(reading, chain, own_mood)
             reading.chains.append(read)
             if not (chain.is_remark or reading.is_worded):

@@ -40,7 +40,7 @@ _CAPITAL = re.compile(r"(?:\s|\\noindent|[{}])*[A-Z][a-z ]")
 _LABEL = re.compile(r"\\label\s*\{([^{}]*)\}")
 _REFERENCE = re.compile(r"\\(?:eq|[cC]|auto|v|name)?ref\*?\s*\{([^{}]*)\}")
 _PROOF_OF = re.compile(rf"(?i)\s*proof of [^$]*?{_REFERENCE.pattern}")
-_SUPPOSES = re.compile(r"(?i)\b(suppose|assume|let|satisf\w+|such that)\b(?!.*\b(then|one of)\b)")
+_SUPPOSES = re.compile(r"(?i)\b(suppose|assume|let)\b(?!.*\b(then|one of|we have)\b)")
 _BORROWS = re.compile(r"(?i)\b(?:assumptions?|conditions|hypotheses|setting)\b[^.]{0,120}")
 _MARKUP = re.compile(
     r"(?P<maths>\$[^$]{1,30}\$)|\\(?:label|cite[a-z]*)\s*(?:\[[^\]]*\])?\{[^{}]*\}"
@@ -198,7 +198,7 @@ class _Scanner:
             self.end_run_in(at)
         self.open.append((name, self.block))
         self.supposing.discard(len(self.open))
-        lead = "".join(self.outline.sentences[-2:])[-300:]
+        lead = next(filter(str.strip, reversed(self.outline.sentences[-2:])), "")[-300:]
         if self.block.kind == "statement" and _SUPPOSES.search(lead.replace("\n", " ")):
             self.supposing.add(len(self.open))
         if kind:

@@ -46,9 +46,19 @@ _CHOSEN = re.compile(
 )
 _NEW_CASE = re.compile(
     r"\W*(\\\w+\W*)?((now|next|finally|but|and|so|then|first|second),? )?"
-    r"(if|when|otherwise|case|in (the )?case|on the other hand|conversely|else)\b",
+    r"(if|when|otherwise|case|in (the )?(\w+ )?case|on the other hand|conversely|else|in general"
+    r"|(suppose|assume) (first|now|next|instead)|(first|now|next),? (suppose|assume))\b",
     re.IGNORECASE,
 )
+_IN_PASSING = re.compile(
+    r"(?i)\b(for (example|instance)|tempting|cannot|until|while\W*$|w(as|ere) assumed"
+    r"|(?<!on the )(?<!under the )(event|probability|chance) that\s*$"
+    r"|(set|number|fraction) of [\w ]{1,30} (with|where|that|which)"
+    r"|(first|last) (time|round|index))[^,]*,?[^,]*$"
+    r"|\$\s*,?\s*(for|whenever)( all| any| every)?\s*$"
+)
+_SUPPOSING = re.compile(r"(?i)\b(let|suppos\w+|assum\w+|if|for|given|consider|fix|under)\b")
+_CONCLUDING = re.compile(r"(?i)\b(?<!that )(?<!which )satisf(y|ies)\b|\bthere (is|are|exists?)\b")
 _EXPLAINS = re.compile(
     r"[\s,;(]*(where|since|because|as|using|by|for|if|when|whenever|provided|with|in which|due"
     r"|thanks|here|under|which (holds|follows|is (true|valid)))\b",
@@ -148,6 +158,20 @@ def opens_case(sentence: str) -> bool:
 
 def is_conditional(lead: str) -> bool:
     return bool(re.search(r"\b(if|when|case)\b", lead, re.IGNORECASE))
+
+
+def is_in_passing(lead: str) -> bool:
+    """As in "the probability that x < 1", or "this holds for x < 1": x is not bound by it."""
+    return is_conditional(lead) or bool(_IN_PASSING.search(lead))
+
+
+def concludes(lead: str) -> bool:
+    """In a statement: whether "satisfies" or "there is" brings in what is to be proved."""
+    *before, clause = re.split(r"(?i)\bthen\b", lead)
+    found = _CONCLUDING.search(clause)
+    if not found or re.search(r"(?i)\b(if|for|where)\b|\$.*\bwith\b", clause[found.end() :]):
+        return False
+    return bool(before) or not _SUPPOSING.search(clause[: found.start()].rpartition(",")[2])
 
 
 def explains(words: str) -> bool:

@@ -6,14 +6,14 @@ from collections.abc import Sequence
 from boundcalc._paper.reading.outline import Passage
 
 _DELIMITERS = re.compile(r"^(\$|\\\))|(\$|\\\()$")
-_SIGN = r"(?:strictly )?(?P<sign>positive|non-?negative|negative)"
+_SIGN = r"(?:strictly )?(?<![\w-])(?<!non )(?<!not )(?P<sign>(?:non-?)?(?:positive|negative))"
 _KIND = r"(?: real| reals|-valued| random| absolute| universal)*(?: (?P<kind>[a-z]+?)s?\b)?"
 _NUMBERS = ("number", "constant", "variable", "parameter", "scalar", "value", "weight", "integer")
 _SIGN_BEFORE = re.compile(rf"\b{_SIGN}{_KIND}( \$ (, ?)?(and)?)* *$")
 _SIGN_AFTER = re.compile(rf"(?:be|is|are)(?: an?| any| all| always)? {_SIGN}{_KIND}")
-_AFTER_A_SIGN = (None, *_NUMBERS, "and", "we", "so", "then", "the", "it", "such", "with")
-_SIGNS = {"positive": "> 0", "negative": "< 0"}
-_WHOLE = {"positive": r"\in \mathbb{N}^*", "negative": "< 0"}
+_AFTER_A_SIGN = (None, *_NUMBERS, "and", "we", "so", "then", "the", "it", "such")
+_SIGNS = {"positive": "> 0", "negative": "< 0", "nonnegative": r"\ge 0", "nonpositive": r"\le 0"}
+_WHOLE = _SIGNS | {"positive": r"\in \mathbb{N}^*", "nonnegative": r"\in \mathbb{N}"}
 _IS = "(be|is|are)( always| all)?"
 _VERBS = {
     r"\le": rf"{_IS} (at most|no (more|larger|greater) than|(upper.)?bounded( above)? by)",
@@ -86,6 +86,4 @@ class Wording:
 
 
 def _sign(found: re.Match[str]) -> str:
-    if found["kind"] == "integer":
-        return _WHOLE.get(found["sign"], r"\in \mathbb{N}")
-    return _SIGNS.get(found["sign"], r"\ge 0")
+    return (_WHOLE if found["kind"] == "integer" else _SIGNS)[found["sign"].replace("-", "")]

@@ -52,7 +52,7 @@ def stand_ins(link: Link) -> dict[str, str]:
 
 def _as_name(tex: str) -> str:
     letter, bar, index = re.sub(r"[\\{}]", "", tex).partition("_")
-    return respelled(letter) + bar + index if not re.search(r"\w\{", tex) else ""
+    return respelled(letter) + bar + index if not re.search(r"[a-z]\{", tex) else ""
 
 
 def mend(link: Link) -> str:
