@@ -20,6 +20,7 @@ TIGHT = {
     "chain of products": ("x18*x19 >= x0*x1", [*CHAIN, "x0 >= 0"]),
     "chain through exp": ("exp(x19) >= exp(x0)", CHAIN),
     "triangle": ("abs(x-y) + abs(y-u) + abs(u-v) + abs(v-z) >= abs(x-z)", []),
+    "median": (" + ".join(f"abs(x - {n})" for n in range(20)) + " >= 100", []),
     "Nesbitt": ("a/(b+c) + b/(c+a) + c/(a+b) >= 3/2", POSITIVE),
     "Schur": ("a*(a-b)*(a-c) + b*(b-a)*(b-c) + c*(c-a)*(c-b) >= 0", ["a >= 0", "b >= 0", "c >= 0"]),
     "Shapiro": ("a/(b+c) + b/(c+d) + c/(d+a) + d/(a+b) >= 2", [*POSITIVE, "d > 0"]),

@@ -10,7 +10,7 @@ from boundcalc._kernel.atoms import Fact, substitute
 from boundcalc._kernel.cones import Cones
 from boundcalc._kernel.positivity import Combination, Part
 from boundcalc._kernel.rules import Cases, Equal, Sum, Work
-from boundcalc._kernel.terms import ZERO, number, summands
+from boundcalc._kernel.terms import ZERO, Term, add, number, summands
 from boundcalc._prove.attempts import Attempt, Tactic
 from boundcalc._prove.budget import unbilled
 from boundcalc._prove.polynomial import linear, normal
@@ -24,6 +24,7 @@ from boundcalc._prove.tactics_algebra import logarithms
 
 _MOST_CELLS = 800
 _EFFORT = 150_000
+_MOST_LEMMAS = 12
 _MOST_MEANS = 3
 _THIN = fmpq(1, 10**5)
 
@@ -35,8 +36,21 @@ def _names(at: Attempt) -> int:
 def _combined(at: Attempt, system: System, parts: list[Part] | None) -> Iterator[Attempt]:
     if parts:
         lemmas = system.lemmas(factor for part in parts for factor in part.factors)
-        for each in at.trying(Combination(tuple(parts)), *lemmas, is_sure=True):
-            yield each.costing(-0.5)
+        if len(lemmas) > _MOST_LEMMAS:
+            yield from _subtracted(at, parts, {lemma.fact.term for lemma in lemmas})
+        else:
+            found = at.trying(Combination(tuple(parts)), *lemmas, is_sure=True)
+            yield from (each.costing(-0.5) for each in found)
+
+
+def _subtracted(at: Attempt, parts: list[Part], laws: set[Term]) -> Iterator[Attempt]:
+    """Each lemma is assumed in all that follow, which is slow. So take their parts off instead."""
+    failure = -at.term
+    weight = add(*(part.summands()[0] for part in parts if failure in part.factors)) / failure
+    if weight is not ZERO and not weight.factors:
+        for part in (part for part in parts if laws.intersection(part.factors)):
+            at = normal.after(at, Sum(Fact(part.summands()[0] / weight)))
+        yield from [at.costing(-0.9)] if at.steps else []
 
 
 def combination(count: int, least_names: int) -> Tactic:
@@ -62,7 +76,9 @@ def combination(count: int, least_names: int) -> Tactic:
 def adverse_corners(at: Attempt) -> Iterator[Attempt]:
     """Of several corners, open first one that must be small: for the others, laws will do."""
     corners = [each for each in at.term.surface if each.kind in ("abs", "max")]
-    for each in corners if len(corners) > 2 and is_sum(at.term) else ():
+    parts = summands(at.term) if len(corners) > 2 and is_sum(at.term) else []
+    doubtful = {each for part in parts if not at.known.holds(Fact(part)) for each in part.surface}
+    for each in filter(doubtful.__contains__, corners):
         weight = by_power(at.term, each).get(1)
         if weight and at.known.holds(Fact(-weight)):
             gap = each.args[0] - each.args[1] if each.kind == "max" else each.args[0]
