@@ -172,6 +172,7 @@ Setting the derivative to zero gives \[ \frac{D}{\eta^2} - T = \frac{D}{\eta^2} 
 Thus \[ R = a_1 + \dots + a_n \le n a_n \]
 Thus \[ R \le \gamma \|V - W\|_\infty \le \|V - W\|_\infty \]
 Thus \[ R \le p(1 - p) \le p \]
+Since $\|u\| \le a$ and $\|v\| \le b$, \[ R = \|u\| \le \|v\| \]
 Thus \[ R = V - S g \ge V - g \]
 Since $T \ge M$, \[ R = M (V - W) \le (V - W) T \]
 Thus \[ R = \sum_{d=1}^{d_n} \kappa^d \le \kappa^{d_n} n \]

@@ -91,7 +91,7 @@ def mend_of(
         key=lambda c: (c[0] > TOLERANCE and c[1].kind == "factor", c[0], _KINDS.index(c[1].kind))
     )
     for mean, edit, mended, least in candidates[:_MOST_TRIES]:
-        if any(ask.proves(mended, some) for some in ask.selections(mended, premises)):
+        if any(ask.proves(mended, some, 0.3) for some in ask.selections(mended, premises)):
             return Mend(edit, mended, mean <= TOLERANCE, least < _TIGHT)
     turned = Relation(claim.lhs, tree.MIRRORED[claim.op], claim.rhs)
     if claim.op == "==" or (dropped and not _is_exact_without(claim, dropped, samples)):
@@ -103,6 +103,8 @@ def mend_of(
 
 def _is_exact_without(claim: Relation, dropped: Collection[str], samples: Samples) -> bool:
     """Whether the sides agree if those variables are all 0, as terms, or all 1, as factors."""
+    if not any(side.names.isdisjoint(dropped) for side in claim.args):
+        return False
     sides = (
         tree.substitute(tree.equal(*claim.args), dict.fromkeys(dropped, neutral))
         for neutral in (tree.ZERO, tree.ONE)

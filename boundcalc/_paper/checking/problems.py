@@ -89,7 +89,13 @@ class _Flattener:
         # What the paper says against a reduction's conditions must make them fail.
         taken = {premise.formula.args[0] for premise in needed if premise.number < 0}
         needed += [p for p in in_scope if is_not_positive(p.formula) and p.formula.args[0] in taken]
-        premises = [*in_scope, *(Premise(self.flat(f), origin) for f, origin in form.premises)]
+        spoken = claim.names.union(*(premise.formula.names for premise in in_scope))
+        brought = (Premise(self.flat(fact), origin) for fact, origin in form.premises)
+        # The range of an index that has gone only slows the prover.
+        premises = [
+            *in_scope,
+            *(p for p in brought if p.origin != "range" or p.formula.names <= spoken),
+        ]
         premises += [
             Premise(self.flat(fact), "range") for fact in _laws_of_norms(self._normed(own))
         ]

@@ -66,6 +66,7 @@ def examine(
     firm = [p for p in premises if p.origin != "convention" or unsigned.isdisjoint(p.formula.names)]
     firm += [p for p in customs if _is_sign(p.formula) and p.formula.names <= shared]
     if not mend and not (dropped & claim.lhs.names and dropped & claim.rhs.names):
+        ask.renew()
         lone = free_things(problem, [p for p in premises if p.number < 0]) - strays
         lone = {name for name in lone if not _may_cancel(name, problem) and claim.op != "=="}
         mend = mend_of(claim, firm, strays, lone, lone & dropped, ask)
@@ -283,7 +284,11 @@ def _condition(
 ) -> Formula | None:
     """A simple bound on one letter, under which an inequality is proved."""
     names = [Variable(n) for n in sorted(claim.names) if things.is_name(problem.meanings[n])]
-    bounds: list[Formula] = [b for x in names for b in (x <= 1, x >= 1, x <= tree.HALF, x >= 3)]
+    bounds: list[Formula] = []
+    for x in names:
+        letter = things.letter(problem.meanings[x.name])
+        bounds += [x <= 1, x <= tree.HALF] if letter not in LARGE else []
+        bounds += [x >= 1, x >= 3] if letter not in SMALL else []
     for bound in bounds[:16] if claim.op != "==" else ():
         bounded = [*premises, Premise(bound, "convention")]
         if len(ask.samples(claim, bounded)) > 2 and ask.proves(claim, bounded, 0.05):
