@@ -167,7 +167,9 @@ def judge_solution(tree, name, at, data, seed):
         answer, is_least = figure(data["answer"][name]), certificate["kind"] == "least"
         expect(answer == 0 or holds(tree, {**at, name: answer}), f"the answer {answer} fails")
         beyond = answer + (-1 if is_least else 1) * (1 if whole else answer * HAIR)
-        expect(beyond <= 0 or truth(beyond) is not True, f"{spans} goes on to {beyond}")
+        hole = answer.limit_denominator(10**6)  # one point without a value ends a range too
+        is_cut = not whole and abs(hole - answer) < answer * HAIR and truth(hole) is not True
+        expect(beyond <= 0 or is_cut or truth(beyond) is not True, f"{spans} goes on to {beyond}")
     for point in probes(random.Random(seed), whole, marks):
         if point <= silent_below or (
             not whole and any(abs(point / it - 1) < HAIR / 2 for it in marks)
