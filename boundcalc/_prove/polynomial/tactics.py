@@ -25,6 +25,7 @@ from boundcalc._prove.tactics_algebra import logarithms
 _MOST_CELLS = 800
 _EFFORT = 150_000
 _MOST_LEMMAS = 12
+_MOST_CORNERS = 24  # each needs a lemma, and a context of many lemmas is slow
 _MOST_MEANS = 3
 _THIN = fmpq(1, 10**5)
 
@@ -59,7 +60,7 @@ def combination(count: int, least_names: int) -> Tactic:
     def tactic(at: Attempt) -> Iterator[Attempt]:
         corners = [each for each in at.term.surface if each.kind in ("abs", "max")]
         is_wide = _names(at) + max(0, len(corners) - 2) >= least_names
-        if at.goal.fact.relation == "!=" or not is_wide:
+        if at.goal.fact.relation == "!=" or not is_wide or len(corners) > _MOST_CORNERS:
             return
         if len(summands(at.term)) == 2 and (plainer := list(logarithms(at))):
             yield from (each.costing(-0.6) for each in plainer)
