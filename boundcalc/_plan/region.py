@@ -91,6 +91,12 @@ class Region:
             raise UndecidedError(wording.undecided_sentence(finding))
         return finding.value if finding.kind == "least" else None
 
+    def enough_tasks(self, m: int) -> int | None:
+        """An n from which m examples are enough for good: the least, if time allows."""
+        problem = self._along(TASKS, {EXAMPLES: m})
+        spans = find(problem, DEFAULT_SECONDS, use_prover=False).spans
+        return int(spans[-1].lo or problem.axis.lo) if spans and spans[-1].hi is None else None
+
     def first_tasks(
         self, start: int, stop: int | None, others: Mapping[str, int | fmpq]
     ) -> int | None:

@@ -300,6 +300,6 @@ def floor_of(regions: Sequence[Region], guess: int) -> Floor | None:
     if best is None:
         return None
     m, index = best
-    tasks = regions[index].least(TASKS, {EXAMPLES: m})
+    tasks = regions[index].enough_tasks(m)
     is_sharp = m == 1 or all(region.with_many_tasks(m - 1) is False for region in regions)
-    return None if tasks is None else Floor(m, int(tasks), index, is_sharp)
+    return None if tasks is None else Floor(m, tasks, index, is_sharp)

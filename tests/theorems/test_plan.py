@@ -96,6 +96,13 @@ def test_the_floor_is_reached_where_it_says(network):
     assert sizes == [network.floor.m + 1, network.floor.m]
 
 
+def test_a_slow_search_still_gives_the_floor(network, monkeypatch):
+    monkeypatch.setattr("boundcalc._plan.region.DEFAULT_SECONDS", 0.02)
+    floor = bc.plan(family="threshold", **NETWORK).floor
+    assert floor.m == network.floor.m
+    assert floor.from_tasks >= network.floor.from_tasks
+
+
 def test_the_lower_bound_stands_beside_the_upper(network):
     # 106 comes from a separate recursion over all samples, in whole numbers.
     assert (network.lower.m, network.lower.guarantee) == (106, "too_few_uniform")
