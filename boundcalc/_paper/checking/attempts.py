@@ -8,10 +8,11 @@ from typing import NamedTuple
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Relation, Variable
 from boundcalc._paper.checking.asking import Asker
+from boundcalc._paper.checking.forms import Form
 from boundcalc._paper.checking.orders import as_order
 from boundcalc._paper.checking.polynomials import tidy
 from boundcalc._paper.checking.problems import Premise, Problem, problem_of
-from boundcalc._paper.checking.reductions import Form, Reducer
+from boundcalc._paper.checking.reductions import Reducer
 from boundcalc._paper.checking.samples import has_binder, linear_names
 from boundcalc._paper.checking.suspicion import (
     customs_of,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, repeat
 
-from boundcalc._formula.tree import Relation, Variable
+from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.attempts import Attempt
 from boundcalc._paper.checking.calculus import integrated
 from boundcalc._paper.checking.mends import Mend, inner_mend
@@ -70,7 +70,9 @@ class _Inquiry:
                 normal = self.reducer.lasting[True]
                 left, right = (set(things.leaves(normal(side))) for side in start.claim.args)
             if self.reducer.setting.has_events:
-                left, right = ({*map(Variable, things.letters(side))} for side in start.claim.args)
+                left, right = (
+                    set[Formula](map(Variable, things.letters(side))) for side in start.claim.args
+                )
                 is_deep = True
             is_alike = left and right and (left <= right or right <= left) and len(left ^ right) < 2
             mend = inner_mend(start, self.reducer, self.ask) if is_deep and is_alike else None

@@ -11,9 +11,10 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number, Power, Relation, Variable
 from boundcalc._paper.checking.asking import Asker
+from boundcalc._paper.checking.forms import Form
 from boundcalc._paper.checking.polynomials import expanded, terms_in_order, tidy
 from boundcalc._paper.checking.problems import Premise, problem_of
-from boundcalc._paper.checking.reductions import Form, Reducer
+from boundcalc._paper.checking.reductions import Reducer
 from boundcalc._paper.checking.samples import TOLERANCE, Samples, has_binder
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.things import Chance, Inner, Norm, Operator

@@ -13,10 +13,12 @@ from boundcalc._formula.domain import domain
 from boundcalc._formula.language import CONSTANTS, RESERVED
 from boundcalc._formula.letters import respelled
 from boundcalc._formula.tree import BinderKind, Formula, Number, Opaque, Power, Relation, Variable
+from boundcalc._paper.checking.forms import Form
 from boundcalc._paper.checking.linearity import EXTREMES, Normaliser, Setting, is_hidden
 from boundcalc._paper.checking.polynomials import tidy
-from boundcalc._paper.checking.reductions import Form, Reducer, ranges_of
+from boundcalc._paper.checking.reductions import Reducer
 from boundcalc._paper.checking.samples import linear_names
+from boundcalc._paper.checking.stripping import ranges_of
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.facts import is_not_positive
 from boundcalc._paper.reading.things import Between, Chance, Inner, Norm, Operator, Order, Value

@@ -62,7 +62,13 @@ class Question:
 
     def key(self) -> str:
         facts = [
-            (things.fingerprint(f.formula), f.origin, f.is_sure, f.is_near)
+            (
+                things.fingerprint(f.formula),
+                f.origin,
+                f.is_sure,
+                f.is_near,
+                sorted(map(repr, f.restricted)),
+            )
             for f in (*self.facts, *self.elsewhere)
         ]
         sides = [things.fingerprint(part) for part in (self.claim, self.start) if part is not None]
