@@ -11,6 +11,7 @@ from boundcalc._derive.enough.growth import (
     is_slow,
     opened,
     spread,
+    to_the,
 )
 from boundcalc._derive.enough.powers import FACTORS, in_powers
 from boundcalc._derive.enough.route import Route
@@ -18,9 +19,10 @@ from boundcalc._derive.rules import Rule, c, s, u, v
 from boundcalc._derive.trials import Trials
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Call, E, Formula, Number, Power, Relation, call, exp, log
-from boundcalc._prove.products import product
+from boundcalc._prove.products import collected, powers, product
+from boundcalc._prove.tidy import size
 
-_DEEPEST = 40
+_DEEPEST, _LONGEST = 40, 600
 _TAIL = call("binomial_cdf", u, v, c)
 _ABOVE: dict[str, list[Rule]] = {
     "floor": [(call("floor", u) <= u,)],
@@ -64,9 +66,14 @@ _BELOW: dict[str, list[Rule]] = {
 
 def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) -> None:
     """Adds the limits that are enough for the goal."""
-    if depth > _DEEPEST:
+    if depth > _DEEPEST or size(goal) > _LONGEST:
         raise NoRoute
     if not route.moves(goal):
+        return
+    if not is_main and goal.lhs.op != "add" and (signs := by_signs(route, goal, route.trials)):
+        for sign in signs:
+            if route.moves(sign) and not route.holds_within(sign).all():
+                settle(route, sign, False, depth + 1)
         return
     goal = route.rewritten(route.rising(goal), lambda side: opened(side, route.name))
     for turned in (goal, Relation(goal.rhs, tree.MIRRORED[goal.op], goal.lhs)):
@@ -98,6 +105,16 @@ def _next(route: Route, goal: Relation) -> list[Relation]:
             return route.cases(goal, part)
     if is_fast(goal, name):
         return _without_exponentials(route, goal)
+    smaller, larger = goal.args
+    if not route.moves(larger):
+        moving = [term for term in tree.terms_of(smaller) if route.moves(term)]
+        if len(moving) > 1 and route.choose("term by term", (False, True)):
+            return _term_by_term(route, goal)
+        has_root = any(n.denominator == 2 and route.moves(base) for base, n in powers(smaller))
+        if has_root and route.choose("squared", (False, True)):
+            rule = Relation(u, goal.op, v), Relation(u**2, goal.op, v**2), v >= 0
+            squares = route.by(goal, rule, u=smaller, v=larger)[0]
+            return [route.restated(squares, on_sides(goal, lambda side: to_the(side, tree.TWO)))]
     if (tighter := route.tightened(goal, partial(_power_of_a_sum, route), False)) is not None:
         return [tighter]
     return in_powers(route, goal)
@@ -105,8 +122,17 @@ def _next(route: Route, goal: Relation) -> list[Relation]:
 
 def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
     """An elementary bound on a function's value."""
+    if isinstance(part, Power) and above and not route.moves(part.base) and route.moves(part):
+        if tree.ONE in tree.terms_of(part.base) and route.choose("decay", (False, True)):
+            rule = (1 - u) ** v <= exp(-u * v), u < 1, v >= 0
+            rate = collected(1 - part.base)
+            fact = route.use(rule, u=rate, v=part.exponent)
+            route.restated(part <= fact.rhs, fact)
+            return part <= fact.rhs
     if not (isinstance(part, Call) and route.moves(part)):
         return None
+    if (first := _first_order(route, part, above)) is not None:
+        return route.use(first, u=part.args[0])
     if part.op == ("min" if above else "max"):
         letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
         entry, whole = route.choose("entry", letters), call(part.op, *letters)
@@ -117,12 +143,30 @@ def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
     return None
 
 
+def _first_order(route: Route, part: Formula, above: bool) -> Rule | None:
+    """For exp(u) where u tends to 0, and for log(u) where it tends to 1."""
+    if part.op == "exp" and route.vanishes(part.args[0]):
+        if not above:
+            return (1 + u <= exp(u),)
+        parabola, chord = (exp(u) <= 1 + u + u**2, u <= 1), (exp(u) <= 1 + 2 * u, u >= 0, u <= 1)
+        return route.choose("exp", (parabola, chord, None))
+    if part.op == "log" and route.vanishes(part):
+        line = log(u) <= u - 1 if above else 1 - 1 / u <= log(u)
+        return route.choose("log", ((line, u > 0), None))
+    return None
+
+
+def _term_by_term(route: Route, goal: Relation) -> list[Relation]:
+    smaller, larger = goal.args
+    terms = [term for term in smaller.args if route.moves(term) or route.moves(larger)]
+    room = larger - tree.add(*(term for term in smaller.args if term not in terms))
+    return route.shared_out(goal, terms, room)
+
+
 def _without_exponentials(route: Route, goal: Relation) -> list[Relation]:
     smaller, larger = goal.args
-    terms = [t for t in tree.terms_of(smaller) if route.moves(t) or route.moves(larger)]
     if smaller.op == "add":
-        room = larger - tree.add(*(term for term in smaller.args if term not in terms))
-        return route.shared_out(goal, terms, room)
+        return _term_by_term(route, goal)
     if larger.op == "add" and route.moves(larger):
         moving = [product(-term) for term in larger.args if route.moves(term)]
         room = tree.add(*(term for term in larger.args if not route.moves(term)))
@@ -177,19 +221,19 @@ def by_signs(route: Route, goal: Relation, trials: Trials) -> list[Relation] | N
         return [route.restated(goal, Relation(product(-part), tree.MIRRORED[sign], 0))]
     letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
     values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
-    if part.op == "pow" and isinstance(part.args[1], Number):
-        claim, given = letters[0] ** part.args[1], [Relation(letters[0], ">", 0)]
+    if isinstance(part, Power):
+        n = part.exponent if isinstance(part.exponent, Number) else letters[1]
+        least = sign if isinstance(n, Number) and n.p > 0 else ">"
+        claim, given = letters[0] ** n, [Relation(letters[0], least, 0)]
     elif part.op == "log":
         claim, given = log(letters[0]), [Relation(letters[0], sign, 1)]
     elif part.op in ("add", "mul"):
         claim = tree.rebuild(part, letters)
-        given = [
-            Relation(letter, ">" if trials.meet(values[letter.name] > 0).all() else ">=", 0)
-            for letter in letters
-        ]
-        strict = [each.op == ">" for each in given]
-        if sign == ">" and not (any if part.op == "add" else all)(strict):
-            return None
+        strict = [*part.args] if sign == ">" else []
+        if strict and part.op == "add":
+            positive = (term for term in part.args if trials.meet(term > 0).all())
+            strict = [min(positive, key=route.moves, default=part.args[0])]
+        given = [Relation(z, ">" if values[z.name] in strict else ">=", 0) for z in letters]
     else:
         return None
     if not trials.meet(

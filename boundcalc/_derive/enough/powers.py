@@ -51,6 +51,10 @@ def in_powers(route: Route, goal: Relation) -> list[Relation]:
     gaps = [collected(route.way * (top - degree)) for degree, _ in lower]
     if not lower:
         raise NoRoute
+    if route.moves(lead) and route.choose("lead", (False, True)):
+        rest = tree.add(*(rest * x**degree for degree, rest in lower))
+        rule = Relation(u, goal.op, k * c), Relation(u, goal.op, c), k >= 1, c >= 0
+        return route.by(goal, rule, u=rest, k=lead, c=product(x**top))[:2]
     unit = tree.ONE if isinstance(gaps[0], Number) else gaps[0]
     orders = [product(each / unit) for each in gaps]
     if not all(isinstance(order, Number) for order in orders):
@@ -100,7 +104,11 @@ class _Scale:
         if not (above and part.op == "mul" and len(slow) > 1):
             return None
         one, two, rest = *slow[:2], tree.mul(*(each for each in part.args if each not in slow[:2]))
-        fact = route.use((c * u * v <= c * (u + v) ** 2 / 4, c >= 0), c=rest, u=one, v=two)
+        rule: Rule = c * u * v <= c * (u + v) ** 2 / 4, c >= 0
+        if one.op == two.op == "pow" and one.args[1] == two.args[1] == tree.HALF:
+            rule = c * tree.sqrt(u) * tree.sqrt(v) <= c * (u + v) / 2, c >= 0, u >= 0, v >= 0
+            one, two = one.args[0], two.args[0]
+        fact = route.use(rule, c=rest, u=one, v=two)
         route.restated(part <= fact.rhs, fact)
         return part <= fact.rhs
 
@@ -224,6 +232,9 @@ class _Scale:
             fact = route.carried(part, moving[0], inner, True)
             scale = tree.mul(*(each for each in part.args if each != moving[0]))
             start, slope = scale * start, product(scale * slope)
+        elif part.op == "mul" and (mean := self.mean(part, True)) is not None:
+            inner, start, slope = self._below_a_line(mean.rhs, order, pivot)
+            fact = route.use((u <= s, u <= v, v <= s), u=part, v=mean.rhs, s=inner.rhs)
         elif isinstance(part, Power) and isinstance(n := part.exponent, Number) and n.p > 0:
             inner, start, slope = self._below_a_line(part.base, order / n.value, pivot)
             scale = Number(2 ** (math.ceil(n.value) - 1))

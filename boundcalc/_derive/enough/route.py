@@ -22,7 +22,7 @@ Change = Callable[[Formula, bool], Relation | None]
 """A fact low <= high that bounds a part from above (True) or below, if one applies."""
 
 _FURTHER = np.array([[1], [1.01], [3], [1e3], [1e9]])
-_NEAR_ZERO = 1e-20
+_NEAR_ZERO, _FAR = 1e-20, 1e60
 
 
 class Route(Reduction):
@@ -50,6 +50,11 @@ class Route(Reduction):
 
     def moves(self, formula: Formula) -> bool:
         return self.name in formula.names
+
+    def vanishes(self, formula: Formula) -> bool:
+        """Whether it seems to tend to 0 as x moves on."""
+        far = self.trials(formula, {self.name: self.trials(self.x) * _FAR**self.way})
+        return bool((np.abs(far) < 1e-6).all())
 
     def limit(self, relation: Relation) -> None:
         self.limits += [] if relation in self.limits else [relation]

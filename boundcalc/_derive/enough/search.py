@@ -164,7 +164,8 @@ class _Candidate:
 
     def proved(self) -> Enough | None:
         route, known = self.route, replace(self.problem.known, seconds=_SECONDS_FOR_A_STEP)
-        provisos = list(self.problem.customs if route.choices else ())
+        provisos: list[Relation] = []
+        customs = list(self.problem.customs if route.choices else ())
         limits = sorted(route.limits, key=size)
         wanted = self.leaves + with_needs([], (need for each in limits for need in needs(each)))
         waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
@@ -175,6 +176,9 @@ class _Candidate:
                 continue
             if (parts := by_signs(route, leaf, self.trials)) is not None:
                 waiting[:0] = parts
+            elif customs and not facts.glance(leaf):
+                provisos += customs
+                customs, waiting = [], [leaf, *waiting]
             elif not facts.prove(leaf, ""):
                 if route.moves(leaf) or is_constant(leaf):
                     return None
