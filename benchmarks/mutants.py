@@ -101,13 +101,20 @@ def main(ids: list[str]) -> Counter[str]:
     for listed in map(CATALOG.__getitem__, ids) if ids else CATALOG:
         original = listed.taken("repaired")
         is_checked = original.id in SYLLABUS.plans and original.status != "cited"
+        own: Counter[str] = Counter()
         for name, mutant in mutants(original):
             outcome = fate(mutant, original) if is_checked else "of a result that is only cited"
-            fates[outcome] += 1
+            own[outcome] += 1
             if outcome in ("beyond", "left open"):
-                print(f"{outcome}  {original.id}: {name}", flush=True)
-    print(", ".join(f"{count} {outcome}" for outcome, count in fates.most_common()))
+                print(f"  {outcome}: {name}")
+        print(f"{original.id}: {summary(own)}", flush=True)
+        fates += own
+    print(f"In all: {summary(fates)}")
     return fates
+
+
+def summary(fates: Counter[str]) -> str:
+    return ", ".join(f"{count} {outcome}" for outcome, count in fates.most_common()) or "none"
 
 
 if __name__ == "__main__":

@@ -1,20 +1,20 @@
 """The most readable of several equal forms. Each is a proposal, which the kernel accepts."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import permutations
 
-from boundcalc._derive.algebra import is_variable_power
+from boundcalc._derive.algebra import is_constant, is_equation, is_variable_power
 from boundcalc._derive.proving import Setting
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, log
-from boundcalc._prove.products import Monomial, powers, product, raised
-from boundcalc._prove.tidy import size
+from boundcalc._formula.tree import Formula, Number, Relation, log
+from boundcalc._prove.products import Monomial, collected, powers, product, raised
+from boundcalc._prove.tidy import exponents_of, size
 
-_LONGEST = 400
+_LONGEST, _MOST_LAYERS = 400, 4
 
 
 def shortest(known: Setting, formula: Formula) -> Formula:
@@ -27,7 +27,9 @@ def shortest(known: Setting, formula: Formula) -> Formula:
     if size(found) <= _LONGEST:
         proposals += _other_forms(known, found)
         proposals += map(tree.exp, _other_forms(known, log(found))) if is_exponential else ()
-    joined = (known.tidy(tree.transform(each, partial(_logs_joined, known))) for each in proposals)
+    for change in (_powers_joined, partial(_logs_joined, known)):
+        proposals = [tree.transform(each, change) for each in dict.fromkeys(proposals)]
+    joined = map(known.tidy, proposals)
     return next((each for each in sorted(joined, key=size) if known.accepts(found, each)), found)
 
 
@@ -37,6 +39,8 @@ def _other_forms(known: Setting, formula: Formula) -> Iterator[Formula]:
         yield algebra.normal(formula)
         yield algebra.expanded(formula)
         yield from _without_a_root(known, formula)
+        if formula.op == "add" and any(map(is_variable_power, tree.walk(formula))):
+            yield from (algebra.expanded(formula / term) * term for term in formula.args[:2])
         chances = [
             product(tree.add(*map(tree.neg, part.args[1:])) / part.args[0])
             for part in tree.walk(formula)
@@ -48,21 +52,42 @@ def _other_forms(known: Setting, formula: Formula) -> Iterator[Formula]:
 
 
 def _without_a_root(known: Setting, formula: Formula) -> Iterator[Formula]:
-    """Factored as a polynomial in the root of a sum, which takes the place of one letter."""
+    """Factored as a polynomial in a square root, which takes the place of one letter."""
     root = tree.Variable(tree.fresh_name("root", known.variables))
-    sums = {
-        base: None
-        for part in tree.walk(formula)
-        if part.op == "pow"
-        for base, count in Monomial.of(part, roots=True).powers.items()
-        if base.op == "add" and count.denominator == 2
-    }
-    for base in sums:
+    roots = [p for p in tree.walk(formula) if p.op == "pow" and p.args[1] == tree.HALF]
+    sums = (b for part in roots for b in Monomial.of(part, roots=True).powers if b.op == "add")
+    whole = (
+        p.args[0] for p in roots if roots.count(p) > 1 or any(b.op == "add" for b in tree.walk(p))
+    )
+    for base in dict.fromkeys([*sums, *whole]):
         for name in tree.variables(base):
             for value in known.algebra(base, root).roots(base - root**2, name)[:1]:
                 rational = tree.substitute(formula, {name: value})
-                short = known.algebra(rational).normal(rational)
-                yield tree.substitute(short, {root.name: tree.sqrt(base)})
+                algebra = known.algebra(rational, root)
+                for short in (algebra.normal(rational), algebra.expanded(rational)):
+                    yield tree.substitute(short, {root.name: tree.sqrt(base)})
+
+
+def _powers_joined(part: Formula) -> Formula:
+    """(a/b)^n for a^n/b^n and for (b/a)^(-n), and one exponent for a power of a power."""
+    if part.op not in ("mul", "pow") or not any(is_variable_power(b) for b, _ in powers(part)):
+        return part
+    bases: dict[Formula, list[Formula]] = {}
+    rest = []
+    for base, n in exponents_of(part).items():
+        if isinstance(n, Number):
+            rest.append(raised(base, n.value))
+        elif base == tree.E:
+            rest.append(base**n)
+        else:
+            is_negated = all(map(tree.is_negated, tree.terms_of(n)))
+            way = -1 if is_negated else 1
+            exponent = collected(tree.add(*(way * term for term in tree.terms_of(n))))
+            bases.setdefault(exponent, []).append(raised(base, way))
+    joined = ((product(tree.mul(*group)), n) for n, group in bases.items())
+    return product(
+        tree.mul(*rest, *(b.args[0] ** -n if tree.is_reciprocal(b) else b**n for b, n in joined))
+    )
 
 
 def _logs_joined(known: Setting, part: Formula) -> Formula:
@@ -80,8 +105,64 @@ def _logs_joined(known: Setting, part: Formula) -> Formula:
         unit = math.gcd(*map(int, weights.values())) or 1
         inside = product(tree.mul(*(raised(base, n / unit) for base, n in weights.items())))
         return tree.add(unit * log(inside), *rest)
-    for factor in tree.factors_of(part) if tree.is_negated(part) else ():
+    for factor in part.args if part.op == "mul" else ():
         name = tree.name_of(factor.args[0]) if factor.op == "log" else None
         if name and known.shrinks(name):
             return product(-part / factor * log(1 / factor.args[0]))
     return part
+
+
+def in_short(known: Setting, provisos: Sequence[Relation]) -> tuple[Relation, ...]:
+    """The same conditions, each put as plainly as is proved to mean the same."""
+    kept = list(provisos)
+    for place, proviso in enumerate(provisos):
+        with suppress(ArithmeticError):
+            plain = _plainly(known, proviso)
+            others = known.given(*kept[:place], *kept[place + 1 :])
+            if (
+                plain != proviso
+                and others.given(plain).glance(proviso)
+                and others.given(proviso).glance(plain)
+            ):
+                kept[place] = plain
+    return known.essential(kept)
+
+
+def _plainly(known: Setting, condition: Relation) -> Relation:
+    """A proposal for the same condition, with no outer root, logarithm, divisor or minus."""
+    if is_equation(condition):
+        return condition
+    larger, smaller = tree.ordered_sides(condition)
+    for _ in range(_MOST_LAYERS):
+        difference = tree.transform(known.tidy(larger - smaller), partial(_logs_joined, known))
+        terms = tree.terms_of(difference)
+        larger = tree.add(*(term for term in terms if not tree.is_negated(term)))
+        smaller = tree.add(*(-term for term in terms if tree.is_negated(term)))
+        if tree.ZERO in (larger, smaller):
+            scale, found = Monomial.of(difference)
+            open_ = [base for base in found if not known.is_evident(base > 0)]
+            if len(open_) != 1 or (open_ == [difference] and difference.op != "log"):
+                break
+            (base,) = open_
+            sides = (base.args[0], tree.ONE) if base.op == "log" else (base, tree.ZERO)
+            larger, smaller = sides[:: 1 if scale > 0 else -1]
+            continue
+        scale, found = Monomial.of(larger / smaller, roots=True)
+        if not all(known.is_evident(base > 0) for base in found):
+            break
+        degree = math.lcm(*(count.denominator for count in found.values()))
+        scale **= degree
+        larger, smaller = (
+            product(tree.mul(Number(lead), *(raised(b, way * n * degree) for b, n in own)))
+            for lead, way in ((scale.numerator, 1), (scale.denominator, -1))
+            for own in [[pair for pair in found.items() if way * pair[1] > 0]]
+        )
+        break
+    sign = ">=" if "=" in condition.op else ">"
+    larger, smaller = known.tidy(larger), known.tidy(smaller)
+    is_turned = is_constant(larger) or size(smaller) < size(larger) and not is_constant(smaller)
+    return (
+        Relation(smaller, tree.MIRRORED[sign], larger)
+        if is_turned
+        else Relation(larger, sign, smaller)
+    )

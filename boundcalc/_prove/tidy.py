@@ -135,19 +135,21 @@ def _exponential(term: Formula) -> Formula:
     return tree.power(logs[0].args[0], tree.mul(*factors))
 
 
-def _exponents_joined(formula: Formula) -> Formula:
-    """x^(a + b) for x^a*x^b, and x^(a*b) for (x^a)^b."""
+def exponents_of(formula: Formula, *, roots: bool = False) -> dict[Formula, Formula]:
+    """A product's bases, each with its whole exponent: a + b for x^a*x^b, a*b for (x^a)^b."""
     exponents: dict[Formula, list[Formula]] = {}
-    for base, count in powers(formula):
+    for base, count in powers(formula, roots=roots):
         exponent: Formula = Number(count)
         while isinstance(base, Power) or base.op == "exp":
             base, inner = base.args if isinstance(base, Power) else (tree.E, base.args[0])
             exponent = tree.add(*(exponent * term for term in tree.terms_of(inner)))
         exponents.setdefault(base, []).append(exponent)
-    totals = ((base, collected(tree.add(*parts))) for base, parts in exponents.items())
-    return tree.mul(
-        *(raised(base, n.value) if isinstance(n, Number) else base**n for base, n in totals)
-    )
+    return {base: collected(tree.add(*parts)) for base, parts in exponents.items()}
+
+
+def _exponents_joined(formula: Formula) -> Formula:
+    pairs = exponents_of(formula).items()
+    return tree.mul(*(raised(b, n.value) if isinstance(n, Number) else b**n for b, n in pairs))
 
 
 def factored(formula: Formula, where: _Facts = ()) -> Formula:

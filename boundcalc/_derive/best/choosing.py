@@ -9,7 +9,7 @@ import numpy as np
 
 from boundcalc._derive.algebra import gap, is_constant, on_sides
 from boundcalc._derive.best.landscape import Landscape
-from boundcalc._derive.forms import shortest
+from boundcalc._derive.forms import in_short, shortest
 from boundcalc._derive.proving import Check
 from boundcalc._derive.rules import Reduction, c, s, u, v, with_needs
 from boundcalc._derive.sentences import say
@@ -41,7 +41,7 @@ def choose(land: Landscape) -> Choice | None:
     exact = land.exact_choices()[:_MOST_CHOICES]
     unproved = None
     for value in () if is_whole else exact:
-        if choice := _allowed(land, value):
+        if choice := _allowed(land, value, *land.regime(value)):
             if check := no_better(land, choice):
                 return choice._replace(best=check)
             unproved = unproved or (choice if check.status == "unproved" else None)
@@ -53,7 +53,7 @@ def choose(land: Landscape) -> Choice | None:
     return None
 
 
-def _allowed(land: Landscape, value: Formula) -> Choice | None:
+def _allowed(land: Landscape, value: Formula, *regime: Relation) -> Choice | None:
     """The choice, with the provisos under which it is in range and the objective has a value."""
     others = [fact for fact in land.known.facts if land.name not in fact.names]
     known = replace(land.known, facts=others, seconds=_SECONDS_FOR_A_STEP)
@@ -73,7 +73,7 @@ def _allowed(land: Landscape, value: Formula) -> Choice | None:
     plain = [each for each in plain if land.trials.meet(each)[is_allowed].mean() > 0.9]
     value = shortest(known.given(*plain), value)
     own = [on_sides(f, partial(shortest, known.given(*plain))) for f in open_]
-    provisos = min(plain, own, key=lambda relations: sum(map(size, relations)))
+    provisos = [*regime, *min(plain, own, key=lambda relations: sum(map(size, relations)))]
     for need in wanted(value):
         if not known.given(*provisos).prove(need, ""):
             if is_constant(need):
@@ -81,8 +81,8 @@ def _allowed(land: Landscape, value: Formula) -> Choice | None:
             provisos.append(on_sides(need, known.given(*provisos).tidy))
     if not land.trials.meet(*provisos).any():
         return None
-    known = known.given(*provisos)
-    return Choice(value, shortest(known, land.at(land.objective, value)), known.essential(provisos))
+    bound = shortest(known.given(*provisos), land.at(land.objective, value))
+    return Choice(value, bound, in_short(known, provisos))
 
 
 def no_better(land: Landscape, choice: Choice) -> Check:
@@ -136,7 +136,7 @@ def _by_tangents(
     trials = land.trials.only(np.isfinite(land.heights(land.trials(value))))
     trials = trials.having(_Y.name, trials(value))
     places = {land.name: trials(value) * np.array([[0.01], [0.5], [0.9], [1.1], [2], [100]])}
-    for term in tree.terms_of(core):
+    for term in land.terms(core):
         if (slope := algebra.derivative(term, land.name)) is None:
             return None
         slopes.append(land.at(slope, value))
@@ -189,7 +189,7 @@ def _enveloped(land: Landscape, choice: Choice) -> Choice:
     for name, each in values.items():
         trials = trials.having(name, trials(each))
     facts = []
-    for term in tree.terms_of(land.objective):
+    for term in land.terms(land.objective):
         taken = land.at(term, tree.rebuild(value, letters))
         options = [land.at(term, place) for place in (*letters, letters[0] + 1)]
         claims = [_ordered(taken, each, land.sign) for each in (*options, options[0] + options[1])]
@@ -199,9 +199,12 @@ def _enveloped(land: Landscape, choice: Choice) -> Choice:
         closest = min(true, key=lambda claim: np.nanmax(trials(gap(claim)) / whole))
         facts.append(_for_any(land, reduction, closest, values))
     total = reduction.added(facts)
-    if not all(known.prove(leaf, "") for leaf in reduction.leaves(total)) or reduction.faults:
+    bound = total.args[land.sign < 0]
+    goal = _ordered(land.at(land.objective, value), bound, land.sign)
+    reduction.restated(goal, total)
+    if not all(known.prove(leaf, "") for leaf in reduction.leaves(goal)) or reduction.faults:
         return choice
-    return choice._replace(bound=shortest(known, total.args[land.sign < 0]))
+    return choice._replace(bound=shortest(known, bound))
 
 
 def rounded(land: Landscape, figures: int) -> Choice:

@@ -4,25 +4,28 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cached_property, partial
-from itertools import combinations, product
+from itertools import combinations, permutations
+from itertools import product as pairs_of
 
 import numpy as np
 
-from boundcalc._derive.algebra import is_variable_power
+from boundcalc._derive.algebra import is_variable_power, split
 from boundcalc._derive.enough.growth import NoRoute, opened, spread
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.trials import Trials
+from boundcalc._derive.trials import Mask, Trials
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._numeric.sweep import Floats
-from boundcalc._prove.products import powers
-from boundcalc._prove.tidy import size
+from boundcalc._prove.products import powers, product, raised
+from boundcalc._prove.tidy import exponents_of, size
 
 _STEPS = 10 ** np.arange(-20, 20, 0.125)
 _ZOOMS, _ZOOM = 9, np.linspace(0, 1, 17)[:, None]
-_TIE = 1e-7
+_TIE, _TWIN = 1e-7, 1e-14
 _MOST_TERMS = 6
+_LIKELY = 0.02
 _PRICE_OF_A_SYMBOL = 0.01
 
 
@@ -52,6 +55,14 @@ class Landscape:
 
     def at(self, part: Formula, value: Formula) -> Formula:
         return tree.substitute(part, {self.name: value})
+
+    def terms(self, part: Formula) -> list[Formula]:
+        """With a constant factor taken into its bracket."""
+        moving = [each for each in part.args if self.name in each.names]
+        if part.op == "mul" and len(moving) == 1 and moving[0].op == "add":
+            scale = tree.mul(*(each for each in part.args if each is not moving[0]))
+            return [scale * term for term in self.terms(moving[0])]
+        return [t for each in part.args for t in self.terms(each)] if part.op == "add" else [part]
 
     def inside(self, part: Formula) -> tuple[Formula, bool] | None:
         """A plainer formula with the same best place, and whether the part rises with it."""
@@ -102,8 +113,9 @@ class Landscape:
         columns = np.arange(self.trials.count)
         for _ in range(_ZOOMS):
             best = grid[self.heights(grid).argmax(axis=0), columns]
-            low = np.where(grid < best, grid, grid[0]).max(axis=0)
-            high = np.where(grid > best, grid, grid[-1]).min(axis=0)
+            twin = _TWIN * np.abs(best)
+            low = np.where(grid < best - twin, grid, grid[0]).max(axis=0)
+            high = np.where(grid > best + twin, grid, grid[-1]).min(axis=0)
             grid = np.sort(np.vstack([low + (high - low) * _ZOOM, best]), axis=0)
         return np.asarray(best)
 
@@ -118,11 +130,22 @@ class Landscape:
         is_level = np.any([height >= self.heights(self.peak) for height in beside], axis=0)
         return bool((inside & (~is_level | (size < _STEPS[16]))).mean() > 0.05)
 
-    def share_of_peaks(self, value: Formula) -> float:
-        """Of the trials at which the value is allowed and as good as any."""
+    def is_peak(self, value: Formula) -> Mask:
+        """The trials at which the value is allowed and as good as any."""
         own, best = self.heights(self.trials(value)), self.heights(self.peak)
         with np.errstate(invalid="ignore"):
-            return float((np.isfinite(own) & (own >= best - _TIE * np.abs(best))).mean())
+            return np.asarray(np.isfinite(own) & (own >= best - _TIE * np.abs(best)))
+
+    def regime(self, value: Formula) -> list[Relation]:
+        """For a value that is allowed at some trials and not best, a comparison to rule them out."""
+        is_peak = self.is_peak(value)
+        is_beaten = np.isfinite(self.heights(self.trials(value))) & ~is_peak
+        if is_beaten.mean() < _LIKELY:
+            return []
+        pairs = permutations([tree.ONE, *map(tree.Variable, self.trials.at)], 2)
+        met = {fact: self.trials.meet(fact) for fact in (one > two for one, two in pairs)}
+        fit = [f for f in met if not met[f][is_beaten].any() and met[f][is_peak].mean() > 0.8]
+        return fit[:1]
 
     def ratios(self, bound: Formula) -> Floats:
         """Of a bound to the best value."""
@@ -132,16 +155,34 @@ class Landscape:
     def exact_choices(self) -> list[Formula]:
         """Roots of the derivative and ends of the range that seem best, the likeliest first."""
         found = [*self._stationary(self.core[0]), *(end for end, is_in in self.ends if is_in)]
-        shares = {value: self.share_of_peaks(value) for value in found}
+        shares = {value: self.is_peak(value).mean() for value in found}
         is_end = {end for end, _ in self.ends}
-        likely = [v for v, share in shares.items() if share > (0.999 if v in is_end else 0.02)]
+        likely = [v for v, share in shares.items() if share > (0.999 if v in is_end else _LIKELY)]
         return sorted(likely, key=lambda value: (-shares[value], size(value)))
 
     def _stationary(self, part: Formula) -> list[Formula]:
-        slope = self.known.algebra(part, self.x).derivative(part, self.name)
         if part.op in ("max", "min"):
             return [root for a, b in combinations(part.args, 2) for root in self._roots(a - b)]
-        return self._roots(slope) if slope is not None else []
+        derivative = partial(self.known.algebra(part, self.x).derivative, name=self.name)
+        slopes = [derivative(term) for term in self.terms(part) if self.name in term.names]
+        if len(slopes) == 2 and slopes[0] and slopes[1]:
+            found = self._where_one(-slopes[0] / slopes[1])
+            if any(self.is_peak(value).mean() > _LIKELY for value in found):
+                return found
+        return [] if (slope := derivative(part)) is None else self._roots(slope)
+
+    def _where_one(self, ratio: Formula) -> list[Formula]:
+        """Where a product is 1. Its root is taken first, which a formula for roots would miss."""
+        with suppress(ArithmeticError):
+            moving, fixed = split(product(ratio), lambda base: self.name in base.names)
+            exponents = {b: n for b, n in exponents_of(moving).items() if n != tree.ZERO}
+            for unit in (n for n in list(exponents.values())[:1] if self.name not in n.names):
+                left = tree.mul(*(b ** self.known.tidy(n / unit) for b, n in exponents.items()))
+                root = tree.Variable(tree.fresh_name("root", self.known.variables))
+                way = -1 if self.trials.is_negative(unit) else 1
+                value = {root.name: product(raised(fixed, -way)) ** self.known.tidy(way / unit)}
+                return [tree.substitute(each, value) for each in self._roots(left - root)]
+        return []
 
     def _roots(self, equation: Formula) -> list[Formula]:
         """The kernel writes a root with bars, so each sign under them is a candidate."""
@@ -163,10 +204,11 @@ class Landscape:
     def simple_choices(self) -> list[Formula]:
         """Values that balance two of the terms, and the least or greatest of two such."""
         core = self.core[0]
-        terms = [term for term in tree.terms_of(core) if self.name in term.names][:_MOST_TERMS]
+        terms = [term for term in self.terms(core) if self.name in term.names][:_MOST_TERMS]
         found = [value for pair in combinations(terms, 2) for value in self._balancing(*pair)]
         found += self._balancing(core, tree.ZERO)
         found += [end for end, is_in in self.ends if is_in]
+        found += () if any(map(self._is_allowed, found)) else self._fitted()
         single = sorted(filter(self._is_allowed, dict.fromkeys(found)), key=self._cost)[
             :_MOST_TERMS
         ]
@@ -177,11 +219,29 @@ class Landscape:
         """Where logarithms or plain powers are in the way, they are held at a first guess."""
         algebra = self.known.algebra(one, two, self.x)
         slope = algebra.derivative(one + two, self.name)
-        for equation, hold in product(filter(None, [slope, one - two]), (_in_logs, _outside_exp)):
+        for equation, hold in pairs_of(filter(None, [slope, one - two]), (_in_logs, _outside_exp)):
             for rough in self._roots(hold(equation, self.name, None)):
                 yield rough
                 if self._is_allowed(rough):
                     yield from self._roots(hold(equation, self.name, rough))
+
+    def _fitted(self) -> list[Formula]:
+        """The product of powers of the letters that lies nearest to the best places."""
+        is_inside = (self.peak > _STEPS[16]) & (self.peak < _STEPS[-16])
+        trials, logs = self.trials.only(is_inside), np.log(self.peak[is_inside])
+        names = [name for name, values in trials.at.items() if (values > 0).all()]
+        if trials.count <= len(names):
+            return []
+        table = np.column_stack([np.ones(trials.count), *(np.log(trials.at[n]) for n in names)])
+        _, *slopes = np.linalg.lstsq(table, logs, rcond=None)[0]
+        counts = (Fraction(slope).limit_denominator(4) for slope in slopes)
+        shape = tree.mul(*map(raised, map(tree.Variable, names), counts))
+        scale = float(np.exp(np.median(logs - np.log(trials(shape)))))
+        for unit in (tree.ONE, tree.log(2), tree.E):
+            share = scale / trials.typical(unit)
+            if math.isclose(simple := Fraction(share).limit_denominator(12), share, rel_tol=1e-5):
+                return [product(simple * unit * shape)]
+        return [product(Fraction(f"{scale:.0e}") * shape)]
 
     def _is_allowed(self, value: Formula) -> bool:
         return bool(np.isfinite(self.heights(self.trials(value))).mean() > 0.2)

@@ -13,6 +13,7 @@ from boundcalc._derive.algebra import is_constant, on_sides
 from boundcalc._derive.enough.growth import NoRoute, opened
 from boundcalc._derive.enough.moves import by_signs, settle, settle_logarithms
 from boundcalc._derive.enough.route import Route
+from boundcalc._derive.forms import in_short
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.rules import with_needs
 from boundcalc._derive.trials import Mask, Span, Trials
@@ -183,7 +184,7 @@ class _Candidate:
                 if route.moves(leaf) or is_constant(leaf):
                     return None
                 provisos.append(leaf)
-        provisos = list(known.essential(provisos))
+        provisos = list(in_short(known, provisos))
         known = known.given(*provisos)
         route.known = known.given(*route.minor_limits)
         if route.faults:
