@@ -28,6 +28,8 @@ SECONDS = 8.0
 _FIRST_SECONDS = 1.0
 _GLANCE_SECONDS = 2.0
 _LONGEST_SHORT_CLAIM = 150
+_PATIENCE = 4
+"""How many times its processor time a claim may wait on a busy machine."""
 _MOST_REMEMBERED = 10_000
 
 
@@ -344,7 +346,9 @@ def _connected(claim: Relation, facts: list[Relation]) -> _Attempt:
 def _verdict(question: Question, seconds: float) -> Verdict:
     """A long claim goes to the worker, which can be stopped."""
     is_short = sum(map(size, (question.claim, *question.where))) <= _LONGEST_SHORT_CLAIM
-    return (settle if is_short else decide)(*question, seconds)
+    if is_short:
+        return settle(*question, seconds)
+    return decide(*question, _PATIENCE * seconds, work=seconds)
 
 
 _settled: dict[Question, tuple[Check, float]] = {}

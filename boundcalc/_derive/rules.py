@@ -122,7 +122,7 @@ class Reduction:
         for goal, (rule, claim, premises) in self._reasons.items():
             seconds = min(self.known.seconds, self.known.deadline - time.monotonic())
             is_plain = not rule or rule[0] in rule[1:]
-            if not (is_plain or (check := answer(Question(rule[0], rule[1:]), seconds))):
+            if not (is_plain or (check := answer(_question(rule), seconds))):
                 found.append(replace(check, purpose=say("a rule, which gives {}", goal)))
             if not (restates(claim, goal) or self._restates_under(premises, claim, goal)):
                 found.append(Check(goal, say("an instance of {}", claim), "unproved"))
@@ -171,6 +171,13 @@ class Reduction:
         else:
             return None
         return self.by(goal, rule, u=inner, v=goal.rhs, c=rest)
+
+
+def _question(rule: Rule) -> Question:
+    claim, *given = rule
+    whole = [name for name in sorted(claim.names) if tree.whole(tree.Variable(name)) in given]
+    plain = (fact for fact in given if not (fact.op == "==" and fact.names <= {*whole}))
+    return Question(claim, tuple(plain), tuple(whole))
 
 
 def with_needs(given: list[Relation], wanted: Iterable[Formula]) -> list[Relation]:

@@ -1,9 +1,9 @@
 """Sample points of a setting, in floating point. They guide a search, and prove nothing."""
 
 import math
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from typing import NamedTuple
+from collections.abc import Collection, Hashable, Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -19,8 +19,8 @@ from boundcalc.errors import UndecidedError
 
 Mask = NDArray[np.bool_]
 
-_DRAWS, _KEPT = 6000, 120
-_LARGE, _SMALL, _TINY = 1e6, 1e-3, 1e-9
+_DRAWS, _KEPT, _FEW = 6000, 120, 24
+_LARGE, _COSTLY, _SMALL, _TINY = 1e6, 20, 1e-3, 1e-9
 _ROUNDING = 1e-11
 
 
@@ -65,13 +65,15 @@ class Span(NamedTuple):
 class Trials:
     at: Mapping[str, Floats]
     count: int
+    memory: dict[Hashable, Any] = field(default_factory=dict, compare=False, repr=False)
+    """What was computed at these points, since a search asks the same many times."""
 
     @classmethod
-    def of(cls, known: Setting, names: Iterable[str], few: bool = False) -> "Trials":
-        """Points that meet the facts on these letters. With `few`, fewer and smaller ones."""
+    def of(cls, known: Setting, names: Iterable[str], small: Collection[str] = ()) -> "Trials":
+        """Points that meet the facts on these letters. With costly, `small` ones, there are few."""
         random = np.random.default_rng(0)
         at = {
-            name: Span.of(name, known).draws(random, 100 if few else _LARGE)
+            name: Span.of(name, known).draws(random, _COSTLY if name in small else _LARGE)
             for name in sorted(names)
         }
         at |= {name: np.round(at[name]) for name in at if known.variable(name).whole}
@@ -82,7 +84,7 @@ class Trials:
         drawn = cls(at, _DRAWS)
         ranges = [rule for name in at for rule in known.variable(name).conditions()]
         places = np.flatnonzero(drawn.meet(*facts, *ranges))[
-            : 1 if not at else 16 if few else _KEPT
+            : 1 if not at else _FEW if small else _KEPT
         ]
         if not places.size:
             raise UndecidedError("found no values that meet the assumptions. Give more values.")
@@ -90,7 +92,12 @@ class Trials:
 
     def __call__(self, formula: Formula, more: Mapping[str, ArrayLike] | None = None) -> Floats:
         given = {name: values for name, values in self.at.items() if name in formula.names}
-        return approximate(formula, {"": np.zeros(self.count), **given, **(more or {})})
+        extra = {name: np.asarray(values) for name, values in (more or {}).items()}
+        key = formula, *((name, values.shape, values.tobytes()) for name, values in extra.items())
+        if key not in self.memory:
+            self.memory[key] = approximate(formula, {"": np.zeros(self.count), **given, **extra})
+        found: Floats = self.memory[key]
+        return found
 
     def only(self, kept: Mask) -> "Trials":
         return Trials({name: values[kept] for name, values in self.at.items()}, int(kept.sum()))

@@ -2,13 +2,13 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from boundcalc._derive.algebra import on_sides, replaced
 from boundcalc._derive.bound import single
-from boundcalc._derive.enough.search import Problem
+from boundcalc._derive.enough.search import Enough, Problem
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.situation import numbers_of
 from boundcalc._derive.trials import Span
@@ -16,7 +16,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import Binding, Given, bind
-from boundcalc._prove.tidy import size
+from boundcalc._prove.tidy import size, tidy
 from boundcalc._solve.closed_form import Case, ClosedForm, refuse_hidden
 from boundcalc._solve.unknowns import range_of
 from boundcalc._words import listed
@@ -38,7 +38,7 @@ def sufficient_form(
     binding = bind(statement, given, family, unknowns, partial=True)
     parts, numbers = binding.parts, numbers_of(binding)
     waiting, stated = (
-        list(single(tree.substitute(each.typed, numbers) for each in formulas))
+        list(single(_folded(tree.substitute(each.typed, numbers)) for each in formulas))
         for formulas in ((*parts.conditions, *parts.on_unknowns), parts.unchecked)
     )
     waiting += [fact for fact in stated if not fact.names.isdisjoint(binding.unknowns)]
@@ -54,19 +54,17 @@ def sufficient_form(
     ]
     relations: list[Relation] = []
     provisos: list[Relation] = []
-    losses = []
+    losses, where = [], ""
     # Last unknown first: it takes every condition that mentions it, as m does in --for n,m.
     for name in reversed(binding.unknowns):
         own = [link for link in waiting if name in link.names]
         waiting = [link for link in waiting if name not in link.names]
         refuse_hidden(binding, name, own)
-        problem = Problem.of(own, name, known.given(*provisos), customs)
-        found = problem and problem.solved()
-        if not found:
-            raise UndecidedError(_why_none(name, problem))
+        found = _solved(Problem.of(own, name, known.given(*provisos), customs), name)
         relations[:0] = found.limits
         provisos += found.provisos
         losses.append(found.loss)
+        where = " wherever the condition has a value" if found.presumes_a_value else where
     plain = Setting(variables)
     shown = [
         on_sides(_balanced(f), plain.tidy)
@@ -75,7 +73,17 @@ def sufficient_form(
     ]
     ranges = listed(plain.assumptions)
     case = _abbreviated(relations, tuple(dict.fromkeys(shown)), variables)
-    return ClosedForm(binding, (case,), (f"Proved to be enough, for {ranges}.", *losses))
+    return ClosedForm(binding, (case,), (f"Proved to be enough{where}, for {ranges}.", *losses))
+
+
+def _folded(formula: Formula) -> Formula:
+    """With its arithmetic on numbers done."""
+
+    def rule(part: Formula) -> Formula:
+        is_arithmetic = part.op == "add" and all(isinstance(p, tree.Number) for p in part.args)
+        return tidy(part) if is_arithmetic else part
+
+    return tree.transform(formula, rule)
 
 
 def _abbreviated(
@@ -110,6 +118,14 @@ def _variable(binding: Binding, name: str, is_real: bool) -> Variable:
     ):
         return replace(variable, parameters=())
     return Variable(name, range=str(range_of(binding, name, is_real, narrowed=False)))
+
+
+def _solved(problems: Iterable[Problem], name: str) -> Enough:
+    problem = None
+    for problem in problems:
+        if found := problem.solved():
+            return found
+    raise UndecidedError(_why_none(name, problem))
 
 
 def _why_none(name: str, problem: Problem | None) -> str:

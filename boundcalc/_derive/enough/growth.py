@@ -7,6 +7,7 @@ from typing import NamedTuple
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Call, Formula, Number, Power, log
 from boundcalc._prove.products import Monomial, collected, powers, product, raised
+from boundcalc._prove.tidy import needs
 
 _MOST_TERMS = 24
 
@@ -38,6 +39,11 @@ def is_fast(formula: Formula, name: str) -> bool:
     if formula.op in ("exp", "pow") and name in formula.args[-1].names:
         return True
     return formula.op != "log" and any(is_fast(part, name) for part in formula.args)
+
+
+def is_discrete(formula: Formula) -> bool:
+    """Whether it has a value only where some part is whole."""
+    return any(need.op == "==" for need in needs(formula))
 
 
 def spread(formula: Formula, name: str) -> list[Term]:

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from functools import partial
 
-from boundcalc._derive.algebra import on_sides
+from boundcalc._derive.algebra import is_variable_power, on_sides
 from boundcalc._derive.enough.growth import (
     NoRoute,
     is_fast,
@@ -23,6 +23,7 @@ from boundcalc._prove.products import collected, powers, product
 from boundcalc._prove.tidy import size
 
 _DEEPEST, _LONGEST = 40, 600
+_MOSTLY = 0.9
 _TAIL = call("binomial_cdf", u, v, c)
 _ABOVE: dict[str, list[Rule]] = {
     "floor": [(call("floor", u) <= u,)],
@@ -59,6 +60,15 @@ _BELOW: dict[str, list[Rule]] = {
     "ceil": [(u <= call("ceil", u),)],
     "erf": [(1 - exp(-(u**2)) <= call("erf", u), u >= 0)],
     "Phi": [(1 - exp(-(u**2) / 2) / 2 <= call("Phi", u), u >= 0)],
+    "binomial_sum": [
+        (
+            Relation(1, "<=", call("binomial_sum", u, v)),
+            u >= 0,
+            v >= 0,
+            tree.whole(u),
+            tree.whole(v),
+        )
+    ],
     "factorial": [((u / E) ** u <= call("factorial", u), u >= 1)],
     "kl": [(2 * (v - u) ** 2 <= call("kl", u, v), u >= 0, u <= 1, v > 0, v < 1)],
 }
@@ -106,6 +116,16 @@ def _next(route: Route, goal: Relation) -> list[Relation]:
     if is_fast(goal, name):
         return _without_exponentials(route, goal)
     smaller, larger = goal.args
+    fixed = tree.add(*(term for term in tree.terms_of(smaller) if not route.moves(term)))
+    rule: Rule
+    if (
+        route.moves(larger)
+        and fixed not in (tree.ZERO, smaller)
+        and route.vanishes(smaller - fixed, way=1)
+    ):
+        if factor := route.choose("middle", (None, *FACTORS)):
+            rule = Relation(u, goal.op, v), u <= s, Relation(s, goal.op, v)
+            return route.by(goal, rule, u=smaller, v=larger, s=factor * fixed)[:2]
     if not route.moves(larger):
         moving = [term for term in tree.terms_of(smaller) if route.moves(term)]
         if len(moving) > 1 and route.choose("term by term", (False, True)):
@@ -129,10 +149,21 @@ def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
             fact = route.use(rule, u=rate, v=part.exponent)
             route.restated(part <= fact.rhs, fact)
             return part <= fact.rhs
+    if above and part.op == "add" and route.moves(part):
+        return _without_minuses(route, part)
     if not (isinstance(part, Call) and route.moves(part)):
         return None
     if (first := _first_order(route, part, above)) is not None:
         return route.use(first, u=part.args[0])
+    if above and part.op == "log" and part.args[0].op == "add":
+        moving = [term for term in part.args[0].args if route.moves(term)]
+        if len(moving) == 1 and any(is_variable_power(base) for base, _ in powers(moving[0])):
+            rest = tree.add(*(term for term in part.args[0].args if term not in moving))
+            fact = route.use(
+                (log(u + v) <= log(u) + log(1 + v), u >= 1, v >= 0), u=moving[0], v=rest
+            )
+            route.restated(part <= fact.rhs, fact)
+            return part <= fact.rhs
     if part.op == ("min" if above else "max"):
         letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
         entry, whole = route.choose("entry", letters), call(part.op, *letters)
@@ -141,6 +172,20 @@ def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
     if rules := (_ABOVE if above else _BELOW).get(part.op):
         return route.use(route.choose(part.op, rules), **dict(zip("uvc", part.args, strict=False)))
     return None
+
+
+def _without_minuses(route: Route, total: Formula) -> Relation | None:
+    """Constants that are taken from a sum, and are small beside it, only make signs harder."""
+    trials = route.trials
+    minuses = [t for t in total.args if not route.moves(t) and trials.meet(t <= 0).all()]
+    kept = tree.add(*(term for term in total.args if term not in minuses))
+    if not minuses or trials.meet(kept <= 2 * total).mean() < _MOSTLY:
+        return None
+    if not route.choose("minuses", (True, False)):
+        return None
+    fact = route.use((u + v <= u, v <= 0), u=kept, v=tree.add(*minuses))
+    route.restated(total <= kept, fact)
+    return total <= kept
 
 
 def _first_order(route: Route, part: Formula, above: bool) -> Rule | None:

@@ -10,7 +10,7 @@ from typing import TypeVar
 import numpy as np
 
 from boundcalc._derive.algebra import is_equation, on_sides
-from boundcalc._derive.enough.growth import NoRoute
+from boundcalc._derive.enough.growth import NoRoute, is_discrete
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.rules import Reduction, Rule, c, u, v
 from boundcalc._derive.trials import Mask, Trials
@@ -51,9 +51,9 @@ class Route(Reduction):
     def moves(self, formula: Formula) -> bool:
         return self.name in formula.names
 
-    def vanishes(self, formula: Formula) -> bool:
-        """Whether it seems to tend to 0 as x moves on."""
-        far = self.trials(formula, {self.name: self.trials(self.x) * _FAR**self.way})
+    def vanishes(self, formula: Formula, way: int | None = None) -> bool:
+        """Whether it seems to tend to 0 as x moves on, or moves the way given."""
+        far = self.trials(formula, {self.name: self.trials(self.x) * _FAR ** (way or self.way)})
         return bool((np.abs(far) < 1e-6).all())
 
     def limit(self, relation: Relation) -> None:
@@ -78,6 +78,8 @@ class Route(Reduction):
         start = np.fmax.reduce([np.full(self.trials.count, _NEAR_ZERO), *ends])
         points = np.vstack([*ends, start * _FURTHER, self.trials(self.x) ** self.way * _FURTHER])
         more = {self.name: points**self.way}
+        if is_discrete(claim) and self.known.variable(self.name).whole:
+            more[self.name] = np.ceil(more[self.name])
         met = self.trials.meet(claim, more=more) | ~self.trials.meet(*limits, more=more)
         return np.asarray(met.all(axis=0))
 

@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 
 from boundcalc._derive.algebra import is_constant, on_sides
-from boundcalc._derive.enough.growth import NoRoute, opened
+from boundcalc._derive.enough.growth import NoRoute, is_discrete, opened
 from boundcalc._derive.enough.moves import by_signs, settle, settle_logarithms
 from boundcalc._derive.enough.route import Route
 from boundcalc._derive.forms import in_short
-from boundcalc._derive.proving import Setting
+from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.rules import with_needs
 from boundcalc._derive.trials import Mask, Span, Trials
 from boundcalc._formula import tree
@@ -27,7 +27,7 @@ _DECADES = np.arange(-30.0, 90.0, 0.5)
 _HALVINGS = 32
 _MOST_ROUTES = 40
 _ROUNDS = 4
-_SHORT = 12
+_SHORT, _LONG = 12, 60
 _TOO_LOOSE = 3.2
 _PRICE_OF_A_SYMBOL, _PRICE_OF_A_ROOT = 0.015, 0.25
 _SECONDS_FOR_A_STEP = 2.0
@@ -39,6 +39,8 @@ class Enough(NamedTuple):
     limits: tuple[Relation, ...]
     provisos: tuple[Relation, ...]
     loss: str
+    presumes_a_value: bool
+    """If so, they do that only where the conditions have a value."""
 
 
 @dataclass(frozen=True)
@@ -56,24 +58,27 @@ class Problem:
     @classmethod
     def of(
         cls, conditions: Sequence[Relation], name: str, known: Setting, customs: Sequence[Relation]
-    ) -> "Problem | None":
-        """None if the samples show no value at which the conditions begin to hold."""
-        calls = (p for each in conditions for p in tree.walk(each) if isinstance(p, tree.Call))
-        is_slow = any(
-            FUNCTIONS[call.op].floats is None and FUNCTIONS[call.op].steps for call in calls
-        )
-        trials = Trials.of(known.given(*customs), known.variables.keys() - {name}, few=is_slow)
+    ) -> Iterator["Problem"]:
+        """One for each side on which the samples show the conditions begin to hold."""
+        calls = [p for each in conditions for p in tree.walk(each) if isinstance(p, tree.Call)]
+        sums = [(call, FUNCTIONS[call.op]) for call in calls if FUNCTIONS[call.op].floats is None]
+        lengths = [c.args[f.parameters.index(step)] for c, f in sums for step in f.steps]
+        small = {letter for length in lengths for letter in length.names}
+        trials = Trials.of(known.given(*customs), known.variables.keys() - {name}, small)
         span, is_whole = Span.of(name, known), known.variable(name).whole
         low, high = (
             max(span.low, 10 ** _DECADES[0]),
-            min(span.high, 1e7 if is_slow else 10 ** _DECADES[-1]),
+            min(span.high, 1e7 if name in small else 1e15 if small else 10 ** _DECADES[-1]),
         )
         grid = np.unique(np.clip(10**_DECADES, low * (1 + 1e-9), high * (1 - 1e-9)))
-        is_discrete = any(need.op == "==" for each in conditions for need in needs(each))
+
+        def placed(points: Floats) -> Floats:
+            return (
+                np.ceil(points - 1e-6) if is_whole and any(map(is_discrete, conditions)) else points
+            )
 
         def holds(points: Floats) -> Mask:
-            at = np.ceil(points - 1e-6) if is_whole and is_discrete else points
-            return trials.meet(*conditions, more={name: at})
+            return trials.meet(*conditions, more={name: placed(points)})
 
         met = holds(grid[:, None])
         for way in (1, -1):
@@ -89,17 +94,29 @@ class Problem:
                     middle = np.sqrt(bad * good)
                     is_met = holds(middle)
                     bad, good = np.where(is_met, bad, middle), np.where(is_met, middle, good)
-                return cls(
-                    conditions, name, known, trials.having(name, good).only(has_edge), way, customs
+                yield cls(
+                    conditions,
+                    name,
+                    known,
+                    trials.having(name, placed(good)).only(has_edge),
+                    way,
+                    customs,
                 )
-        return None
 
     @np.errstate(all="ignore")
     def solved(self) -> Enough | None:
         for candidate in sorted(self._candidates(), key=lambda each: each.cost):
-            if time.monotonic() < self.known.deadline and (found := candidate.proved()):
-                return found
+            with suppress(NoRoute, ArithmeticError):
+                for _ in range(_ROUNDS):
+                    if time.monotonic() > self.known.deadline:
+                        return None
+                    if found := candidate.proved():
+                        return found
+                    candidate = candidate.mended()
         return None
+
+    def route(self, picks: Sequence[int]) -> Route:
+        return Route(self.known.given(*self.customs), self.trials, self.name, self.way, picks)
 
     def _candidates(self) -> Iterator["_Candidate"]:
         """Each choice is varied in turn, from the best route so far."""
@@ -107,7 +124,7 @@ class Problem:
         waiting: list[tuple[int, ...]] = [()]
         while waiting and len(tried) < _MOST_ROUTES and time.monotonic() < self.known.deadline:
             picks = waiting.pop(0)
-            route = Route(self.known.given(*self.customs), self.trials, self.name, self.way, picks)
+            route = self.route(picks)
             cost = math.inf
             with suppress(NoRoute, ArithmeticError):
                 candidate = _Candidate(self, route)
@@ -123,12 +140,16 @@ class Problem:
 
 
 class _Candidate:
-    def __init__(self, problem: Problem, route: Route) -> None:
-        self.problem, self.route = problem, route
+    def __init__(self, problem: Problem, route: Route, missed: Sequence[Relation] = ()) -> None:
+        """`missed` are leaves that need a limit of their own, though the samples do not show it."""
+        self.problem, self.route, self.missed = problem, route, missed
+        self.stuck_at: Relation | None = None
         goals = sorted(problem.conditions, key=size)
         for goal in goals:
             settle_logarithms(route, on_sides(goal, lambda side: opened(side, route.name)))
             settle(route, goal, is_main=size(goal) > _SHORT or goal is goals[-1])
+        for leaf in missed:
+            settle(route, _strict(leaf))
         for _ in range(_ROUNDS):
             leaves = [leaf for leaf in route.leaves(*goals) if leaf not in route.limits]
             moving = [leaf for leaf in leaves if route.moves(leaf) and leaf.op != "=="]
@@ -138,7 +159,7 @@ class _Candidate:
                 break
             for leaf in sorted(open_, key=size):
                 if not route.holds_within(leaf)[kept].all():
-                    settle(route, Relation(leaf.lhs, ">", leaf.rhs) if leaf.op == "!=" else leaf)
+                    settle(route, _strict(leaf))
         else:
             raise NoRoute
         self.leaves = leaves
@@ -170,18 +191,25 @@ class _Candidate:
         limits = sorted(route.limits, key=size)
         wanted = self.leaves + with_needs([], (need for each in limits for need in needs(each)))
         waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
+        own = (need for each in self.problem.conditions for need in needs(each))
+        doubtful, presumes_a_value = [f for f in own if route.moves(f) and size(f) > _LONG], False
         while waiting:
             leaf = waiting.pop(0)
             facts = known.given(*provisos, *(route.minor_limits if route.moves(leaf) else ()))
             if facts.is_evident(leaf):
                 continue
-            if (parts := by_signs(route, leaf, self.trials)) is not None:
+            if leaf not in doubtful and (parts := by_signs(route, leaf, self.trials)) is not None:
                 waiting[:0] = parts
+            elif leaf in doubtful and _briefly(facts, leaf).status == "unproved":
+                presumes_a_value = True
             elif customs and not facts.glance(leaf):
                 provisos += customs
                 customs, waiting = [], [leaf, *waiting]
             elif not facts.prove(leaf, ""):
-                if route.moves(leaf) or is_constant(leaf):
+                if is_constant(leaf):
+                    return None
+                if route.moves(leaf):
+                    self.stuck_at = leaf
                     return None
                 provisos.append(leaf)
         provisos = list(in_short(known, provisos))
@@ -189,12 +217,25 @@ class _Candidate:
         route.known = known.given(*route.minor_limits)
         if route.faults:
             return None
+        limits = [f for f in limits if not (is_constant(f.rhs) and known.is_evident(f))] or limits
         joined = [self._joined([f for f in limits if f.op[0] == side], known) for side in "><"]
         sampled = Trials(
             {k: v for k, v in self.trials.at.items() if k != route.name}, self.trials.count
         )
         loss = sampled.loss(self.ratios**route.way, "the exact answer")
-        return Enough(tuple(each for each in joined if each is not None), tuple(provisos), loss)
+        return Enough(
+            tuple(each for each in joined if each is not None),
+            tuple(provisos),
+            loss,
+            presumes_a_value,
+        )
+
+    def mended(self) -> "_Candidate":
+        """The same route, with a limit for the leaf at which its proof stopped."""
+        if self.stuck_at is None or self.stuck_at in self.missed:
+            raise NoRoute
+        route = self.problem.route(self.route.picks)
+        return _Candidate(self.problem, route, [*self.missed, self.stuck_at])
 
     def _joined(self, limits: list[Relation], known: Setting) -> Relation | None:
         """One limit for several on one side, without those that are proved not to count."""
@@ -211,6 +252,14 @@ class _Candidate:
         sign = min((limit.op for limit in kept), key=len)
         ends: list[Formula] = [limit.rhs for limit in reversed(kept)]
         return Relation(self.route.x, sign, tree.call("max" if ">" in sign else "min", *ends))
+
+
+def _briefly(known: Setting, claim: Relation) -> Check:
+    return replace(known, seconds=_SECONDS_FOR_A_STEP / 2).prove(claim, "")
+
+
+def _strict(leaf: Relation) -> Relation:
+    return Relation(leaf.lhs, ">", leaf.rhs) if leaf.op == "!=" else leaf
 
 
 def _is_root(power: Formula) -> bool:
