@@ -19,6 +19,7 @@ from boundcalc._derive.rules import Rule, c, s, u, v
 from boundcalc._derive.trials import Trials
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Call, E, Formula, Number, Power, Relation, call, exp, log
+from boundcalc._prove.algebra import Algebra
 from boundcalc._prove.products import collected, powers, product
 from boundcalc._prove.tidy import size
 
@@ -43,17 +44,21 @@ _ABOVE: dict[str, list[Rule]] = {
     "binomial_cdf": [
         (
             Relation(_TAIL, "<=", exp(-exponent)),
-            u <= v * c,
+            u < v * c,
             u >= 0,
             v >= 1,
             c > 0,
-            c <= 1,
+            c < 1,
             tree.whole(u),
             tree.whole(v),
         )
-        for exponent in (2 * v * (c - u / v) ** 2, (v * c - u) ** 2 / (2 * v * c))
+        for variance in (v * c, v - u, v / 4)
+        for exponent in [(v * c - u) ** 2 / (2 * variance)]
     ],
-    "kl_inv": [(call("kl_inv", u, v) <= u + tree.sqrt(v / 2), u >= 0, u <= 1, v >= 0)],
+    "kl_inv": [
+        (call("kl_inv", u, v) <= u + rise, u >= 0, u <= 1, v >= 0)
+        for rise in (tree.sqrt(v / 2), tree.sqrt(2 * u * v) + 2 * v)
+    ],
 }
 _BELOW: dict[str, list[Rule]] = {
     "floor": [(u - 1 <= call("floor", u),)],
@@ -170,8 +175,21 @@ def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
         values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
         return route.use((whole <= entry if above else entry <= whole,), **values)
     if rules := (_ABOVE if above else _BELOW).get(part.op):
-        return route.use(route.choose(part.op, rules), **dict(zip("uvc", part.args, strict=False)))
+        rule = route.choose(part.op, rules)
+        fact = route.use(rule, **dict(zip("uvc", part.args, strict=False)))
+        plain = part <= _expanded(fact.rhs) if above else _expanded(fact.lhs) <= part
+        route.restated(plain, fact)
+        return plain
     return None
+
+
+def _expanded(formula: Formula) -> Formula:
+    """With the sums multiplied out in which terms then cancel."""
+
+    def rule(part: Formula) -> Formula:
+        return min(part, Algebra().expanded(part), key=size) if part.op == "add" else part
+
+    return tree.transform(formula, rule)
 
 
 def _without_minuses(route: Route, total: Formula) -> Relation | None:
