@@ -2,9 +2,9 @@
 
     python benchmarks/mutants.py [RESULT ...]
 
-A statement is taken as repaired. A mutant is `caught` if the audit finds a fault, and `left open`
-if it ends as incomplete. One that passes is `true` if the audit proves, derives or argues it, or
-if the prover shows that the original implies it. Any other is `beyond` its checks, and is printed.
+A statement is taken as repaired. A mutant is `true` if the prover shows that the original implies
+it, or if the audit proves, derives or argues it. It is `caught` if the audit finds a fault, and
+`left open` if that ends as incomplete. Any other is `beyond` its checks, and is printed.
 """
 
 import sys
@@ -14,17 +14,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 from boundcalc._audit.checks import Examiner, Test
-from boundcalc._audit.proofs import claim_in, first_unproved
+from boundcalc._audit.proofs import claim_in
 from boundcalc._audit.run import Plan, examine
 from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number
 from boundcalc._model import Condition, Statement
-from boundcalc.errors import InputError
+from boundcalc._prove.settling import settle
+from boundcalc.errors import InputError, VacuousError
 from boundcalc.theorems import CATALOG
 from boundcalc.theorems.syllabus import SYLLABUS
 
-SECONDS = 30
+SECONDS, GLANCE = 300, 0.5
 
 
 def neighbours(number: Number) -> list[Fraction]:
@@ -66,6 +67,9 @@ def mutants(statement: Statement) -> Iterator[tuple[str, Statement]]:
 
 
 def fate(mutant: Statement, original: Statement) -> str:
+    has_its_words = mutant.hypotheses == original.hypotheses
+    if has_its_words and is_weaker(mutant, original):
+        return "true"
     listed = CATALOG[original.id]
     catalog = CATALOG.replacing(listed.changed(repaired=mutant) if listed.repaired else mutant)
     examiner, plan = Examiner(catalog, seconds=SECONDS), SYLLABUS.plans[original.id]
@@ -81,17 +85,20 @@ def fate(mutant: Statement, original: Statement) -> str:
     if "open" in evidence:
         return "left open"
     is_shown = bool(evidence & {"proved", "derived", "argued"})
-    has_its_words = mutant.hypotheses == original.hypotheses
-    return "true" if has_its_words and (is_shown or is_weaker(mutant, original)) else "beyond"
+    return "true" if has_its_words and is_shown else "beyond"
 
 
 def is_weaker(mutant: Statement, original: Statement) -> bool:
     own, wanted = ([c.tree for c in s.requires] for s in (mutant, original))
     given = [c.tree for c in original.concludes]
-    claims = [claim_in(mutant, condition, *own) for condition in (*wanted, *original.assumed)]
-    claims += [claim_in(mutant, c.tree, *own, *given) for c in mutant.concludes]
+    lacking = (f for f in (*wanted, *original.assumed) if f not in (*own, *mutant.assumed))
+    claims = [claim_in(mutant, condition, *own) for condition in lacking]
+    changed = (c.tree for c in mutant.concludes if c.tree not in given)
+    claims += [claim_in(mutant, conclusion, *own, *given) for conclusion in changed]
     try:
-        return first_unproved(claims, Examiner(CATALOG, seconds=SECONDS)) is None
+        return all(settle(c.formula, c.where, c.integers, GLANCE) for c in claims)
+    except VacuousError:
+        return True
     except InputError:
         return False
 
