@@ -30,8 +30,8 @@ def compare(
     checks += [known.prove(line, "the derivation requires it") for line in bound.required]
     reached = known.given(*bound.concluded)
     checks += [reached.prove(line, "the statement concludes it") for line in printed.concluded]
-    if bound.probability is not None and printed.concluded:
-        checks.append(known.prove(bound.probability >= chance_of(printed), "the probability"))
+    if printed.concluded and bound.probability not in (None, printed.probability):
+        checks.append(known.prove(chance_of(bound) >= chance_of(printed), "the probability"))
     is_refuted = any(check.status == "refuted" for check in checks)
     constants, culprits = _constants(bound, printed, statement, known, is_refuted)
     uncovered = [c.label for c in statement.concludes if part not in (None, c.label)]

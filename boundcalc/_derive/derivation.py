@@ -136,6 +136,12 @@ class Derivation(wording.InSteps):
         names = notation(self.outcome.variables)
         body: list[Block] = [Section("", wording.sentences(self.problems, names))]
         body += wording.sentences(self._summary(), names)
+        has_repairs = any(
+            s.repaired and s.status == "fails" for s in (self.statement, *self.premises)
+        )
+        if has_repairs and layout is wording.steps:
+            body.append(phrase("With --repaired it is replayed from the repaired statements."))
+        body += wording.sentences((*self.remarks, *self.figures), names)
         body += [BLANK, *layout(self.steps, names)] if self.steps else []
         compared = [wording.checks(self.comparison, names)] if self.comparison else []
         sections = {
@@ -163,9 +169,6 @@ class Derivation(wording.InSteps):
         doubtful = [d.statement.name for d in self.earlier if d.verdict in ("fails", "unproved")]
         if doubtful:
             yield f"Further up, the derivation does not go through for {listed(doubtful)}."
-        if any(s.repaired and s.status == "fails" for s in (self.statement, *self.premises)):
-            yield "With --repaired it is replayed from the repaired statements."
-        yield from (*self.remarks, *self.figures)
 
     def _outline(self, statement: Statement, seen: set[Statement]) -> Block:
         if statement in seen:

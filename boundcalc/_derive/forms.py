@@ -120,7 +120,7 @@ def in_short(known: Setting, provisos: Sequence[Relation]) -> tuple[Relation, ..
             plain = _plainly(known, proviso)
             others = known.given(*kept[:place], *kept[place + 1 :])
             if (
-                plain != proviso
+                size(plain) < size(proviso)
                 and others.given(plain).glance(proviso)
                 and others.given(proviso).glance(plain)
             ):
@@ -160,7 +160,7 @@ def _plainly(known: Setting, condition: Relation) -> Relation:
         break
     sign = ">=" if "=" in condition.op else ">"
     larger, smaller = known.tidy(larger), known.tidy(smaller)
-    is_turned = is_constant(larger) or size(smaller) < size(larger) and not is_constant(smaller)
+    is_turned = is_constant(larger) or (size(smaller) < size(larger) and not is_constant(smaller))
     return (
         Relation(smaller, tree.MIRRORED[sign], larger)
         if is_turned

@@ -80,6 +80,15 @@ def test_a_textbook_optimum(name):
         ("x*exp(-a*x)", "x", {"maximise": True}, "1/a", "1/(e*a)"),
         ("max(a/x, b*x)", "x", {}, "sqrt(a/b)", "sqrt(a*b)"),
         ("a/x", "x", {"where": "x <= b"}, "b", "a/b"),
+        (
+            *("log(n)/s + s*v/(2*(1 - c*s))", "s", {"where": ["n >= 2", "s < 1/c"]}),
+            *("1/(c + sqrt(v/(2*log(n))))", "sqrt(2*v*log(n)) + c*log(n)"),
+        ),
+        ("a/p + b/(1 - p)", "p", {"where": "p < 1"}, "1/(1 + sqrt(b/a))", "a*(sqrt(b/a) + 1)^2"),
+        (
+            *("exp(-s*t)*(1 - 2*s)^(-k/2)", "s", {"where": ["s < 1/2", "t > k"]}),
+            *("(1 - k/t)/2", "exp((k - t)/2)*(t/k)^(k/2)"),
+        ),
         ("x*log(x)", "x", {}, "exp(-1)", "-1/e"),
         ("h(x) + a/x", "x", {"let": "h(u) = 4*u", "a": 9}, "3/2", "12"),
     ],
@@ -93,6 +102,8 @@ def test_other_optima(formula, over, options, choice, bound):
     ("formula", "options", "point"),
     [
         ("a/x + b*x + c*x^2", {}, {"a": 5, "b": 2, "c": 1}),
+        ("2*(x + sqrt(x*a)) + b/x", {}, {"a": 5, "b": 2}),
+        ("(1 - exp(-x*n/m))^x", {}, {"n": 5, "m": 40}),
         ("x + T*exp(-x^2)", {"where": "T >= 3"}, {"T": 500}),
         ("x*g + T*g*exp(-x*g^2/4)", {"integers": "x"}, {"T": 500, "g": 0.7}),
     ],
@@ -103,6 +114,18 @@ def test_a_simple_choice_gives_its_bound_and_is_not_called_best(formula, options
     assert not found["optimal"]
     assert reached <= value(found["bound"], point) * (1 + 1e-12) <= 2 * least(formula, "x", point)
     assert found["notes"][1].startswith("Sampled")
+
+
+@pytest.mark.parametrize(
+    ("formula", "where", "proviso"),
+    [
+        ("x*n + sqrt(n*d*log(1/x))", [], "n >= d"),
+        ("(1 + x)*L + log(N)/x", ["0 < x <= 1/2", "N >= 2"], "L >= 4*log(N)"),
+        ("exp(-x*T)*R + x*s", [], "s < R*T"),
+    ],
+)
+def test_a_proviso_is_put_plainly(formula, where, proviso):
+    assert bc.optimise(formula, "x", where=where).to_json()["provisos"] == [proviso]
 
 
 def test_a_number_with_no_closed_form_is_rounded_and_said_to_be():

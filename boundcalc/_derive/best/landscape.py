@@ -137,7 +137,7 @@ class Landscape:
             return np.asarray(np.isfinite(own) & (own >= best - _TIE * np.abs(best)))
 
     def regime(self, value: Formula) -> list[Relation]:
-        """For a value that is allowed at some trials and not best, a comparison to rule them out."""
+        """A comparison that rules out the trials at which the value is allowed, but not best."""
         is_peak = self.is_peak(value)
         is_beaten = np.isfinite(self.heights(self.trials(value))) & ~is_peak
         if is_beaten.mean() < _LIKELY:

@@ -3,7 +3,8 @@
 from fractions import Fraction
 from functools import partial
 
-from boundcalc._derive.algebra import is_variable_power, on_sides
+from boundcalc._derive.algebra import on_sides
+from boundcalc._derive.enough.estimates import estimate
 from boundcalc._derive.enough.growth import (
     NoRoute,
     is_fast,
@@ -15,68 +16,14 @@ from boundcalc._derive.enough.growth import (
 )
 from boundcalc._derive.enough.powers import FACTORS, in_powers
 from boundcalc._derive.enough.route import Route
-from boundcalc._derive.rules import Rule, c, s, u, v
+from boundcalc._derive.rules import Rule, s, u, v
 from boundcalc._derive.trials import Trials
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Call, E, Formula, Number, Power, Relation, call, exp, log
-from boundcalc._prove.algebra import Algebra
-from boundcalc._prove.products import collected, powers, product
+from boundcalc._formula.tree import Formula, Number, Power, Relation, log
+from boundcalc._prove.products import powers, product
 from boundcalc._prove.tidy import size
 
 _DEEPEST, _LONGEST = 40, 600
-_MOSTLY = 0.9
-_TAIL = call("binomial_cdf", u, v, c)
-_ABOVE: dict[str, list[Rule]] = {
-    "floor": [(call("floor", u) <= u,)],
-    "ceil": [(call("ceil", u) <= u + 1,)],
-    "erfc": [(call("erfc", u) <= exp(-(u**2)), u >= 0)],
-    "Phi": [(call("Phi", u) <= exp(-(u**2) / 2) / 2, u <= 0)],
-    "binomial": [(call("binomial", u, v) <= (E * u / v) ** v, u >= v, v >= 1)],
-    "binomial_sum": [
-        (
-            call("binomial_sum", u, v) <= (E * u / v) ** v,
-            u >= v,
-            v >= 1,
-            tree.whole(u),
-            tree.whole(v),
-        )
-    ],
-    "binomial_cdf": [
-        (
-            Relation(_TAIL, "<=", exp(-exponent)),
-            u < v * c,
-            u >= 0,
-            v >= 1,
-            c > 0,
-            c < 1,
-            tree.whole(u),
-            tree.whole(v),
-        )
-        for variance in (v * c, v - u, v / 4)
-        for exponent in [(v * c - u) ** 2 / (2 * variance)]
-    ],
-    "kl_inv": [
-        (call("kl_inv", u, v) <= u + rise, u >= 0, u <= 1, v >= 0)
-        for rise in (tree.sqrt(v / 2), tree.sqrt(2 * u * v) + 2 * v)
-    ],
-}
-_BELOW: dict[str, list[Rule]] = {
-    "floor": [(u - 1 <= call("floor", u),)],
-    "ceil": [(u <= call("ceil", u),)],
-    "erf": [(1 - exp(-(u**2)) <= call("erf", u), u >= 0)],
-    "Phi": [(1 - exp(-(u**2) / 2) / 2 <= call("Phi", u), u >= 0)],
-    "binomial_sum": [
-        (
-            Relation(1, "<=", call("binomial_sum", u, v)),
-            u >= 0,
-            v >= 0,
-            tree.whole(u),
-            tree.whole(v),
-        )
-    ],
-    "factorial": [((u / E) ** u <= call("factorial", u), u >= 1)],
-    "kl": [(2 * (v - u) ** 2 <= call("kl", u, v), u >= 0, u <= 1, v > 0, v < 1)],
-}
 
 
 def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) -> None:
@@ -113,110 +60,40 @@ def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) 
 
 def _next(route: Route, goal: Relation) -> list[Relation]:
     name = route.name
-    if (tighter := route.tightened(goal, partial(_estimate, route), True)) is not None:
+    if (tighter := route.tightened(goal, partial(estimate, route), True)) is not None:
         return [tighter]
     for part in tree.walk(goal):
         if part.op in ("max", "min") and route.moves(part):
             return route.cases(goal, part)
     if is_fast(goal, name):
         return _without_exponentials(route, goal)
-    smaller, larger = goal.args
-    fixed = tree.add(*(term for term in tree.terms_of(smaller) if not route.moves(term)))
-    rule: Rule
-    if (
-        route.moves(larger)
-        and fixed not in (tree.ZERO, smaller)
-        and route.vanishes(smaller - fixed, way=1)
-    ):
-        if factor := route.choose("middle", (None, *FACTORS)):
-            rule = Relation(u, goal.op, v), u <= s, Relation(s, goal.op, v)
-            return route.by(goal, rule, u=smaller, v=larger, s=factor * fixed)[:2]
-    if not route.moves(larger):
-        moving = [term for term in tree.terms_of(smaller) if route.moves(term)]
-        if len(moving) > 1 and route.choose("term by term", (False, True)):
-            return _term_by_term(route, goal)
-        has_root = any(n.denominator == 2 and route.moves(base) for base, n in powers(smaller))
-        if has_root and route.choose("squared", (False, True)):
-            rule = Relation(u, goal.op, v), Relation(u**2, goal.op, v**2), v >= 0
-            squares = route.by(goal, rule, u=smaller, v=larger)[0]
-            return [route.restated(squares, on_sides(goal, lambda side: to_the(side, tree.TWO)))]
+    if parts := _taken_apart(route, goal):
+        return parts
     if (tighter := route.tightened(goal, partial(_power_of_a_sum, route), False)) is not None:
         return [tighter]
     return in_powers(route, goal)
 
 
-def _estimate(route: Route, part: Formula, above: bool) -> Relation | None:
-    """An elementary bound on a function's value."""
-    if isinstance(part, Power) and above and not route.moves(part.base) and route.moves(part):
-        if tree.ONE in tree.terms_of(part.base) and route.choose("decay", (False, True)):
-            rule = (1 - u) ** v <= exp(-u * v), u < 1, v >= 0
-            rate = collected(1 - part.base)
-            fact = route.use(rule, u=rate, v=part.exponent)
-            route.restated(part <= fact.rhs, fact)
-            return part <= fact.rhs
-    if above and part.op == "add" and route.moves(part):
-        return _without_minuses(route, part)
-    if not (isinstance(part, Call) and route.moves(part)):
-        return None
-    if (first := _first_order(route, part, above)) is not None:
-        return route.use(first, u=part.args[0])
-    if above and part.op == "log" and part.args[0].op == "add":
-        moving = [term for term in part.args[0].args if route.moves(term)]
-        if len(moving) == 1 and any(is_variable_power(base) for base, _ in powers(moving[0])):
-            rest = tree.add(*(term for term in part.args[0].args if term not in moving))
-            fact = route.use(
-                (log(u + v) <= log(u) + log(1 + v), u >= 1, v >= 0), u=moving[0], v=rest
-            )
-            route.restated(part <= fact.rhs, fact)
-            return part <= fact.rhs
-    if part.op == ("min" if above else "max"):
-        letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
-        entry, whole = route.choose("entry", letters), call(part.op, *letters)
-        values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
-        return route.use((whole <= entry if above else entry <= whole,), **values)
-    if rules := (_ABOVE if above else _BELOW).get(part.op):
-        rule = route.choose(part.op, rules)
-        fact = route.use(rule, **dict(zip("uvc", part.args, strict=False)))
-        plain = part <= _expanded(fact.rhs) if above else _expanded(fact.lhs) <= part
-        route.restated(plain, fact)
-        return plain
-    return None
-
-
-def _expanded(formula: Formula) -> Formula:
-    """With the sums multiplied out in which terms then cancel."""
-
-    def rule(part: Formula) -> Formula:
-        return min(part, Algebra().expanded(part), key=size) if part.op == "add" else part
-
-    return tree.transform(formula, rule)
-
-
-def _without_minuses(route: Route, total: Formula) -> Relation | None:
-    """Constants that are taken from a sum, and are small beside it, only make signs harder."""
-    trials = route.trials
-    minuses = [t for t in total.args if not route.moves(t) and trials.meet(t <= 0).all()]
-    kept = tree.add(*(term for term in total.args if term not in minuses))
-    if not minuses or trials.meet(kept <= 2 * total).mean() < _MOSTLY:
-        return None
-    if not route.choose("minuses", (True, False)):
-        return None
-    fact = route.use((u + v <= u, v <= 0), u=kept, v=tree.add(*minuses))
-    route.restated(total <= kept, fact)
-    return total <= kept
-
-
-def _first_order(route: Route, part: Formula, above: bool) -> Rule | None:
-    """For exp(u) where u tends to 0, and for log(u) where it tends to 1."""
-    if part.op == "exp" and route.vanishes(part.args[0]):
-        if not above:
-            return (1 + u <= exp(u),)
-        parabola, chord = (exp(u) <= 1 + u + u**2, u <= 1), (exp(u) <= 1 + 2 * u, u >= 0, u <= 1)
-        return route.choose("exp", (parabola, chord, None))
-    if part.op == "log" and route.vanishes(part):
-        line = log(u) <= u - 1 if above else 1 - 1 / u <= log(u)
-        return route.choose("log", ((line, u > 0), None))
-    return None
+def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
+    """Plainer goals, if the route chooses to have them."""
+    smaller, larger = goal.args
+    moving = [term for term in tree.terms_of(smaller) if route.moves(term)]
+    fixed = tree.add(*(term for term in tree.terms_of(smaller) if term not in moving))
+    rule: Rule
+    if route.moves(larger):
+        levels_off = moving and fixed != tree.ZERO and route.vanishes(tree.add(*moving), way=1)
+        if levels_off and (factor := route.choose("middle", (None, *FACTORS))):
+            rule = Relation(u, goal.op, v), u <= s, Relation(s, goal.op, v)
+            return route.by(goal, rule, u=smaller, v=larger, s=factor * fixed)[:2]
+        return []
+    if len(moving) > 1 and route.choose("term by term", (False, True)):
+        return _term_by_term(route, goal)
+    has_root = any(n.denominator == 2 and route.moves(base) for base, n in powers(smaller))
+    if has_root and route.choose("squared", (False, True)):
+        rule = Relation(u, goal.op, v), Relation(u**2, goal.op, v**2), v >= 0
+        squares = route.by(goal, rule, u=smaller, v=larger)[0]
+        return [route.restated(squares, on_sides(goal, lambda side: to_the(side, tree.TWO)))]
+    return []
 
 
 def _term_by_term(route: Route, goal: Relation) -> list[Relation]:

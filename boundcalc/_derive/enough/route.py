@@ -3,7 +3,7 @@
 Samples and `choose` pick the way. Nothing here is trusted: the record is checked afterwards.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
@@ -32,7 +32,7 @@ class Route(Reduction):
     """
 
     def __init__(
-        self, known: Setting, trials: Trials, name: str, way: int, picks: Sequence[int]
+        self, known: Setting, trials: Trials, name: str, way: int, picks: Mapping[str, int]
     ) -> None:
         super().__init__(known)
         self.trials, self.name, self.x, self.way = trials, name, tree.Variable(name), way
@@ -45,8 +45,7 @@ class Route(Reduction):
 
     def choose(self, topic: str, options: Sequence[_Option]) -> _Option:
         self.choices[topic] = max(len(options), self.choices.get(topic, 0))
-        place = list(self.choices).index(topic)
-        return options[min(self.picks[place] if place < len(self.picks) else 0, len(options) - 1)]
+        return options[min(self.picks.get(topic, 0), len(options) - 1)]
 
     def moves(self, formula: Formula) -> bool:
         return self.name in formula.names

@@ -2,9 +2,10 @@
 
 import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -24,8 +25,9 @@ from boundcalc._numeric.sweep import Floats
 from boundcalc._prove.tidy import needs, size
 
 _DECADES = np.arange(-30.0, 90.0, 0.5)
+_LONGEST_SUM, _LARGEST_COUNT = 1e7, 1e30
 _HALVINGS = 32
-_MOST_ROUTES = 40
+_MOST_ROUTES = 60
 _ROUNDS = 4
 _SHORT, _LONG = 12, 60
 _TOO_LOOSE = 3.2
@@ -54,6 +56,8 @@ class Problem:
     way: int
     customs: Sequence[Relation]
     """What is usual of the letters. An estimate may assume it, as a proviso."""
+    far_end: Floats
+    """The last value tried, at each trial where it meets the conditions, and otherwise NaN."""
 
     @classmethod
     def of(
@@ -66,16 +70,14 @@ class Problem:
         small = {letter for length in lengths for letter in length.names}
         trials = Trials.of(known.given(*customs), known.variables.keys() - {name}, small)
         span, is_whole = Span.of(name, known), known.variable(name).whole
-        low, high = (
-            max(span.low, 10 ** _DECADES[0]),
-            min(span.high, 1e7 if name in small else 1e15 if small else 10 ** _DECADES[-1]),
-        )
+        counts = any(name in call.names for call, _ in sums)
+        most = _LONGEST_SUM if name in small else _LARGEST_COUNT if counts else 10 ** _DECADES[-1]
+        low, high = max(span.low, 10 ** _DECADES[0]), min(span.high, most)
+        is_stepped = is_whole and any(map(is_discrete, conditions))
         grid = np.unique(np.clip(10**_DECADES, low * (1 + 1e-9), high * (1 - 1e-9)))
 
         def placed(points: Floats) -> Floats:
-            return (
-                np.ceil(points - 1e-6) if is_whole and any(map(is_discrete, conditions)) else points
-            )
+            return np.ceil(points - 1e-6) if is_stepped else points
 
         def holds(points: Floats) -> Mask:
             return trials.meet(*conditions, more={name: placed(points)})
@@ -94,14 +96,12 @@ class Problem:
                     middle = np.sqrt(bad * good)
                     is_met = holds(middle)
                     bad, good = np.where(is_met, bad, middle), np.where(is_met, middle, good)
-                yield cls(
-                    conditions,
-                    name,
-                    known,
-                    trials.having(name, placed(good)).only(has_edge),
-                    way,
-                    customs,
-                )
+                found = trials.having(name, placed(good)).only(has_edge)
+                far_end = np.where(rows[0][has_edge], order[0], np.nan)
+                yield cls(conditions, name, known, found, way, customs, far_end)
+                # What holds for good has no other side worth a formula.
+                if rows[0].any():
+                    return
 
     @np.errstate(all="ignore")
     def solved(self) -> Enough | None:
@@ -115,28 +115,27 @@ class Problem:
                     candidate = candidate.mended()
         return None
 
-    def route(self, picks: Sequence[int]) -> Route:
+    def route(self, picks: Mapping[str, int]) -> Route:
         return Route(self.known.given(*self.customs), self.trials, self.name, self.way, picks)
 
     def _candidates(self) -> Iterator["_Candidate"]:
         """Each choice is varied in turn, from the best route so far."""
-        tried: dict[tuple[int, ...], float] = {}
-        waiting: list[tuple[int, ...]] = [()]
-        while waiting and len(tried) < _MOST_ROUTES and time.monotonic() < self.known.deadline:
-            picks = waiting.pop(0)
-            route = self.route(picks)
-            cost = math.inf
+        routes: list[dict[str, int]] = [{}]
+        least = math.inf
+        for picks in islice(routes, _MOST_ROUTES):
+            if time.monotonic() > self.known.deadline:
+                return
+            route, cost = self.route(picks), math.inf
             with suppress(NoRoute, ArithmeticError):
                 candidate = _Candidate(self, route)
                 cost = candidate.cost
                 yield candidate
-            counts = list(route.choices.values())
-            picks = (*picks, *[0] * len(counts))[: len(counts)]
-            is_best = cost <= min(tried.values(), default=math.inf)
-            tried[picks] = cost
-            for place, count in enumerate(counts if is_best else ()):
-                others = ((*picks[:place], pick, *picks[place + 1 :]) for pick in range(count))
-                waiting += [other for other in others if other not in (*tried, *waiting)]
+            if cost <= least:
+                least = cost
+                for topic, count in route.choices.items():
+                    varied = ({**picks, topic: pick} for pick in range(count))
+                    others = ({t: pick for t, pick in each.items() if pick} for each in varied)
+                    routes += [other for other in others if other not in routes]
 
 
 class _Candidate:
@@ -167,13 +166,16 @@ class _Candidate:
         if not near:
             raise NoRoute
         best = np.fmax.reduce([route.trials(each) ** route.way for each in near])
-        far = (limit for limit in route.limits if not route.is_near(limit))
-        kept = kept & route.trials.meet(*far, more={route.name: best**route.way})
+        far = [limit for limit in route.limits if not route.is_near(limit)]
+        # The limits must leave room, and in the stretch of solutions that was asked about.
+        exact, first = route.trials(route.x) ** route.way, best**route.way
+        for place in (first, np.where(np.isnan(problem.far_end), first, problem.far_end)):
+            kept = kept & route.trials.meet(*far, more={route.name: place})
+        kept = kept & (best >= 0.999 * exact - route.known.variable(route.name).whole)
         if not kept.any():
             raise NoRoute
         self.trials, best = route.trials.only(kept), best[kept]
-        exact = self.trials(route.x) ** route.way
-        self.ratios = np.where(best > 0, best / exact, np.inf)
+        self.ratios = np.where(best > 0, best / exact[kept], np.inf)
         counts = [each for each in near if (self.trials(each) ** route.way >= best).any()]
         losses = np.log(np.minimum(self.ratios, 1e9))
         roots = sum(part.op == "pow" and _is_root(part) for f in counts for part in tree.walk(f))

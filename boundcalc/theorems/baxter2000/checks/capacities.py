@@ -245,6 +245,13 @@ _ON_FEATURES = Test(compositions, pools.FEATURES)
 _TWO_FEATURES = pools.FEATURES._replace(draw=partial(pools.random_feature_family, most_values=2))
 _LARGE_RADIUS = Witness(large_radius, "argued")
 _INFIMA = Steps(facts=["inf_h <= inf_g + sup_gap", "inf_g <= inf_h + sup_gap"])
+# Each centre for the features has a cover of the output maps of its own.
+_COMPOSED_COVERS = Steps(
+    [["abs(u - w) <= abs(u - v) + abs(v - w)"]],
+    ["C_1(eps1 + eps2) <= centres*each", "0 <= centres <= C_F(eps1)", "0 <= each <= C_G(eps2)"],
+)
+# From the mean distance x on j tasks to that on one more, whose own distance is y.
+_AVERAGED = Steps([["abs(j*x + y)/(j + 1) <= eps", "abs(x) <= eps", "abs(y) <= eps", "j >= 0"]])
 
 PLANS = {
     "lem5": by_the_metric(
@@ -257,8 +264,8 @@ PLANS = {
         [SameConstants()],
         MONOTONE_NETWORK,
     ),
-    "lem28": Plan([_ON_FEATURES], needs=[COMPOSED]),
-    "lem29": Plan([Test(sums, pools.LOSSES)]),
+    "lem28": Plan([_ON_FEATURES, Argument("the paper", _COMPOSED_COVERS)], needs=[COMPOSED]),
+    "lem29": Plan([Test(sums, pools.LOSSES), Argument("the paper", _AVERAGED)]),
     "eq70": Plan([Test(features_on_pairs, _TWO_FEATURES)], needs=[COMPOSED]),
     "eq71": Plan([Test(infima, pools.LOSSES), Argument("the paper", _INFIMA)], needs=[BOUNDED]),
     "eq73": Plan([proof]),

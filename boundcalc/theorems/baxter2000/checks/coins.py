@@ -226,6 +226,9 @@ _BHATTACHARYYA = Steps(
     [[f"m*log(1 - beta^2) >= -{_EXPONENT}"]],
     ["error >= (1 - sqrt(1 - rho))/2", f"rho >= exp(-{_EXPONENT})", "rho <= 1"],
 )
+_BY_ENTRIES = Steps(
+    facts=["er_P = Err*(1 + beta)/2 + (1 - Err)*(1 - beta)/2", "opt_P = 1 - (1 + beta)/2"]
+)
 
 
 def from_the_repaired_step(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
@@ -246,7 +249,9 @@ PLANS = {
         needs=[HIDDEN_BIAS],
     ),
     "lem30.tate": Plan([proof]),
-    "eq77": Plan([Test(errors, _SMALL_SHAPES)], needs=HARD_TASKS),
+    "eq77": Plan(
+        [Test(errors, _SMALL_SHAPES), Argument("the paper", _BY_ENTRIES)], needs=HARD_TASKS
+    ),
     "eq78": Plan([supplying(HIDDEN_BIAS), Test(mean_errors, COINS)], needs=HARD_TASKS),
     "eq80": Plan([supplying(*HARD_TASKS), Test(at_the_limits, _SMALL_SHAPES)], needs=_TWO_LABELS),
     **dict.fromkeys(["eq82", "eq83", "eq84"], Plan([derived, _ON_HARD_TASKS])),

@@ -292,6 +292,15 @@ _TO_THE_CENTRE = Steps(
     [["alpha/2 - x/nu - y/nu >= alpha/4", "x >= 0", "y >= 0", "(x + y)/2 <= radius"]],
     ["Pr_swap(alpha/2) <= Pr_cover(alpha/4)"],
 )
+# x and y are a space's two infima. A tuple has an error u near the lesser, and v above the other.
+_PAST_THE_INFIMA = Steps(
+    [
+        [
+            f"{relative_gap('u', 'v')} >= {relative_gap('x', 'y')} - (u - x)/nu",
+            *("0 <= x <= u <= y <= v", "nu > 0"),
+        ]
+    ]
+)
 
 
 def by_hoeffding(statement: Statement, catalog: Catalog) -> Iterator[Claim]:
@@ -331,7 +340,10 @@ PLANS = {
         needs=[FIXED_SAMPLE, UNIT_LOSS],
     ),
     "lem23": Plan([derived, Test(environments, pools.LOSSES)], needs=[PERMISSIBLE]),
-    "lem24": Plan([Test(spaces_and_tuples, pools.LOSSES)], needs=[PERMISSIBLE]),
+    "lem24": Plan(
+        [Test(spaces_and_tuples, pools.LOSSES), Argument("the paper", _PAST_THE_INFIMA)],
+        needs=[PERMISSIBLE],
+    ),
     "lem31": Plan([not_checked]),
     "lem32": Plan([not_checked]),
 }

@@ -1,0 +1,149 @@
+"""Elementary bounds on the parts of a condition. Each is a rule, so is proved before it counts."""
+
+from boundcalc._derive.algebra import is_variable_power
+from boundcalc._derive.enough.route import Route
+from boundcalc._derive.rules import Rule, c, u, v
+from boundcalc._formula import tree
+from boundcalc._formula.tree import E, Formula, Power, Relation, call, exp, log
+from boundcalc._prove.algebra import Algebra
+from boundcalc._prove.products import collected, powers
+from boundcalc._prove.tidy import size
+
+_MOSTLY = 0.9
+_TAIL = call("binomial_cdf", u, v, c)
+_ABOVE: dict[str, list[Rule]] = {
+    "floor": [(call("floor", u) <= u,)],
+    "ceil": [(call("ceil", u) <= u + 1,)],
+    "erfc": [(call("erfc", u) <= exp(-(u**2)), u >= 0)],
+    "Phi": [(call("Phi", u) <= exp(-(u**2) / 2) / 2, u <= 0)],
+    "binomial": [(call("binomial", u, v) <= (E * u / v) ** v, u >= v, v >= 1)],
+    "binomial_sum": [
+        (
+            call("binomial_sum", u, v) <= (E * u / v) ** v,
+            u >= v,
+            v >= 1,
+            tree.whole(u),
+            tree.whole(v),
+        )
+    ],
+    "binomial_cdf": [
+        (
+            Relation(_TAIL, "<=", exp(-exponent)),
+            u < v * c,
+            u >= 0,
+            v >= 1,
+            c > 0,
+            c < 1,
+            tree.whole(u),
+            tree.whole(v),
+        )
+        for variance in (v * c, v - u, v / 4)
+        for exponent in [(v * c - u) ** 2 / (2 * variance)]
+    ],
+    "kl_inv": [
+        (call("kl_inv", u, v) <= u + rise, u >= 0, u <= 1, v >= 0)
+        for rise in (tree.sqrt(v / 2), tree.sqrt(2 * u * v) + 2 * v)
+    ],
+}
+_BELOW: dict[str, list[Rule]] = {
+    "floor": [(u - 1 <= call("floor", u),)],
+    "ceil": [(u <= call("ceil", u),)],
+    "erf": [(1 - exp(-(u**2)) <= call("erf", u), u >= 0)],
+    "Phi": [(1 - exp(-(u**2) / 2) / 2 <= call("Phi", u), u >= 0)],
+    "binomial_sum": [
+        (
+            Relation(1, "<=", call("binomial_sum", u, v)),
+            u >= 0,
+            v >= 0,
+            tree.whole(u),
+            tree.whole(v),
+        )
+    ],
+    "factorial": [((u / E) ** u <= call("factorial", u), u >= 1)],
+    "kl": [(2 * (v - u) ** 2 <= call("kl", u, v), u >= 0, u <= 1, v > 0, v < 1)],
+}
+
+
+_Instance = tuple[Rule | None, dict[str, Formula]]
+
+
+def estimate(route: Route, part: Formula, above: bool) -> Relation | None:
+    """The fact that the part is at most (or, not `above`, at least) something plainer."""
+    if not route.moves(part):
+        return None
+    for propose in (_of_a_function, _of_an_extreme, _to_first_order, *_FROM_ABOVE * above):
+        rule, values = propose(route, part, above) or (None, {})
+        if rule:
+            fact = route.use(rule, **values)
+            bound = tree.transform(fact.args[above], _cancelled)
+            plain = part <= bound if above else bound <= part
+            route.restated(plain, fact)
+            return plain
+    return None
+
+
+def _cancelled(part: Formula) -> Formula:
+    return min(part, Algebra().expanded(part), key=size) if part.op == "add" else part
+
+
+def _of_a_function(route: Route, part: Formula, above: bool) -> _Instance | None:
+    if rules := (_ABOVE if above else _BELOW).get(part.op):
+        return route.choose(part.op, rules), dict(zip("uvc", part.args, strict=False))
+    return None
+
+
+def _of_an_extreme(route: Route, part: Formula, above: bool) -> _Instance | None:
+    if part.op != ("min" if above else "max"):
+        return None
+    values = {f"u_{place}": each for place, each in enumerate(part.args)}
+    letters = [*map(tree.Variable, values)]
+    entry, whole = route.choose("entry", letters), call(part.op, *letters)
+    return (whole <= entry if above else entry <= whole,), values
+
+
+def _to_first_order(route: Route, part: Formula, above: bool) -> _Instance | None:
+    """For exp(u) where u tends to 0, and for log(u) where it tends to 1."""
+    rules: list[Rule]
+    if part.op == "exp" and route.vanishes(part.args[0]):
+        parabola, chord = (exp(u) <= 1 + u + u**2, u <= 1), (exp(u) <= 1 + 2 * u, u >= 0, u <= 1)
+        rules = [parabola, chord] if above else [(1 + u <= exp(u),)]
+    elif part.op == "log" and route.vanishes(part):
+        rules = [(log(u) <= u - 1 if above else 1 - 1 / u <= log(u), u > 0)]
+    else:
+        return None
+    return route.choose(part.op, [*rules, None]), {"u": part.args[0]}
+
+
+def _of_a_decay(route: Route, part: Formula, above: bool) -> _Instance | None:
+    if not isinstance(part, Power) or route.moves(part.base):
+        return None
+    if tree.ONE not in tree.terms_of(part.base):
+        return None
+    rule = (1 - u) ** v <= exp(-u * v), u < 1, v >= 0
+    return route.choose("decay", (None, rule)), {"u": collected(1 - part.base), "v": part.exponent}
+
+
+def _without_minuses(route: Route, part: Formula, above: bool) -> _Instance | None:
+    """Constants that are taken from a sum, and are small beside it, only make signs harder."""
+    trials, terms = route.trials, part.args if part.op == "add" else ()
+    minuses = [term for term in terms if not route.moves(term) and trials.meet(term <= 0).all()]
+    kept = tree.add(*(term for term in terms if term not in minuses))
+    if not minuses or trials.meet(kept <= 2 * part).mean() < _MOSTLY:
+        return None
+    rule = u + v <= u, v <= 0
+    return route.choose("minuses", (rule, None)), {"u": kept, "v": tree.add(*minuses)}
+
+
+def _of_a_power_and_a_constant(route: Route, part: Formula, above: bool) -> _Instance | None:
+    """In a logarithm, from which the exponent can then come out."""
+    terms = tree.terms_of(part.args[0]) if part.op == "log" else ()
+    moving = [term for term in terms if route.moves(term)]
+    if not len(terms) > len(moving) == 1:
+        return None
+    if not any(is_variable_power(base) for base, _ in powers(moving[0])):
+        return None
+    rest = tree.add(*(term for term in terms if term not in moving))
+    return (log(u + v) <= log(u) + log(1 + v), u >= 1, v >= 0), {"u": moving[0], "v": rest}
+
+
+_FROM_ABOVE = _of_a_decay, _without_minuses, _of_a_power_and_a_constant
