@@ -47,7 +47,7 @@ def test_the_formula_is_enough_and_close(cli, row):
         ("exp(-a*n) + 1/n <= delta", "n", {"delta": "1/100", "a": "1/50"}, None),
         ("sqrt(8/m*(d*log(2*e*m/d) + log(4/delta))) <= eps", "m", SMALL | {"d": 20}, None),
         ("2^m > m^k*N", "m", {"k": 5, "N": 100}, None),
-        ("n^(-1/d) + sqrt(log(1/delta)/n) <= eps", "n", SMALL | {"d": 1}, None),
+        ("n^(-1/d) + sqrt(log(1/delta)/n) <= eps", "n", SMALL | {"d": 3}, None),
         ("n/log(n) >= a", "n", {"a": 5000}, None),
         ("exp(a/n) - 1 + sqrt(b/n) <= eps", "n", {"eps": "1/20", "a": 3, "b": 2}, None),
         ("y^k/factorial(k) <= eps", "k", {"eps": "1/1000", "y": 10}, None),
