@@ -69,7 +69,7 @@ a < b \implies \begin{cases} a &\le b \\ a &\le 2b \end{cases} | a < b \implies 
 @pytest.fixture
 def steps(tmp_path):
     def of(text):
-        (tmp_path / "paper.tex").write_text(text)
+        (tmp_path / "paper.tex").write_text(text, encoding="utf-8")
         return steps_of(read_manuscript(tmp_path / "paper.tex").documents)
 
     return of
@@ -207,5 +207,9 @@ def test_a_step_and_its_reason_do_not_prove_each_other(steps):
 
 def test_what_holds_for_some_entries_is_not_used_for_a_whole_sum(tmp_path):
     text = r"If $d_i = 0$, then $x_i = 0$. So \[ \sum_{i=1}^n x_i^2 \le 1 \]"
-    (tmp_path / "paper.tex").write_text(text)
+    (tmp_path / "paper.tex").write_text(text, encoding="utf-8")
     assert bc.referee(tmp_path / "paper.tex", cache=False).links[-1].verdict != "proved"
+
+
+def test_running_text_in_another_script_is_not_taken_to_assert(steps):
+    assert not steps(r"Пусть $p - \epsilon \ge q + \epsilon$.")

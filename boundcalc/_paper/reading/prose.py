@@ -59,6 +59,7 @@ _IN_PASSING = re.compile(
 )
 _SUPPOSING = re.compile(r"(?i)\b(let|suppos\w+|assum\w+|if|for|given|consider|fix|under)\b")
 _CONCLUDING = re.compile(r"(?i)\b(?<!that )(?<!which )satisf(y|ies)\b|\bthere (is|are|exists?)\b")
+_OTHER_SCRIPT = re.compile(r"[\u0400-\u1dff\u3040-\ud7af]{2}")
 _EXPLAINS = re.compile(
     r"[\s,;(]*(where|since|because|as|using|by|for|if|when|whenever|provided|with|in which|due"
     r"|thanks|here|under|which (holds|follows|is (true|valid)))\b",
@@ -129,6 +130,8 @@ def mood_of(lead: str) -> Mood:
     if _WISH.search(_SOLVED.sub("$,", lead)):
         return "goal"
     if re.search(r"(?i)\bdefin(e|es|ed|ing)\b[^,]*\b(by|as|via|through)\W*$", lead):
+        return "given"
+    if _OTHER_SCRIPT.search(lead):  # Its cues are not known, so it may be a hypothesis.
         return "given"
     cues = [found.lastgroup for found in _CUE.finditer(lead)]
     mood: Mood = next((mood for mood in _CUES if cues[-1:] == [mood]), "plain")
