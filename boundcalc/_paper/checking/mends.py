@@ -83,7 +83,8 @@ def mend_of(
             continue
         # If it needs none of the paper's facts, they bound nothing.
         spare = dropped if not lone or ask.samples(claim, own).break_it(mended) else lone
-        if spare:
+        swapped = edit.old.names | edit.new.names if edit.kind == "letter" else frozenset()
+        if spare := {*spare} - swapped:
             least = 0 if _is_exact_without(mended, spare, samples) else 1
         # An edit that leaves room to spare everywhere mends nothing: it only gives way.
         if least < (_TIGHT if edit.kind in ("sign", "factor") else _LOOSEST):

@@ -123,6 +123,10 @@ class Samples:
             gap = np.where(np.abs(gap) < _ROUGH, 0, gap)
         return -np.abs(gap) if claim.op == "==" else gap
 
+    def often_meet(self, claim: Relation) -> bool:
+        is_met = (self.slack(claim) > -TOLERANCE) & (np.abs(self._differing(claim)[0]) > 1e-3)
+        return not has_binder(claim) and bool(np.count_nonzero(is_met) > len(self) / 4)
+
     def worst(self, claim: Relation) -> dict[str, Number]:
         """The drawn variables, to two figures, at a point where the claim fails by most."""
         slack = np.nan_to_num(self.slack(claim))

@@ -1,7 +1,7 @@
 """The case of a link in which no term varies, and each vector has one entry."""
 
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula
+from boundcalc._formula.tree import Formula, Power
 from boundcalc._paper.checking.linearity import (
     EXTREMES,
     LINEAR,
@@ -37,12 +37,20 @@ def may_collapse(formula: Formula) -> bool:
         return False
     if len({operator.shape for operator in operators if is_hidden(operator)}) > 1:
         return False
+    if any(is_hidden(operator) and _has_cross_terms(operator.body) for operator in operators):
+        return False
     for operator in operators:
         is_explicit = not set(operator.indices).isdisjoint(leaves(operator.body))
         if operator.kind.startswith("lim") or (is_explicit and operator.kind in EXTREMES):
             return False
     norms = things.each(formula, Norm)
     return all(norm.args[1].names <= {"p", "q", "F"} for norm in norms)
+
+
+def _has_cross_terms(body: Formula) -> bool:
+    """In the mean of a squared sum they usually vanish, which equal terms would not show."""
+    squares = (part for part in things.each(body, Power) if part.exponent == tree.TWO)
+    return any(op.kind == "sum" for square in squares for op in things.each(square, Operator))
 
 
 def collapsed(formula: Formula) -> Formula:

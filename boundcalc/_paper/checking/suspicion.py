@@ -19,7 +19,7 @@ SMALL = {rf"\{name}" for name in ("epsilon", "varepsilon", "delta", "eta", "alph
 SMALL |= {"p", "q"}
 _GENERIC = (Variable("C"), Variable("c"))
 _DATA = frozenset([r"\ell", "l", "r", "g", "w", "x", "y", "z", "X", "Y", "Z"])
-LARGE = frozenset("dkKmMnNtT")
+LARGE = frozenset([*"dHkKmMnNtT", r"\kappa"])
 
 
 class Charge(NamedTuple):
@@ -67,9 +67,11 @@ def examine(
     firm += [p for p in customs if _is_sign(p.formula) and p.formula.names <= shared]
     if not mend and not (dropped & claim.lhs.names and dropped & claim.rhs.names):
         ask.renew()
-        lone = free_things(problem, [p for p in premises if p.number < 0]) - strays
+        lone = free_things(problem, [p for p in premises if p.number < 0])
         lone = {name for name in lone if not _may_cancel(name, problem) and claim.op != "=="}
-        mend = mend_of(claim, firm, strays, lone, lone & dropped, ask)
+        mend = mend_of(claim, firm, strays, lone, lone & free, ask)
+    if claim.op == "==" and ask.samples(claim, [*measurable, *customs]).often_meet(claim):
+        return Excuse("it holds in some cases, and rests on which one applies")
     if question.is_limiting and not (mend and _survives_a_limit(mend, problem, measurable, ask)):
         return Excuse("the text says that it holds only in some sense or limit")
     if excuse := _excuse(problem, question, mend, free, strays):
@@ -255,12 +257,18 @@ def customs_of(problem: Problem) -> Iterator[list[Premise]]:
     left, right = map(tree.factors_of, problem.claim.args)
     signs += [Premise(f > 0, "convention") for f in left if f in right and f.op == "add"]
     sizes = [
-        Premise(Variable(name) < 1 if letter in SMALL else Variable(name) >= 2, "convention")
+        Premise(_usual_size(Variable(name), letter), "convention")
         for name in names
         if things.is_name(thing := problem.meanings[name])
         and (letter := things.letter(thing)) in (SMALL | LARGE)
     ]
     yield from ([*signs, *sizes], signs, [])
+
+
+def _usual_size(name: Variable, letter: str) -> Formula:
+    if letter in LARGE:
+        return name >= 3
+    return name <= tree.HALF if letter.endswith(("epsilon", "delta")) else name < 1
 
 
 def _from_elsewhere(problem: Problem) -> Iterator[list[Premise]]:
