@@ -76,6 +76,7 @@ STEPS = {
         ("a*x^2 >= x; a >= 0; x -> oo", 2),
         ("sin(x) >= -1/2; x -> oo", 2),
         ("log(5 - x) <= x; x -> oo", 2),
+        ("y > 0; x > 1; x -> oo", 2),
     ],
     "Standard": [
         ("sum(x^i, i, 0, oo) = 1/(1 - x); 0 < x < 1", "==", False, *POWERS, False),
@@ -86,6 +87,11 @@ STEPS = {
         ("sum(2^(-i), i, 0, n) >= 2" + N, ">=", False, *HALVES, True),
         ("sum(-1, i, 0, oo) <= 2", "<=", False, *HALVES, True),
         ("integral(2^(-i), i, 0, oo) = 2", "==", False, *HALVES, False),
+        ("sum(3^(-i), i, 0, oo) = 2", "==", False, *HALVES, False),
+        ("sum(2^(-i), i, 0, 1) = 2", "==", False, *HALVES, True),
+        ("sum(binomial(2, i), i, 0, 1) = 4", "==", False, "binomial", "1 1 2", "1", "0", False),
+        ("sum(max(1, i), i, 0, 3) <= 2", "<=", True, "binomial", "1 1 1", "1", "0", True),
+        ("integral(-1, i, 1, 0) <= 0", "<=", True, "gamma", "1 1 1", "0", "0", True),
     ],
     "Proper": [
         ("integral(1/x, x, 1, 2) = integral(1/x, x, 1, 2)",),
@@ -94,6 +100,7 @@ STEPS = {
         ("sum(1, i, 1, oo) = sum(1, i, 1, oo)",),
         ("inf(x, x, 1, 1) = inf(x, x, 1, 1)",),
         ("sup(1/(1 + floor(x) - x), x, 0, 2) = sup(1/(1 + floor(x) - x), x, 0, 2)",),
+        ("sum(1, i, 1, 2) = 3",),
     ],
     "Peel": [
         ("sum(i, i, 1, 3) = 6", "==", 3, False),
@@ -101,6 +108,9 @@ STEPS = {
         ("sum(i, i, 1, 1) >= 3", "==", 2, True),
         ("sum(i, i, 1, n) = 0" + N, "==", 0, False),
         ("integral(1, x, 1, 0) = 0", "==", 0, False),
+        ("sum(1, i, 1, 2) < 2", "<", 2, False),
+        ("sup(floor(x), x, 0, 1) = 1", "==", 2, False),
+        ("sum(i, i, 1, 3) = 3", "==", 2, True),
     ],
     "Cut": [
         ("sum(1, i, 1, 4) = 4", "==", "2", 0),
@@ -108,12 +118,16 @@ STEPS = {
         ("sum(1, i, 1, 4) = 6", "==", "6", 0),
         ("sum(1, i, 1, 4) = 2", "==", "2", 1),
         ("sum(1, i, 1, 4) = 2", "==", "3", -1),
+        ("sum(1, i, 1, 4) < 4", "<", "2", 0),
+        ("product(1, i, 1, 4) = 2", "==", "2", 0),
+        ("sum(1, i, 3, 0) = -2", "==", "5", 1),
     ],
     "Reverse": [("integral(1, x, b, 0) <= 0; b > 0", "=="), ("sum(1, i, 2, 1) = -2", "==")],
     "Mirror": [
         ("sum(2^i, i, -oo, 0) = 2", "=="),
         ("sum(i, i, 1, 2) = -3", "=="),
         ("sum(1, i, 1/2, 2) = 3", "=="),
+        ("sum(1, i, 1, 2) < 2", "<"),
     ],
     "Alternating": [
         ("sum((-1)^i/i, i, 2, oo) <= 1/2", "<=", 2),
@@ -126,6 +140,7 @@ STEPS = {
     "Logarithms": [
         ("product(2, i, 1, n) >= 0" + N, "=="),
         ("product(-2, i, 1, n) >= 0" + N, "=="),
+        ("sum(1, i, 1, 2) = 1", "=="),
     ],
     "Absolute": [
         ("sum(x, i, 1, n) <= n*abs(x)" + N, "<="),
@@ -141,6 +156,8 @@ STEPS = {
         ("sum(-1, i, 1, oo) <= 1", "<=", False, "1", "2^(-i)"),
         ("sum(-1, i, 1, oo) <= 1", "<=", True, "1", "2^(-i)"),
         ("sum(i, i, 1, n) <= sum(i, i, 1, n)/2" + N, "<=", False, "i", "1"),
+        ("sum(2, i, 1, n) <= n" + N, "<=", False, "1", "1"),
+        ("product(2, i, 1, 2) <= 2", "<=", False, "2", "1"),
     ],
     "Induct": [
         ("sum(1/i^2, i, 1, n) <= 2 - 1/n" + N, "<=", False, "2 - 1/i", 0, "0"),
@@ -151,12 +168,14 @@ STEPS = {
         ("sum(-1, i, 1, oo) <= 0", "<=", False, "0", 1, "0"),
         ("product(-1, i, 1, n) <= 0" + N, "<=", False, "0", 0, "0"),
         ("product(2 - i, i, 1, 2) < 0", "<", False, "2*(2 - i)", 0, "0"),
+        ("integral(1, i, 1, 3) = 1", "==", False, "1", 0, "0"),
     ],
     "Staircase": [
         ("sum(1/i, i, 1, n) >= log(n + 1)" + N, ">=", False, "1/i", True),
         ("sum(1/i, i, 1, n) <= log(n + 1)" + N, "<=", False, "1/i", True),
         ("sum(1, i, 1, n) <= n; n >= -1; whole n", "<=", False, "1", True),
         ("sum(-1, i, 1, oo) <= 1", "<=", False, "1/i^2", True),
+        ("product(2, i, 1, 3) <= 6", "<=", False, "2", True),
     ],
     "Antiderivative": [
         ("integral(1/x^2, x, 1, oo) = 1", "==", False, "-1/x", 0, 1, "1"),
@@ -166,12 +185,16 @@ STEPS = {
         ("integral(-1, x, 1, oo) <= 1", "<=", False, "-1/x", 0, 1, "1"),
         ("integral(1/x, x, 1, oo) <= 1", "<=", True, "log(x)", 0, 1, "1"),
         ("integral(1, x, 0, 1) <= 1/2", "<=", True, "x", 0, 0, "1/2"),
+        ("integral(2, x, 0, 1) <= 1", "<=", True, "x", 0, 0, "1"),
+        ("integral(1, x, 1, 2) = 2", "==", False, "x", 0, 0, "2"),
+        ("sup(1, x, 0, 2) = 2", "==", False, "x", 0, 0, "2"),
     ],
     "Everywhere": [
         ("sup(x, x, 0, 1) <= 1", "<=", "1"),
         ("sup(x, x, 0, 1) < 1", "<", "1"),
         ("inf(x, x, -oo, 1) <= 1", "<=", "1"),
         ("sup(x, x, 1, b) <= b; b > 0", "<=", "b"),
+        ("sup(x, x, 0, 2) <= 1", "<=", "1"),
     ],
     "Instance": [
         ("inf(x, x, 0, 1) <= 1/2", "<=", "1/2"),
@@ -185,6 +208,7 @@ STEPS = {
         ("inf(1/x, x, 1, oo) <= -1", "<=", 1, 1, "-1"),
         ("inf(-x, x, 1, oo) <= -1", "<=", -1, 0, "-1"),
         ("inf(-floor(x), x, 0, 1) <= -1", "<=", 1, 0, "-1"),
+        ("sup(1/x, x, 1, oo) <= 0", "<=", 1, 1, "0"),
     ],
 }  # fmt: skip
 
