@@ -43,7 +43,7 @@ class Asker:
     """Only the time that the prover spends in vain counts against the link."""
 
     def __init__(self, seconds: float) -> None:
-        self.seconds = self.left = seconds
+        self.seconds = self.left = self._reserve = seconds
         self._samples: dict[tuple[frozenset[str], tuple[Formula, ...], bool], Samples] = {}
         self._replies: dict[tuple[Formula, frozenset[Formula], str | None], Reply] = {}
 
@@ -62,7 +62,8 @@ class Asker:
 
     def renew(self) -> None:
         """A search for a proof must not use up the time for a witness, or for a defence."""
-        self.left = max(self.left, self.seconds / 2)
+        more = min(max(self.seconds / 2 - self.left, 0), self._reserve)
+        self.left, self._reserve = self.left + more, self._reserve - more
 
     def proves(self, claim: Relation, premises: Sequence[Premise], share: float = 0.15) -> bool:
         return self.tries(claim, premises, share) == "proved"
