@@ -70,7 +70,9 @@ def examine(
         lone = free_things(problem, [p for p in premises if p.number < 0])
         lone = {name for name in lone if not _may_cancel(name, problem) and claim.op != "=="}
         mend = mend_of(claim, firm, strays, lone, lone & free, ask)
-    if claim.op == "==" and ask.samples(claim, [*measurable, *customs]).often_meet(claim):
+    # Points that were moved onto a bound between two letters are no case of their own.
+    unbounded = [p for p in (*measurable, *customs) if len(p.formula.names) == 1]
+    if claim.op == "==" and ask.samples(claim, unbounded).often_meet(claim):
         return Excuse("it holds in some cases, and rests on which one applies")
     if question.is_limiting and not (mend and _survives_a_limit(mend, problem, measurable, ask)):
         return Excuse("the text says that it holds only in some sense or limit")
