@@ -19,7 +19,7 @@ _LONGEST, _MOST_LAYERS = 400, 4
 
 def shortest(known: Setting, formula: Formula) -> Formula:
     """Equal to the formula wherever that has a value."""
-    found = known.tidy(formula, widen=True)
+    found = _as_one_term(known, known.tidy(formula, widen=True))
     if found.op == "exp":
         found = known.tidy(tree.exp(shortest(known, found.args[0])))
     is_exponential = any(is_variable_power(base) for base, _ in powers(found))
@@ -33,14 +33,25 @@ def shortest(known: Setting, formula: Formula) -> Formula:
     return next((each for each in sorted(joined, key=size) if known.accepts(found, each)), found)
 
 
+def _as_one_term(known: Setting, formula: Formula) -> Formula:
+    """For two powers in a plain proportion, which the kernel sees only in their logarithms."""
+    if formula.op == "add" and len(formula.args) == 2 and is_variable_power(formula.args[0]):
+        (first, second), algebra = formula.args, known.algebra(formula)
+        with suppress(ArithmeticError):
+            share = algebra.normal(tree.exp(algebra.normal(log(second / first))))
+            is_positive = all(known.is_evident(each > 0) for each in (first, second, share))
+            is_equal = is_positive and algebra.same(log(second / first), log(share))
+            if is_equal and size(share) < size(second):
+                return (1 + share) * first
+    return formula
+
+
 def _other_forms(known: Setting, formula: Formula) -> Iterator[Formula]:
     algebra = known.algebra(formula)
     with suppress(ArithmeticError):
         yield algebra.normal(formula)
         yield algebra.expanded(formula)
         yield from _without_a_root(known, formula)
-        if formula.op == "add" and any(map(is_variable_power, tree.walk(formula))):
-            yield from (algebra.expanded(formula / term) * term for term in formula.args[:2])
         chances = [
             product(tree.add(*map(tree.neg, part.args[1:])) / part.args[0])
             for part in tree.walk(formula)

@@ -47,6 +47,8 @@ class _Printer:
                 return self.show(first) + "".join(map(self._later_term, later)), _SUM
             case tree.Power(base, tree.HALF):
                 return f"sqrt({self.show(base)})", _ATOM
+            case tree.Power(base, Number() as exponent) if exponent.q == 5:
+                return f"{self.show(base, _ATOM)}^({to_text(exponent)})", _POWER
             case tree.Power(base, exponent):
                 return f"{self.show(base, _ATOM)}^{self.show(exponent, _ATOM)}", _POWER
             case tree.Opaque(text, parts):

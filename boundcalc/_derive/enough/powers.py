@@ -53,7 +53,7 @@ def in_powers(route: Route, goal: Relation) -> list[Relation]:
         raise NoRoute
     if route.moves(lead) and route.choose("lead", (False, True)):
         rest = tree.add(*(rest * x**degree for degree, rest in lower))
-        rule = Relation(u, goal.op, k * c), Relation(u, goal.op, c), k >= 1, c >= 0
+        rule: Rule = Relation(u, goal.op, k * c), Relation(u, goal.op, c), k >= 1, c >= 0
         return route.by(goal, rule, u=rest, k=lead, c=product(x**top))[:2]
     unit = tree.ONE if isinstance(gaps[0], Number) else gaps[0]
     orders = [product(each / unit) for each in gaps]
