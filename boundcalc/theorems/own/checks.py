@@ -144,5 +144,7 @@ PLANS = {
         [Joined(with_growth, ("eq46prime", "growth.layers"), _JOINED)],
         needs=[BOOLEAN, PERMISSIBLE, THRESHOLD_UNITS],
     ),
-    "finite.union": Plan([_argued("second_sample", _UNION), ON_NOISE], needs=[UNIT_LOSS]),
+    "finite.union": Plan(
+        [_argued("second_sample", _UNION), ON_NOISE], needs=[UNIT_LOSS, "the family is finite"]
+    ),
 }
