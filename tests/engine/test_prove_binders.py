@@ -61,7 +61,7 @@ def settled(statement, seconds=20):
 
 
 def value(formula, at):
-    """By mpmath. An extremum is taken over a grid, so it is only right from one side."""
+    """By mpmath. The body of an extremum must be monotone and continuous up to its ends."""
     if not isinstance(formula, tree.Binder):
         inner = {part: tree.Variable(f"#{n}") for n, part in enumerate(binders(formula))}
         values = {letter.name: value(part, at) for part, letter in inner.items()}
@@ -75,8 +75,7 @@ def value(formula, at):
     if formula.kind == "integral":
         return mp.quad(body, [low, min(high, low + 40)])
     if not formula.is_discrete:
-        grid = (body(low + (high - low) * k / 32) for k in range(1, 32))
-        return max(grid) if formula.kind == "sup" else min(grid)
+        return (max if formula.kind == "sup" else min)(body(low), body(high))
     terms = map(body, range(int(mp.ceil(low)), int(mp.floor(min(high, low + 80))) + 1))
     return mp.fsum(terms) if formula.kind == "sum" else mp.fprod(terms)
 
@@ -130,7 +129,7 @@ def test_a_verdict_on_a_random_claim_agrees_with_mpmath(seed):
     if result["verdict"] == "proved":
         assert all(margin(claim, at) > -1e-20 for at in POINTS)
         assert "Proof. " in explain.written(certificate.replay(result["certificate"]), "text")
-    elif result["verdict"] == "refuted" and kind not in ("sup", "inf"):
+    elif result["verdict"] == "refuted":
         at = {name: value(read(text), {}) for name, text in result["witness"].items()}
         assert at["n"] > 40 or margin(claim, at) < 1e-20
 
