@@ -1,6 +1,6 @@
 """Claims settled at 5 s each, by suite, beside SymPy and Z3 in the same run.
 
-    python benchmarks/claims.py [--no-peers] [--suite NAME] [--show] [CLAIMS.jsonl ...]
+    python benchmarks/claims.py [--no-peers | --peer NAME] [--suite NAME] [--show] [FILE.jsonl ...]
 
 A line has the keys of `check --batch`, a "truth" label, and a "suite" or "tier" to be grouped by.
 """
@@ -156,6 +156,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="*", type=Path, default=[CLAIMS])
     parser.add_argument("--no-peers", action="store_true")
+    parser.add_argument("--peer", choices=["SymPy", "Z3"], help="run only this peer")
     parser.add_argument("--suite", action="append", help="run only this suite")
     parser.add_argument("--show", action="store_true", help="list what boundcalc does not settle")
     args = parser.parse_args()
@@ -167,6 +168,7 @@ def main() -> None:
     groups["false"] = [case for case in cases if not case["truth"]]
     groups["all"] = cases
     peers = {"SymPy": isolated(with_sympy), "Z3": isolated(with_z3)}
+    peers = {name: peer for name, peer in peers.items() if args.peer in (None, name)}
     provers = {"boundcalc": ours, **({} if args.no_peers else peers)}
     bc.check("1 > 0")  # starts the worker
     z3.Solver().check()  # and each fork inherits a started Z3
