@@ -2,6 +2,7 @@
 
 import contextlib
 import random
+import re
 import traceback
 from decimal import Decimal
 from fractions import Fraction
@@ -165,11 +166,11 @@ def judge_solution(tree, name, at, data, seed):
     silent_below = (ranges[0][0] or 0) if certificate else 0
     if certificate:
         answer, is_least = figure(data["answer"][name]), certificate["kind"] == "least"
-        expect(answer == 0 or holds(tree, {**at, name: answer}), f"the answer {answer} fails")
+        expect(answer == 0 or holds(tree, {**at, name: answer}), f"the answer in {spans} fails")
         beyond = answer + (-1 if is_least else 1) * (1 if whole else answer * HAIR)
         hole = answer.limit_denominator(10**6)  # one point without a value ends a range too
         is_cut = not whole and abs(hole - answer) < answer * HAIR and truth(hole) is not True
-        expect(beyond <= 0 or is_cut or truth(beyond) is not True, f"{spans} goes on to {beyond}")
+        expect(beyond <= 0 or is_cut or truth(beyond) is not True, f"{spans} goes on")
     for point in probes(random.Random(seed), whole, marks):
         if point <= silent_below or (
             not whole and any(abs(point / it - 1) < HAIR / 2 for it in marks)
@@ -177,7 +178,7 @@ def judge_solution(tree, name, at, data, seed):
             continue
         inside = any((low or 0) <= point <= (high or point) for low, high in ranges)
         found = truth(point)
-        expect(found == "doubt" or bool(found) == inside, f"{spans}, but {found} at {point}")
+        expect(found == "doubt" or bool(found) == inside, f"{spans}, but {found} at {real(point)}")
 
 
 def ask_solve(case):
@@ -216,7 +217,8 @@ def ask_table(case):
                 shown = cells[1]
                 judge_value(tree, {"a": a}, shown, digits, upwards=False)
             elif solved and cells[1] is not None:
-                expect(holds(tree, {"a": a, "m": figure(cells[1])}), f"m = {cells[1]} fails")
+                for m in re.findall(r"\d[\d.e+]*", cells[1]):  # one number, or the ends of ranges
+                    expect(holds(tree, {"a": a, "m": figure(m)}), f"m = {cells[1]} fails")
             elif marks[row] == "none":
                 judge_solution(tree, "m", {"a": a}, {"certificates": {}, "ranges": []}, row)
 
