@@ -183,7 +183,7 @@ def test_half_an_equation_is_not_called_established():
 
 
 def test_nothing_is_established_from_a_false_condition():
-    where = ["y = floor(y)", "y^5 + y > 10^9", "y < 200"]  # false at y = 65
+    where = ["y = floor(y)", "y^5 + y > 10^9", "0 <= y < 200"]  # false at y = 65
     assert not _established("(-2)^y > -1", where)
 
 
