@@ -100,7 +100,14 @@ class Isolator:
                 self._positive(base)
             elif isinstance(exponent, Number) and exponent.p % 2 == 0:
                 base = call("abs", base)
+        elif isinstance(exponent, Number) and exponent.p % 2 == 0 and exponent.q == 1:
+            base = self._rising(base)
         return self._beyond(base, root, is_above)
+
+    def _rising(self, formula: Formula) -> Formula:
+        """It or its negative. Where either may be the large one, large unknowns are meant."""
+        line = self._line(formula)
+        return 0 - formula if line and self.facts.shows(line[0] < 0) else formula
 
     def _without_function(self, side: Call, target: Formula, is_lower: bool) -> list[Limit] | None:
         record, (*others, inner) = FUNCTIONS[side.op], side.args
@@ -112,7 +119,7 @@ class Isolator:
             is_open = is_lower == (side.op == "ceil")
             return replace(self, is_strict=is_open)._beyond(inner, goal - way * is_open, is_lower)
         if side.op == "abs":
-            return self.limits(inner, target)
+            return self.limits(self._rising(inner), target)
         if side.op == "kl":
             most = call("kl_inv", others[0], self._positive(target))
             if is_lower:

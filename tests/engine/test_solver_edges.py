@@ -224,6 +224,8 @@ def test_an_open_sign_gives_each_case_that_has_solutions():
         "x^(-a) <= x^2/a",
         "exp(-x)/(1 + exp(-x)) <= 1/a",
         "floor(x/a) >= 3/2",
+        "(a - x)^2 >= 4",
+        "abs(a - 2*x) >= 4",
     ],
 )
 def test_an_exact_form_is_found(condition):
