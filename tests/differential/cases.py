@@ -59,7 +59,7 @@ class Case:
             try:
                 given = to_sympy(tree, evaluate=self.rng.random() < 0.5)
                 tree = from_sympy(given)
-            except (KeyError, TypeError, ValueError):
+            except (KeyError, TypeError, ValueError, ZeroDivisionError):
                 given = plain(tree)
         self.asked += f"{given if isinstance(given, str) else 'SymPy: ' + plain(tree)}  "
         return given, tree
