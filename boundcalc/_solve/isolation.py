@@ -105,9 +105,9 @@ class Isolator:
         return self._beyond(base, root, is_above)
 
     def _rising(self, formula: Formula) -> Formula:
-        """It or its negative. Where either may be the large one, large unknowns are meant."""
+        """It or its negative: the one that grows with the unknown, provided it is positive."""
         line = self._line(formula)
-        return 0 - formula if line and self.facts.shows(line[0] < 0) else formula
+        return self._positive(0 - formula if line and self.facts.shows(line[0] < 0) else formula)
 
     def _without_function(self, side: Call, target: Formula, is_lower: bool) -> list[Limit] | None:
         record, (*others, inner) = FUNCTIONS[side.op], side.args
