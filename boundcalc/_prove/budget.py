@@ -86,7 +86,8 @@ def limited(seconds: float) -> Iterator[None]:
     except _Stopped:
         raise TimeoutError from None
     finally:
-        sys.setprofile(before)
+        if sys.getprofile() is not before:
+            sys.setprofile(before if callable(before) else None)  # cProfile's cannot be put back.
 
 
 @contextmanager

@@ -1,5 +1,6 @@
 """The prover's worker answers the question that was asked, and ends with its caller."""
 
+import cProfile
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import pytest
 
 import boundcalc as bc
 from boundcalc._prove import worker
+from boundcalc._prove.budget import limited
 
 PACKAGE = str(Path(bc.__file__).parents[1])
 NOISE = """
@@ -66,3 +68,11 @@ def test_a_busy_worker_ends_with_its_caller_in_silence(ending):
 def _is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True).stdout
     return state.strip()[:1] not in (b"", b"Z")
+
+
+def test_limited_work_leaves_a_profiler_running():
+    with cProfile.Profile():
+        before = sys.getprofile()
+        with limited(60):
+            pass
+        assert sys.getprofile() is before
