@@ -98,6 +98,11 @@ def _beside(inequality: Inequality, point: fmpq, way: int, sliver: Segment) -> T
         return _shifted(inequality, point, way, (sliver.hi - sliver.lo).upper())
 
 
+def _is_in_the_table(formula: Formula) -> bool:
+    """A factorial unfolds into a part that only the kernel knows."""
+    return all(part.op in FUNCTIONS for part in tree.walk(formula) if isinstance(part, Call))
+
+
 def _shifted(inequality: Inequality, point: fmpq, way: int, width: arb) -> Truth:
     """For x = point + way*t, with t above 0 and up to `width`. What cancels does so exactly."""
     unknown, numbers = inequality.setting.unknown, inequality.setting.numbers
@@ -119,7 +124,7 @@ def _shifted(inequality: Inequality, point: fmpq, way: int, width: arb) -> Truth
         ):
             return as_tree(line(point) + int(way * line[1] > 0) - int(part.op == "floor"))
         record = FUNCTIONS[part.op] if isinstance(part, Call) else None
-        if record and record.unfolded:
+        if record and record.unfolded and _is_in_the_table(record.unfolded):
             needs.extend(record.at(need, part.args) for need in record.domain)
             return moved(record.at(record.unfolded, part.args))
         return tree.rebuild(part, [*map(moved, part.args)])

@@ -47,6 +47,8 @@ def estimate(formula, at):
         low, high = real(low), real(high)
         trust(low < high)
         if head == "integral":
+            # The chart cannot look closer at an end than a fixed share of a finite width.
+            trust(mpmath.isinf(high - low) or high - low < 10**9)
             return integral(f, low, high)
         for point in (point for point in ROUND if low < real(point) < high):
             with contextlib.suppress(Doubt):

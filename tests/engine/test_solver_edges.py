@@ -234,6 +234,11 @@ def test_an_exact_form_is_found(condition):
     assert float(bound) == pytest.approx(float(bc.solve(condition, "x", a=7)["x"]), rel=1e-12)
 
 
+def test_a_tie_inside_a_factorial_is_passed():
+    # The gamma function is 1 at 2 and rises from there.
+    assert 1 < Fraction(str(bc.solve("factorial(x) > 1", "x")["x"])) < 1 + Fraction(1, 10**18)
+
+
 def test_a_binder_with_no_bound_near_its_end_is_solved_by_its_form():
     """The greatest rho of concentrated differential privacy that gives (1, 1e-6)."""
 
