@@ -98,6 +98,12 @@ def test_words_in_the_bracket_of_a_probability_are_its_event(steps):
     assert one.question.claim != other.question.claim
 
 
+@pytest.mark.parametrize("sign", [r"\implies", r"\iff", r"\Leftarrow"])
+def test_neither_side_of_an_implication_stays_in_force(steps, sign):
+    found = steps(rf"Note \[ x \le 1 {sign} x \ge -3. \] Next, \[ x^3 \le x^2 \]")
+    assert facts(found[-1]) == set()
+
+
 def test_a_sign_with_a_name_is_another_order(steps):
     assert not steps(r"\[ X \le_{st} Y \]")
 

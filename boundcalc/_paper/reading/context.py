@@ -50,9 +50,10 @@ class Context:
             for holder in holders if reading.facts else ():
                 self._held[holder].append(reading)
             self._generalise(at)
-            for fact, _ in reading.facts:
+            for fact, read in reading.facts:
+                is_stated = fact.origin == "text" or read.is_conditional
                 is_sign = fact.formula.rhs == tree.ZERO and fact.formula.op[0] == ">"
-                if (fact.origin == "text" or fact.subject) and not (is_sign or fact.is_entrywise):
+                if (is_stated or fact.subject) and not (is_sign or fact.is_entrywise):
                     own = things.leaves(fact.formula)
                     for leaf in own[: 1 if own[3:] else 3]:
                         self._about[leaf].append((fact, frozenset(own), fact.subject == leaf))
@@ -130,6 +131,7 @@ class Context:
         if read.chain.beside and not is_lasting:
             return
         is_brief = self._is_brief(passage) or bool(re.search(r"s\.t|subject to", read.chain.lead))
+        is_brief |= read.is_conditional
         if passage.block.inside("statement") and not is_defined and prose.concludes(passage.lead):
             is_given = is_given and bool(read.chain.beside)
         block = passage.block

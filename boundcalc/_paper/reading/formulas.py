@@ -52,6 +52,8 @@ class ReadChain:
     own: frozenset[Use]
     numbers: dict[int, int] = field(default_factory=dict)
     """For the place of each sign that is a link, the link's number in the paper."""
+    is_conditional: bool = False
+    """It is one side of an implication, so it may not hold."""
 
     def relation(self, first: int, last: int) -> Relation | None:
         """What follows from the links between two sides."""
@@ -164,6 +166,9 @@ class FormulaReader:
             if any(later.lead.split()[-1:] == ["or"] for later in chains[at + 1 : at + 2]):
                 own_mood = "goal"
             read, reader = self._chain(reading, chain, own_mood)
+            read.is_conditional = any(r"\implies" in later.lead for later in chains[1:]) and (
+                r"\implies" not in chains[0].lead and bool(chains[0].signs)
+            )
             reading.chains.append(read)
             if not (chain.is_remark or reading.is_worded):
                 self._number(read, passage)
