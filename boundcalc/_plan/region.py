@@ -107,7 +107,7 @@ class Region:
         axis.hi = min((end for end in (axis.hi, stop) if end is not None), default=None)
         if (axis.hi is not None and axis.lo > axis.hi) or not self._admits(others):
             return None
-        if all(each.at(axis.lo) is Truth.HOLDS for each in problem.everything):
+        if problem.holds_at(axis.lo):
             return int(axis.lo)
         if top := problem.top_segments():
             end = top[0].hi
@@ -118,7 +118,7 @@ class Region:
 
     def holds_at(self, n: int, m: int) -> bool:
         problem = self._along(TASKS, {EXAMPLES: m})
-        return problem.axis.lo <= n and all(e.at(n) is Truth.HOLDS for e in problem.everything)
+        return problem.axis.lo <= n and problem.holds_at(n)
 
     def fails_in(
         self, tasks: tuple[int, int], examples: tuple[int, int], others: Mapping[str, fmpq]
@@ -170,7 +170,7 @@ def _first_of_a_window(problem: Problem) -> int | None:
         else:
             low, high = (left, high) if spare(left) < spare(right) else (low, right)
     for m in range(low, high + 1):
-        if all(each.at(m) is Truth.HOLDS for each in problem.everything):
+        if problem.holds_at(m):
             segments = problem.up_to(m).segments(_SECONDS_TO_SCAN, use_prover=False)
             return next((int(s.lo) for s in segments if s.truth is Truth.HOLDS), m)
     return None

@@ -89,7 +89,7 @@ class Problem:
         """A quick opinion, from the least values."""
         axis = self.axis
         start = axis.lo if axis.is_whole or axis.lo > 0 else (arb(x) * _FAR_BELOW).mid()
-        return bool(self.mirrored()) or all(e.at(start) is Truth.HOLDS for e in self.everything)
+        return bool(self.mirrored()) or self.holds_at(start)
 
     def with_number(self, name: str, number: fmpq) -> "Problem":
         return Problem(self.variable, *self.formulas, self.setting.numbers | {name: number})
@@ -138,6 +138,9 @@ class Problem:
             return None
         self.may_have_gaps = True
         return [Segment(axis.lo, end, first), *gap(axis, end, start), Segment(start, axis.hi, last)]
+
+    def holds_at(self, place: Position) -> bool:
+        return all(each.at(place) is Truth.HOLDS for each in self.everything)
 
     def top_segments(self) -> list[Segment] | None:
         """The usual case, quickly: a guessed boundary above which everything provably holds.

@@ -154,21 +154,21 @@ class FormulaReader:
             mood = "plain"
         if not passage.is_display and prose.dismisses(self.outline.sentences[passage.sentence]):
             mood = "goal"
+        arrows = [r"\implies" in chain.lead for chain in chains]
+        is_implication = any(arrows[1:]) and not arrows[0] and bool(chains[0].signs)
         for at, chain in enumerate(chains):
             if not chain.signs:
                 continue
             own_mood = prose.mood_of(chain.lead)
             if chain.beside and own_mood in ("plain", "claim"):
                 own_mood = "reason" if chain.is_remark else "given"
-            is_implied = any(r"\implies" in later.lead for later in chains[at + 1 :])
+            is_implied = any(arrows[at + 1 :])
             if own_mood == "plain" or (mood == "goal" and not chain.beside):
                 own_mood = "case" if is_implied and mood != "goal" else mood
             if any(later.lead.split()[-1:] == ["or"] for later in chains[at + 1 : at + 2]):
                 own_mood = "goal"
             read, reader = self._chain(reading, chain, own_mood)
-            read.is_conditional = any(r"\implies" in later.lead for later in chains[1:]) and (
-                r"\implies" not in chains[0].lead and bool(chains[0].signs)
-            )
+            read.is_conditional = is_implication
             reading.chains.append(read)
             if not (chain.is_remark or reading.is_worded):
                 self._number(read, passage)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -52,7 +53,7 @@ class Planner:
         return root.proof
 
 
-class Task:
+class Task(ABC):
     def __init__(self, planner: Planner, target: Target, history: History) -> None:
         self.planner, self.target, self.history = planner, target, history
         self.proof: Proof | None = None
@@ -74,11 +75,11 @@ class Task:
         finally:
             self.spent, self.is_under_way = self.spent + time.thread_time() - before, False
 
-    def _start(self) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _start(self) -> None: ...
 
-    def _step(self, budget: Budget) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _step(self, budget: Budget) -> None: ...
 
 
 class Leaf(Task):
