@@ -10,6 +10,7 @@ from boundcalc._derive.best.optimum import Optimum, optimise_statement
 from boundcalc._derive.bound import Formulas
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Family
+from boundcalc._prove.budget import in_time
 from boundcalc._values import seconds
 from boundcalc.errors import InputError
 
@@ -42,13 +43,6 @@ def optimise(
     given = joined(values, keywords, let)
     form, numbers = form_of(repaired, printed), (*names, *given)
     statement, facts, whole = posed(target, form, catalog, let, where, integers, numbers)
-    return optimise_statement(
-        statement,
-        names[0],
-        given,
-        family_of(family, catalog),
-        facts,
-        whole,
-        maximise,
-        seconds(timeout),
-    )
+    question = statement, names[0], given, family_of(family, catalog), facts, whole, maximise
+    with in_time(seconds(timeout), f"a choice of {names[0]}"):
+        return optimise_statement(*question, seconds(timeout))

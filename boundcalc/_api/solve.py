@@ -104,21 +104,23 @@ def solve_symbolic(
 ) -> "ClosedForm":
     """The condition on each unknown in closed form, in the variables that have no value.
 
-    With `sufficient` it is an elementary formula that is proved, within `timeout` seconds, to be
-    enough. Raises `UndecidedError` if no closed form is found.
+    With `sufficient` it is an elementary formula that is proved to be enough. Raises
+    `UndecidedError` if none is found within `timeout` seconds.
     """
+    from boundcalc._prove.budget import in_time
     from boundcalc._solve.closed_form import closed_form
 
     sought, given = names_of(unknowns), joined(values, keywords, let)
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
     signed = variables_of(reals)
     question = statement, sought, given, family_of(family, catalog), signed
-    if sufficient:
-        from boundcalc._derive.enough.form import sufficient_form
+    with in_time(seconds(timeout), "a formula"):
+        if sufficient:
+            from boundcalc._derive.enough.form import sufficient_form
 
-        form = sufficient_form(*question, seconds(timeout))
-    else:
-        form = closed_form(*question)
+            form = sufficient_form(*question, seconds(timeout))
+        else:
+            form = closed_form(*question)
     sources = [target, *each(unknowns), *each(where), *given.values()]
     symbols = (symbol for source in sources for symbol in getattr(source, "free_symbols", ()))
     return replace(form, _symbols={canonical_name(symbol.name): symbol for symbol in symbols})

@@ -26,7 +26,7 @@ def configure(parser: Parser) -> None:
     add_reading(parser)
     parser.add_argument("--symbolic", action="store_true", help="give a closed form")
     add("--sufficient", action="store_true", help="give a readable formula, proved to be enough")
-    add("--timeout", type=float, metavar="SECONDS", help="for the search (5; 30 with --sufficient)")
+    add("--timeout", type=float, metavar="SECONDS", help="for the search (5; 30 for a formula)")
     add_latex_output(parser, "write the closed form as LaTeX", standalone=False)
 
 

@@ -172,7 +172,7 @@ class Derivation(wording.InSteps):
 
     def _outline(self, statement: Statement, seen: set[Statement]) -> Block:
         if statement in seen:
-            return phrase(f"{statement.name}: see above")
+            return Section(phrase(f"{statement.name}: see above"), [])
         seen.add(statement)
         own = [d for d in (*self.earlier, self) if d.statement.name == statement.name]
         verdict = _VERDICTS[own[0].verdict] if own else "taken as given"

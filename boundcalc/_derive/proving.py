@@ -211,8 +211,9 @@ class Setting:
             for attempt in self._shortcuts(goal, [fact for fact in known if fact.op != "=="])
         ]
         attempts = [a for a in dict.fromkeys([*easier, _connected(*forms[1])]) if a != whole]
-        for seconds in [_FIRST_SECONDS, self.seconds] if attempts else [self.seconds]:
-            share = max(_FIRST_SECONDS, seconds / max(1, len(attempts)))
+        first = min(_FIRST_SECONDS, self.seconds)
+        for seconds in [first, self.seconds] if attempts else [self.seconds]:
+            share = max(first, seconds / max(1, len(attempts)))
             if any(self._ask(*attempt, share) for attempt in attempts):
                 return Check(claim, "", "proved")
             check = self._ask(*whole, seconds)
@@ -319,14 +320,14 @@ class Setting:
 
     def membership(self, value: Formula, variable: Variable) -> list[Relation]:
         """What must hold for the value to lie in the variable's range."""
-        is_open = variable.whole and not self._is_plainly_whole(value)
+        is_open = variable.whole and not self.is_plainly_whole(value)
         return [*variable.bounds.on(value), *([tree.whole(value)] if is_open else [])]
 
-    def _is_plainly_whole(self, formula: Formula) -> bool:
+    def is_plainly_whole(self, formula: Formula) -> bool:
         if name := tree.name_of(formula):
             return self.variable(name).whole
         if formula.op in ("add", "mul", "max", "min"):
-            return all(map(self._is_plainly_whole, formula.args))
+            return all(map(self.is_plainly_whole, formula.args))
         return (
             formula.q == 1 if isinstance(formula, tree.Number) else formula.op in ("floor", "ceil")
         )

@@ -25,7 +25,7 @@ Rule = tuple[Relation, ...]
 
 
 class _Reason(NamedTuple):
-    """`claim` is the rule's, at the values. Without a rule, it is a split into cases."""
+    """`claim` is the rule's, at the values. Without a rule, the premises are the goal's cases."""
 
     rule: Rule
     claim: Relation
@@ -57,6 +57,12 @@ class Reduction:
         """`new`, which must be the goal with its terms moved or rewritten."""
         if new != goal:
             self.by(goal, (Relation(u, new.op, v),) * 2, u=new.lhs, v=new.rhs)
+        return new
+
+    def respelled(self, goal: Relation, new: Relation) -> Relation:
+        """`new`, which the caller has checked to be the goal in other letters."""
+        if new != goal:
+            self._reasons[goal] = _Reason((), goal, [new])
         return new
 
     def cases(self, goal: Relation, extreme: Formula) -> list[Relation]:

@@ -1,8 +1,9 @@
 """Sample points of a setting, in floating point. They guide a search, and prove nothing."""
 
 import math
-from collections.abc import Collection, Hashable, Iterable, Mapping
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,9 +20,11 @@ from boundcalc.errors import UndecidedError
 
 Mask = NDArray[np.bool_]
 
-_DRAWS, _KEPT, _FEW = 6000, 120, 24
+_DRAWS = 6000
 _LARGE, _COSTLY, _SMALL, _TINY = 1e6, 20, 1e-3, 1e-9
 _ROUNDING = 1e-11
+_COARSE = 1e-4
+"""How closely a search in floats finds the best."""
 
 
 class Span(NamedTuple):
@@ -69,8 +72,10 @@ class Trials:
     """What was computed at these points, since a search asks the same many times."""
 
     @classmethod
-    def of(cls, known: Setting, names: Iterable[str], small: Collection[str] = ()) -> "Trials":
-        """Points that meet the facts on these letters. With costly, `small` ones, there are few."""
+    def of(
+        cls, known: Setting, names: Iterable[str], small: Collection[str] = (), most: int = 120
+    ) -> "Trials":
+        """Points that meet the facts on these letters. Those that are costly stay `small`."""
         random = np.random.default_rng(0)
         at = {
             name: Span.of(name, known).draws(random, _COSTLY if name in small else _LARGE)
@@ -83,9 +88,7 @@ class Trials:
                 at[fact.lhs.name] = cls(at, _DRAWS)(fact.rhs)
         drawn = cls(at, _DRAWS)
         ranges = [rule for name in at for rule in known.variable(name).conditions()]
-        places = np.flatnonzero(drawn.meet(*facts, *ranges))[
-            : 1 if not at else _FEW if small else _KEPT
-        ]
+        places = np.flatnonzero(drawn.meet(*facts, *ranges))[: most if at else 1]
         if not places.size:
             raise UndecidedError("found no values that meet the assumptions. Give more values.")
         return drawn.only(np.isin(np.arange(_DRAWS), places))
@@ -103,7 +106,16 @@ class Trials:
         return Trials({name: values[kept] for name, values in self.at.items()}, int(kept.sum()))
 
     def having(self, name: str, values: Floats) -> "Trials":
-        return Trials({**self.at, name: values}, self.count)
+        memory = {} if name in self.at else self.memory
+        return Trials({**self.at, name: values}, self.count, memory)
+
+    def without(self, *names: str) -> "Trials":
+        return Trials({name: self.at[name] for name in self.at if name not in names}, self.count)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Trials"]) -> "Trials":
+        at = {name: np.concatenate([part.at[name] for part in parts]) for name in parts[0].at}
+        return cls(at, sum(part.count for part in parts))
 
     def meet(self, *conditions: Relation, more: Mapping[str, ArrayLike] | None = None) -> Mask:
         """Where all of them hold, up to rounding. What may overflow is taken by logarithms."""
@@ -138,8 +150,9 @@ class Trials:
 
     def loss(self, ratios: Floats, of: str) -> str:
         """A sentence on how far a formula is from the best, at these points."""
-        least, most = math.floor(ratios.min() * 100 + 1e-6), math.ceil(ratios.max() * 100 - 1e-6)
-        spread = f"{most / 100:.4g}" if least == most else f"{least / 100:.4g} to {most / 100:.4g}"
+        least = _in_three_figures(ratios.min() * (1 + _COARSE), ROUND_FLOOR)
+        most = _in_three_figures(ratios.max() * (1 - _COARSE), ROUND_CEILING)
+        spread = most if least == most else f"{least} to {most}"
         if not self.at:
             return f"It is about {spread} times {of}."
         spans = (
@@ -149,3 +162,7 @@ class Trials:
         )
         text = "Sampled: it is {} times {} at {} points, with {}."
         return say(text, spread, of, str(self.count), series(spans))
+
+
+def _in_three_figures(number: float, rounding: str) -> str:
+    return f"{float(Context(3, rounding).create_decimal(number)):g}"

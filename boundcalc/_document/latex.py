@@ -23,6 +23,7 @@ _LETTERS_BETWEEN_BREAKS = 4
 _LONGEST_SURELY_FITTING_FORMULA = 24
 _LONGEST_UNWRAPPED_CELL = 24
 _ROWS_IN_A_PIECE = 30
+_TIGHT_SIGN = re.compile(r" (=|\\ensuremath\{\\to\}) ")
 _BRACKETED_FRACTION = re.compile(r"\\left\(\\frac\{([\w\\ ]+)\}\{(\\?\w+)\}\\right\)")
 _PACKAGES = {
     "amsmath": r"\\(operatorname|binom|boldsymbol|[lr][vV]ert|text\b|tag|begin\{(align|equation))",
@@ -74,7 +75,7 @@ def shrunk(latex: str, width: str) -> str:
 def _span(span: Span) -> str:
     if span.latex is None:
         signed = span.plain.replace("<=", "≤").replace(">=", "≥")
-        return " ".join(map(_breakable, signed.split(" "))).replace(" = ", "~=~")
+        return _TIGHT_SIGN.sub(r"~\1~", " ".join(map(_breakable, signed.split(" "))))
     latex = slashed(span.latex)
     # TeX breaks a line at no point inside a bracket or a fraction, so a long one must shrink.
     is_long = any(map(_is_long, re.split(r" (?:[<>=]|\\le|\\ge) ", latex)))

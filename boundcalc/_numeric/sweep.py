@@ -3,7 +3,7 @@
 import importlib
 import math
 from collections.abc import Mapping
-from functools import reduce
+from functools import lru_cache, partial, reduce
 from typing import Any
 
 import numpy as np
@@ -42,8 +42,15 @@ def _value(node: Formula, arrays: Mapping[str, Floats]) -> Any:
     if not _has_floats(node):
         return _by_balls(node, arrays)
     parts = [_value(argument, arrays) for argument in node.args]
-    if node.op in ("add", "mul"):
-        return reduce(np.add if node.op == "add" else np.multiply, parts)
+    if node.op == "add":
+        return reduce(np.add, parts)
+    if node.op == "mul":
+        whole = reduce(np.multiply, parts)
+        if not any(np.isinf(part).any() for part in parts):
+            return whole
+        # A growth function may overflow where its product with a tail bound does not.
+        by_logs = np.exp(sum(_log(factor, arrays) for factor in node.args))
+        return np.where(np.isfinite(whole) | np.isnan(by_logs), whole, by_logs)
     if node.op == "pow":
         # NumPy takes NaN^0 and 1^NaN to be 1.
         has_none = np.isnan(parts[0]) | np.isnan(parts[1]) | ((parts[0] == 0) & (parts[1] < 0))
@@ -72,9 +79,13 @@ def _log(node: Formula, arrays: Mapping[str, Floats]) -> Any:
         return _by_balls(tree.log(node), arrays)
     whole = _value(node, arrays)
     direct = np.where(whole > 0, np.log(whole), np.nan)
-    if np.isfinite(direct).all() or node.op not in ("mul", "pow"):
+    if np.isfinite(direct).all() or node.op not in ("add", "mul", "pow"):
         return direct
-    if node.op == "mul":
+    if node.op == "add":
+        # Beside a term that overflows, those that do not are lost in the rounding.
+        logs = (np.nan_to_num(_log(term, arrays), nan=-np.inf, posinf=np.inf) for term in node.args)
+        by_parts = np.where(whole == np.inf, reduce(np.logaddexp, logs), np.nan)
+    elif node.op == "mul":
         by_parts = sum(_log(argument, arrays) for argument in node.args)
     else:
         by_parts = _value(node.args[1], arrays) * _log(node.args[0], arrays)
@@ -83,23 +94,23 @@ def _log(node: Formula, arrays: Mapping[str, Floats]) -> Any:
 
 def _by_balls(node: Formula, arrays: Mapping[str, Floats]) -> Any:
     """One point at a time, for what NumPy lacks."""
-    names = sorted(node.names)
+    if not node.names:
+        return np.float64(_at_a_point(node))
+    one = np.vectorize(partial(_at_a_point, node), otypes=[float])
+    return one(*(arrays[name] for name in sorted(node.names)))
 
-    def one(*numbers: float) -> float:
-        if not all(map(math.isfinite, numbers)):
-            return math.nan
-        exact = [fmpq(*float(number).as_integer_ratio()) for number in numbers]
 
-        def attempt() -> float:
-            return float(arb(point.value(node, dict(zip(names, exact, strict=True)))).mid())
+@lru_cache(maxsize=2**15)
+def _at_a_point(node: Formula, *numbers: float) -> float:
+    if not all(map(math.isfinite, numbers)):
+        return math.nan
+    exact = [fmpq(*float(number).as_integer_ratio()) for number in numbers]
 
-        try:
-            return with_enough_precision(attempt)
-        except BoundcalcError:
-            return math.nan
+    def attempt() -> float:
+        env = dict(zip(sorted(node.names), exact, strict=True))
+        return float(arb(point.value(node, env)).mid())
 
-    return (
-        np.vectorize(one, otypes=[float])(*(arrays[n] for n in names))
-        if names
-        else np.float64(one())
-    )
+    try:
+        return with_enough_precision(attempt)
+    except BoundcalcError:
+        return math.nan

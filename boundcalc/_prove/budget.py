@@ -13,7 +13,11 @@ from itertools import count
 from types import FrameType
 from typing import Self
 
+from boundcalc.errors import UndecidedError
+
 _FINALISERS = ("weakref.py", "contextlib.py")
+_TICK = 0.01
+_SECONDS_TO_WRAP_UP = 2.0
 
 
 class OutOfTime(BaseException):
@@ -22,6 +26,8 @@ class OutOfTime(BaseException):
 
 class _Clock(threading.local):
     spared = 0.0
+    end = math.inf
+    """When the nearest limit in force stops this thread."""
 
     def now(self) -> float:
         return time.thread_time() - self.spared
@@ -69,8 +75,13 @@ class Budget:
 
 @contextmanager
 def limited(seconds: float) -> Iterator[None]:
-    """Raises `TimeoutError` once the code inside has worked so long. It works in any thread."""
-    end, calls, before = time.thread_time() + seconds, count(), sys.getprofile()
+    """Raises `TimeoutError` once the code inside has worked so long.
+
+    It works in any thread, and within another limit, which it does not extend.
+    """
+    outer, calls, before = _clock.end, count(), sys.getprofile()
+    own = time.thread_time() + seconds
+    end = _clock.end = min(own, outer)
 
     def watch(frame: FrameType, event: str, argument: object) -> None:
         if not next(calls) % 101 and time.thread_time() > end:
@@ -81,11 +92,14 @@ def limited(seconds: float) -> Iterator[None]:
                 raise _Stopped
 
     try:
-        with _after(seconds, lambda *_: sys.setprofile(watch)):
+        with _after(end - time.thread_time(), lambda *_: sys.setprofile(watch)):
             yield
     except _Stopped:
+        if outer < own:
+            raise
         raise TimeoutError from None
     finally:
+        _clock.end = outer
         if sys.getprofile() is not before:
             sys.setprofile(before if callable(before) else None)  # cProfile's cannot be put back.
 
@@ -101,12 +115,26 @@ def _after(seconds: float, start: Callable[..., None]) -> Iterator[None]:
         yield
         return
     handler = signal.signal(signal.SIGVTALRM, start)
-    signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, 1e-3), 0.05)
+    began = time.thread_time()
+    left, _ = signal.setitimer(signal.ITIMER_VIRTUAL, max(seconds, _TICK), _TICK)
     try:
         yield
     finally:
         signal.setitimer(signal.ITIMER_VIRTUAL, 0)
         signal.signal(signal.SIGVTALRM, handler)
+        if left:
+            left = max(left - (time.thread_time() - began), _TICK)
+            signal.setitimer(signal.ITIMER_VIRTUAL, left, _TICK)
+
+
+@contextmanager
+def in_time(seconds: float, wanted: str) -> Iterator[None]:
+    """For a search that watches its own time, but takes steps that may not end."""
+    try:
+        with limited(seconds + _SECONDS_TO_WRAP_UP):
+            yield
+    except TimeoutError:
+        raise UndecidedError(f"{wanted} was not found in {seconds:g} s. Raise --timeout.") from None
 
 
 class _Stopped(BaseException):

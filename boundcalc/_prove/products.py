@@ -69,11 +69,11 @@ class Monomial(NamedTuple):
                 scale, found[base] = scale * base.value**whole, count - whole
         return cls(scale, {base: count for base, count in found.items() if count})
 
-    def written(self, *, roots: bool = False) -> Formula:
-        """With `roots`, the bases that stand under roots share one."""
+    def written(self, *, roots: bool = False, is_term: bool = False) -> Formula:
+        """With `roots`, the bases that stand under roots share one. A term keeps its minus."""
         if not (self.scale and self.powers):
             return Number(self.scale)
-        scale, found = self._without_minus()
+        scale, found = self if is_term else self._without_minus()
         if roots:
             scale, found = _under_one_root(scale, found)
         top: list[Formula] = [Number(scale.numerator)]
@@ -148,7 +148,8 @@ def collected(formula: Formula, *, roots: bool = False) -> Formula:
         key = frozenset(found.items())
         before = totals.get(key, Monomial(Fraction(0), found))
         totals[key] = before._replace(scale=before.scale + scale)
-    terms = [total.written(roots=roots) for total in totals.values() if total.scale]
+    kept = [total for total in totals.values() if total.scale]
+    terms = [total.written(roots=roots, is_term=len(kept) > 1) for total in kept]
     if terms and tree.is_negated(terms[0]):
         terms.sort(key=tree.is_negated)
     return tree.add(*terms)

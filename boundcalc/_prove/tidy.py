@@ -82,7 +82,15 @@ def _binders(formula: Formula) -> set[Formula]:
 def _tidy(formula: Formula, where: _Facts, integers: tuple[str, ...]) -> Formula:
     if not formula.args or isinstance(formula, Binder):
         return formula
-    part = tree.rebuild(formula, [_tidy(inner, where, integers) for inner in formula.args])
+    part = tree.rebuild(
+        formula,
+        [
+            -_tidy(-inner, where, integers)  # or the minus would move into a bracket
+            if formula.op == "add" and tree.is_negated(inner)
+            else _tidy(inner, where, integers)
+            for inner in formula.args
+        ],
+    )
     with suppress(ArithmeticError):
         for proposal in _proposals(part, where, integers):
             if proposal == part or accepts(part, proposal, where, integers):

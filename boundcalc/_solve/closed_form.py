@@ -27,15 +27,25 @@ _MOST_CASES = 16
 
 
 class Case(NamedTuple):
-    """`short` bounds the unknowns, with the abbreviations in `names`."""
+    """`short` bounds the unknowns. What is short may use the abbreviations in `names`."""
 
     short: tuple[Relation, ...]
-    provisos: tuple[Relation, ...]
+    short_provisos: tuple[Relation, ...]
     names: tuple[tuple[str, Formula], ...] = ()
 
     @property
-    def relations(self) -> list[Formula]:
-        return [tree.substitute(relation, dict(self.names)) for relation in self.short]
+    def relations(self) -> list[Relation]:
+        return [*map(self._in_full, self.short)]
+
+    @property
+    def provisos(self) -> list[Relation]:
+        return [*map(self._in_full, self.short_provisos)]
+
+    def _in_full(self, relation: Relation) -> Relation:
+        left, right = relation.args
+        for _ in self.names:  # one abbreviation may use another
+            left, right = (tree.substitute(side, dict(self.names)) for side in (left, right))
+        return Relation(left, relation.op, right)
 
     @property
     def definitions(self) -> list[Relation]:
@@ -95,7 +105,7 @@ class ClosedForm(Result):
     def latex(self) -> str:
         notation, case = self._binding.expansion.notation, self._cases[0]
         rows = [to_latex(formula, notation) for formula in (*case.short, *case.definitions)]
-        rows += [r"\text{provided } " + to_latex(proviso, notation) for proviso in case.provisos]
+        rows += [r"\text{provided } " + to_latex(each, notation) for each in case.short_provisos]
         return "\\begin{gathered}\n" + " \\\\\n".join(rows) + "\n\\end{gathered}"
 
     @property
@@ -127,7 +137,7 @@ class ClosedForm(Result):
         for case in self._cases:
             first, *others = map(shown, case.short)
             lines = ["where " + shown(definition) for definition in case.definitions]
-            lines += ["provided " + shown(proviso) for proviso in case.provisos]
+            lines += ["provided " + shown(proviso) for proviso in case.short_provisos]
             body += [Display("or " + first if body else first), *map(Display, others)]
             body.append(Section("", lines))
         body += [wording.setting_line(self._binding), *self._basis]

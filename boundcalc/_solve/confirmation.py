@@ -6,6 +6,7 @@ from enum import IntEnum
 
 from flint import fmpq
 
+from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula
 from boundcalc._numeric import evaluate, holds
 from boundcalc._numeric.real import as_rational
@@ -53,8 +54,11 @@ def support_for(
 
 
 def _value(formula: Formula, values: dict[str, fmpq]) -> fmpq:
+    # Asked first, since a huge value may be a whole number, which would be worked out in full.
+    if not holds(tree.call("abs", formula) < 10**_MOST_DIGITS, values):
+        raise OverflowError
     number = evaluate(formula, values)
-    if abs(number.bit_length() // 3 if isinstance(number, int) else number.exponent) > _MOST_DIGITS:
+    if not isinstance(number, int) and number.exponent < -_MOST_DIGITS:
         raise OverflowError
     return as_rational(number)
 

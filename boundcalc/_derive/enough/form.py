@@ -2,13 +2,14 @@
 
 import time
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from boundcalc._derive.algebra import on_sides, replaced
 from boundcalc._derive.bound import single
-from boundcalc._derive.enough.search import Enough, Problem
+from boundcalc._derive.enough.search import Enough, enough_for
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.situation import numbers_of
 from boundcalc._derive.trials import Span
@@ -22,7 +23,8 @@ from boundcalc._solve.unknowns import range_of
 from boundcalc._words import listed
 from boundcalc.errors import InputError, UndecidedError
 
-_LONG = 12
+_LETTERS, _MOST_LETTERS = "ABCDFHJL", 4
+_SHORTEST_NAMED, _LEAST_SAVED = 8, 12
 
 
 def sufficient_form(
@@ -38,7 +40,7 @@ def sufficient_form(
     binding = bind(statement, given, family, unknowns, partial=True)
     parts, numbers = binding.parts, numbers_of(binding)
     waiting, stated = (
-        list(single(_folded(tree.substitute(each.typed, numbers)) for each in formulas))
+        [on_sides(f, tidy) for f in single(tree.substitute(c.typed, numbers) for c in formulas)]
         for formulas in ((*parts.conditions, *parts.on_unknowns), parts.unchecked)
     )
     waiting += [fact for fact in stated if not fact.names.isdisjoint(binding.unknowns)]
@@ -52,60 +54,81 @@ def sufficient_form(
         for name in statement.letters.small
         if name in names.keys() - {*binding.unknowns} and Span.of(name, known).high > 1e300
     ]
-    relations: list[Relation] = []
-    provisos: list[Relation] = []
-    losses, where = [], ""
-    # Last unknown first: it takes every condition that mentions it, as m does in --for n,m.
-    for name in reversed(binding.unknowns):
-        own = [link for link in waiting if name in link.names]
-        waiting = [link for link in waiting if name not in link.names]
-        refuse_hidden(binding, name, own)
-        found = _solved(Problem.of(own, name, known.given(*provisos), customs), name)
-        relations[:0] = found.limits
-        provisos += found.provisos
-        losses.append(found.loss)
-        where = " wherever the condition has a value" if found.presumes_a_value else where
+    found = _in_either_order(binding, waiting, known, customs)
     plain = Setting(variables)
     shown = [
         on_sides(_balanced(f), plain.tidy)
-        for f in (*facts, *provisos, *waiting)
+        for f in (*facts, *found.provisos)
         if not plain.is_evident(f)
     ]
-    ranges = listed(plain.assumptions)
-    case = _abbreviated(relations, tuple(dict.fromkeys(shown)), variables)
-    return ClosedForm(binding, (case,), (f"Proved to be enough{where}, for {ranges}.", *losses))
+    taken = {*variables, *binding.expansion.declared}
+    case = _abbreviated(Case(found.limits, tuple(dict.fromkeys(shown))), taken)
+    where = " wherever the condition has a value" * found.presumes_a_value
+    proved = f"Proved to be enough{where}, for {listed(plain.assumptions)}."
+    return ClosedForm(binding, (case,), (proved, *found.losses))
 
 
-def _folded(formula: Formula) -> Formula:
-    """With its arithmetic on numbers done."""
+def _in_either_order(
+    binding: Binding, conditions: list[Relation], known: Setting, customs: Sequence[Relation]
+) -> Enough:
+    """The last unknown first, as m in --for n,m, unless that leaves the others nothing."""
+    if binding.unknowns[1:]:
+        halfway = (time.monotonic() + known.deadline) / 2
+        with suppress(UndecidedError):
+            first = replace(known, deadline=halfway)
+            return _in_turn(binding, binding.unknowns[::-1], conditions, first, customs)
+    return _in_turn(binding, binding.unknowns, conditions, known, customs)
 
-    def rule(part: Formula) -> Formula:
-        is_arithmetic = part.op == "add" and all(isinstance(p, tree.Number) for p in part.args)
-        return tidy(part) if is_arithmetic else part
 
-    return tree.transform(formula, rule)
+def _in_turn(
+    binding: Binding,
+    order: Sequence[str],
+    waiting: list[Relation],
+    known: Setting,
+    customs: Sequence[Relation],
+) -> Enough:
+    """Each takes every condition that mentions it. Its provisos are conditions on the rest."""
+    solved: dict[str, Enough] = {}
+    for name in order:
+        own = [link for link in waiting if name in link.names]
+        waiting = [link for link in waiting if name not in link.names]
+        if not own:
+            raise UndecidedError(f"no condition is left for {name}. Solve for fewer variables.")
+        refuse_hidden(binding, name, own)
+        of = "the exact answer" + f" for {name}" * (len(order) > 1)
+        solved[name] = enough_for(own, name, known, customs, of)
+        waiting += solved[name].provisos
+        known = known.given(*(f for f in solved[name].provisos if f.names.isdisjoint(order)))
+    found = [solved[name] for name in binding.unknowns]
+    return Enough(
+        tuple(limit for each in found for limit in each.limits),
+        tuple(waiting),
+        tuple(loss for each in found for loss in each.losses),
+        any(each.presumes_a_value for each in found),
+    )
 
 
-def _abbreviated(
-    limits: list[Relation], provisos: tuple[Relation, ...], taken: Collection[str]
-) -> Case:
-    """With a letter for each long part that recurs."""
-    names: dict[str, Formula] = {}
-    for letter in (letter for letter in "ABC" if letter not in taken):
-        counts = Counter(part for limit in limits for part in tree.walk(limit.rhs))
-        long = [
-            p for p, n in counts.items() if n > 1 and size(p) >= _LONG and p.names.isdisjoint(names)
-        ]
-        if part := max(long, key=size, default=None):
-            names[letter] = part
-            put = partial(replaced, term=part, value=tree.Variable(letter))
-            limits = [on_sides(limit, put) for limit in limits]
-    return Case(tuple(limits), provisos, tuple(names.items()))
+def _abbreviated(case: Case, taken: Collection[str]) -> Case:
+    """With a letter for each long part that recurs, those that save most first."""
+    for letter in [letter for letter in _LETTERS if letter not in taken][:_MOST_LETTERS]:
+        written = (*case.short, *case.short_provisos, *(value for _, value in case.names))
+        counts = Counter(part for each in written for part in tree.walk(each))
+        saved = {p: (n - 1) * size(p) for p, n in counts.items() if size(p) >= _SHORTEST_NAMED}
+        part = max(saved, key=saved.__getitem__, default=None)
+        if part is None or saved[part] < _LEAST_SAVED:
+            break
+        put = partial(replaced, term=part, value=tree.Variable(letter))
+        case = Case(
+            tuple(on_sides(limit, put) for limit in case.short),
+            tuple(on_sides(proviso, put) for proviso in case.short_provisos),
+            (*((name, put(value)) for name, value in case.names), (letter, part)),
+        )
+    return case
 
 
 def _balanced(fact: Relation) -> Relation:
     """a > b for a - b > 0."""
-    minus = [-term for term in tree.terms_of(fact.lhs) if tree.is_negated(term)]
+    minus: list[Formula] = [-term for term in tree.terms_of(fact.lhs) if tree.is_negated(term)]
     plus = [term for term in tree.terms_of(fact.lhs) if not tree.is_negated(term)]
     return Relation(tree.add(*plus), fact.op, tree.add(*minus, fact.rhs))
 
@@ -118,25 +141,3 @@ def _variable(binding: Binding, name: str, is_real: bool) -> Variable:
     ):
         return replace(variable, parameters=())
     return Variable(name, range=str(range_of(binding, name, is_real, narrowed=False)))
-
-
-def _solved(problems: Iterable[Problem], name: str) -> Enough:
-    problem = None
-    for problem in problems:
-        if found := problem.solved():
-            return found
-    raise UndecidedError(_why_none(name, problem))
-
-
-def _why_none(name: str, problem: Problem | None) -> str:
-    if problem is None:
-        return (
-            f"at the values tried, no positive {name} parts those that meet the conditions from "
-            "those that do not. Narrow the other variables with --where."
-        )
-    if time.monotonic() > problem.known.deadline:
-        return f"no formula for {name} was proved to be enough in time. Raise --timeout."
-    return (
-        f"no elementary formula for {name} was proved to be enough. Narrow the other variables "
-        "with --where, or try --symbolic."
-    )

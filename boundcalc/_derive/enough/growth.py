@@ -1,9 +1,11 @@
 """How the parts of a formula grow with one variable. All of it is a proposal."""
 
 from fractions import Fraction
+from itertools import chain
 from itertools import product as pairs_of
 from typing import NamedTuple
 
+from boundcalc._derive.algebra import is_variable_power
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Call, Formula, Number, Power, log
 from boundcalc._prove.products import Monomial, collected, powers, product, raised
@@ -128,6 +130,13 @@ def log_degree(formula: Formula, name: str) -> Fraction:
     return sum(inner, Fraction(0)) if formula.op == "mul" else max(inner, default=Fraction(0))
 
 
+def is_raised(factor: Formula) -> bool:
+    """Whether it is a power whose exponent reads better in front of a logarithm."""
+    if isinstance(factor, Power) and isinstance(factor.exponent, Number):
+        return factor.exponent.value > 1 and factor.base.op == "mul"
+    return is_variable_power(factor)
+
+
 def opened(formula: Formula, name: str) -> Formula:
     """With exponents taken out of the logarithms that hold the variable."""
 
@@ -135,10 +144,12 @@ def opened(formula: Formula, name: str) -> Formula:
         if part.op != "log" or name not in part.names:
             return part
         logs, plain = [], []
-        for base, count in powers(part.args[0]):
+        factors = tree.factors_of(part.args[0])
+        pairs = ([(f, Fraction(1))] if is_raised(f) else powers(f) for f in factors)
+        for base, count in chain.from_iterable(pairs):
             if isinstance(base, Call) and base.op == "exp":
                 logs += [count * term for term in tree.terms_of(base.args[0])]
-            elif isinstance(base, Power) and not isinstance(base.exponent, Number):
+            elif isinstance(base, Power) and is_raised(base):
                 logs.append(count * base.exponent * rule(log(base.base)))
             else:
                 plain.append(raised(base, count))

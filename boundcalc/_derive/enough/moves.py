@@ -3,10 +3,11 @@
 from fractions import Fraction
 from functools import partial
 
-from boundcalc._derive.algebra import on_sides
+from boundcalc._derive.algebra import coefficient, gap, on_sides, replaced
 from boundcalc._derive.enough.estimates import estimate
 from boundcalc._derive.enough.growth import (
     NoRoute,
+    elasticity,
     is_fast,
     is_multiplied_out,
     is_slow,
@@ -16,14 +17,16 @@ from boundcalc._derive.enough.growth import (
 )
 from boundcalc._derive.enough.powers import FACTORS, in_powers
 from boundcalc._derive.enough.route import Route
-from boundcalc._derive.rules import Rule, s, u, v
-from boundcalc._derive.trials import Trials
+from boundcalc._derive.enough.signs import by_signs
+from boundcalc._derive.rules import Rule, b, c, s, u, v
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Power, Relation, log
-from boundcalc._prove.products import powers, product
+from boundcalc._prove.products import collected, gathered, powers, product, raised
 from boundcalc._prove.tidy import size
 
-_DEEPEST, _LONGEST = 40, 600
+_DEEPEST, _LONGEST = 60, 600
+_WEIGHTS = tuple(map(Fraction, ("1", "1/3", "1/9", "3")))
+"""The room that a term that falls may take, beside one that does not."""
 
 
 def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) -> None:
@@ -60,6 +63,10 @@ def settle(route: Route, goal: Relation, is_main: bool = False, depth: int = 0) 
 
 def _next(route: Route, goal: Relation) -> list[Relation]:
     name = route.name
+    if (outline := route.outlined(goal)) != goal:
+        return [outline]
+    if parts := _by_the_inverse_of_kl(route, goal):
+        return parts
     if (tighter := route.tightened(goal, partial(estimate, route), True)) is not None:
         return [tighter]
     for part in tree.walk(goal):
@@ -71,7 +78,48 @@ def _next(route: Route, goal: Relation) -> list[Relation]:
         return parts
     if (tighter := route.tightened(goal, partial(_power_of_a_sum, route), False)) is not None:
         return [tighter]
+    if is_slow(goal, name):
+        return [_in_one_logarithm(route, goal)]
     return in_powers(route, goal)
+
+
+def _by_the_inverse_of_kl(route: Route, goal: Relation) -> list[Relation]:
+    """Pinsker's inequality, which is the other choice, loses much where the chances are small."""
+    level, divergence = goal.args
+    if divergence.op != "kl" or any(map(route.moves, (level, divergence.args[0]))):
+        return []
+    if goal.op != "<=" or not route.choose("kl", (True, False)):
+        return []
+    enough = v >= u + tree.sqrt(2 * u * s) + 2 * s
+    rule = s <= tree.call("kl", u, v), enough, u >= 0, s >= 0, v > 0, v < 1
+    return route.by(goal, rule, s=level, u=divergence.args[0], v=divergence.args[1])[:1]
+
+
+def _in_one_logarithm(route: Route, goal: Relation) -> Relation:
+    """For a sum of logarithms of the unknown, each under a line in the logarithm of x itself."""
+    own = log(raised(route.x, route.way))
+
+    def change(part: Formula, above: bool) -> Relation | None:
+        if part.op != "log" or part == own or not above:
+            return None
+        rate = elasticity(part, route.name, route.way)
+
+        def claim(z: Formula) -> Relation:
+            ratio = route.x / z if route.way > 0 else z / route.x
+            return part <= tree.substitute(part, {route.name: z}) + rate * log(ratio)
+
+        fact = route.at_pivot(claim, tree.ONE, True, route.beyond(tree.ONE))
+        line = part <= tree.substitute(part, {route.name: tree.ONE}) + rate * own
+        route.restated(line, fact)
+        return line
+
+    if (tighter := route.tightened(goal, change, into_logs=False)) is not None:
+        return tighter
+    excess = -gap(goal)
+    slope, start = coefficient(excess, own), replaced(excess, own, tree.ZERO)
+    if route.moves(slope) or route.moves(start):
+        raise NoRoute
+    return route.restated(goal, Relation(slope * own, goal.op, -start))
 
 
 def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
@@ -86,7 +134,10 @@ def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
             rule = Relation(u, goal.op, v), u <= s, Relation(s, goal.op, v)
             return route.by(goal, rule, u=smaller, v=larger, s=factor * fixed)[:2]
         return []
-    if len(moving) > 1 and route.choose("term by term", (False, True)):
+    if len(moving) > 1 and (parts := _above_a_level(route, goal)):
+        return parts
+    is_window = not all(route.vanishes(term) or not is_slow(term, route.name) for term in moving)
+    if len(moving) > 1 and route.choose("term by term", (is_window, not is_window)):
         return _term_by_term(route, goal)
     has_root = any(n.denominator == 2 and route.moves(base) for base, n in powers(smaller))
     if has_root and route.choose("squared", (False, True)):
@@ -96,11 +147,40 @@ def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
     return []
 
 
+def _above_a_level(route: Route, goal: Relation) -> list[Relation]:
+    """A root that levels off needs its level, and halves what is left with the other terms."""
+    smaller, room = goal.args
+    for root in (t for t in smaller.args if t.op == "pow" and t.args[1] == tree.HALF):
+        if route.vanishes(root) or not route.levels_off(root):
+            continue
+        terms = spread(root.args[0], route.name)
+        fixed = [term for term in terms if term.degree == tree.ZERO and not route.moves(term.rest)]
+        falling = [rest * route.x**degree for degree, rest in terms if (degree, rest) not in fixed]
+        others = tree.add(*(term for term in smaller.args if term is not root))
+        spare = c - tree.sqrt(b)
+        rule = (
+            Relation(tree.sqrt(s) + u, goal.op, c),
+            v <= spare * (c + 3 * tree.sqrt(b)) / 4,
+            Relation(u, goal.op, spare / 2),
+            *(s <= b + v, s >= 0, b >= 0, spare > 0),
+        )
+        level = collected(tree.add(*(term.rest for term in fixed)))
+        values = {"s": root.args[0], "u": others, "v": gathered(falling), "b": level}
+        found = route.by(goal, rule, c=room, **values)
+        route.by(found[2], (u <= u,), u=root.args[0])
+        return found[:2]
+    return []
+
+
 def _term_by_term(route: Route, goal: Relation) -> list[Relation]:
     smaller, larger = goal.args
     terms = [term for term in smaller.args if route.moves(term) or route.moves(larger)]
     room = larger - tree.add(*(term for term in smaller.args if term not in terms))
-    return route.shared_out(goal, terms, room)
+    weights = [Fraction(1)] * len(terms)
+    if not all(falling := [*map(route.vanishes, terms)]) and any(falling):
+        weight = route.choose("weight", _WEIGHTS)
+        weights = [weight if falls else Fraction(1) for falls in falling]
+    return route.shared_out(goal, terms, room, weights)
 
 
 def _without_exponentials(route: Route, goal: Relation) -> list[Relation]:
@@ -152,46 +232,14 @@ def _power_of_a_sum(route: Route, part: Formula, above: bool) -> Relation | None
     return route.carried(part, base, fact, rises)
 
 
-def by_signs(route: Route, goal: Relation, trials: Trials) -> list[Relation] | None:
-    """For a sign that the parts of a formula seem to share, the same of each part."""
-    part, sign = goal.lhs, goal.op.replace("!=", ">")
-    if goal.rhs != tree.ZERO or sign == "==":
-        return None
-    if "<" in sign:
-        return [route.restated(goal, Relation(product(-part), tree.MIRRORED[sign], 0))]
-    letters = [tree.Variable(f"u_{place}") for place in range(len(part.args))]
-    values = {letter.name: each for letter, each in zip(letters, part.args, strict=True)}
-    if isinstance(part, Power):
-        n = part.exponent if isinstance(part.exponent, Number) else letters[1]
-        least = sign if isinstance(n, Number) and n.p > 0 else ">"
-        claim, given = letters[0] ** n, [Relation(letters[0], least, 0)]
-    elif part.op == "log":
-        claim, given = log(letters[0]), [Relation(letters[0], sign, 1)]
-    elif part.op in ("add", "mul"):
-        claim = tree.rebuild(part, letters)
-        strict = [*part.args] if sign == ">" else []
-        if strict and part.op == "add":
-            positive = (term for term in part.args if trials.meet(term > 0).all())
-            strict = [min(positive, key=route.moves, default=part.args[0])]
-        given = [Relation(z, ">" if values[z.name] in strict else ">=", 0) for z in letters]
-    else:
-        return None
-    if not trials.meet(
-        *(on_sides(each, partial(tree.substitute, values=values)) for each in given)
-    ).all():
-        return None
-    return route.by(goal, (Relation(claim, goal.op, 0), *given), **values)
-
-
 def settle_logarithms(route: Route, goal: Relation) -> None:
     """Limits past which the logarithms that stand under roots or logarithms are large enough."""
 
     def visit(part: Formula, least: int | None) -> None:
         if part.op == "log" and route.moves(part):
             visit(part.args[0], 3)
-            further = tree.substitute(part, {route.name: route.x * Fraction(2) ** route.way})
             wanted = part.args[0] >= (least or 0)
-            if least and not route.trials.is_negative(further - part):
+            if least and not route.falls(part):
                 for limit in (route.beyond(tree.ONE), wanted):
                     if not route.holds_within(wanted).all():
                         before = list(route.limits)

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from boundcalc._derive.algebra import gap, is_constant, replaced, split
+from boundcalc._derive.algebra import is_constant, replaced, split
 from boundcalc._derive.enough.growth import (
     NoRoute,
     Term,
@@ -24,7 +24,7 @@ from boundcalc._derive.enough.route import Change, Route
 from boundcalc._derive.rules import Rule, a, b, c, k, s, u, v
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Power, Relation, log
-from boundcalc._prove.products import collected, gathered, powers, product, raised
+from boundcalc._prove.products import collected, gathered, powers, product
 
 FACTORS = tuple(map(Fraction, ("2", "3/2", "5/4", "3")))
 _OVER_E = Fraction(3, 8)
@@ -41,13 +41,12 @@ class _Part(NamedTuple):
 def in_powers(route: Route, goal: Relation) -> list[Relation]:
     """Goals that are enough for a rising one, and are nearer to plain limits."""
     trials, x = route.trials, route.x
-    terms = spread(gap(goal), route.name)
+    terms = spread(goal.rhs, route.name)
+    terms += [Term(degree, -rest) for degree, rest in spread(goal.lhs, route.name)]
+    terms = _cancelled(terms)
     top = max((term.degree for term in terms), key=lambda d: route.way * trials.typical(d))
     lead = collected(tree.add(*(rest for degree, rest in terms if degree == top)))
     lower = [Term(degree, product(-rest)) for degree, rest in terms if degree != top]
-    if lead == tree.ZERO and lower:
-        rest = tree.add(*(rest * x**degree for degree, rest in lower))
-        return [route.restated(goal, Relation(rest, goal.op, 0))]
     gaps = [collected(route.way * (top - degree)) for degree, _ in lower]
     if not lower:
         raise NoRoute
@@ -79,6 +78,12 @@ def in_powers(route: Route, goal: Relation) -> list[Relation]:
     total = tree.add(*map(scale.term, kept))
     below_one = route.by(goal, rule, k=lead, c=product(x**top), u=total, s=spare)[0]
     return [scale.explicit(below_one, kept)]
+
+
+def _cancelled(terms: list[Term]) -> list[Term]:
+    """Without the powers whose terms add up to nothing."""
+    totals = {d: collected(tree.add(*(r for own, r in terms if own == d))) for d, _ in terms}
+    return [term for term in terms if tree.ZERO not in (term.rest, totals[term.degree])] or terms
 
 
 class _Scale:
@@ -113,23 +118,20 @@ class _Scale:
         return part <= fact.rhs
 
     def holding(self, parts: Sequence[_Part]) -> Change:
-        """Holds a logarithm that only helps as x moves on at a pivot, and one that levels off at
-        its limit."""
+        """Holds at a pivot each logarithm that only helps as x moves on."""
         route = self.route
 
         def change(part: Formula, above: bool) -> Relation | None:
             if part.op != "log" or not route.moves(part):
                 return None
-            further = tree.substitute(part, {route.name: route.x * Fraction(2) ** route.way})
-            if route.trials.is_negative(further - part) != above:
-                end = self._limit(part)
-                if end is None or end in (tree.INFINITY, tree.MINUS_INFINITY):
-                    return None
-                return part <= end if above else end <= part
-            own = next((p for p in parts if part in tree.walk(p.size)), parts[0])
-            guess = self.root(self._without_logs(own.size), own.order)
-            guess = to_the(guess, route.choose("share", (Fraction(1), Fraction(1, 2))))
-            pivot = route.pivot(_rounded(route, guess), True)
+            if route.falls(part) != above:
+                return None
+            if route.held is None:
+                own = next((p for p in parts if part in tree.walk(p.size)), parts[0])
+                guess = self.root(self._without_logs(own.size), own.order)
+                guess = to_the(guess, route.choose("share", (Fraction(1), Fraction(1, 2))))
+                route.held = route.pivot(_rounded(route, guess), True)
+            pivot = route.held
 
             def claim(z: Formula) -> Relation:
                 there = tree.substitute(part, {route.name: z})
@@ -140,12 +142,6 @@ class _Scale:
             return fact
 
         return change
-
-    def _limit(self, part: Formula) -> Formula | None:
-        route = self.route
-        far = tree.substitute(part, {route.name: raised(route.x, route.way)})
-        others = tree.substitute(part, {route.name: tree.ONE})
-        return route.known.algebra(others).limit(far, route.name)
 
     def _without_logs(self, size: Formula, is_divisor: bool = False) -> Formula:
         """The coefficient of the logarithms; in a divisor, what is left without them."""
@@ -161,9 +157,9 @@ class _Scale:
         route = self.route
         least = min(part.order for part in parts)
         steepest = min(p.order / max(Fraction(1), log_degree(p.size, route.name)) for p in parts)
-        orders = [
-            order for order in (Fraction(1), least, steepest) if order <= max(Fraction(1), least)
-        ]
+        # Between several powers, one in the middle loses least.
+        middle = [2 * least] * (max(part.order for part in parts) > 2 * least)
+        orders = [o for o in (*middle, Fraction(1), least, steepest) if o <= max(1, least)]
         order = route.choose("order", [*dict.fromkeys(orders)])
         y, exponents = self.power(order), [part.order / order for part in parts]
         weights, spare = _young(route, exponents)
@@ -298,19 +294,37 @@ def _young(route: Route, exponents: Sequence[Fraction]) -> tuple[list[Fraction],
     least = exponents.index(min(exponents))
     tilted = [Fraction(2, 3) if at == least else Fraction(1, 3 * count) for at in range(count)]
     options = [[Fraction(1, roots)] * count, [Fraction(1, count)] * count, tilted]
-    shares = route.choose("shares", options)
-    spare = [max(Fraction(0), (1 - n) * share) for n, share in zip(exponents, shares, strict=True)]
-    slopes = [
-        float(n) * float(share) ** float(1 - 1 / n) if n < 1 else 1.0
-        for n, share in zip(exponents, shares, strict=True)
-    ]
-    return [_rounded_up(slope / (1 - sum(spare))) for slope in slopes], spare
+    # These give every line about the same slope, which is best where any term may be the largest.
+    level = ([_share_at(n, slope) for n in exponents] for slope in (1, 2, 3, 4, 6))
+    even = min(level, key=lambda shares: max(_weights(exponents, shares)[0]))
+    options.insert(0 if count > 2 else len(options), even)
+    weights, spare = _weights(exponents, route.choose("shares", options))
+    if math.inf in weights:
+        raise NoRoute
+    return [*map(_rounded_up, weights)], spare
+
+
+def _share_at(n: Fraction, slope: int) -> Fraction:
+    """The value of u^n where it has about this slope."""
+    return Fraction((n / slope) ** (n / (1 - n)) if n < 1 else 1).limit_denominator(24)
+
+
+def _weights(
+    exponents: Sequence[Fraction], shares: Sequence[Fraction]
+) -> tuple[list[float], list[Fraction]]:
+    """From the tangent to each u^n at the point where that equals its share."""
+    pairs = [*zip(exponents, shares, strict=True)]
+    spare = [max(Fraction(0), (1 - n) * share) for n, share in pairs]
+    if sum(spare) >= 1 or 0 in shares:
+        return [math.inf], spare
+    slopes = (float(n) * float(share) ** float(1 - 1 / n) if n < 1 else 1.0 for n, share in pairs)
+    return [slope / (1 - sum(spare)) for slope in slopes], spare
 
 
 def _rounded_up(value: float) -> Fraction:
-    """To a half below 4, and to a whole number above."""
-    steps = 2 if value < 4 else 1
-    return Fraction(math.ceil(value * steps - 1e-9), steps)
+    """To a third or a half below 2, to a half below 4, and to a whole number above."""
+    steps = (2, 3) if value < 2 else (2,) if value < 4 else (1,)
+    return min(Fraction(math.ceil(value * each - 1e-9), each) for each in steps)
 
 
 def _widest(route: Route, formula: Formula) -> Formula:

@@ -4,6 +4,7 @@ Samples and `choose` pick the way. Nothing here is trusted: the record is checke
 """
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from typing import TypeVar
 
@@ -11,11 +12,15 @@ import numpy as np
 
 from boundcalc._derive.algebra import is_equation, on_sides
 from boundcalc._derive.enough.growth import NoRoute, is_discrete
+from boundcalc._derive.enough.names import WORTH_A_NAME, Names
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.rules import Reduction, Rule, c, u, v
 from boundcalc._derive.trials import Mask, Trials
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
+from boundcalc._model import Variable
+from boundcalc._prove.products import raised
+from boundcalc._prove.tidy import size
 
 _Option = TypeVar("_Option")
 Change = Callable[[Formula, bool], Relation | None]
@@ -32,13 +37,22 @@ class Route(Reduction):
     """
 
     def __init__(
-        self, known: Setting, trials: Trials, name: str, way: int, picks: Mapping[str, int]
+        self,
+        known: Setting,
+        trials: Trials,
+        name: str,
+        way: int,
+        picks: Mapping[str, int],
+        names: Names,
     ) -> None:
         super().__init__(known)
+        self.names = names
         self.trials, self.name, self.x, self.way = trials, name, tree.Variable(name), way
         self.range = known.variable(name).bounds.on(self.x)
         self.limits: list[Relation] = []
         self.answers: list[Relation] = []
+        self.held: Formula | None = None
+        """The pivot at which the goal in hand holds the logarithms that only help."""
         self.picks = picks
         self.choices: dict[str, int] = {}
         """How many options each choice had."""
@@ -50,10 +64,68 @@ class Route(Reduction):
     def moves(self, formula: Formula) -> bool:
         return self.name in formula.names
 
+    def named(self, part: Formula) -> Formula:
+        """A letter for a part that is free of x, if it is long. Its sign is only a guess here."""
+        if size(part) < WORTH_A_NAME or not tree.variables(part) or tree.is_negated(part):
+            return part
+        if (divisor := tree.divisor_of(part)) is not None:
+            return tree.reciprocal(self.named(divisor))
+        letter = self.names.letter(part)
+        if letter.name not in self.trials.at:
+            self.trials = self.trials.having(letter.name, self.trials(part))
+            is_positive = self.trials.meet(letter > 0).all()
+            own = Variable(letter.name, range="" if is_positive else "(-inf, inf)")
+            self.known = replace(self.known, variables={**self.known.variables, own.name: own})
+        return letter
+
+    def outlined(self, goal: Relation) -> Relation:
+        """The goal, with letters for its long parts that are free of x."""
+
+        def outline(part: Formula) -> Formula:
+            if not self.moves(part):
+                return self.named(part)
+            if isinstance(part, tree.Binder):
+                return part
+            fixed = [each for each in part.args if not self.moves(each) and is_gathered(each)]
+            if part.op in ("add", "mul") and fixed:
+                together = tree.rebuild(part, fixed)
+                if (letter := self.named(together)) != together:
+                    others = (each for each in part.args if each not in fixed)
+                    return tree.rebuild(part, [*map(outline, others), letter])
+            return tree.rebuild(part, [*map(outline, part.args)])
+
+        def is_gathered(part: Formula) -> bool:
+            """An estimate may drop what is taken away, and a long divisor tends to recur."""
+            is_apart = tree.is_negated(part) or (
+                tree.is_reciprocal(part) and size(part) >= WORTH_A_NAME
+            )
+            return bool(tree.variables(part)) and not is_apart
+
+        short = on_sides(goal, outline)
+        return self.respelled(goal, short) if self.names.agree(goal, short) else goal
+
     def vanishes(self, formula: Formula, way: int | None = None) -> bool:
         """Whether it seems to tend to 0 as x moves on, or moves the way given."""
         far = self.trials(formula, {self.name: self.trials(self.x) * _FAR ** (way or self.way)})
         return bool((np.abs(far) < 1e-6).all())
+
+    def falls(self, formula: Formula) -> bool:
+        """Whether it seems to, as x moves on."""
+        further = tree.substitute(formula, {self.name: self.x * Fraction(2) ** self.way})
+        return self.trials.is_negative(further - formula)
+
+    def levels_off(self, formula: Formula) -> bool:
+        """Whether it seems to have a finite limit as x moves on."""
+        far = self.trials(self.x) * np.array([[_FAR**0.5], [_FAR]]) ** self.way
+        first, last = self.trials(formula, {self.name: far})
+        return bool(np.isclose(first, last, rtol=1e-6).all())
+
+    def far_value(self, formula: Formula) -> Formula | None:
+        """Its limit as x moves on, if one is found that is finite."""
+        far = tree.substitute(formula, {self.name: raised(self.x, self.way)})
+        others = tree.substitute(formula, {self.name: tree.ONE})
+        end = self.known.algebra(others).limit(far, self.name)
+        return None if end in (tree.INFINITY, tree.MINUS_INFINITY) else end
 
     def limit(self, relation: Relation) -> None:
         self.limits += [] if relation in self.limits else [relation]
@@ -119,13 +191,20 @@ class Route(Reduction):
                 return self.carried(part, inner, fact, rises)
         return None
 
-    def shared_out(self, goal: Relation, terms: Sequence[Formula], room: Formula) -> list[Relation]:
-        """For a sum of terms below `room`, each term below an equal share of it."""
+    def shared_out(
+        self,
+        goal: Relation,
+        terms: Sequence[Formula],
+        room: Formula,
+        weights: Sequence[Fraction] = (),
+    ) -> list[Relation]:
+        """For a sum of terms below `room`, each term below its share, by default an equal one."""
         letters = [tree.Variable(f"u_{place}") for place in range(len(terms))]
-        share = Fraction(1, len(terms))
+        weights = weights or [Fraction(1)] * len(terms)
+        shares = zip(letters, (weight / sum(weights) for weight in weights), strict=True)
         rule: Rule = (
             Relation(tree.add(*letters), goal.op, c),
-            *(Relation(letter, goal.op, share * c) for letter in letters),
+            *(Relation(letter, goal.op, share * c) for letter, share in shares),
         )
         values = {letter.name: term for letter, term in zip(letters, terms, strict=True)}
         return self.by(goal, rule, c=room, **values)[: len(terms)]
@@ -142,7 +221,7 @@ class Route(Reduction):
             for end, claim in inside
             if end != tree.ZERO and (is_cautious or not self.trials.meet(claim).all())
         ]
-        return tree.call("max" if self.way > 0 else "min", guess, *binding)
+        return self.named(tree.call("max" if self.way > 0 else "min", guess, *binding))
 
     def at_pivot(
         self, claim: Callable[[Formula], Relation], pivot: Formula, bounded: bool, *also: Relation
@@ -156,6 +235,9 @@ class Route(Reduction):
         ends = [*dict.fromkeys([self.x > 0, *ends])]
         given = [*ends, *(Relation(z, each.op, each.rhs) for each in ends)]
         given += [Relation(each.lhs, each.op, z) for each in also]
+        tried = {z.name: self.trials(pivot), self.name: self.trials(pivot) * _FURTHER**self.way}
+        if self.trials.meet(*given, tree.opposite(claim(z)), more=tried).any():
+            raise NoRoute
         others = tree.substitute(
             tree.all_of([claim(z), *given]), {self.name: tree.ONE, z.name: tree.ONE}
         )

@@ -1,0 +1,146 @@
+"""Proves what a route comes down to. What is free of the unknown may be a proviso instead."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import islice
+
+from boundcalc._derive.algebra import is_constant, on_sides
+from boundcalc._derive.enough.route import Route
+from boundcalc._derive.enough.signs import by_signs
+from boundcalc._derive.proving import Setting
+from boundcalc._derive.rules import with_needs
+from boundcalc._derive.trials import Trials
+from boundcalc._formula import tree
+from boundcalc._formula.functions import FUNCTIONS
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._model import Variable
+from boundcalc._prove.tidy import needs, size
+
+SECONDS_FOR_A_STEP, SECONDS_FOR_A_NICETY = 2.0, 0.4
+_LONG, _OPENINGS = 60, 4
+
+
+class Leaves:
+    """`trials` are the points at which the route is of use."""
+
+    def __init__(
+        self,
+        route: Route,
+        known: Setting,
+        trials: Trials,
+        customs: Sequence[Relation],
+        conditions: Sequence[Relation],
+    ) -> None:
+        self.route, self.trials, self._customs = route, trials, list(customs)
+        self._known = replace(known, seconds=SECONDS_FOR_A_STEP)
+        self._doubtful = [f for each in conditions for f in needs(each) if size(f) > _LONG]
+        self._shown: set[Relation] = set()
+        self.provisos: list[Relation] = []
+        self.presumes_a_value = False
+        self.stuck_at: Relation | None = None
+
+    @property
+    def known(self) -> Setting:
+        """With the provisos, and what has been shown of the letters."""
+        return self._known.given(*self.provisos)
+
+    def settled(self, leaves: Sequence[Relation], limits: Sequence[Relation]) -> bool:
+        """Whether the leaves hold, and the limits have values."""
+        route = self.route
+        wanted = [*leaves, *_needs_of(*limits)]
+        if not all(map(self._introduced, route.names.used(*wanted, *limits))):
+            return False
+        waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
+        return all(map(self._holds, waiting))
+
+    def _introduced(self, name: str) -> bool:
+        """Shows that a letter's meaning has a value, and notes what is plain of its size."""
+        letter, meaning = tree.Variable(name), self.route.names.meanings[name]
+        if not all(map(self._holds, _needs_of(meaning))):
+            return False
+        facts, is_room = [], any(map(tree.is_negated, tree.terms_of(meaning)))
+        for claims in ((letter >= 1, letter > 0, letter >= 0), (letter < 1,)):
+            for claim in (each for each in claims if self.trials.meet(each).all()):
+                spelled = Relation(meaning, claim.op, claim.rhs)
+                if self._holds(spelled, is_needed=is_room and claim.rhs == tree.ZERO):
+                    facts.append(claim)
+                    break
+        own = Variable(name, range="(-inf, inf)", whole=self._known.is_plainly_whole(meaning))
+        self._known = replace(self._known, variables={**self._known.variables, name: own})
+        self._known = self._known.given(*facts)
+        return True
+
+    def _holds(self, leaf: Relation, is_needed: bool = True) -> bool:
+        """Only what `is_needed` is worth a proviso."""
+        if leaf not in self._shown and self._is_shown(leaf, is_needed):
+            self._shown.add(leaf)
+        return leaf in self._shown
+
+    def _is_shown(self, leaf: Relation, is_needed: bool) -> bool:
+        route, moves = self.route, self.route.moves(leaf)
+        known = self.known.given(*(route.minor_limits if moves else ()))
+        if known.is_evident(leaf):
+            return True
+        if is_needed and any(route.names.agree(leaf, each) for each in self._doubtful):
+            self.presumes_a_value |= not self._holds(leaf, is_needed=False)
+            return True
+        if (meaning := route.names.meanings.get(tree.name_of(leaf.lhs) or "")) is not None:
+            if self._holds(Relation(meaning, leaf.op, leaf.rhs), is_needed):
+                self._known = self._known.given(*[leaf] * (not moves))
+                return True
+            return False
+        if (parts := by_signs(route, leaf, self.trials)) is not None:
+            return all(self._holds(part, is_needed) for part in parts)
+        is_false = route.trials.meet(tree.opposite(leaf), *known.facts).any()
+        attempts = islice(self._ever_more_open(known, leaf), _OPENINGS if is_needed else 1)
+        if not is_false and any(_is_quickly_proved(*_without_counts(*each)) for each in attempts):
+            return True
+        if not is_needed:
+            return False
+        if self._customs:
+            self.provisos += self._customs
+            self._customs = []
+            return self._is_shown(leaf, is_needed)
+        if not (moves or is_constant(leaf)):
+            self.provisos.append(leaf)
+        elif not known.prove(leaf, ""):
+            self.stuck_at = leaf if moves else None
+            return False
+        return True
+
+    def _ever_more_open(self, known: Setting, leaf: Relation) -> Iterator[tuple[Setting, Relation]]:
+        """The leaf, and then with its letters spelled out one by one, while it stays short."""
+        yield known, leaf
+        for name in reversed(self.route.names.used(leaf)):
+            put = partial(tree.substitute, values={name: self.route.names.meanings[name]})
+            leaf, *facts = (on_sides(each, put) for each in (leaf, *known.facts))
+            if size(leaf) > _LONG:
+                return
+            known = replace(known, facts=[fact for fact in facts if size(fact) <= _LONG])
+            yield known, leaf
+
+
+def _is_quickly_proved(known: Setting, claim: Relation) -> bool:
+    return bool(replace(known, seconds=SECONDS_FOR_A_NICETY).prove(claim, ""))
+
+
+def _without_counts(known: Setting, claim: Relation) -> tuple[Setting, Relation]:
+    """A stronger claim, with a letter for each count that is plainly positive. Counts are slow."""
+    variables = dict(known.variables)
+
+    def general(part: Formula) -> Formula:
+        if isinstance(part, tree.Call) and (FUNCTIONS[part.op].whole or part.op == "min"):
+            for least in (least for least in (2, 1) if known.is_evident(part >= least)):
+                name = tree.fresh_name("N", variables)
+                variables[name] = Variable(name, range=f"[{least}, inf)")
+                return tree.Variable(name)
+        is_open = part.op in ("add", "mul", "pow", "log")
+        return tree.rebuild(part, [*map(general, part.args)]) if is_open else part
+
+    plain = on_sides(claim, general)
+    return replace(known, variables=variables), plain
+
+
+def _needs_of(*formulas: Formula) -> list[Relation]:
+    return with_needs([], (need for formula in formulas for need in needs(formula)))
