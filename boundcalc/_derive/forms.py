@@ -14,7 +14,7 @@ from boundcalc._formula.tree import Formula, Number, Relation, log
 from boundcalc._prove.products import Monomial, collected, powers, product, raised
 from boundcalc._prove.tidy import exponents_of, size
 
-_LONGEST, _MOST_LAYERS = 400, 4
+_LONGEST, _LONGEST_PROVISO, _MOST_LAYERS = 400, 60, 4
 
 
 def shortest(known: Setting, formula: Formula) -> Formula:
@@ -131,7 +131,7 @@ def in_short(known: Setting, provisos: Sequence[Relation]) -> tuple[Relation, ..
             plain = _plainly(known, proviso)
             others = known.given(*kept[:place], *kept[place + 1 :])
             if (
-                size(plain) < size(proviso)
+                size(plain) < size(proviso) <= _LONGEST_PROVISO
                 and others.given(plain).glance(proviso)
                 and others.given(proviso).glance(plain)
             ):

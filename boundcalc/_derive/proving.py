@@ -16,6 +16,7 @@ from boundcalc._formula.tree import Applied, Binder, Call, Formula, Relation
 from boundcalc._model import Variable
 from boundcalc._model.letters import LETTERS
 from boundcalc._prove.algebra import Algebra, same
+from boundcalc._prove.budget import limited
 from boundcalc._prove.decide import decide
 from boundcalc._prove.settling import settle
 from boundcalc._prove.tidy import accepts, needs, size, tidy
@@ -345,10 +346,12 @@ def _connected(claim: Relation, facts: list[Relation]) -> _Attempt:
 
 
 def _verdict(question: Question, seconds: float) -> Verdict:
-    """A long claim goes to the worker, which can be stopped."""
+    """A long claim goes to the worker, which can be stopped within a call into C too."""
     is_short = sum(map(size, (question.claim, *question.where))) <= _LONGEST_SHORT_CLAIM
     if is_short:
-        return settle(*question, seconds)
+        with suppress(TimeoutError), limited(2 * seconds):
+            return settle(*question, seconds)
+        return Verdict("unknown", to_text(question.claim))
     return decide(*question, _PATIENCE * seconds, work=seconds)
 
 

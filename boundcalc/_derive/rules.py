@@ -122,6 +122,12 @@ class Reduction:
         return list(found)
 
     @property
+    def relations(self) -> list[Relation]:
+        """All that the reasons speak of."""
+        reasons = self._reasons.items()
+        return [each for goal, why in reasons for each in (goal, why.claim, *why.premises)]
+
+    @property
     def faults(self) -> list[Check]:
         """The rules that the prover does not prove, and the goals that are no instances."""
         found = []

@@ -81,6 +81,7 @@ def _log(node: Formula, arrays: Mapping[str, Floats]) -> Any:
     direct = np.where(whole > 0, np.log(whole), np.nan)
     if np.isfinite(direct).all() or node.op not in ("add", "mul", "pow"):
         return direct
+    by_parts: Any
     if node.op == "add":
         # Beside a term that overflows, those that do not are lost in the rounding.
         logs = (np.nan_to_num(_log(term, arrays), nan=-np.inf, posinf=np.inf) for term in node.args)

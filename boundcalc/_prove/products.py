@@ -161,4 +161,5 @@ def gathered(terms: Sequence[Formula]) -> Formula:
     shared = {b: n for b, n in first.powers.items() if all(o.powers.get(b) == n for o in others)}
     is_shared = all(other.scale == first.scale != 0 for other in others)
     front = Monomial(first.scale if is_shared else Fraction(1), shared).written()
-    return product(front * tree.add(*(product(term / front) for term in terms)))
+    rest = (Monomial.of(term / front).written(is_term=True) for term in terms)
+    return product(front * tree.add(*rest))

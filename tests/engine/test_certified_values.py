@@ -189,6 +189,12 @@ def test_a_sweep_is_labelled_and_matches_the_formula():
     np.testing.assert_allclose(swept, [np.nan, *expected], rtol=1e-12)
 
 
+def test_a_sweep_survives_an_overflow_in_a_sum_or_a_product():
+    """By hand: 1000 log 1000, and 10^400 times 10^-399."""
+    np.testing.assert_allclose(bc.sweep("log(m^1000 + 5)", m=[1000.0]), [1000 * np.log(1000)])
+    np.testing.assert_allclose(bc.sweep("m^400*exp(-399*log(m))", m=[10.0]), [10])
+
+
 def test_a_sweep_takes_logarithms_before_they_overflow():
     swept = bc.sweep("log(4*m^1000*factorial(m)/2)", m=[1000.0])
     expected = np.log(2) + 1000 * np.log(1000) + float(mpmath.loggamma(1001))

@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -76,3 +77,22 @@ def test_limited_work_leaves_a_profiler_running():
         with limited(60):
             pass
         assert sys.getprofile() is before
+
+
+def spin():
+    while True:
+        str(Path("a") / "b")
+
+
+def test_an_inner_limit_neither_ends_nor_extends_an_outer_one():
+    reached = []
+
+    def work():
+        for seconds in (0.01, 1000):
+            with suppress(TimeoutError), limited(seconds):
+                spin()
+            reached.append(seconds)
+
+    with pytest.raises(TimeoutError), limited(0.3):
+        work()
+    assert reached == [0.01]

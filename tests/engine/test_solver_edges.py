@@ -279,3 +279,9 @@ def test_dudleys_bound_is_solved():
 def test_a_long_sum_does_not_outlast_the_time_given():
     with pytest.raises(UndecidedError, match=r"^not settled"):
         bc.solve("sum(sin(i)^2, i, 1, n) >= 2*10^6", "n", integers=["n"], timeout=0.2)
+
+
+def test_a_closed_form_is_confirmed_without_writing_out_huge_numbers():
+    """Theorem 2 solved for delta by hand: 8 C exp(-n eps^2/256), where C has 2W in its exponent."""
+    form = bc.solve_symbolic("thm2", "delta", family="sigmoid", timeout=10)
+    assert "exp(n*eps^2/256)" in form.to_json()["answer"]["delta"]

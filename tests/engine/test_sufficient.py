@@ -1,18 +1,23 @@
 """`solve --sufficient`. Exact answers are mpmath's (tests/cases), or come from `solve`."""
 
 import json
+import math
 from pathlib import Path
 
 import pytest
+from scipy.stats import binom
 
 import boundcalc as bc
-from boundcalc._derive.enough import powers
+from boundcalc._derive.enough import powers, search
 from boundcalc._formula.reading import read
+from boundcalc._formula.text import to_text
 from boundcalc._numeric import holds
+from boundcalc._prove import budget
 from boundcalc.errors import InputError, UndecidedError, VacuousError
 
 CASES = Path(__file__).parents[1] / "cases" / "sufficient.jsonl"
 ROWS = [json.loads(line) for line in CASES.read_text(encoding="utf-8").splitlines()]
+NETWORK = {"d": 10, "l": 6, "k": 3}
 SMALL = {"eps": "1/20", "delta": "1/1000"}
 
 
@@ -22,7 +27,8 @@ def at(text, values):
 
 
 def meets(conditions, values):
-    return all(holds(read(each), {k: read(v) for k, v in values.items()}) for each in conditions)
+    exact = {name: read(str(value)) for name, value in values.items()}
+    return all(holds(read(each), exact) for each in conditions)
 
 
 @pytest.mark.parametrize("row", ROWS, ids=lambda row: row["args"][1])
@@ -52,9 +58,16 @@ def test_the_formula_is_enough_and_close(cli, row):
         ("exp(a/n) - 1 + sqrt(b/n) <= eps", "n", {"eps": "1/20", "a": 3, "b": 2}, None),
         ("y^k/factorial(k) <= eps", "k", {"eps": "1/1000", "y": 10}, None),
         ("sqrt(a/n)*sqrt(1 - (n - 1)/N) <= eps", "n", {"eps": "1/20", "a": 2, "N": 900}, None),
+        ("a/n^(1/6) + b/sqrt(n) <= eps", "n", {"eps": "1/20", "a": 1, "b": 400}, None),
+        ("n^(-1/4) + a/sqrt(n) + b/n <= eps", "n", {"eps": "1/10", "a": 10, "b": 1000}, None),
+        ("a*y + k*y*(exp(y) - 1) <= eps", "y", {"eps": "1/2", "a": 3, "k": 10**4}, None),
+        ("own.gap", "m", SMALL | NETWORK | {"n": 21}, "relu"),
+        ("own.excess", "n", SMALL | NETWORK | {"m": 20_000}, "threshold"),
+        ("own.gap.sigmoid", "eps", NETWORK | {"delta": "1/100", "n": 9, "m": 10**5, "B": 2}, None),
+        ("own.relative", "eps", {"delta": "1/100", "k": 3, "n": 9, "m": 10**5, "q": 0}, "linear"),
         ("thm1", "m", SMALL | {"d": 20}, None),
-        ("eq52", "m", {"d": 10, "l": 6, "k": 3, "n": 21}, None),
-        ("thm12", "m", SMALL | {"d": 10, "l": 6, "k": 3, "n": 21}, "threshold"),
+        ("eq52", "m", NETWORK | {"n": 21}, None),
+        ("thm12", "m", SMALL | NETWORK | {"n": 21}, "threshold"),
         ("langford2005.test_set", "m", {"delta": "1/20", "k": 5, "p": "1/50"}, None),
         ("blumer1989.consistent", "m", SMALL | {"d": 20}, None),
     ],
@@ -69,6 +82,66 @@ def test_other_conditions(target, name, values, family):
     ratio = at(found["answer"][name], values) / exact
     assert meets(found["provisos"], values)
     assert 1 <= (ratio if ">" in found["relations"][0] else 1 / ratio) <= 3
+
+
+@pytest.mark.parametrize(
+    ("target", "family", "more"),
+    [("own.new_task", "threshold", {}), ("own.new_task.sigmoid", None, {"B": 2})],
+)
+def test_a_bound_that_rises_again_gets_both_limits(target, family, more):
+    """At each end, `solve` finds the least eps on the bound as typed."""
+    given = NETWORK | more | {"delta": "1/100", "n": 20_000}
+    values = given | {"eps": "1/2"}
+    form = bc.solve_symbolic(target, "m", family=family, sufficient=True, timeout=300).to_json()
+    low, high = (at(each.split("= ")[1], values) for each in form["relations"])
+    assert low < high
+    assert meets(form["provisos"], values)
+    for m in (math.ceil(low), math.floor(high)):
+        assert float(bc.solve(target, "eps", given | {"m": m}, family=family)["eps"]) <= 1 / 2
+
+
+def test_an_upper_limit_is_the_answer_where_that_is_the_side_in_question():
+    """SciPy's tail first passes 1/20 at m = 6,631."""
+    form = bc.solve_symbolic("langford2005.test_set_lower", "m", sufficient=True, timeout=300)
+    most = at(form.to_json()["answer"]["m"], {"delta": "1/20", "k": 20, "p": "1/500"})
+    assert binom.sf(19, 6630, 1 / 500) < 1 / 20 < binom.sf(19, 6631, 1 / 500)
+    assert 6630 / 2 < most <= 6630
+
+
+def test_a_proviso_of_one_unknown_is_a_condition_on_the_next():
+    condition = "sqrt(a*log(n*m)/n) + sqrt(b/m) <= eps"
+    found = bc.solve_symbolic(condition, "n,m", sufficient=True, timeout=300).to_json()
+    values = {"a": 50, "b": 4, "eps": "1/10"}
+    values["m"] = math.floor(at(found["answer"]["m"], values)) + 1
+    values["n"] = math.floor(at(found["answer"]["n"], values)) + 1
+    assert meets([condition, *found["provisos"], *found["relations"]], values)
+
+
+def test_an_unknown_that_stands_only_in_one_logarithm():
+    """At eps = 1/10, log(n) is 35.7715..., which is -10*W(-1/10) on the lower branch (mpmath)."""
+    form = bc.solve_symbolic("log(log(n))/log(n) <= eps", "n", sufficient=True)
+    assert 35.78 < math.log(at(form.to_json()["answer"]["n"], {"eps": "1/10"})) < 2 * 35.77
+    assert "times the exact answer for log(n)" in str(form)
+
+
+def test_a_part_that_is_left_out_must_still_have_a_value():
+    """The first entry is enough for the min, but at a = 1 the second has no value."""
+    condition = "min(log(m)/m, log((a - 2)*(b + 1)*(c + 1)*(d + 1)) + 9) <= eps"
+    found = bc.solve_symbolic(condition, "m", sufficient=True, timeout=300).to_json()
+    values = {"b": "1", "c": "1", "d": "1", "eps": "1/10"}
+    assert meets(found["provisos"], values | {"a": "3"})
+    assert not meets(found["provisos"], values | {"a": "1"})
+
+
+def test_a_step_that_does_not_end_is_stopped(monkeypatch):
+    def endless(*_, **__):
+        while True:
+            to_text(read("x + 1"))
+
+    monkeypatch.setattr(search, "settle", endless)
+    monkeypatch.setattr(budget, "_SECONDS_TO_WRAP_UP", 0)
+    with pytest.raises(UndecidedError, match="Raise --timeout"):
+        bc.solve_symbolic("m >= a*log(m)", "m", sufficient=True, timeout=0.5)
 
 
 def test_it_says_what_is_proved_and_what_is_sampled():

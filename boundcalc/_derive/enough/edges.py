@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
 
+from boundcalc._derive.algebra import gap
 from boundcalc._derive.enough.growth import is_discrete
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.trials import Mask, Span, Trials
@@ -56,7 +56,7 @@ class _Scan:
         trials = Trials.of(self.known, names, self.small, most)
         first, second = self._along(name, trials)
         if trials.at and 2 * first.trials.count < trials.count:
-            near = islice((each for each in self._steered(name, most // 2) if each.count), 2)
+            near = self._steered(name, most)
             first, second = self._along(name, Trials.joined([first.trials.without(name), *near]))
         # What holds for good has no other side worth a formula.
         is_window = np.isnan(first.far_end).all() and 20 * second.trials.count > first.trials.count
@@ -67,6 +67,7 @@ class _Scan:
         drawn = Trials.of(self.known, self.known.variables, self.small, _MANY)
         others = {letter for each in self.conditions for letter in each.names} - {name, *self.small}
         facts = [fact for fact in self.known.facts if fact.names <= drawn.at.keys()]
+        found = 0
         for other in sorted(others, key=lambda z: (z in self.counts, not self.known.shrinks(z), z)):
             way, fitted, _ = self._along(other, drawn, _USUAL_DECADES)[0]
             # Half of them get some slack, as a question that someone asks would have.
@@ -75,7 +76,10 @@ class _Scan:
             if self.known.variable(other).whole:
                 fitted = fitted.having(other, way * np.ceil(way * fitted.at[other]))
             is_kept = fitted.meet(*facts, *self.known.variable(other).conditions())
-            yield fitted.only(is_kept & (is_kept.cumsum() <= most)).without(name)
+            fitted = fitted.only(is_kept & (is_kept.cumsum() <= most / 2))
+            yield fitted.without(name)
+            if (found := found + fitted.count) >= most * (0.5 if other in self.counts else 1):
+                return
 
     def _along(self, name: str, trials: Trials, decades: Floats = _DECADES) -> list[Edge]:
         """Both sides, the one that more trials have first."""
@@ -106,5 +110,8 @@ class _Scan:
                 is_met = holds(own, middle)
                 bad, good = np.where(is_met, bad, middle), np.where(is_met, middle, good)
             far_end = np.where(rows[0][has_edge], order[0], np.nan)
-            found.append(Edge(way, own.having(name, placed(good)), far_end))
-        return sorted(found, key=lambda each: -each.trials.count)
+            # The end of the conditions' domain is seldom what is asked for.
+            gaps = [own(gap(each), {name: placed(bad)}) for each in self.conditions]
+            side = Edge(way, own.having(name, placed(good)), far_end)
+            found.append((np.isnan(gaps).any(axis=0).sum() - own.count, -own.count, -way, side))
+        return [side for *_, side in sorted(found)]

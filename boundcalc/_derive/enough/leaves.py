@@ -1,11 +1,12 @@
 """Proves what a route comes down to. What is free of the unknown may be a proviso instead."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 
 from boundcalc._derive.algebra import is_constant, on_sides
+from boundcalc._derive.enough.names import WORTH_A_NAME
 from boundcalc._derive.enough.route import Route
 from boundcalc._derive.enough.signs import by_signs
 from boundcalc._derive.proving import Setting
@@ -18,7 +19,7 @@ from boundcalc._model import Variable
 from boundcalc._prove.tidy import needs, size
 
 SECONDS_FOR_A_STEP, SECONDS_FOR_A_NICETY = 2.0, 0.4
-_LONG, _OPENINGS = 60, 4
+_SHORT, _LONG, _OPENINGS = 30, 60, 4
 
 
 class Leaves:
@@ -39,6 +40,7 @@ class Leaves:
         self.provisos: list[Relation] = []
         self.presumes_a_value = False
         self.stuck_at: Relation | None = None
+        """The leaf that was not proved, if a limit on the unknown might mend that."""
 
     @property
     def known(self) -> Setting:
@@ -46,29 +48,32 @@ class Leaves:
         return self._known.given(*self.provisos)
 
     def settled(self, leaves: Sequence[Relation], limits: Sequence[Relation]) -> bool:
-        """Whether the leaves hold, and the limits have values."""
+        """Whether the leaves hold, and the limits have values. If not, see `stuck_at`."""
         route = self.route
         wanted = [*leaves, *_needs_of(*limits)]
-        if not all(map(self._introduced, route.names.used(*wanted, *limits))):
+        if not all(map(self._introduced, route.names.used(*wanted, *limits, *route.relations))):
             return False
         waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
         return all(map(self._holds, waiting))
 
     def _introduced(self, name: str) -> bool:
         """Shows that a letter's meaning has a value, and notes what is plain of its size."""
-        letter, meaning = tree.Variable(name), self.route.names.meanings[name]
+        meaning = self.route.names.meanings[name]
         if not all(map(self._holds, _needs_of(meaning))):
             return False
-        facts, is_room = [], any(map(tree.is_negated, tree.terms_of(meaning)))
-        for claims in ((letter >= 1, letter > 0, letter >= 0), (letter < 1,)):
-            for claim in (each for each in claims if self.trials.meet(each).all()):
-                spelled = Relation(meaning, claim.op, claim.rhs)
-                if self._holds(spelled, is_needed=is_room and claim.rhs == tree.ZERO):
-                    facts.append(claim)
-                    break
-        own = Variable(name, range="(-inf, inf)", whole=self._known.is_plainly_whole(meaning))
+        is_room = any(map(tree.is_negated, tree.terms_of(meaning)))
+
+        def first_shown(ends: Mapping[str, Relation], otherwise: str) -> str:
+            for end, claim in ends.items():
+                is_needed = is_room and claim.rhs == tree.ZERO
+                if self.trials.meet(claim).all() and self._holds(claim, is_needed):
+                    return end
+            return otherwise
+
+        low = first_shown({"[1": meaning >= 1, "(0": meaning > 0, "[0": meaning >= 0}, "(-inf")
+        high = first_shown({"1)": meaning < 1}, "inf)")
+        own = Variable(name, range=f"{low}, {high}", whole=self._known.is_plainly_whole(meaning))
         self._known = replace(self._known, variables={**self._known.variables, name: own})
-        self._known = self._known.given(*facts)
         return True
 
     def _holds(self, leaf: Relation, is_needed: bool = True) -> bool:
@@ -92,8 +97,11 @@ class Leaves:
             return False
         if (parts := by_signs(route, leaf, self.trials)) is not None:
             return all(self._holds(part, is_needed) for part in parts)
+        if not is_needed and leaf.rhs != tree.ZERO and size(leaf) > _SHORT:
+            return False
         is_false = route.trials.meet(tree.opposite(leaf), *known.facts).any()
-        attempts = islice(self._ever_more_open(known, leaf), _OPENINGS if is_needed else 1)
+        opened = islice(self._ever_more_open(known, leaf), _OPENINGS if is_needed else 1)
+        attempts = chain(self._with_one_limit(leaf), opened)
         if not is_false and any(_is_quickly_proved(*_without_counts(*each)) for each in attempts):
             return True
         if not is_needed:
@@ -104,10 +112,17 @@ class Leaves:
             return self._is_shown(leaf, is_needed)
         if not (moves or is_constant(leaf)):
             self.provisos.append(leaf)
-        elif not known.prove(leaf, ""):
-            self.stuck_at = leaf if moves else None
+        elif is_false or not known.prove(leaf, ""):
+            self.stuck_at = leaf if moves and size(leaf) <= _SHORT else None
             return False
         return True
+
+    def _with_one_limit(self, leaf: Relation) -> Iterator[tuple[Setting, Relation]]:
+        """Each at whose end the leaf seems to hold. More hypotheses only slow the prover."""
+        plain = [fact for fact in self.known.facts if size(fact) <= WORTH_A_NAME]
+        for limit in self.route.minor_limits if self.route.moves(leaf) else ():
+            if self.trials.meet(leaf, more={self.route.name: self.trials(limit.rhs)}).all():
+                yield replace(self.known, facts=[*plain, limit]), leaf
 
     def _ever_more_open(self, known: Setting, leaf: Relation) -> Iterator[tuple[Setting, Relation]]:
         """The leaf, and then with its letters spelled out one by one, while it stays short."""

@@ -180,6 +180,11 @@ def _term_by_term(route: Route, goal: Relation) -> list[Relation]:
     if not all(falling := [*map(route.vanishes, terms)]) and any(falling):
         weight = route.choose("weight", _WEIGHTS)
         weights = [weight if falls else Fraction(1) for falls in falling]
+        # A term that creeps up needs what it starts from, so only the rest is shared.
+        for place, term in enumerate(terms):
+            if is_slow(term, route.name) and route.choose("start", (True, False)):
+                start = route.named(tree.substitute(term, {route.name: tree.ONE}))
+                terms[place], room = term - start, room - start
     return route.shared_out(goal, terms, room, weights)
 
 

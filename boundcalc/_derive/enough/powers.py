@@ -24,7 +24,7 @@ from boundcalc._derive.enough.route import Change, Route
 from boundcalc._derive.rules import Rule, a, b, c, k, s, u, v
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Power, Relation, log
-from boundcalc._prove.products import collected, gathered, powers, product
+from boundcalc._prove.products import Monomial, collected, gathered, powers, product
 
 FACTORS = tuple(map(Fraction, ("2", "3/2", "5/4", "3")))
 _OVER_E = Fraction(3, 8)
@@ -59,7 +59,7 @@ def in_powers(route: Route, goal: Relation) -> list[Relation]:
     if not all(isinstance(order, Number) for order in orders):
         return route.shared_out(goal, [rest * x**degree for degree, rest in lower], lead * x**top)
     parts = [
-        _Part(product(term.rest / lead), order.value)
+        _Part(Monomial.of(term.rest / lead).written(is_term=True), order.value)
         for term, order in zip(lower, orders, strict=True)
         if isinstance(order, Number)
     ]
@@ -159,7 +159,8 @@ class _Scale:
         steepest = min(p.order / max(Fraction(1), log_degree(p.size, route.name)) for p in parts)
         # Between several powers, one in the middle loses least.
         middle = [2 * least] * (max(part.order for part in parts) > 2 * least)
-        orders = [o for o in (*middle, Fraction(1), least, steepest) if o <= max(1, least)]
+        one = Fraction(1)
+        orders = [each for each in (*middle, one, least, steepest) if each <= max(one, least)]
         order = route.choose("order", [*dict.fromkeys(orders)])
         y, exponents = self.power(order), [part.order / order for part in parts]
         weights, spare = _young(route, exponents)

@@ -17,7 +17,7 @@ from boundcalc._derive.proving import Setting
 from boundcalc._derive.rules import Reduction, Rule, c, u, v
 from boundcalc._derive.trials import Mask, Trials
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula, Relation
+from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._model import Variable
 from boundcalc._prove.products import raised
 from boundcalc._prove.tidy import size
@@ -221,6 +221,8 @@ class Route(Reduction):
             for end, claim in inside
             if end != tree.ZERO and (is_cautious or not self.trials.meet(claim).all())
         ]
+        numbers = sorted((e for e in binding if isinstance(e, Number)), key=lambda e: e.value)
+        binding = [end for end in binding if end not in numbers] + numbers[:: -self.way][:1]
         return self.named(tree.call("max" if self.way > 0 else "min", guess, *binding))
 
     def at_pivot(

@@ -5,12 +5,12 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._derive.algebra import is_constant, links, on_sides, replaced
+from boundcalc._derive.algebra import is_constant, links, on_sides
 from boundcalc._derive.enough.edges import Edge, edges
 from boundcalc._derive.enough.growth import NoRoute, opened
 from boundcalc._derive.enough.leaves import SECONDS_FOR_A_NICETY, Leaves
@@ -31,6 +31,8 @@ _MOST_ROUTES = 48
 _ROUNDS = 4
 _SHORT, _LONG = 12, 60
 _TOO_LOOSE, _FEW_DO_NOT_MATTER = 3.2, 2
+_WORTH_OF_A_START = 0.1
+"""A route that is nearly proved goes before those that are only as good."""
 _SECONDS_FOR_A_RULE = 4.0
 _PRICE_OF_A_SYMBOL, _PRICE_OF_A_ROOT = 0.015, 0.25
 
@@ -59,10 +61,21 @@ def _only_logarithm(conditions: Sequence[Relation], name: str) -> Formula | None
     """A logarithm that stands several times, and outside which the unknown does not."""
     parts = [p for each in conditions for p in tree.walk(each) if p.op == "log" and name in p.names]
     for part in parts:
-        rest = (on_sides(each, partial(replaced, term=part, value=tree.ONE)) for each in conditions)
+        rest = (_put(tree.ONE, part, each) for each in conditions)
         if parts.count(part) > 1 and all(name not in each.names for each in rest):
             return part
     return None
+
+
+def _put(value: Formula, part: Formula, condition: Relation) -> Relation:
+    """With the value wherever the part stands as it is written, outside a binder."""
+
+    def within(formula: Formula) -> Formula:
+        if formula == part or isinstance(formula, tree.Binder):
+            return value if formula == part else formula
+        return tree.rebuild(formula, [*map(within, formula.args)])
+
+    return on_sides(condition, within)
 
 
 def _through(
@@ -76,7 +89,7 @@ def _through(
     y = tree.Variable(tree.fresh_name("y", known.variables))
     others = {other: each for other, each in known.variables.items() if other != name}
     outer = _directly(
-        [on_sides(each, partial(replaced, term=inner, value=y)) for each in conditions],
+        [_put(y, inner, each) for each in conditions],
         y.name,
         replace(known, variables={**others, y.name: Variable(y.name)}),
         customs,
@@ -210,13 +223,18 @@ class _Candidate:
         slack = _FEW_DO_NOT_MATTER * is_whole
         ratios = np.where(given > 0, ((given + slack) / (exact + slack)) ** way, np.inf)
         losses = np.log(np.clip(ratios, 1, 1e9))
-        counts = [each for each in near if (self.trials(each) ** way >= given**way * 0.999).any()]
+        # A short limit that never counts is likely to be proved idle, and left out.
+        counts = [
+            each
+            for each in near
+            if size(each) > 2 * _SHORT or (self.trials(each) ** way >= given**way * 0.999).any()
+        ]
         shown = (*counts, *(route.names.meanings[name] for name in route.names.used(*counts)))
         roots = sum(part.op == "pow" and _is_root(part) for f in shown for part in tree.walk(f))
         is_loose = losses > math.log(_TOO_LOOSE)
         self.cost = float(
             (losses.mean() + losses.max() / 2 + is_loose.mean() + is_loose.any() / 2)
-            + 4 * (1 - kept.mean())
+            + 6 * (1 - kept.mean())
             + 2 * is_cut_short[kept].mean()
             + _PRICE_OF_A_SYMBOL * sum(map(size, shown))
             + _PRICE_OF_A_ROOT * roots
@@ -238,7 +256,10 @@ class _Candidate:
             return None
         outline = replace(leaves.known, seconds=SECONDS_FOR_A_NICETY)
         limits = [f for f in limits if not (is_constant(f.rhs) and outline.is_evident(f))] or limits
-        sides = (self._joined([f for f in limits if f.op[0] == side], outline) for side in "><")
+        sides = (
+            self._joined([f for f in limits if route.is_near(f) == is_near], outline)
+            for is_near in (True, False)
+        )
         known = replace(problem.known, seconds=SECONDS_FOR_A_NICETY)
         provisos = in_short(known, [on_sides(f, route.names.spelled) for f in leaves.provisos])
         known = known.given(*provisos)
@@ -253,12 +274,13 @@ class _Candidate:
         return Enough(in_full, provisos, (loss,), leaves.presumes_a_value)
 
     def mended(self) -> "_Candidate":
-        """The same route, with a limit for the leaf at which its proof stopped."""
-        leaf = self.stuck_at
-        if leaf is None or leaf in self.missed or self.missed[_ROUNDS:] or size(leaf) > _LONG / 2:
+        """The same route, with a limit for the leaf that was not proved."""
+        if self.stuck_at is None or self.stuck_at in self.missed or self.missed[_ROUNDS:]:
             raise NoRoute
         route = self.problem.route(self.route.picks)
-        return _Candidate(self.problem, route, [*self.missed, leaf])
+        mended = _Candidate(self.problem, route, [*self.missed, self.stuck_at])
+        mended.cost -= _WORTH_OF_A_START
+        return mended
 
     def _joined(self, limits: list[Relation], known: Setting) -> Relation | None:
         """One limit for several on one side, without those that are proved not to count."""
@@ -267,7 +289,8 @@ class _Candidate:
             for other in (other for other in kept if other is not limit):
                 sign = limit.op if "=" in other.op else limit.op[0] + "="
                 claim = Relation(other.rhs, sign, limit.rhs)
-                if self.trials.meet(claim).all() and known.glance(claim):
+                shows = known.is_evident if size(claim) > _LONG else known.glance
+                if self.trials.meet(claim).all() and shows(claim):
                     kept.remove(limit)
                     break
         if not kept:
