@@ -65,6 +65,7 @@ def test_the_formula_is_enough_and_close(cli, row):
         ("own.excess", "n", SMALL | NETWORK | {"m": 20_000}, "threshold"),
         ("own.gap.sigmoid", "eps", NETWORK | {"delta": "1/100", "n": 9, "m": 10**5, "B": 2}, None),
         ("own.relative", "eps", {"delta": "1/100", "k": 3, "n": 9, "m": 10**5, "q": 0}, "linear"),
+        ("2*binomial(m, k)*(1 - eps)^(m - k) <= delta", "m", SMALL | {"k": 7}, None),
         ("thm1", "m", SMALL | {"d": 20}, None),
         ("eq52", "m", NETWORK | {"n": 21}, None),
         ("thm12", "m", SMALL | NETWORK | {"n": 21}, "threshold"),

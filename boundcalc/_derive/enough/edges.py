@@ -19,7 +19,7 @@ from boundcalc.errors import UndecidedError
 _DECADES = np.arange(-30.0, 90.0, 0.5)
 _USUAL_DECADES = np.arange(-9.0, 13.0)
 _LONGEST_SUM, _LARGEST_COUNT = 1e7, 1e30
-_HALVINGS = 18
+_HALVINGS, _SELDOM = 18, 20
 _FEW, _MANY = 24, 120
 
 
@@ -59,7 +59,9 @@ class _Scan:
             near = self._steered(name, most)
             first, second = self._along(name, Trials.joined([first.trials.without(name), *near]))
         # What holds for good has no other side worth a formula.
-        is_window = np.isnan(first.far_end).all() and 20 * second.trials.count > first.trials.count
+        is_window = (
+            np.isnan(first.far_end).all() and _SELDOM * second.trials.count > first.trials.count
+        )
         return [first] * bool(first.trials.count) + [second] * bool(is_window)
 
     def _steered(self, name: str, most: int) -> Iterator[Trials]:
@@ -82,7 +84,7 @@ class _Scan:
                 return
 
     def _along(self, name: str, trials: Trials, decades: Floats = _DECADES) -> list[Edge]:
-        """Both sides, the one that more trials have first."""
+        """Both sides, the likelier first."""
         span, most = Span.of(name, self.known), 10 ** decades[-1]
         if name in self.counts:
             most = min(most, _LONGEST_SUM if name in self.small else _LARGEST_COUNT)
@@ -97,7 +99,7 @@ class _Scan:
         def holds(at: Trials, points: Floats) -> Mask:
             return at.meet(*self.conditions, more={name: placed(points)})
 
-        met, found = holds(trials, grid[:, None]), []
+        met, found, within = holds(trials, grid[:, None]), [], []
         for way in (1, -1):
             order, rows = grid[::-way], met[::-way]
             # The far end may be cut off by a side condition, so a run that starts later counts too.
@@ -110,8 +112,9 @@ class _Scan:
                 is_met = holds(own, middle)
                 bad, good = np.where(is_met, bad, middle), np.where(is_met, middle, good)
             far_end = np.where(rows[0][has_edge], order[0], np.nan)
-            # The end of the conditions' domain is seldom what is asked for.
             gaps = [own(gap(each), {name: placed(bad)}) for each in self.conditions]
-            side = Edge(way, own.having(name, placed(good)), far_end)
-            found.append((np.isnan(gaps).any(axis=0).sum() - own.count, -own.count, -way, side))
-        return [side for *_, side in sorted(found)]
+            found.append(Edge(way, own.having(name, placed(good)), far_end))
+            # The end of the conditions' domain is seldom what is asked for.
+            within.append(own.count - np.isnan(gaps).any(axis=0).sum())
+        is_for_good = _SELDOM * (~np.isnan(found[0].far_end)).sum() > within[1]
+        return found if is_for_good or within[0] >= within[1] else found[::-1]

@@ -30,7 +30,7 @@ from boundcalc.errors import UndecidedError
 _MOST_ROUTES = 48
 _ROUNDS = 4
 _SHORT, _LONG = 12, 60
-_TOO_LOOSE, _FEW_DO_NOT_MATTER = 3.2, 2
+_TOO_LOOSE, _FEW_DO_NOT_MATTER = 3.0, 2
 _WORTH_OF_A_START = 0.1
 """A route that is nearly proved goes before those that are only as good."""
 _SECONDS_FOR_A_RULE = 4.0
@@ -218,6 +218,7 @@ class _Candidate:
         kept = kept & (way * (given - exact) >= -exact / 1000 - is_whole)
         if not kept.any():
             raise NoRoute
+        worth = np.where(is_whole & (exact <= _FEW_DO_NOT_MATTER), 0.1, 1)
         is_cut_short = ~np.isnan(end) & ~route.trials.meet(*far, more={route.name: end})
         self.trials, given, exact = route.trials.only(kept), given[kept], exact[kept]
         slack = _FEW_DO_NOT_MATTER * is_whole
@@ -233,8 +234,8 @@ class _Candidate:
         roots = sum(part.op == "pow" and _is_root(part) for f in shown for part in tree.walk(f))
         is_loose = losses > math.log(_TOO_LOOSE)
         self.cost = float(
-            (losses.mean() + losses.max() / 2 + is_loose.mean() + is_loose.any() / 2)
-            + 6 * (1 - kept.mean())
+            (losses.mean() + 0.7 * losses.max() + is_loose.mean() + is_loose.any() / 2)
+            + 6 * (1 - np.average(kept, weights=worth))
             + 2 * is_cut_short[kept].mean()
             + _PRICE_OF_A_SYMBOL * sum(map(size, shown))
             + _PRICE_OF_A_ROOT * roots
