@@ -22,6 +22,7 @@ from boundcalc._model import Variable
 from boundcalc._model.binding import bind
 from boundcalc._numeric import evaluate, holds
 from boundcalc._numeric.real import as_rational
+from boundcalc._solve.closed_form import ClosedForm
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UndefinedError
 from boundcalc.theorems import CATALOG
 
@@ -62,7 +63,7 @@ def all_hold(conditions: list[Formula], at: dict[str, fmpq]) -> bool:
         return False
 
 
-def trials(form: bc.ClosedForm, count: int = 60) -> Iterator[bool]:
+def trials(form: ClosedForm, count: int = 60) -> Iterator[bool]:
     """Whether the condition holds, at points just within each limit and further in."""
     binding, case, draws = form._binding, form._cases[0], random.Random(0)
     (name,) = binding.unknowns

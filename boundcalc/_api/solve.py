@@ -98,14 +98,15 @@ def solve_symbolic(
     where: Formulas = (),
     let: Let = (),
     sufficient: bool = False,
+    integers: str | Sequence[str] = (),
     timeout: float = 30.0,
     catalog: Catalog | None = None,
     **keywords: FormulaLike,
 ) -> "ClosedForm":
     """The condition on each unknown in closed form, in the variables that have no value.
 
-    With `sufficient` it is an elementary formula that is proved to be enough. Raises
-    `UndecidedError` if none is found within `timeout` seconds.
+    With `sufficient` it is an elementary formula that is proved to be enough, for whole values of
+    the `integers`. Raises `UndecidedError` if none is found within `timeout` seconds.
     """
     from boundcalc._prove.budget import in_time
     from boundcalc._solve.closed_form import closed_form
@@ -118,7 +119,7 @@ def solve_symbolic(
         if sufficient:
             from boundcalc._derive.enough.form import sufficient_form
 
-            form = sufficient_form(*question, seconds(timeout))
+            form = sufficient_form(*question, variables_of(integers), seconds(timeout))
         else:
             form = closed_form(*question)
     sources = [target, *each(unknowns), *each(where), *given.values()]

@@ -39,12 +39,12 @@ def _answer(args: argparse.Namespace) -> Outcome:
 
     question = args.target, args.unknowns, assignments(args.values)
     options = target_options(args) | {"reals": args.real, "where": args.where, "let": args.let}
-    options |= given(args, "timeout")
+    options |= given(args, "timeout") | {"integers": args.integer}
     try:
         if args.symbolic or args.sufficient or wants_latex(args):
             form = bc.solve_symbolic(*question, sufficient=args.sufficient, **options)
             return Outcome(form.latex if wants_latex(args) else str(form), form.to_json())
-        solution = bc.solve(*question, integers=args.integer, **options)
+        solution = bc.solve(*question, **options)
     except UndecidedError as error:
         return undecided(error, answer=None, undecided=True)
     status = Status.OK if solution.has_solutions else Status.NO

@@ -64,6 +64,17 @@ def replaced(formula: Formula, term: Formula, value: Formula) -> Formula:
     return formula if new == list(formula.args) else tree.rebuild(formula, new)
 
 
+def put_for(part: Formula, value: Formula, condition: Relation) -> Relation:
+    """Unlike `replaced`, it takes no other spelling of the part, whose domain might be smaller."""
+
+    def within(formula: Formula) -> Formula:
+        if formula == part or isinstance(formula, Binder):
+            return value if formula == part else formula
+        return tree.rebuild(formula, [*map(within, formula.args)])
+
+    return on_sides(condition, within)
+
+
 def occurs(term: Formula, formula: Formula) -> bool:
     return replaced(formula, term, tree.INFINITY) != formula
 

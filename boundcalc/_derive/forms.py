@@ -116,10 +116,10 @@ def _logs_joined(known: Setting, part: Formula) -> Formula:
         unit = math.gcd(*map(int, weights.values())) or 1
         inside = product(tree.mul(*(raised(base, n / unit) for base, n in weights.items())))
         return tree.add(unit * log(inside), *rest)
-    for factor in part.args if part.op == "mul" else ():
-        name = tree.name_of(factor.args[0]) if factor.op == "log" else None
+    for base, count in powers(part) if part.op == "mul" else ():
+        name = tree.name_of(base.args[0]) if base.op == "log" and abs(count) == 1 else None
         if name and known.shrinks(name):
-            return product(-part / factor * log(1 / factor.args[0]))
+            return product(-part * raised(log(1 / base.args[0]) / base, count))
     return part
 
 
@@ -128,8 +128,8 @@ def in_short(known: Setting, provisos: Sequence[Relation]) -> tuple[Relation, ..
     kept = list(provisos)
     for place, proviso in enumerate(provisos):
         with suppress(ArithmeticError):
-            plain = _plainly(known, proviso)
             others = known.given(*kept[:place], *kept[place + 1 :])
+            plain = _plainly(others, proviso)
             if (
                 size(plain) < size(proviso) <= _LONGEST_PROVISO
                 and others.given(plain).glance(proviso)
@@ -159,7 +159,7 @@ def _plainly(known: Setting, condition: Relation) -> Relation:
             larger, smaller = sides[:: 1 if scale > 0 else -1]
             continue
         scale, found = Monomial.of(larger / smaller, roots=True)
-        if not all(known.is_evident(base > 0) for base in found):
+        if not all(known.is_evident(base >= 0) for base in found):
             break
         degree = math.lcm(*(count.denominator for count in found.values()))
         scale **= degree

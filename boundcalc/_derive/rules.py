@@ -7,10 +7,9 @@ algebra then confirms that the goal is an instance of it.
 import time
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
-from boundcalc._derive.algebra import on_sides, replaced, restates
+from boundcalc._derive.algebra import on_sides, put_for, restates
 from boundcalc._derive.proving import Check, Question, Setting, answer
 from boundcalc._derive.sentences import say
 from boundcalc._formula import tree
@@ -38,6 +37,8 @@ class Reduction:
     def __init__(self, known: Setting) -> None:
         self.known = known
         self._reasons: dict[Relation, _Reason] = {}
+        self._used: dict[Relation, _Reason] = {}
+        """Those that led to the leaves, which stay on record if a goal gets another."""
 
     def by(self, goal: Relation, rule: Rule, **values: Formula) -> list[Relation]:
         """The rule's hypotheses at these values, then what else the goal needs to have a value."""
@@ -67,7 +68,7 @@ class Reduction:
 
     def cases(self, goal: Relation, extreme: Formula) -> list[Relation]:
         """A max or a min is one of its entries."""
-        found = [on_sides(goal, partial(replaced, term=extreme, value=e)) for e in extreme.args]
+        found = [put_for(extreme, entry, goal) for entry in extreme.args]
         self._reasons[goal] = _Reason((), goal, found)
         return found
 
@@ -118,20 +119,24 @@ class Reduction:
 
         for goal in goals:
             visit(goal, frozenset())
-        self._reasons = used
+        self._reasons, self._used = dict(used), used
         return list(found)
+
+    @property
+    def _record(self) -> list[tuple[Relation, _Reason]]:
+        later = (pair for pair in self._reasons.items() if self._used.get(pair[0]) is not pair[1])
+        return [*self._used.items(), *later]
 
     @property
     def relations(self) -> list[Relation]:
         """All that the reasons speak of."""
-        reasons = self._reasons.items()
-        return [each for goal, why in reasons for each in (goal, why.claim, *why.premises)]
+        return [each for goal, why in self._record for each in (goal, why.claim, *why.premises)]
 
     @property
     def faults(self) -> list[Check]:
         """The rules that the prover does not prove, and the goals that are no instances."""
         found = []
-        for goal, (rule, claim, premises) in self._reasons.items():
+        for goal, (rule, claim, premises) in self._record:
             seconds = min(self.known.seconds, self.known.deadline - time.monotonic())
             is_plain = not rule or rule[0] in rule[1:]
             if not (is_plain or (check := answer(_question(rule), seconds))):
@@ -166,7 +171,8 @@ class Reduction:
                 (Relation(exp(-u), sign, v), Relation(u, turned, log(1 / v)), v > 0),
             )
         elif side.op == "exp":
-            rule = Relation(exp(u), sign, v), Relation(u, sign, log(v)), v > 0
+            level = -log(1 / v) if is_negative(log(goal.rhs)) else log(v)
+            rule = Relation(exp(u), sign, v), Relation(u, sign, level), v > 0
         elif side.op == "log":
             rule = Relation(log(u), sign, v), Relation(u, sign, exp(v)), *_if_below(sign, u > 0)
         elif isinstance(side, Power) and inner is side.exponent:

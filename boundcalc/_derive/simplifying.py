@@ -133,11 +133,15 @@ def _on_the_domain(result: Simplified, known: Setting) -> tuple[Simplified, Sett
     needs = single(dict.fromkeys(doubtful))
     exact = [need for need in needs if any(need == each.condition for each in domain(formula))]
     exact = [*map(_without_power, exact)]
-    strict = [Relation(f.lhs, ">", f.rhs) if f.op == ">=" else f for f in exact]
+    strict = [Relation(f.lhs, ">", f.rhs) if f.op in (">=", "!=") else f for f in exact]
     plain = [c for given in (strict, exact) for c in known.algebra(*exact).conditions(given)]
     signs = known.essential([c for c in plain if c.op != "!=" and known.given(*exact).glance(c)])
-    text = say("{}. The rest holds where the formula has a value.", series(needs))
-    return replace(result, provisos=signs).noting(Finding(text, False)), known.given(*signs)
+    within = known.given(*signs)
+    finding = Finding("The provisos are needed for the formula to have a value.", None)
+    if left := [need for need in needs if not within.glance(need)]:
+        text = say("{}. The rest holds where the formula has a value.", series(left))
+        finding = Finding(text, False)
+    return replace(result, provisos=signs).noting(finding), within
 
 
 def _without_power(need: Relation) -> Relation:

@@ -123,7 +123,8 @@ class Trials:
         for condition in conditions:
             larger, smaller = tree.ordered_sides(condition)
             margin, size = self(gap(condition), more), np.abs(self(larger, more))
-            if any(map(is_variable_power, tree.walk(condition))):
+            is_out_of_range = np.isinf(margin).any() or (size == 0).any()
+            if is_out_of_range or any(map(is_variable_power, tree.walk(condition))):
                 if smaller == tree.ZERO:
                     ratio = 1 + 0 * np.nan_to_num(
                         self(tree.log(larger), more), nan=np.nan, neginf=np.nan
@@ -152,9 +153,9 @@ class Trials:
         """A sentence on how far a formula is from the best, at these points."""
         least = _in_three_figures(ratios.min() * (1 + _COARSE), ROUND_FLOOR)
         most = _in_three_figures(ratios.max() * (1 - _COARSE), ROUND_CEILING)
-        spread = most if least == most else f"{least} to {most}"
         if not self.at:
-            return f"It is about {spread} times {of}."
+            return f"It is about {most} times {of}."
+        spread = most if least == most else f"{least} to {most}"
         spans = (
             say("{} from {} to {}", tree.Variable(name), *(read(f"{end:.3g}") for end in ends))
             for name, values in self.at.items()

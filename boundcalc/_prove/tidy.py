@@ -130,7 +130,12 @@ def _for_a_call(part: Call, where: _Facts, integers: tuple[str, ...]) -> Iterato
         yield -tree.log(inner.q)
     elif part.op == "exp":
         freed = product(tree.mul(*map(_exponential, tree.terms_of(inner))))
-        yield from [tree.E] if inner == tree.ONE else [freed] if size(freed) < size(part) else []
+        is_plainer = size(freed) < size(part) + _logs_in(part) - _logs_in(freed)
+        yield from [tree.E] if inner == tree.ONE else [freed] if is_plainer else []
+
+
+def _logs_in(formula: Formula) -> int:
+    return sum(part.op == "log" for part in tree.walk(formula))
 
 
 def _exponential(term: Formula) -> Formula:

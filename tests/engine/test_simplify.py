@@ -196,7 +196,9 @@ def test_the_signs_that_a_value_needs_are_named():
 
 
 def test_a_doubtful_domain_is_named():
-    assert said(bc.simplify("log(x - 5)")[0])[0].startswith("Not proved: x - 5 > 0.")
+    assert "needed for the formula to have a value" in said(bc.simplify("log(x - 5)")[0])[0]
+    assert said(bc.simplify("1/(x - 5)")[0])[0].startswith("Not proved: x - 5 != 0.")
+    assert bc.simplify("(1 - 1/n)*n/(n - 1)")[0].formula.rhs == 1  # by hand, for n > 1
 
 
 def test_a_value_may_be_given_for_the_left_side():

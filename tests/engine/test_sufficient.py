@@ -2,6 +2,9 @@
 
 import json
 import math
+import re
+import runpy
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,10 +16,13 @@ from boundcalc._formula.reading import read
 from boundcalc._formula.text import to_text
 from boundcalc._numeric import holds
 from boundcalc._prove import budget
+from boundcalc._solve.closed_form import Case
 from boundcalc.errors import InputError, UndecidedError, VacuousError
 
-CASES = Path(__file__).parents[1] / "cases" / "sufficient.jsonl"
+ROOT = Path(__file__).parents[2]
+CASES = ROOT / "tests" / "cases" / "sufficient.jsonl"
 ROWS = [json.loads(line) for line in CASES.read_text(encoding="utf-8").splitlines()]
+BERNSTEIN = {"n": 1000, "v": "1/100", "b": 1, "delta": "1/20"}
 NETWORK = {"d": 10, "l": 6, "k": 3}
 SMALL = {"eps": "1/20", "delta": "1/1000"}
 
@@ -66,6 +72,8 @@ def test_the_formula_is_enough_and_close(cli, row):
         ("own.gap.sigmoid", "eps", NETWORK | {"delta": "1/100", "n": 9, "m": 10**5, "B": 2}, None),
         ("own.relative", "eps", {"delta": "1/100", "k": 3, "n": 9, "m": 10**5, "q": 0}, "linear"),
         ("2*binomial(m, k)*(1 - eps)^(m - k) <= delta", "m", SMALL | {"k": 7}, None),
+        ("2*exp(-n*y^2/(2*v + 2*b*y/3)) <= delta", "y", BERNSTEIN, None),
+        ("abs(a/m - b/sqrt(m)) <= eps", "m", {"eps": "1/10", "a": 2, "b": 3}, None),
         ("thm1", "m", SMALL | {"d": 20}, None),
         ("eq52", "m", NETWORK | {"n": 21}, None),
         ("thm12", "m", SMALL | NETWORK | {"n": 21}, "threshold"),
@@ -134,6 +142,71 @@ def test_a_part_that_is_left_out_must_still_have_a_value():
     assert not meets(found["provisos"], values | {"a": "1"})
 
 
+def test_a_max_in_another_spelling_keeps_its_own_domain():
+    condition = "max(1/m, a/m) + max(1/m, (a^2 - a)/((a - 1)*m)) <= eps"
+    assert bc.solve_symbolic(condition, "m", sufficient=True).to_json()["provisos"] == ["a != 1"]
+
+
+LONG = " + ".join(f"a^{i}*b^{j}" for i in range(1, 5) for j in range(1, 5)) + " - 1/1000"
+
+
+@pytest.mark.parametrize(
+    "condition",
+    [
+        "min(1/m, 1 + integral(sqrt(a - t), t, 0, 1)) <= eps",
+        f"log(max(m, sqrt({LONG}))) + sqrt(log(max(m, sqrt({LONG})))) >= 1/eps",
+    ],
+    ids=["integral", "long root"],
+)
+def test_a_value_that_is_presumed_is_said_to_be(condition):
+    """Neither has one at a = b = 1/100."""
+    form = bc.solve_symbolic(condition, "m", sufficient=True, timeout=300)
+    assert "wherever the condition has a value" in str(form)
+
+
+def test_the_side_on_which_the_logarithms_are_positive_is_the_one_meant():
+    """s log(100 e/s) is 14.2 at s = 3.2, and 14.6 at s = 3.3. It also holds past s = 258."""
+    found = bc.solve_symbolic("s*log(e*p/s) <= n", "s", sufficient=True).to_json()
+    assert 1.6 < at(found["answer"]["s"], {"p": 100, "n": "14.3"}) < 3.3
+
+
+@pytest.mark.parametrize(
+    ("condition", "values", "least"),
+    [
+        ("4*(2*e*m/d)^d*exp(-m*eps^2/8) <= delta", SMALL | {"d": 10**5}, 3.9e9),
+        ("log(m)/m <= eps", {"eps": "1e-100"}, 2.35e102),
+        ("exp(-m) <= delta", {"delta": "1e-400"}, 921.03),
+    ],
+)
+def test_numbers_beyond_floats_and_a_decimal_on_the_safe_side(condition, values, least):
+    """Each `least` is just below the root, by mpmath."""
+    text = str(bc.solve_symbolic(condition, "m", values, sufficient=True, timeout=300))
+    assert least < float(re.search(r"So m >= (\S+) will do", text)[1]) < 1.5 * least
+
+
+def test_an_abbreviation_is_not_a_letter_that_has_a_value():
+    part = "log(c*d/delta + b*c)"
+    condition = f"A/m + sqrt({part}*log(m)/m) + {part}/m <= eps"
+    text = str(bc.solve_symbolic(condition, "m", A=3, sufficient=True, timeout=300))
+    assert "where B =" in text
+    assert "where A =" not in text
+
+
+def test_a_letter_may_be_named_whole(cli):
+    args = ["solve", "binomial_cdf(k, m, eps) <= delta", "--for", "m", "--sufficient", "--json"]
+    assert cli([*args, "--integer", "k", "--timeout", "300"]).json["provisos"] == ["eps < 1"]
+
+
+def test_random_points_bear_a_formula_out_and_would_show_a_wrong_one():
+    trials = runpy.run_path(str(ROOT / "benchmarks" / "sufficient.py"))["trials"]
+    form = bc.solve_symbolic("own.excess", "m", family="finite", sufficient=True, timeout=300)
+    outcomes = list(trials(form))
+    assert len(outcomes) > 100
+    assert all(outcomes)
+    halved = [limit.lhs >= limit.rhs / 2 for limit in form._cases[0].relations]
+    assert not all(trials(replace(form, _cases=(Case(tuple(halved), ()),))))
+
+
 def test_a_step_that_does_not_end_is_stopped(monkeypatch):
     def endless(*_, **__):
         while True:
@@ -170,6 +243,8 @@ def test_a_slip_in_the_search_gives_no_formula(monkeypatch):
         ("m == a*log(m)", {}, UndecidedError),
         ("m >= a*log(m)", {"where": ["a > 2", "a < 1"]}, VacuousError),
         ("m >= a*log(m)", {"timeout": 0}, InputError),
+        ("sum(1/t, t, 1, m)/m <= eps", {}, UndecidedError),
+        ("m >= a*log(m)", {"integers": "k"}, InputError),
         ("thm12", {}, InputError),
     ],
 )

@@ -17,7 +17,7 @@ from boundcalc._numeric.sweep import Floats
 from boundcalc.errors import UndecidedError
 
 _DECADES = np.arange(-30.0, 90.0, 0.5)
-_USUAL_DECADES = np.arange(-9.0, 13.0)
+_USUAL_DECADES, _ALL_DECADES = np.arange(-9.0, 13.0), np.arange(-150.0, 150.0, 0.05)
 _LONGEST_SUM, _LARGEST_COUNT = 1e7, 1e30
 _HALVINGS, _SELDOM = 18, 20
 _FEW, _MANY = 24, 120
@@ -30,6 +30,10 @@ class Edge(NamedTuple):
     trials: Trials
     far_end: Floats
     """The last value tried, at each trial where it meets the conditions, and otherwise NaN."""
+
+    @property
+    def is_for_good(self) -> bool:
+        return bool(2 * np.isnan(self.far_end).sum() < self.far_end.size)
 
 
 def edges(conditions: Sequence[Relation], name: str, known: Setting) -> list[Edge]:
@@ -58,10 +62,10 @@ class _Scan:
         if trials.at and 2 * first.trials.count < trials.count:
             near = self._steered(name, most)
             first, second = self._along(name, Trials.joined([first.trials.without(name), *near]))
+        if not (first.trials.count or self.counts):
+            first, second = self._along(name, trials, _ALL_DECADES)
         # What holds for good has no other side worth a formula.
-        is_window = (
-            np.isnan(first.far_end).all() and _SELDOM * second.trials.count > first.trials.count
-        )
+        is_window = not first.is_for_good and _SELDOM * second.trials.count > first.trials.count
         return [first] * bool(first.trials.count) + [second] * bool(is_window)
 
     def _steered(self, name: str, most: int) -> Iterator[Trials]:
@@ -116,5 +120,16 @@ class _Scan:
             found.append(Edge(way, own.having(name, placed(good)), far_end))
             # The end of the conditions' domain is seldom what is asked for.
             within.append(own.count - np.isnan(gaps).any(axis=0).sum())
-        is_for_good = _SELDOM * (~np.isnan(found[0].far_end)).sum() > within[1]
+        large, small = map(self._depth, found, [name] * 2)
+        if abs(large - small) > 0.5 and _SELDOM * min(within) > max(within):
+            return found if large > small else found[::-1]
+        is_for_good = found[0].is_for_good and _SELDOM * found[0].trials.count > within[1]
         return found if is_for_good or within[0] >= within[1] else found[::-1]
+
+    def _depth(self, edge: Edge, name: str) -> float:
+        """How often its logarithms are well away from 0. A side that is not meant begins there."""
+        parts = (part for each in self.conditions for part in tree.walk(each))
+        inner = [p.args[0] for p in parts if p.op == "log" or (p.op == "pow" and p.args[1].names)]
+        logs = [edge.trials(tree.log(each)) for each in inner if name in each.names]
+        is_deep = np.abs(logs) > 1 / 2
+        return float(is_deep.all(axis=0).mean()) if is_deep.size else 0

@@ -15,6 +15,7 @@ _SUM, _TAIL = call("binomial_sum", u, v), call("binomial_cdf", u, v, c)
 _COUNTS = tree.whole(u), tree.whole(v)
 _COIN = u >= 0, v >= 1, c > 0, c < 1, *_COUNTS
 _ABOVE: dict[str, list[Rule]] = {
+    "abs": [(call("abs", u) <= call("max", u, -u),)],
     "floor": [(call("floor", u) <= u,)],
     "ceil": [(call("ceil", u) <= u + 1,)],
     "erfc": [(call("erfc", u) <= exp(-(u**2)), u >= 0)],

@@ -1,30 +1,36 @@
 """From a statement and its values to a closed form that is enough."""
 
+import math
 import time
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
 from boundcalc._derive.algebra import on_sides, replaced
 from boundcalc._derive.bound import single
-from boundcalc._derive.enough.search import Enough, enough_for
+from boundcalc._derive.enough.growth import is_raised
+from boundcalc._derive.enough.leaves import Leeway
+from boundcalc._derive.enough.search import Enough
+from boundcalc._derive.enough.unknown import enough_for
 from boundcalc._derive.proving import Setting
+from boundcalc._derive.sentences import shown
 from boundcalc._derive.situation import numbers_of
 from boundcalc._derive.trials import Span
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Family, Statement, Variable
 from boundcalc._model.binding import Binding, Given, bind
-from boundcalc._prove.tidy import size, tidy
+from boundcalc._numeric import evaluate
+from boundcalc._prove.tidy import needs, size, tidy
 from boundcalc._solve.closed_form import Case, ClosedForm, refuse_hidden
 from boundcalc._solve.unknowns import range_of
-from boundcalc._words import listed
-from boundcalc.errors import InputError, UndecidedError
+from boundcalc._words import clipped, listed
+from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
 
 _LETTERS, _MOST_LETTERS = "ABCDFHJL", 4
-_SHORTEST_NAMED, _LEAST_SAVED = 8, 12
+_SHORTEST_NAMED, _LEAST_SAVED, _LONGEST_FACT = 8, 12, 12
 
 
 def sufficient_form(
@@ -33,51 +39,88 @@ def sufficient_form(
     given: Given,
     family: Family | None,
     reals: Collection[str],
+    integers: Collection[str],
     seconds: float,
 ) -> ClosedForm:
     if not unknowns:
         raise InputError("name a variable to solve for, as in --for m.")
     binding = bind(statement, given, family, unknowns, partial=True)
     parts, numbers = binding.parts, numbers_of(binding)
-    waiting, stated = (
-        [on_sides(f, tidy) for f in single(tree.substitute(c.typed, numbers) for c in formulas)]
+    asked, stated = (
+        [on_sides(f, _tidied) for f in single(tree.substitute(c.typed, numbers) for c in formulas)]
         for formulas in ((*parts.conditions, *parts.on_unknowns), parts.unchecked)
     )
-    waiting += [fact for fact in stated if not fact.names.isdisjoint(binding.unknowns)]
-    facts = [fact for fact in stated if fact not in waiting]
+    free = [f for f in (*stated, *asked) if f.names.isdisjoint(binding.unknowns)]
+    facts = [f for f in free if f in stated or (f.names and size(f) <= _LONGEST_FACT)]
+    waiting = [f for f in (*asked, *stated) if f not in facts]
     names = dict.fromkeys(name for each in (*waiting, *facts) for name in tree.variables(each))
-    variables = {name: _variable(binding, name, name in reals) for name in names}
+    for name in (name for name in integers if name not in (*names, *numbers)):
+        raise UnknownNameError(f"the condition has no variable '{clipped(name)}'.")
+    variables = {name: _variable(binding, name, name in reals, name in integers) for name in names}
     known = Setting(variables, facts, deadline=time.monotonic() + seconds)
     known.require_consistent()
-    customs = [
-        tree.Variable(name) < 1
-        for name in statement.letters.small
-        if name in names.keys() - {*binding.unknowns} and Span.of(name, known).high > 1e300
-    ]
-    found = _in_either_order(binding, waiting, known, customs)
+    leeway = Leeway(_customs(binding, waiting, known), [n for f in waiting for n in needs(f)])
+    found = _in_either_order(binding, waiting, known, leeway)
     plain = Setting(variables)
-    shown = [
+    provisos = [
         on_sides(_balanced(f), plain.tidy)
         for f in (*facts, *found.provisos)
         if not plain.is_evident(f)
     ]
-    taken = {*variables, *binding.expansion.declared}
-    case = _abbreviated(Case(found.limits, tuple(dict.fromkeys(shown))), taken)
-    where = " wherever the condition has a value" * found.presumes_a_value
-    proved = f"Proved to be enough{where}, for {listed(plain.assumptions)}."
-    return ClosedForm(binding, (case,), (proved, *found.losses))
+    taken = {*variables, *binding.trees, *binding.expansion.declared}
+    case = _abbreviated(Case(found.limits, tuple(dict.fromkeys(provisos))), taken)
+    # No condition says where a sum or an integral has a value.
+    has_binder = any(isinstance(part, tree.Binder) for f in waiting for part in tree.walk(f))
+    where = " wherever the condition has a value" * (found.presumes_a_value or has_binder)
+    ranges = f", for {listed(plain.assumptions)}" if plain.assumptions else ""
+    basis = *_in_decimals(found.limits), f"Proved to be enough{where}{ranges}.", *found.losses
+    return ClosedForm(binding, (case,), basis)
+
+
+def _tidied(formula: Formula) -> Formula:
+    """A power such as (e*m/10)^10 is left whole, for its exponent is to leave a logarithm."""
+    powers = (part for part in tree.walk(formula, into_binders=False) if is_raised(part))
+    if any(isinstance(part.args[-1], tree.Number) for part in powers):
+        return tree.rebuild(formula, [*map(_tidied, formula.args)])
+    return tidy(formula)
+
+
+def _customs(binding: Binding, conditions: Sequence[Relation], known: Setting) -> list[Relation]:
+    """That eps and delta are below 1, and that a size whose logarithm is taken is above it."""
+    parts = {part for each in conditions for part in tree.walk(each)}
+    customs = []
+    for name in (name for name in known.variables if name not in binding.unknowns):
+        letter, span = tree.Variable(name), Span.of(name, known)
+        if span.high == math.inf and name in binding.statement.letters.small:
+            customs.append(letter < 1)
+        elif span.high == math.inf and span.low < 1 and tree.log(letter) in parts:
+            customs.append(letter > 1)
+    return customs
+
+
+def _in_decimals(limits: Sequence[Relation]) -> Iterator[str]:
+    for limit in (f for f in limits if not (f.rhs.names or isinstance(f.rhs, tree.Number))):
+        with suppress(BoundcalcError):
+            value = evaluate(limit.rhs, rounding="up" if ">" in limit.op else "down", figures=6)
+            yield f"So {shown(limit.lhs)} {limit.op} {value} will do."
 
 
 def _in_either_order(
-    binding: Binding, conditions: list[Relation], known: Setting, customs: Sequence[Relation]
+    binding: Binding, conditions: list[Relation], known: Setting, leeway: Leeway
 ) -> Enough:
-    """The last unknown first, as m in --for n,m, unless that leaves the others nothing."""
-    if binding.unknowns[1:]:
-        halfway = (time.monotonic() + known.deadline) / 2
+    """The last unknown first, as m in --for n,m. If that leaves the others no condition, or gives
+    a window that they could close, the first."""
+    order, found = binding.unknowns, None
+    if order[1:]:
+        halfway = replace(known, deadline=(time.monotonic() + known.deadline) / 2)
         with suppress(UndecidedError):
-            first = replace(known, deadline=halfway)
-            return _in_turn(binding, binding.unknowns[::-1], conditions, first, customs)
-    return _in_turn(binding, binding.unknowns, conditions, known, customs)
+            found = _in_turn(binding, order[::-1], conditions, halfway, leeway)
+    if found is None:
+        return _in_turn(binding, order, conditions, known, leeway)
+    if len(found.limits) > len(order):
+        with suppress(UndecidedError):
+            return _in_turn(binding, order, conditions, known, leeway)
+    return found
 
 
 def _in_turn(
@@ -85,7 +128,7 @@ def _in_turn(
     order: Sequence[str],
     waiting: list[Relation],
     known: Setting,
-    customs: Sequence[Relation],
+    leeway: Leeway,
 ) -> Enough:
     """Each takes every condition that mentions it. Its provisos are conditions on the rest."""
     solved: dict[str, Enough] = {}
@@ -96,7 +139,7 @@ def _in_turn(
             raise UndecidedError(f"no condition is left for {name}. Solve for fewer variables.")
         refuse_hidden(binding, name, own)
         of = "the exact answer" + f" for {name}" * (len(order) > 1)
-        solved[name] = enough_for(own, name, known, customs, of)
+        solved[name] = enough_for(own, name, known, leeway, of)
         waiting += solved[name].provisos
         known = known.given(*(f for f in solved[name].provisos if f.names.isdisjoint(order)))
     found = [solved[name] for name in binding.unknowns]
@@ -112,7 +155,7 @@ def _abbreviated(case: Case, taken: Collection[str]) -> Case:
     """With a letter for each long part that recurs, those that save most first."""
     for letter in [letter for letter in _LETTERS if letter not in taken][:_MOST_LETTERS]:
         written = (*case.short, *case.short_provisos, *(value for _, value in case.names))
-        counts = Counter(part for each in written for part in tree.walk(each))
+        counts = Counter(part for each in written for part in tree.walk(each, into_binders=False))
         saved = {p: (n - 1) * size(p) for p, n in counts.items() if size(p) >= _SHORTEST_NAMED}
         part = max(saved, key=saved.__getitem__, default=None)
         if part is None or saved[part] < _LEAST_SAVED:
@@ -133,11 +176,12 @@ def _balanced(fact: Relation) -> Relation:
     return Relation(tree.add(*plus), fact.op, tree.add(*minus, fact.rhs))
 
 
-def _variable(binding: Binding, name: str, is_real: bool) -> Variable:
-    """A letter that nothing declares is whole only if it is sought, and counts by convention."""
+def _variable(binding: Binding, name: str, is_real: bool, is_whole: bool) -> Variable:
+    """A letter that nothing declares is whole only if it is sought and counts by convention."""
     variable = binding.variable(name)
     if name in binding.expansion.declared or (
         name in binding.unknowns and variable.whole > is_real
     ):
-        return replace(variable, parameters=())
-    return Variable(name, range=str(range_of(binding, name, is_real, narrowed=False)))
+        return replace(variable, parameters=(), whole=variable.whole or is_whole)
+    span = str(range_of(binding, name, is_real, narrowed=False))
+    return Variable(name, range="" if is_whole and span == "(0, inf)" else span, whole=is_whole)

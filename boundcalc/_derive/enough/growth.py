@@ -11,7 +11,7 @@ from boundcalc._formula.tree import Call, Formula, Number, Power, log
 from boundcalc._prove.products import Monomial, collected, powers, product, raised
 from boundcalc._prove.tidy import needs
 
-_MOST_TERMS = 24
+_MOST_TERMS, _LARGEST_PLAIN_EXPONENT = 24, 8
 
 
 class NoRoute(Exception):
@@ -133,7 +133,7 @@ def log_degree(formula: Formula, name: str) -> Fraction:
 def is_raised(factor: Formula) -> bool:
     """Whether it is a power whose exponent reads better in front of a logarithm."""
     if isinstance(factor, Power) and isinstance(factor.exponent, Number):
-        return factor.exponent.value > 1 and factor.base.op == "mul"
+        return factor.exponent.value > (1 if factor.base.op == "mul" else _LARGEST_PLAIN_EXPONENT)
     return is_variable_power(factor)
 
 

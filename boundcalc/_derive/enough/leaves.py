@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
+from typing import NamedTuple
 
 from boundcalc._derive.algebra import is_constant, on_sides
 from boundcalc._derive.enough.names import WORTH_A_NAME
@@ -22,20 +23,20 @@ SECONDS_FOR_A_STEP, SECONDS_FOR_A_NICETY = 2.0, 0.4
 _SHORT, _LONG, _OPENINGS = 30, 60, 4
 
 
+class Leeway(NamedTuple):
+    customs: Sequence[Relation]
+    """What is usual of the letters. An estimate may assume it, as a proviso."""
+    needs: Sequence[Formula]
+    """Where the user's condition has a value. What is too long to prove of that is presumed."""
+
+
 class Leaves:
     """`trials` are the points at which the route is of use."""
 
-    def __init__(
-        self,
-        route: Route,
-        known: Setting,
-        trials: Trials,
-        customs: Sequence[Relation],
-        conditions: Sequence[Relation],
-    ) -> None:
-        self.route, self.trials, self._customs = route, trials, list(customs)
+    def __init__(self, route: Route, known: Setting, trials: Trials, leeway: Leeway) -> None:
+        self.route, self.trials, self._customs = route, trials, list(leeway.customs)
         self._known = replace(known, seconds=SECONDS_FOR_A_STEP)
-        self._doubtful = [f for each in conditions for f in needs(each) if size(f) > _LONG]
+        self._doubtful = [need for need in leeway.needs if size(need) > _LONG]
         self._shown: set[Relation] = set()
         self.provisos: list[Relation] = []
         self.presumes_a_value = False
@@ -106,9 +107,10 @@ class Leaves:
             return True
         if not is_needed:
             return False
-        if self._customs:
-            self.provisos += self._customs
-            self._customs = []
+        letters = route.names.spelled(leaf).names
+        if customs := [f for f in self._customs if f.names <= letters and not is_false]:
+            self.provisos += customs
+            self._customs = [each for each in self._customs if each not in customs]
             return self._is_shown(leaf, is_needed)
         if not (moves or is_constant(leaf)):
             self.provisos.append(leaf)

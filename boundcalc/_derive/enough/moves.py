@@ -128,6 +128,8 @@ def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
     moving = [term for term in tree.terms_of(smaller) if route.moves(term)]
     fixed = tree.add(*(term for term in tree.terms_of(smaller) if term not in moving))
     rule: Rule
+    if cleared := _without_a_divisor(route, goal):
+        return cleared
     if route.moves(larger):
         levels_off = moving and fixed != tree.ZERO and route.vanishes(tree.add(*moving), way=1)
         if levels_off and (factor := route.choose("middle", (None, *FACTORS))):
@@ -144,6 +146,18 @@ def _taken_apart(route: Route, goal: Relation) -> list[Relation]:
         rule = Relation(u, goal.op, v), Relation(u**2, goal.op, v**2), v >= 0
         squares = route.by(goal, rule, u=smaller, v=larger)[0]
         return [route.restated(squares, on_sides(goal, lambda side: to_the(side, tree.TWO)))]
+    return []
+
+
+def _without_a_divisor(route: Route, goal: Relation) -> list[Relation]:
+    """Multiplied through by a sum in the unknown, which loses nothing."""
+    for side in goal.args:
+        for base, count in powers(side):
+            is_sum = count == -1 and base.op == "add" and not is_slow(base, route.name)
+            if is_sum and route.choose("cleared", (True, False)):
+                rule = Relation(u, goal.op, v), Relation(s * u, goal.op, s * v), s > 0
+                scaled = route.by(goal, rule, u=goal.lhs, v=goal.rhs, s=base)[0]
+                return [route.rewritten(scaled, product)]
     return []
 
 
@@ -245,7 +259,8 @@ def settle_logarithms(route: Route, goal: Relation) -> None:
             visit(part.args[0], 3)
             wanted = part.args[0] >= (least or 0)
             if least and not route.falls(part):
-                for limit in (route.beyond(tree.ONE), wanted):
+                unit = route.beyond(tree.ONE)
+                for limit in (*[unit] * bool(route.trials.meet(unit).mean() > 0.5), wanted):
                     if not route.holds_within(wanted).all():
                         before = list(route.limits)
                         settle(route, limit)

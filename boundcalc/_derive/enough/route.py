@@ -28,6 +28,8 @@ Change = Callable[[Formula, bool], Relation | None]
 
 _FURTHER = np.array([[1], [1.01], [3], [1e3], [1e9]])
 _NEAR_ZERO, _FAR = 1e-20, 1e60
+_HUGE = 64
+"""Exact algebra would multiply out a power with a larger number for its exponent."""
 
 
 class Route(Reduction):
@@ -70,6 +72,9 @@ class Route(Reduction):
             return part
         if (divisor := tree.divisor_of(part)) is not None:
             return tree.reciprocal(self.named(divisor))
+        return self._letter(part)
+
+    def _letter(self, part: Formula) -> Formula:
         letter = self.names.letter(part)
         if letter.name not in self.trials.at:
             self.trials = self.trials.having(letter.name, self.trials(part))
@@ -86,6 +91,8 @@ class Route(Reduction):
                 return self.named(part)
             if isinstance(part, tree.Binder):
                 return part
+            if part.op == "pow" and isinstance(n := part.args[1], Number) and n.value > _HUGE:
+                return outline(part.args[0]) ** self._letter(n)
             fixed = [each for each in part.args if not self.moves(each) and is_gathered(each)]
             if part.op in ("add", "mul") and fixed:
                 together = tree.rebuild(part, fixed)

@@ -5,27 +5,24 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from boundcalc._derive.algebra import is_constant, links, on_sides
-from boundcalc._derive.enough.edges import Edge, edges
+from boundcalc._derive.algebra import is_constant, on_sides
+from boundcalc._derive.enough.edges import Edge
 from boundcalc._derive.enough.growth import NoRoute, opened
-from boundcalc._derive.enough.leaves import SECONDS_FOR_A_NICETY, Leaves
+from boundcalc._derive.enough.leaves import SECONDS_FOR_A_NICETY, Leaves, Leeway
 from boundcalc._derive.enough.moves import settle, settle_logarithms
 from boundcalc._derive.enough.names import Names
 from boundcalc._derive.enough.route import Route
 from boundcalc._derive.forms import in_short
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.sentences import say
 from boundcalc._derive.trials import Mask
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
-from boundcalc._model import Variable
 from boundcalc._prove.tidy import size
-from boundcalc.errors import UndecidedError
 
 _MOST_ROUTES = 48
 _ROUNDS = 4
@@ -47,89 +44,12 @@ class Enough(NamedTuple):
     """If so, they do that only where the conditions have a value."""
 
 
-def enough_for(
-    conditions: Sequence[Relation], name: str, known: Setting, customs: Sequence[Relation], of: str
-) -> Enough:
-    """The loss is measured against `of`. Raises `UndecidedError` if no route is proved."""
-    if (inner := _only_logarithm(conditions, name)) is not None:
-        with suppress(UndecidedError):
-            return _through(inner, conditions, name, known, customs)
-    return _directly(conditions, name, known, customs, of)
-
-
-def _only_logarithm(conditions: Sequence[Relation], name: str) -> Formula | None:
-    """A logarithm that stands several times, and outside which the unknown does not."""
-    parts = [p for each in conditions for p in tree.walk(each) if p.op == "log" and name in p.names]
-    for part in parts:
-        rest = (_put(tree.ONE, part, each) for each in conditions)
-        if parts.count(part) > 1 and all(name not in each.names for each in rest):
-            return part
-    return None
-
-
-def _put(value: Formula, part: Formula, condition: Relation) -> Relation:
-    """With the value wherever the part stands as it is written, outside a binder."""
-
-    def within(formula: Formula) -> Formula:
-        if formula == part or isinstance(formula, tree.Binder):
-            return value if formula == part else formula
-        return tree.rebuild(formula, [*map(within, formula.args)])
-
-    return on_sides(condition, within)
-
-
-def _through(
-    inner: Formula,
-    conditions: Sequence[Relation],
-    name: str,
-    known: Setting,
-    customs: Sequence[Relation],
-) -> Enough:
-    """First for a positive letter in the place of a part, and then for the unknown within it."""
-    y = tree.Variable(tree.fresh_name("y", known.variables))
-    others = {other: each for other, each in known.variables.items() if other != name}
-    outer = _directly(
-        [_put(y, inner, each) for each in conditions],
-        y.name,
-        replace(known, variables={**others, y.name: Variable(y.name)}),
-        customs,
-        say("the exact answer for {}", inner),
-    )
-    limits = [link for f in outer.limits for link in links(Relation(inner, f.op, f.rhs))]
-    within = known.given(*outer.provisos)
-    found = _directly([*limits, inner > 0], name, within, (), "")
-    return outer._replace(limits=found.limits, provisos=outer.provisos + found.provisos)
-
-
-def _directly(
-    conditions: Sequence[Relation], name: str, known: Setting, customs: Sequence[Relation], of: str
-) -> Enough:
-    edge = None
-    for edge in edges(conditions, name, known.given(*customs)):
-        if found := _Problem(conditions, name, known, customs, edge, of).solved():
-            return found
-    if edge is None:
-        raise UndecidedError(
-            f"at the values tried, no positive {name} parts those that meet the conditions from "
-            "those that do not. Narrow the other variables with --where."
-        )
-    if time.monotonic() > known.deadline:
-        raise UndecidedError(
-            f"no formula for {name} was proved to be enough in time. Raise --timeout."
-        )
-    raise UndecidedError(
-        f"no elementary formula for {name} was proved to be enough. Narrow the other variables "
-        "with --where, or try --symbolic."
-    )
-
-
 @dataclass(frozen=True)
-class _Problem:
+class Problem:
     conditions: Sequence[Relation]
     name: str
     known: Setting
-    customs: Sequence[Relation]
-    """What is usual of the letters. An estimate may assume it, as a proviso."""
+    leeway: Leeway
     edge: Edge
     yardstick: str
 
@@ -146,7 +66,9 @@ class _Problem:
 
     def route(self, picks: Mapping[str, int]) -> Route:
         way, trials, _ = self.edge
-        return Route(self.known.given(*self.customs), trials, self.name, way, picks, self._names)
+        return Route(
+            self.known.given(*self.leeway.customs), trials, self.name, way, picks, self._names
+        )
 
     @cached_property
     def _names(self) -> Names:
@@ -178,7 +100,7 @@ class _Problem:
 
 
 class _Candidate:
-    def __init__(self, problem: _Problem, route: Route, missed: Sequence[Relation] = ()) -> None:
+    def __init__(self, problem: Problem, route: Route, missed: Sequence[Relation] = ()) -> None:
         """`missed` are leaves that need a limit of their own, though the samples do not show it."""
         self.problem, self.route, self.missed = problem, route, missed
         self.stuck_at: Relation | None = None
@@ -241,14 +163,15 @@ class _Candidate:
             + _PRICE_OF_A_ROOT * roots
         )
         if is_whole:
-            given, exact = (way * np.ceil(way * each - 1e-4) for each in (given, exact))
-        self.ratios = np.maximum(given, 0) / exact
+            rounded = (way * np.ceil(way * each - 1e-4) for each in (given, exact))
+            given, exact = np.where(given >= 1, [*rounded], [given, exact])
+        self.ratios = np.clip(given / exact, *((1, np.inf) if way > 0 else (0, 1)))
 
     def proved(self) -> Enough | None:
         route, problem = self.route, self.problem
-        customs = problem.customs if route.choices else ()
+        leeway = problem.leeway if route.choices else problem.leeway._replace(customs=())
         limits = sorted(route.limits, key=size)
-        leaves = Leaves(route, problem.known, self.trials, customs, problem.conditions)
+        leaves = Leaves(route, problem.known, self.trials, leeway)
         if not leaves.settled(self.leaves, limits):
             self.stuck_at = leaves.stuck_at
             return None
@@ -264,8 +187,9 @@ class _Candidate:
         known = replace(problem.known, seconds=SECONDS_FOR_A_NICETY)
         provisos = in_short(known, [on_sides(f, route.names.spelled) for f in leaves.provisos])
         known = known.given(*provisos)
+        tidy = partial(known.tidy, widen=True)
         in_full = tuple(
-            Relation(f.lhs, f.op, known.tidy(route.names.spelled(f.rhs), widen=True))
+            Relation(f.lhs, f.op, tidy(tree.cancel_log_exp(tidy(route.names.spelled(f.rhs)))))
             for f in sides
             if f is not None
         )
