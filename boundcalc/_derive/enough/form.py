@@ -2,14 +2,13 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 
-from boundcalc._derive.algebra import on_sides, replaced
+from boundcalc._derive.algebra import on_sides
 from boundcalc._derive.bound import single
+from boundcalc._derive.enough.abbreviations import abbreviated
 from boundcalc._derive.enough.growth import is_raised
 from boundcalc._derive.enough.leaves import Leeway
 from boundcalc._derive.enough.search import Enough
@@ -29,8 +28,8 @@ from boundcalc._solve.unknowns import range_of
 from boundcalc._words import clipped, listed
 from boundcalc.errors import BoundcalcError, InputError, UndecidedError, UnknownNameError
 
-_LETTERS, _MOST_LETTERS = "ABCDFHJL", 4
-_SHORTEST_NAMED, _LEAST_SAVED, _LONGEST_FACT = 8, 12, 12
+_LONGEST_FACT = 12
+"""A longer condition on the other letters would slow the sampling and the prover."""
 
 
 def sufficient_form(
@@ -68,7 +67,7 @@ def sufficient_form(
         if not plain.is_evident(f)
     ]
     taken = {*variables, *binding.trees, *binding.expansion.declared}
-    case = _abbreviated(Case(found.limits, tuple(dict.fromkeys(provisos))), taken)
+    case = abbreviated(Case(found.limits, tuple(dict.fromkeys(provisos))), taken)
     # No condition says where a sum or an integral has a value.
     has_binder = any(isinstance(part, tree.Binder) for f in waiting for part in tree.walk(f))
     where = " wherever the condition has a value" * (found.presumes_a_value or has_binder)
@@ -149,24 +148,6 @@ def _in_turn(
         tuple(loss for each in found for loss in each.losses),
         any(each.presumes_a_value for each in found),
     )
-
-
-def _abbreviated(case: Case, taken: Collection[str]) -> Case:
-    """With a letter for each long part that recurs, those that save most first."""
-    for letter in [letter for letter in _LETTERS if letter not in taken][:_MOST_LETTERS]:
-        written = (*case.short, *case.short_provisos, *(value for _, value in case.names))
-        counts = Counter(part for each in written for part in tree.walk(each, into_binders=False))
-        saved = {p: (n - 1) * size(p) for p, n in counts.items() if size(p) >= _SHORTEST_NAMED}
-        part = max(saved, key=saved.__getitem__, default=None)
-        if part is None or saved[part] < _LEAST_SAVED:
-            break
-        put = partial(replaced, term=part, value=tree.Variable(letter))
-        case = Case(
-            tuple(on_sides(limit, put) for limit in case.short),
-            tuple(on_sides(proviso, put) for proviso in case.short_provisos),
-            (*((name, put(value)) for name, value in case.names), (letter, part)),
-        )
-    return case
 
 
 def _balanced(fact: Relation) -> Relation:
