@@ -10,7 +10,7 @@ from boundcalc._derive.best.optimum import Optimum, optimise_statement
 from boundcalc._derive.bound import Formulas
 from boundcalc._formula.reading import FormulaLike, Let
 from boundcalc._model import Catalog, Family
-from boundcalc._prove.budget import in_time
+from boundcalc._prove.budget import given_up_after
 from boundcalc._values import seconds
 from boundcalc.errors import InputError
 
@@ -44,5 +44,5 @@ def optimise(
     form, numbers = form_of(repaired, printed), (*names, *given)
     statement, facts, whole = posed(target, form, catalog, let, where, integers, numbers)
     question = statement, names[0], given, family_of(family, catalog), facts, whole, maximise
-    with in_time(seconds(timeout), f"a choice of {names[0]}"):
+    with given_up_after(seconds(timeout), f"a choice of {names[0]}"):
         return optimise_statement(*question, seconds(timeout))

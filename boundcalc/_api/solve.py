@@ -108,14 +108,14 @@ def solve_symbolic(
     With `sufficient` it is an elementary formula that is proved to be enough, for whole values of
     the `integers`. Raises `UndecidedError` if none is found within `timeout` seconds.
     """
-    from boundcalc._prove.budget import in_time
+    from boundcalc._prove.budget import given_up_after
     from boundcalc._solve.closed_form import closed_form
 
     sought, given = names_of(unknowns), joined(values, keywords, let)
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
     signed = variables_of(reals)
     question = statement, sought, given, family_of(family, catalog), signed
-    with in_time(seconds(timeout), "a formula"):
+    with given_up_after(seconds(timeout), "a formula"):
         if sufficient:
             from boundcalc._derive.enough.form import sufficient_form
 

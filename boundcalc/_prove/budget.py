@@ -128,7 +128,7 @@ def _after(seconds: float, start: Callable[..., None]) -> Iterator[None]:
 
 
 @contextmanager
-def in_time(seconds: float, wanted: str) -> Iterator[None]:
+def given_up_after(seconds: float, wanted: str) -> Iterator[None]:
     """For a search that watches its own time, but takes steps that may not end."""
     try:
         with limited(seconds + _SECONDS_TO_WRAP_UP):
