@@ -54,7 +54,7 @@ def solve(
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
     whole = [name for name in assumed(target)[1] if name in (*sought, *given)]
     return solve_statement(
-        statement,
+        statement if statement.requires else statement.posed_for(variables_of(sought)),
         sought,
         given,
         family_of(family, catalog),
@@ -114,6 +114,7 @@ def solve_symbolic(
     sought, given = names_of(unknowns), joined(values, keywords, let)
     statement = _posed(target, form_of(repaired, printed), catalog, let, where, (*sought, *given))
     signed = variables_of(reals)
+    statement = statement.posed_for(variables_of(sought))
     question = statement, sought, given, family_of(family, catalog), signed
     with given_up_after(seconds(timeout), "a formula"):
         if sufficient:

@@ -6,6 +6,7 @@ What its letters stand for is a guess from its form, so every finding says how t
 import itertools
 import math
 import random
+import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -26,19 +27,23 @@ _LEVELS = [Fraction(1, parts) for parts in (2, 20, 10**4, 10**12)] + [Fraction(t
 
 
 class Form(NamedTuple):
-    """A test for the bounds that conclude about `subjects`, and that have a name of `mentions`."""
+    """A test for the bounds that conclude about `subjects`, and that have a name of `mentions`,
+    all the names of `needs`, and the `words` in their sense."""
 
     subjects: Collection[str]
     test: Test
     reading: str
     is_random: bool = False
     mentions: Collection[str] = ()
+    needs: Collection[str] = ()
+    words: str = ""
 
     def fits(self, statement: Statement) -> bool:
         concluded, required = names_in(statement)
         is_mentioned = not self.mentions or not (concluded | required).isdisjoint(self.mentions)
         is_alike = self.is_random == (statement.chance is not None)
-        return is_alike and is_mentioned and concluded >= {*self.subjects}
+        is_alike &= concluded | required >= {*self.needs} and concluded >= {*self.subjects}
+        return is_alike and is_mentioned and bool(re.search(self.words, statement.sense))
 
 
 @dataclass(frozen=True)

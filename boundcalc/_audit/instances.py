@@ -20,6 +20,7 @@ from boundcalc.errors import MissingValueError, UndefinedError
 from boundcalc.finite._balls import as_fmpq
 
 Exact = int | Fraction
+_MOST_FIGURES = 20
 _MASS = "mass of the event"
 
 
@@ -81,20 +82,23 @@ def failure(statement: Statement, instance: Instance) -> str:
         chance = _chance(statement, instance, False)
         claimed = statement.chance or tree.ONE
         if statement.side == "lower":
-            most, limit = (
-                short(1 - chance, "up"),
-                short(value_at(statement, claimed, instance.values)),
-            )
+            most, limit = _apart(1 - chance, value_at(statement, claimed, instance.values))
             return f"The claimed event has probability at most {most} < {limit}."
-        least, limit = (
-            short(chance, "down"),
-            short(value_at(statement, 1 - claimed, instance.values)),
-        )
+        limit, least = _apart(value_at(statement, 1 - claimed, instance.values), chance)
         return f"The conclusion fails with probability at least {least} > {limit}."
     broken = next(
         c for c in statement.concludes if _truth(statement, [c.tree], instance.values) is False
     )
     return f"Then {to_text(broken.tree)} reads {_reading(statement, broken.tree, instance.values)}."
+
+
+def _apart(low: Fraction, high: Fraction) -> tuple[str, str]:
+    """Each rounded towards the other, with as many figures as keep them apart."""
+    for figures in range(6, _MOST_FIGURES):
+        written = short(low, "up", figures), short(high, "down", figures)
+        if Fraction(written[0]) < Fraction(written[1]):
+            break
+    return written
 
 
 def value_at(statement: Statement, formula: Formula, values: Values) -> Fraction:
@@ -124,11 +128,13 @@ def is_true(statement: Statement, values: Values) -> bool | None:
     return _truth(statement, [c.tree for c in statement.concludes], values)
 
 
-def short(number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest") -> str:
-    """A small fraction as it is, and any other number to six figures."""
+def short(
+    number: Exact, rounding: Literal["up", "down", "nearest"] = "nearest", figures: int = 6
+) -> str:
+    """A small fraction as it is, and any other number to so many figures."""
     if abs(number.numerator) < 10**6 and number.denominator < 2000:
         return str(number)
-    return str(evaluate(tree.Number(number), {}, rounding, 6))
+    return str(evaluate(tree.Number(number), {}, rounding, figures))
 
 
 def plain_values(values: Values) -> dict[str, str]:

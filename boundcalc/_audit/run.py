@@ -60,7 +60,9 @@ def stated(catalog: Catalog, name: str) -> Statement:
     """A derivation that establishes nothing is audited too, as a statement without content."""
     try:
         return catalog[name]
-    except UndecidedError:
+    except (UndecidedError, InputError):
+        if name not in catalog:
+            raise
         return Statement(name, status="cited")
 
 

@@ -26,6 +26,7 @@ def _decided(claim: Claim, examiner: Examiner) -> Verdict:
 def _with_ranges(statement: Statement) -> Statement:
     """An undeclared variable is positive, as it is for `solve`."""
     parts = [*(c.tree for c in (*statement.requires, *statement.concludes)), *statement.assumed]
+    parts += [] if statement.chance is None else [statement.chance]
     names = {
         name for part in (*parts, *(d.tree for d in statement.definitions)) for name in part.names
     }
@@ -51,9 +52,9 @@ def has_a_value(statement: Statement, examiner: Examiner) -> Finding:
     if not statement.conditions:
         return Finding()
     left_open = []
-    for condition in (*statement.requires, *statement.concludes):
-        given = required if condition in statement.concludes else []
-        claim = claim_in(statement, condition.tree, *given)
+    chance = [] if statement.chance is None else [statement.chance <= 1]
+    for formula in (*required, *(c.tree for c in statement.concludes), *chance):
+        claim = claim_in(statement, formula, *([] if formula in required else required))
         for part, need in domain(claim.formula):
             # A power's domain has alternatives, of which the first is a positive base.
             plain = need if isinstance(need, Relation) else need.args[0]
@@ -79,7 +80,8 @@ def has_a_value(statement: Statement, examiner: Examiner) -> Finding:
 
 def is_monotone(statement: Statement, examiner: Examiner) -> Finding:
     """A larger sample, radius or chance of failure keeps an upper bound met. Less keeps a lower."""
-    statement, letters = _with_ranges(statement), statement.letters
+    letters, is_required = statement.letters, bool(statement.requires)
+    statement = _with_ranges(statement.posed_for([letters.examples]))
     expansion = expand(statement, statement.family, frozenset(), (), False)
     conditions = [r for c in expansion.conditions for r in tree.conjuncts(c.tree)]
     if not statement.requires:
@@ -93,8 +95,11 @@ def is_monotone(statement: Statement, examiner: Examiner) -> Finding:
         for n in sorted(names)
         if n in (letters.examples, letters.tasks) or (n in alone and statement.variable(n).whole)
     ]
+    # In a conclusion, a radius is what is guaranteed. Only the chance of failure buys anything.
+    is_bought = statement.chance is not None and statement.chance.op == "add"
+    levels = letters.small if is_required else [letters.failure] * is_bought
     verdicts = {}
-    for name in (*sizes, *(small for small in letters.small if small in names)):
+    for name in (*sizes, *(level for level in levels if level in names)):
         with suppress(UndefinedError, VacuousError):
             verdicts[name] = _stays_met(bare, conditions, sides, name, examiner)
     broken = {name: v for name, v in verdicts.items() if v.verdict == "refuted"}
@@ -103,7 +108,8 @@ def is_monotone(statement: Statement, examiner: Examiner) -> Finding:
         for name, v in broken.items()
     }
     # A bound may trade one size against another, but not be hurt by all of them.
-    excused = [] if broken.keys() >= {*sizes} else sizes
+    # One that only concludes may be about a total, which does grow.
+    excused = [] if is_required and broken.keys() >= {*sizes} else sizes
     groups = {
         "proved in": [name for name, verdict in verdicts.items() if verdict],
         "no exception found in": [name for name, v in verdicts.items() if v.verdict == "unknown"],

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from functools import partial
+from typing import Any, Literal
 
 from boundcalc._derive import wording
 from boundcalc._derive.algebra import is_constant, on_sides, restates
+from boundcalc._derive.forms import shortest
 from boundcalc._derive.proving import Check, Setting, Status
 from boundcalc._derive.record import Line, Role, Step
 from boundcalc._derive.sentences import notation, say
@@ -22,6 +24,7 @@ from boundcalc.errors import FormulaError, InputError, UndecidedError
 
 Formulas = FormulaLike | Sequence[FormulaLike]
 Relations = tuple[Relation, ...]
+Tidying = Literal["none", "plain", "full"]
 
 _MET = "a condition that is now met"
 
@@ -226,7 +229,7 @@ def advance(
     checks: Iterable[Check] = (),
     *,
     because: str = "",
-    tidied: bool = True,
+    tidying: Tidying = "plain",
 ) -> Bound:
     """`after`, with the step from `before` on record. `because` makes the step an argument."""
     old, raised = set(lines_of(before)), list(checks)
@@ -237,9 +240,11 @@ def advance(
     for (role, relations), known in zip(_by_role(after), knowns, strict=True):
         kept: list[Relation] = []
         for line in relations:
-            if tidied and Line(role, line) not in old:
-                line = on_sides(line, known.tidy)
-            if role != "concludes" and (is_constant(line) or same(line.lhs, line.rhs)):
+            if tidying != "none" and Line(role, line) not in old:
+                is_full = tidying == "full" and role == "concludes"
+                line = on_sides(line, partial(shortest, known) if is_full else known.tidy)
+            is_idle = role == "assumes" and Line(role, line) not in old and known.is_evident(line)
+            if role != "concludes" and (is_idle or is_constant(line) or same(line.lhs, line.rhs)):
                 others = [fact for fact in settled.facts if fact != line]
                 raised.append(replace(settled, facts=others).prove(line, _MET))
                 if raised[-1]:

@@ -56,7 +56,7 @@ def weaken(
     if chance is not None:
         checks.append(known.prove(chance_of(bound) >= chance_of(after), "the probability"))
     title = title or ("Ask for more" if requires is not None else "Conclude less")
-    return advance(bound, after, title, checks, tidied=False)
+    return advance(bound, after, title, checks, tidying="none")
 
 
 def discharge(bound: Bound, condition: Formulas) -> Bound:

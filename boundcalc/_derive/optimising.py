@@ -1,12 +1,13 @@
 """Choosing a free parameter. A search proposes the value, and the prover judges it."""
 
+from contextlib import suppress
 from dataclasses import replace
 
 from boundcalc._derive.algebra import is_constant, is_equation, links, split
-from boundcalc._derive.best.choosing import ROUNDED, rounded
+from boundcalc._derive.best.choosing import ROUNDED, Choice, rounded
 from boundcalc._derive.best.landscape import Landscape
 from boundcalc._derive.best.optimum import best_choice
-from boundcalc._derive.bound import Bound, chance_of, read_value
+from boundcalc._derive.bound import Bound, Tidying, chance_of, read_value
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.sentences import say, shown
 from boundcalc._derive.substitution import known_name, put
@@ -49,18 +50,17 @@ def optimise(
         land = Landscape(core, name, sign, known)
         if not land.has_peak:
             raise InputError(f"{clipped(shown(core))} has no best {name} inside its range.")
-        choice = rounded(land, figures)
+        try:
+            choice = rounded(land, figures)
+        except UndecidedError as error:
+            raise InputError(str(error)) from None
         checks = [known.prove(scale >= 0, "a factor that does not move it")]
     else:
-        land, checks = Landscape(objective, name, sign, known), []
-        try:
-            choice = best_choice(land)
-        except UndecidedError:
-            raise InputError(
-                f"found no best {name} for {clipped(shown(objective))}. Substitute one."
-            ) from None
+        checks = []
+        land, choice = _free_or_within(bound, objective, name, sign, known)
     is_rounded = choice.best is not None and ROUNDED in choice.best.purpose
-    after = put(bound, {name: choice.value}, "", choice.provisos, tidied=not is_rounded)
+    tidying: Tidying = "none" if is_rounded else "full"
+    after = put(bound, {name: choice.value}, "", choice.provisos, tidying=tidying)
     if choice.best is None:
         title = say("Choose {} = {}", land.x, choice.value)
     else:
@@ -69,6 +69,17 @@ def optimise(
         checks.append(choice.best)
     step = replace(after.steps[-1], title=title, checks=(*checks, *after.steps[-1].checks))
     return replace(after, steps=(*after.steps[:-1], step))
+
+
+def _free_or_within(
+    bound: Bound, objective: Formula, name: str, sign: int, free: Setting
+) -> tuple[Landscape, Choice]:
+    """The best of all values or, where there is none, of those that the bound assumes."""
+    for facts in dict.fromkeys([tuple(free.facts), bound.assumed]):
+        land = Landscape(objective, name, sign, replace(free, facts=facts))
+        with suppress(UndecidedError):
+            return land, best_choice(land)
+    raise InputError(f"found no best {name} for {clipped(shown(objective))}. Substitute one.")
 
 
 def _objective(

@@ -65,6 +65,12 @@ class Orders:
             return [tree.ONE]
         if (plain := self._as_a_power(formula)) is not None:
             return [plain]
+        if formula.op == "min" and all(self._size(part) == part for part in formula.args):
+            orders = [gathered(self._pruned(part)) for part in formula.args]
+            for order in reversed(orders[:]):
+                if any(self.is_dominated(other, [order]) for other in orders if other is not order):
+                    orders.remove(order)
+            return [tree.call("min", *orders)]
         if formula.op in ("add", "max", "min", "abs"):
             return _distinct(term for part in formula.args for term in self._terms(part))
         if formula.op in ("floor", "ceil"):
@@ -90,7 +96,10 @@ class Orders:
             return None
         first, second = sizes[1] - sizes[0], sizes[2] - sizes[1]
         p = Fraction(round(12 * (second - first) / (_DECADES[0] * math.log(10))), 12)
-        q = Fraction(round(2 * (2 * first - second) / math.log(2)), 2)
+        logs = (2 * first - second) / math.log(2)
+        q = Fraction(round(2 * logs), 2)
+        if formula.op == "log" and abs(logs - q) > 0.1:  # such as log(log(x))
+            return None
         guess = product(raised(x, p) * raised(tree.log(x), q))
         others = [tree.Variable(name) for name in tree.variables(formula) if name not in live]
         weight = tree.mul(*(1 + self._size(h) + 1 / self._size(h) for h in others))

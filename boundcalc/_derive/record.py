@@ -37,12 +37,15 @@ class Step:
     premise: Statement | None = None
     replaced: tuple[str, ...] = ()
     """The variables that it put something in place of."""
+    fixed: tuple[str, ...] = ()
+    """The letters that it takes not to depend on the sample."""
 
     def to_json(self) -> dict[str, Any]:
         return {
             "title": self.title,
             "kind": self.kind,
             "note": self.note or None,
+            "taken_as_fixed": [*self.fixed],
             "lines": [{"role": role, "formula": to_text(f)} for role, f in self.lines],
             "checks": [check.to_json() for check in self.checks],
         }

@@ -1,28 +1,32 @@
 """Steps that put values in place of a bound's variables."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from boundcalc._derive.algebra import on_sides
+from boundcalc._derive.algebra import is_constant, on_sides
 from boundcalc._derive.bound import (
     Bound,
     Formulas,
     Relations,
+    Tidying,
     advance,
+    lines_of,
     names_in,
     read_relations,
     read_value,
     setting,
 )
-from boundcalc._derive.proving import Setting
+from boundcalc._derive.proving import Check, Setting
+from boundcalc._derive.randomness import fixed_beforehand, renames
 from boundcalc._derive.sentences import say, series
 from boundcalc._formula import tree
 from boundcalc._formula.names import canonical_name
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._formula.tree import Applied, Formula
 from boundcalc._model import Variable
+from boundcalc._prove.tidy import needs
 from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import InputError, UnknownNameError
+from boundcalc.errors import InputError, UnknownNameError, VacuousError
 
 
 def substitute(
@@ -56,7 +60,7 @@ def put(
     where: Formulas = (),
     declare: Sequence[Variable] = (),
     because: str = "",
-    tidied: bool = True,
+    tidying: Tidying = "plain",
 ) -> Bound:
     old = Setting(bound.variables)
     after = replace(bound, variables={**bound.variables, **{v.name: v for v in declare}})
@@ -106,10 +110,27 @@ def put(
     words = [say("{} → {}", head(old.variable(name)), v) for name, v in formulas.items()]
     words += [say("where {}" if words else "{}", series(added))] if added else []
     title = say("{} {}", verb, series(words, ", "))
-    after = advance(bound, after, title, checks, because=because, tidied=tidied)
-    return replace(
-        after, steps=(*after.steps[:-1], replace(after.steps[-1], replaced=(*formulas,)))
-    )
+    checks += _of_meaning(bound, after)
+    chosen = [v for name, v in formulas.items() if not (because or renames(bound, name, v))]
+    early, fixed = fixed_beforehand(bound, chosen, formulas)
+    after = advance(bound, after, title, [*checks, *early], because=because, tidying=tidying)
+    step = replace(after.steps[-1], replaced=(*formulas,), fixed=fixed)
+    return replace(after, steps=(*after.steps[:-1], step))
+
+
+def _of_meaning(before: Bound, after: Bound) -> Iterator[Check]:
+    """A fault for each new number that has no value, and for assumptions that nothing meets."""
+    old = {need for line in lines_of(before) for need in needs(line.tree)}
+    for need in (need for line in lines_of(after) for need in needs(line.tree)):
+        if need not in old and is_constant(need) and not (check := Setting({}).has(need)):
+            yield check
+            return
+    if new := [fact for fact in after.assumed if fact not in before.assumed]:
+        try:
+            Setting(after.variables, after.assumed).require_consistent()
+        except VacuousError:
+            reason = "no values meet all the assumptions"
+            yield Check(tree.all_of(new), "it is assumed", "refuted", reason=reason)
 
 
 def known_name(bound: Bound, name: str) -> str:

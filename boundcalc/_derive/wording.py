@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from boundcalc._derive.proving import Check
 from boundcalc._derive.record import Line, Step
-from boundcalc._derive.sentences import Notation, phrase, say
+from boundcalc._derive.sentences import Notation, phrase, say, series
 from boundcalc._document import (
     Aligned,
     Block,
@@ -18,6 +18,7 @@ from boundcalc._document import (
     latex_page,
     maths,
 )
+from boundcalc._formula import tree
 from boundcalc._words import listed
 
 Layout = Callable[[Sequence[Step], Notation], Iterator[Block]]
@@ -82,6 +83,9 @@ def standing(raised: Sequence[Check], taken: Sequence[Step]) -> Iterator[str]:
         rest = f"Steps {listed(argued)} are arguments that no machine has checked."
     noun = "side condition" if len(raised) == 1 else "side conditions"
     yield f"{sum(map(bool, raised))} of {len(raised)} {noun} proved. {rest}"
+    if fixed := dict.fromkeys(name for step in taken for name in step.fixed):
+        letters = series(map(tree.Variable, fixed))
+        yield say("It takes {} to be fixed before the sample is drawn.", letters)
     for premise in dict.fromkeys(step.premise for step in taken if step.premise):
         ids = listed(dict.fromkeys(erratum.id for erratum in premise.errata))
         if premise.status == "fails":

@@ -31,6 +31,10 @@ class Letters:
         depth = next(layer for layer in count() if f"w_{layer + 1}" not in names)
         return self.layers(depth if depth > 2 else 1 if self.widths in names else 2)
 
+    def is_observed(self, name: str) -> bool:
+        """Whether it is written as papers write what is measured on a sample."""
+        return name.partition("_")[0] == "emp" or "hat" in name.split("_")
+
     def variable(self, name: str, whole: bool = False) -> Variable:
         if whole or name in self.whole:
             return Variable(name, range=f"[{self.whole.get(name, 1)}, inf)", whole=True)

@@ -1,8 +1,10 @@
 """A statement: its content, with the ways to show it."""
 
+from collections.abc import Collection
 from typing import Any, Literal
 
 from boundcalc._document import Document, Result, as_latex, as_markdown, latex_page
+from boundcalc._formula import tree
 from boundcalc._model import display
 from boundcalc._model.content import Content
 from boundcalc._model.family import Family as Family
@@ -26,7 +28,8 @@ class Statement(Content, Result):
 
     Formulas are given as text or in SymPy, and held as trees: `assumed`, `guarded` and each
     `Condition.tree`. `assumes`, `guards` and `Condition.formula` show them in SymPy.
-    `solve` and `evaluate` work on `requires`, or on `concludes` where nothing is required.
+    `solve` and `evaluate` work on `requires`, or on `concludes` where nothing is required (see
+    `posed_for`).
     """
 
     repaired: "Statement | None"
@@ -39,6 +42,19 @@ class Statement(Content, Result):
         is_mended = self.repaired._mends in (None, self.requires + self.concludes)
         is_wanted = form == "repaired" or (self.status == "fails" and is_mended)
         return self.repaired if is_wanted else self
+
+    def posed_for(self, unknowns: Collection[str]) -> "Statement":
+        """A guarantee that gap <= f(m) is solved for m as f(m) <= gap, the gap that is wanted."""
+        if self.requires or not unknowns or len(self.concludes) != 1 or self.side != "upper":
+            return self
+        is_derived = self.follows_from and not (self.source and self.source.paper)
+        line = self.concludes[0].tree
+        if not (is_derived or self.chance is not None) or line.op not in ("<", "<=", ">", ">="):
+            return self
+        bound, subject = tree.ordered_sides(tree.relations(line)[0])
+        if not isinstance(subject, tree.Variable) or subject.name in (*unknowns, *bound.names):
+            return self
+        return self.changed(requires=[subject >= bound])
 
     def document(self) -> Document:
         return display.in_sections(self)

@@ -73,6 +73,7 @@ class Variable:
     `vacuous_from` on, a value is allowed but guarantees nothing. `hint` says how to supply it.
     `varies_with` names the arguments that its notation hides, as d_H hides n. `written_in` is the
     letter that papers write for its first parameter, where statements use that for something else.
+    What is `random` depends on the sample, so no step of a derivation may tune a parameter by it.
     """
 
     name: str
@@ -87,6 +88,7 @@ class Variable:
     hint: str = ""
     varies_with: tuple[str, ...] = ()
     written_in: str = ""
+    random: bool = False
     bounds: Range = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:

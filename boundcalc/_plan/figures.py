@@ -95,7 +95,8 @@ def figure_of(route: Route, ask: Ask, scheme: Scheme, *, in_full: bool = True) -
     """`in_full`, a route to new tasks raises n if it must, and a lower bound is worked exactly."""
     values = ask.values
     may_raise = route.kind == "new_tasks" and ask.sought == EXAMPLES and in_full
-    if route.kind != "one_more" and not route.counts_tasks(values):
+    is_for_one = values.get(TASKS) == 1 and route.kind != "new_tasks" and ask.sought != TASKS
+    if route.kind != "one_more" and not (is_for_one or route.counts_tasks(values)):
         return Figure(route, reason="it does not mention n, so it may be for one task only")
     if lacking := route.lacking(values, (TASKS, EXAMPLES) if may_raise else (ask.sought,)):
         names = [scheme.asks_for.get(name, name) for name in lacking if name != TASKS]

@@ -90,6 +90,7 @@ def _gain(upper: Figure, routes: Sequence[Route], ask: Ask, scheme: Scheme) -> G
 
 def _floor(upper: Figure, routes: Sequence[Route], values: Values) -> Floor | str:
     with suppress(UndecidedError):
+        routes = [route for route in routes if route.counts_tasks(values)]
         found = tradeoffs.floor_of([route.region(values) for route in routes], upper.m or 1)
         if found:
             return Floor(found.m, found.from_tasks, found.is_sharp, routes[found.region])

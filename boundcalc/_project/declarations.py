@@ -58,7 +58,7 @@ def named_entries(document: Entry, section: str) -> dict[str, Entry]:
 def read_variables(document: Entry) -> list[Variable]:
     variables: dict[str, Variable] = {}
     for name, entry in document.entries("variables").items():
-        entry.allow("meaning", "range", "whole", "counts", "per", "latex", "parameters")
+        entry.allow("meaning", "range", "whole", "counts", "per", "latex", "parameters", "random")
         fields = (
             entry.text("meaning"),
             entry.text("range"),
@@ -69,7 +69,7 @@ def read_variables(document: Entry) -> list[Variable]:
             canonical_name(entry.text("per")),
         )
         with entry.blamed():
-            variable = Variable(name, *fields)
+            variable = Variable(name, *fields, random=entry.flag("random"))
         if variables.setdefault(variable.name, variable) is not variable:
             raise entry.error(f"{variable.name} is declared twice. Keep one.")
     return list(variables.values())

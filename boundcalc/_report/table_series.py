@@ -84,6 +84,7 @@ def run_series(
     unused: Collection[str],
     step: Callable[[], None],
 ) -> Series:
+    statement = statement.posed_for(question.unknowns)
     series = Series(statement)
     fixed = {name: value for name, value in question.fixed.items() if name not in unused}
     integers = question.integers.difference(unused)

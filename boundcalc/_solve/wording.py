@@ -155,7 +155,11 @@ def notes(binding: Binding, for_author: bool = False) -> Iterable[str]:
     is_published = binding.statement.source and binding.statement.source.paper
     if binding.statement.status == "cited" and (is_published or not for_author):
         how = "cited" if is_published else "taken as written"
-        yield f"The statement is {how}, not checked; only the arithmetic is certified."
+        if not is_published and (premises := binding.statement.follows_from):
+            how = f"derived from {listed(premises)}, taken as written and"
+        else:
+            how += ","
+        yield f"The statement is {how} not checked; only the arithmetic is certified."
     for condition in parts.set_aside:
         subject = tree.relations(condition.tree)[0].lhs
         label = condition.label or "A further condition"

@@ -3,6 +3,7 @@
 import itertools
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from functools import cache
 from typing import NamedTuple
@@ -69,6 +70,13 @@ def on_noise(statement: Statement, noise: Noise, rng: random.Random) -> Iterator
             yield Instance(noise, {**noise.values, **levels}, outcomes)
 
 
+def _with_n_hypotheses(
+    statement: Statement, noise: Noise, rng: random.Random
+) -> Iterator[Instance]:
+    for each in on_noise(statement, noise, rng):
+        yield replace(each, values={**each.values, "N": each.values["size"]})
+
+
 def _noises() -> list[Noise]:
     shapes = itertools.product((1, 4), (1, 3, 8, 32), (1, 6, 40))
     return [*itertools.starmap(Noise, shapes), Noise(1, 1, 400)]
@@ -84,6 +92,21 @@ FORMS = (
         "dimension, and size and Pi as its counts",
         is_random=True,
         mentions={"d", "d_H", "size", "Pi", "logPi", "logArrays"},
+    ),
+    Form(
+        {"er_P", "emp_z"},
+        Test(_with_n_hypotheses, ON_NOISE.pool),
+        "er_P and emp_z as the errors of the hypothesis that fits best, and N as its class's size",
+        is_random=True,
+        needs={"N", "m"},
+    ),
+    Form(
+        {"er_P", "emp_z"},
+        ON_NOISE,
+        "er_P and emp_z as the errors of the hypothesis that fits best, in any class",
+        is_random=True,
+        needs={"m"},
+        words=r"probability.*for (all|each|every) (hypothes|classifier|predictor|[fh]\b)",
     ),
     Form(
         {"Pi_H"},

@@ -169,6 +169,10 @@ def test_the_step_assumes_what_its_choice_needs():
         ("x/x + a", "x", {}, InputError),
         ("a/x + x", "x", {"where": ["x > 2", "x < 1"]}, VacuousError),
         ("thm4", "eps", {}, InputError),
+        ("x + 1/(x - 1)", "x", {}, UndecidedError),
+        ("x + log(x - 2)", "x", {}, UndecidedError),
+        ("(x^2 - 1)/(x - 1) + 1/x", "x", {}, UndecidedError),
+        ("x + integral(sqrt(d)/u, u, x, 1)", "x", {}, UndecidedError),
     ],
 )
 def test_what_has_no_answer_says_why(formula, over, options, error):

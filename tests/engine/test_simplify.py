@@ -136,6 +136,8 @@ def test_it_recovers_25_where_the_floor_does_not_count():
         ("log(factorial(n))", "n", "n*log(n)"),
         ("sqrt(n + 1) - sqrt(n)", "n", "1/sqrt(n)"),
         ("kl(1/2 + eps, 1/2)", "eps", "eps^2"),
+        ("min(T, sqrt(K*T))", "T", "sqrt(T)"),
+        ("sqrt(T)*log(log(T)) + log(T)", "T", "sqrt(T)*log(log(T))"),
     ],
 )
 def test_leading_orders(formula, names, expected):

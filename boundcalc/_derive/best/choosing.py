@@ -12,10 +12,12 @@ from boundcalc._derive.best.landscape import Landscape
 from boundcalc._derive.forms import in_short, shortest
 from boundcalc._derive.proving import Check
 from boundcalc._derive.rules import Reduction, c, s, u, v, with_needs
-from boundcalc._derive.sentences import say
+from boundcalc._derive.sentences import say, shown
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Relation, log
+from boundcalc._numeric import sign_of
 from boundcalc._prove.tidy import needs, size
+from boundcalc.errors import UndecidedError, UndefinedError
 
 _TOLERANCE, ROUNDED = Fraction(1, 10**6), "by one part in a million"
 _Y = tree.Variable("y_chosen")
@@ -212,12 +214,28 @@ def rounded(land: Landscape, figures: int) -> Choice:
     found = float(land.peak[0])
     simple = Number(Fraction(found).limit_denominator(100))
     purpose, sign = say("no {} does better", land.x), "<=" if land.sign > 0 else ">="
-    if np.isclose(float(simple.value), found, rtol=1e-6, atol=1e-12):
+    value = Number(Fraction(f"{found:.{figures - 1}e}"))
+    is_simple = np.isclose(float(simple.value), found, rtol=1e-6, atol=1e-12)
+    for place in (*[simple] * bool(is_simple), value):
+        if not _has_a_value(land.at(land.objective, place)):
+            raise UndecidedError(
+                f"the formula improves towards {land.name} = {shown(place)}, where it has no "
+                f"value. Keep {land.name} to one side of that."
+            )
+    if is_simple:
         bound = land.known.tidy(land.at(land.objective, simple))
         if check := land.known.prove(Relation(land.objective, sign, bound), purpose):
             return Choice(simple, bound, (), check)
-    value = Number(Fraction(f"{found:.{figures - 1}e}"))
     bound = land.at(land.objective, value)
+    bound = land.known.tidy(bound) if value.q == 1 else bound
     near = (1 + land.sign * _TOLERANCE * (-1 if land.trials.is_negative(bound) else 1)) * bound
     check = land.known.prove(Relation(land.objective, sign, near), say("{} {}", purpose, ROUNDED))
     return Choice(value, bound, (), check)
+
+
+def _has_a_value(number: Formula) -> bool:
+    try:
+        sign_of(number)
+    except UndefinedError:
+        return False
+    return True

@@ -11,7 +11,7 @@ from boundcalc._derive.algebra import on_sides
 from boundcalc._derive.best.choosing import ROUNDED, Choice, choose, rounded
 from boundcalc._derive.best.landscape import Landscape
 from boundcalc._derive.premises import as_typed
-from boundcalc._derive.sentences import notation, phrase, say, series
+from boundcalc._derive.sentences import notation, phrase, say, series, shown
 from boundcalc._derive.simplification import with_value
 from boundcalc._derive.situation import bound_to_values, numbers_of, setting_of
 from boundcalc._document import Display, Document, Result, Section, maths
@@ -65,7 +65,9 @@ class Optimum(Result):
             land.trials.meet(*provisos) & (land.ratios(bound) > 0) & np.isfinite(land.ratios(bound))
         )
         if kept.any():
-            notes.append(land.trials.only(kept).loss(land.ratios(bound)[kept], "the best value"))
+            is_whole = land.known.variable(land.name).whole
+            of = "the best value found" + f" for real {land.name}" * is_whole
+            notes.append(land.trials.only(kept).loss(land.ratios(bound)[kept], of))
         return notes
 
     def to_json(self) -> dict[str, Any]:
@@ -134,6 +136,12 @@ def optimise_statement(
 def best_choice(land: Landscape) -> Choice:
     if land.name not in land.known.tidy(land.objective, widen=True).names:
         raise InputError(f"the formula does not change with {land.name}.")
+    for part in tree.walk(land.objective) if land.trials.at else ():
+        if isinstance(part, tree.Binder) and land.name in part.names:
+            raise UndecidedError(
+                f"the parameter stands in {clipped(shown(part))}. Put a closed form or a bound in "
+                "its place, or give the other variables values."
+            )
     choice = choose(land)
     is_numeric = not land.trials.at and not land.known.variable(land.name).whole
     if is_numeric and not (choice and choice.best) and land.has_peak:
