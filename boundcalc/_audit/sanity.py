@@ -81,7 +81,7 @@ def has_a_value(statement: Statement, examiner: Examiner) -> Finding:
 def is_monotone(statement: Statement, examiner: Examiner) -> Finding:
     """A larger sample, radius or chance of failure keeps an upper bound met. Less keeps a lower."""
     letters, is_required = statement.letters, bool(statement.requires)
-    statement = _with_ranges(statement.posed_for([letters.examples]))
+    statement = _with_ranges(statement.posed_for([letters.examples, letters.failure]))
     expansion = expand(statement, statement.family, frozenset(), (), False)
     conditions = [r for c in expansion.conditions for r in tree.conjuncts(c.tree)]
     if not statement.requires:

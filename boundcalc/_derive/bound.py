@@ -1,6 +1,6 @@
 """A bound in the course of a derivation, with the steps that led to it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
@@ -17,6 +17,7 @@ from boundcalc._formula.reading import FormulaLike, to_sympy
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Number, Relation
 from boundcalc._model import Source, Statement, Variable
+from boundcalc._model.parts import Sense
 from boundcalc._model.variable import Range
 from boundcalc._prove.algebra import same
 from boundcalc._words import clipped
@@ -75,16 +76,7 @@ class Bound(wording.InSteps):
         """For `solve`, `table`, `plot` and `plan`. Raises `UndecidedError` unless it is proved."""
         if faults := [check for check in self.checks if not check]:
             raise UndecidedError(f"{id} is not established: {faults[0]}.")
-        replaced = {name for step in self.steps for name in step.replaced}
-        for name in names_in(self):
-            own = setting(self).variable(name)
-            calls = (p for line in lines_of(self) for p in tree.walk(line.tree))
-            fewest = min(len(part.args) for part in calls if tree.name_of(part) == name)
-            if moved := replaced.intersection((*own.parameters[fewest:], *own.varies_with)):
-                raise InputError(
-                    f"{name} changes with {min(moved)}, which a step replaced, so a family would "
-                    f"fill it in wrongly. Substitute a formula or another name for {name}."
-                )
+        require_unshifted(self, names_in(self))
         return stated(self, id, title)
 
     def to_json(self) -> dict[str, Any]:
@@ -115,6 +107,23 @@ class Bound(wording.InSteps):
         return f"<Bound after {len(self.steps)} steps: {self.status}>"
 
 
+def require_unshifted(bound: Bound, names: Collection[str]) -> None:
+    """Once n is replaced, d_H is its value at the new n, and not what others call d_H."""
+    shifted: dict[str, str] = {}
+    for step in bound.steps:
+        shifted = {k: v for k, v in shifted.items() if k not in step.replaced} | dict(step.shifted)
+    for name in (name for name in names_in(bound) if name in shifted and name in names):
+        raise InputError(
+            f"{name} changes with {shifted[name]}, which a step replaced, so it now means "
+            f"something else. Substitute a formula or another name for {name}."
+        )
+
+
+def noting(bound: Bound, **more: Any) -> Bound:
+    """With more on the record of its last step."""
+    return replace(bound, steps=(*bound.steps[:-1], replace(bound.steps[-1], **more)))
+
+
 def stated(bound: Bound, id: str, title: str = "") -> Statement:
     """What the bound says, proved or not, with what its premises suppose and define."""
     premises = list(dict.fromkeys(step.premise for step in bound.steps if step.premise))
@@ -131,6 +140,7 @@ def stated(bound: Bound, id: str, title: str = "") -> Statement:
     statuses = {premise.status for premise in premises} | ({"cited"} if argued else set())
     families = {premise.family for premise in premises}
     chance = bound.probability
+    likely = [] if chance is None else [f"with probability at least {to_text(chance)}"]
     return Statement(
         id,
         title,
@@ -139,7 +149,7 @@ def stated(bound: Bound, id: str, title: str = "") -> Statement:
         hypotheses=list(dict.fromkeys(each for premise in premises for each in premise.hypotheses)),
         assumes=bound.assumed,
         requires=bound.required,
-        sense="" if chance is None else f"with probability at least {to_text(chance)}",
+        sense=", ".join([*filter(None, dict.fromkeys(map(_lead, premises))), *likely]),
         concludes=bound.concluded,
         definitions=kept,
         family=families.pop() if len(families) == 1 and not replaced else None,
@@ -149,6 +159,12 @@ def stated(bound: Bound, id: str, title: str = "") -> Statement:
         status="fails" if "fails" in statuses else "cited" if "cited" in statuses else "holds",
         errata=list(dict.fromkeys(e for p in premises if p.status == "fails" for e in p.errata)),
     )
+
+
+def _lead(premise: Statement) -> str:
+    """Words such as "in expectation" or "for every learner", which algebra leaves in force."""
+    assert isinstance(premise.sense, Sense)
+    return premise.sense.lead
 
 
 def _by_role(bound: Bound) -> list[tuple[Role, Relations]]:
@@ -255,7 +271,7 @@ def advance(
     chance = after.probability and setting(after).tidy(after.probability)
     after = Bound(after.variables, parts[0], parts[1], parts[2], chance, after.steps)
     lines = tuple(line for line in lines_of(after) if line not in old)
-    distinct = {c.relation: c for c in raised if not (c and _is_trivial(c.relation))}
+    distinct = {(c.relation, c.status): c for c in raised if not (c and _is_trivial(c.relation))}
     step = Step(title, "argument" if because else "algebra", lines, (*distinct.values(),), because)
     return replace(after, steps=(*after.steps, step))
 
@@ -270,8 +286,9 @@ def merged(first: Bound, second: Bound) -> Bound:
 
     Where the two give a variable different ranges, what the second adds becomes an assumption.
     """
-    variables = {**second.variables, **first.variables}
     used, assumed = names_in(first), [*first.assumed, *second.assumed]
+    variables = {**second.variables, **first.variables}
+    variables |= {name: setting(first).variable(name) for name in used}
     for name in names_in(second):
         theirs = setting(second).variable(name)
         ours = setting(first).variable(name) if name in used else theirs
@@ -282,7 +299,12 @@ def merged(first: Bound, second: Bound) -> Bound:
             ends = zip(ours.bounds, narrow, strict=True)
             added = Range(*(None if new == old else new for old, new in ends))
             assumed += added.on(tree.Variable(name))
-        variables[name] = replace(ours, whole=ours.whole or theirs.whole)
+        variables[name] = replace(
+            ours, whole=ours.whole or theirs.whole, random=ours.random or theirs.random
+        )
+    if not ({*first.steps} & {*second.steps}):
+        require_unshifted(first, names_in(second))
+        require_unshifted(second, used)
     return replace(
         first,
         variables=variables,

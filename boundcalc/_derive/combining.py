@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from boundcalc._derive.algebra import gap, is_equation, occurs, on_sides, replaced, restates
-from boundcalc._derive.bound import Bound, advance, chance_of, merged, read_value, setting
+from boundcalc._derive.bound import Bound, advance, chance_of, merged, noting, read_value, setting
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._derive.randomness import fixed_beforehand
+from boundcalc._derive.randomness import Sample
 from boundcalc._derive.rules import Reduction, c, s, t, u, v
 from boundcalc._derive.sentences import say, series, shown
 from boundcalc._formula import tree
@@ -136,9 +136,10 @@ def union_over(bound: Bound, count: FormulaLike) -> Bound:
         raise InputError("a union bound needs a conclusion that holds with some probability.")
     after = replace(bound, probability=1 - size * known.tidy(1 - bound.probability))
     check = known.prove(size >= 1, "there is a case")
-    early, fixed = fixed_beforehand(bound, [size])
-    after = advance(bound, after, say("Union bound over {} cases", size), [check, *early])
-    return replace(after, steps=(*after.steps[:-1], replace(after.steps[-1], fixed=fixed)))
+    sample = Sample(bound, bound)
+    checks = [check, *sample.in_a_parameter(size)]
+    after = advance(bound, after, say("Union bound over {} cases", size), checks)
+    return noting(after, fixed=sample.taken_as_fixed([size]))
 
 
 def _joint_chance(first: Bound, second: Bound) -> Formula | None:

@@ -1,17 +1,21 @@
 """Compares the outcome of a derivation with the statement that it should reach."""
 
+import re
 from collections.abc import Iterator
 
 from boundcalc._derive.algebra import is_equation, links
-from boundcalc._derive.bound import Bound, chance_of, names_in, setting
+from boundcalc._derive.bound import Bound, chance_of, names_in, require_unshifted, setting
 from boundcalc._derive.constants import Constant, paired
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import as_bound
 from boundcalc._derive.proving import Check, Setting
 from boundcalc._derive.sentences import say
 from boundcalc._derive.substitution import head
+from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Statement
+
+_ON_AVERAGE = re.compile(r"in expectation|on average", re.IGNORECASE)
 
 
 def compare(
@@ -22,6 +26,8 @@ def compare(
     `printed` stands in for the statement where that has been put in an equivalent form.
     """
     printed = printed or as_bound(statement, part, with_guards=False)
+    if any(name in names_in(printed) for step in bound.steps for name in step.replaced):
+        require_unshifted(bound, names_in(printed))
     variables = {**bound.variables, **printed.variables}
     variables |= {name: setting(printed).variable(name) for name in names_in(printed)}
     known = Setting(variables, setting(printed).facts).with_signs()
@@ -30,12 +36,23 @@ def compare(
     checks += [known.prove(line, "the derivation requires it") for line in bound.required]
     reached = known.given(*bound.concluded)
     checks += [reached.prove(line, "the statement concludes it") for line in printed.concluded]
-    if printed.concluded and bound.probability not in (None, printed.probability):
+    is_claimed = printed.concluded or printed.probability is not None
+    if is_claimed and bound.probability not in (None, printed.probability):
         checks.append(known.prove(chance_of(bound) >= chance_of(printed), "the probability"))
+    checks += _in_expectation(bound, statement)
     is_refuted = any(check.status == "refuted" for check in checks)
     constants, culprits = _constants(bound, printed, statement, known, is_refuted)
     uncovered = [c.label for c in statement.concludes if part not in (None, c.label)]
     return Derivation(statement, bound, tuple(checks), constants, culprits, tuple(uncovered))
+
+
+def _in_expectation(bound: Bound, statement: Statement) -> Iterator[Check]:
+    """What holds only on average gives nothing that holds always, or with high probability."""
+    is_argued = any(step.kind == "argument" for step in bound.steps)
+    for premise in (step.premise for step in bound.steps if step.premise and not is_argued):
+        if _ON_AVERAGE.search(premise.sense) and not _ON_AVERAGE.search(statement.sense):
+            reason = f"{premise.name} holds only in expectation"
+            yield Check(tree.all_of(bound.concluded), "the sense", "refuted", reason=reason)
 
 
 def _ranges(bound: Bound, known: Setting) -> Iterator[Check]:

@@ -20,6 +20,7 @@ from boundcalc._derive.sentences import say, series, shown
 from boundcalc._formula import tree
 from boundcalc._formula.reading import FormulaLike
 from boundcalc._model import Variable
+from boundcalc._prove.tidy import needs
 from boundcalc._words import clipped
 from boundcalc.errors import InputError
 
@@ -77,7 +78,9 @@ def discharge(bound: Bound, condition: Formulas) -> Bound:
         purpose = say("holds outright where {}", opposite)
         outright = [otherwise.glance(line, purpose) for line in after.concluded]
         # What holds outright has chance 1, which must not be less than the chance claimed.
-        if outright and all(outright) and setting(after).glance(chance_of(after) <= 1):
+        is_outright = outright and all(outright) and setting(after).glance(chance_of(after) <= 1)
+        # Where the condition has no value, neither it nor its opposite holds.
+        if is_outright and all(map(setting(after).has, needs(held[0]))):
             checks += outright
         else:
             checks.append(setting(after).prove(held[0], "follows from the other conditions"))
@@ -107,8 +110,8 @@ def argue(
     after = _changed(after, assumes, requires, concludes, chance)
     if after.probability == tree.ONE:
         after = replace(after, probability=None)
-    needs = read_relations(after, provided)
-    checks = [setting(after).prove(need, "the argument needs it") for need in needs]
+    wanted = read_relations(after, provided)
+    checks = [setting(after).prove(need, "the argument needs it") for need in wanted]
     return advance(bound, after, title, checks, because=because)
 
 

@@ -7,7 +7,7 @@ from boundcalc._derive.algebra import is_constant, is_equation, links, split
 from boundcalc._derive.best.choosing import ROUNDED, Choice, rounded
 from boundcalc._derive.best.landscape import Landscape
 from boundcalc._derive.best.optimum import best_choice
-from boundcalc._derive.bound import Bound, Tidying, chance_of, read_value
+from boundcalc._derive.bound import Bound, Tidying, chance_of, noting, read_value
 from boundcalc._derive.proving import Setting
 from boundcalc._derive.sentences import say, shown
 from boundcalc._derive.substitution import known_name, put
@@ -67,8 +67,7 @@ def optimise(
         verb = "maximises" if sign > 0 else "minimises"
         title = say("Optimise: {} = {} {} {}", land.x, choice.value, verb, land.objective)
         checks.append(choice.best)
-    step = replace(after.steps[-1], title=title, checks=(*checks, *after.steps[-1].checks))
-    return replace(after, steps=(*after.steps[:-1], step))
+    return noting(after, title=title, checks=(*checks, *after.steps[-1].checks))
 
 
 def _free_or_within(

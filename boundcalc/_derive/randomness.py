@@ -1,44 +1,75 @@
 """A bound that holds by chance does so for parameters that are fixed before the sample is drawn."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
 from boundcalc._derive.bound import Bound, chance_of, names_in, setting
 from boundcalc._derive.proving import Check
 from boundcalc._derive.sentences import say
 from boundcalc._formula import tree
-from boundcalc._formula.tree import Formula
+from boundcalc._formula.tree import Formula, Relation
+from boundcalc._model import Variable
 from boundcalc._model.letters import LETTERS
 
 
-def _settings(bound: Bound) -> set[str]:
-    """The letters on which the chance and the requirements depend, which cannot be random."""
-    return {name for each in (chance_of(bound), *bound.required) for name in tree.variables(each)}
+class Sample:
+    """Which letters of a bound depend on it. `after` declares the letters that a step brings."""
 
+    def __init__(self, bound: Bound, after: Bound, replaced: Iterable[str] = ()) -> None:
+        self._bound, self._known = bound, setting(after)
+        given = (chance_of(bound), *bound.required)
+        fixed = {LETTERS.examples, LETTERS.tasks, *(n for f in given for n in tree.variables(f))}
+        concluded = {name for line in bound.concluded for name in tree.variables(line)}
+        self._possible = set() if bound.probability is None else concluded - fixed
+        # Something in the conclusion is random, or it would not hold by chance.
+        rest = self._possible - {*replaced} or self._possible
+        self._certain = rest if len(rest) == 1 else set()
 
-def renames(bound: Bound, name: str, value: Formula) -> bool:
-    """Whether a new letter takes the place of one that may itself be random."""
-    is_new = isinstance(value, tree.Variable) and value.name not in names_in(bound)
-    return is_new and name not in _settings(bound)
+    def decides(self, name: str) -> bool:
+        is_marked = self._known.variable(name).random or LETTERS.is_observed(name)
+        return self._bound.probability is not None and (is_marked or name in self._certain)
 
+    def taken_as_fixed(self, values: Iterable[Formula]) -> tuple[str, ...]:
+        """The letters of these values that might depend on the sample, and are taken not to."""
+        names = dict.fromkeys(name for value in values for name in tree.variables(value))
+        return tuple(name for name in names if name in self._possible and not self.decides(name))
 
-def fixed_beforehand(
-    bound: Bound, values: Iterable[Formula], replaced: Collection[str] = ()
-) -> tuple[list[Check], tuple[str, ...]]:
-    """A fault for each value that depends on the sample, and the letters that are taken not to."""
-    if bound.probability is None:
-        return [], ()
-    known = setting(bound)
-    concluded = {name for line in bound.concluded for name in tree.variables(line)}
-    unknown = {name for name in concluded - _settings(bound) if not known.variable(name).whole}
-    faults, fixed = [], []
-    for value in values:
-        for name in (name for name in tree.variables(value) if name not in replaced):
-            # Something in the conclusion is random, or it would not hold by chance.
-            is_the_only_one = unknown - {*replaced} == {name}
-            if is_the_only_one or known.variable(name).random or LETTERS.is_observed(name):
-                reason = say("{} depends on the sample", tree.Variable(name))
-                purpose = "a parameter is fixed before the sample is drawn"
-                faults.append(Check(value, purpose, "refuted", reason=reason))
-            elif name in unknown:
-                fixed.append(name)
-    return faults, tuple(dict.fromkeys(fixed))
+    def in_a_parameter(self, value: Formula) -> Iterator[Check]:
+        for name in filter(self.decides, tree.variables(value)):
+            reason = say("{} depends on the sample", tree.Variable(name))
+            purpose = "a parameter is fixed before the sample is drawn"
+            yield Check(value, purpose, "refuted", reason=reason)
+
+    def in_an_equation(self, fact: Relation) -> Iterator[Check]:
+        """One that ties a parameter to the sample is a substitution by another name."""
+        if fact.op == "==" and not all(map(self.decides, tree.variables(fact))):
+            yield from self.in_a_parameter(fact)
+
+    def in_a_substitution(self, values: Mapping[str, Formula]) -> Iterator[Check]:
+        for name, value in values.items():
+            if self.renames(name, value):
+                continue
+            if self.decides(name):
+                reason = say(
+                    "{} depends on the sample. To give it a new meaning, say why with because",
+                    tree.Variable(name),
+                )
+                yield Check(value, "what is random is only renamed", "refuted", reason=reason)
+            else:
+                yield from self.in_a_parameter(value)
+
+    def renames(self, name: str, value: Formula) -> bool:
+        """Whether a new letter takes the place of one that is random, or that may be."""
+        if not isinstance(value, tree.Variable) or value.name in names_in(self._bound):
+            return value == tree.Variable(name)
+        is_open = name in self._possible and not any(map(self.decides, names_in(self._bound)))
+        return self.decides(name) or is_open
+
+    def renamed(self, values: Mapping[str, Formula]) -> dict[str, Variable]:
+        """The new letters for those that are random."""
+        return {
+            new: replace(self._known.variable(new), random=True)
+            for name, value in values.items()
+            if self.decides(name) and self.renames(name, value)
+            for new in value.names
+        }

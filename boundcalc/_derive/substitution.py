@@ -1,6 +1,6 @@
 """Steps that put values in place of a bound's variables."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from boundcalc._derive.algebra import is_constant, on_sides
@@ -12,12 +12,13 @@ from boundcalc._derive.bound import (
     advance,
     lines_of,
     names_in,
+    noting,
     read_relations,
     read_value,
     setting,
 )
 from boundcalc._derive.proving import Check, Setting
-from boundcalc._derive.randomness import fixed_beforehand, renames
+from boundcalc._derive.randomness import Sample
 from boundcalc._derive.sentences import say, series
 from boundcalc._formula import tree
 from boundcalc._formula.names import canonical_name
@@ -107,15 +108,34 @@ def put(
         for variable, value in placed
         for need in new.membership(new.tidy(value), variable)
     ]
+    # A value that is proved to be in a range is proved to exist, but some variables have none.
+    unbounded = (value for variable, value in placed if not any(variable.bounds))
+    checks += [new.has(need) for value in unbounded for need in needs(value)]
     words = [say("{} → {}", head(old.variable(name)), v) for name, v in formulas.items()]
     words += [say("where {}" if words else "{}", series(added))] if added else []
     title = say("{} {}", verb, series(words, ", "))
     checks += _of_meaning(bound, after)
-    chosen = [v for name, v in formulas.items() if not (because or renames(bound, name, v))]
-    early, fixed = fixed_beforehand(bound, chosen, formulas)
-    after = advance(bound, after, title, [*checks, *early], because=because, tidying=tidying)
-    step = replace(after.steps[-1], replaced=(*formulas,), fixed=fixed)
-    return replace(after, steps=(*after.steps[:-1], step))
+    sample = Sample(bound, after, formulas)
+    if not because:
+        checks += sample.in_a_substitution(formulas)
+        checks += (check for fact in added for check in sample.in_an_equation(fact))
+    after = replace(after, variables={**after.variables, **sample.renamed(formulas)})
+    after = advance(bound, after, title, checks, because=because, tidying=tidying)
+    return noting(
+        after,
+        replaced=(*formulas,),
+        fixed=() if because else sample.taken_as_fixed(formulas.values()),
+        shifted=() if because else tuple(_shifted(bound, formulas)),
+    )
+
+
+def _shifted(bound: Bound, replaced: Collection[str]) -> Iterator[tuple[str, str]]:
+    """Each quantity that stays, with a replaced argument that its notation hides."""
+    for part in (part for line in lines_of(bound) for part in tree.walk(line.tree)):
+        if (name := tree.name_of(part)) and name not in replaced:
+            own = setting(bound).variable(name)
+            hidden = (*own.parameters[len(part.args) :], *own.varies_with)
+            yield from ((name, argument) for argument in hidden if argument in replaced)
 
 
 def _of_meaning(before: Bound, after: Bound) -> Iterator[Check]:

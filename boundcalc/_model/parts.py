@@ -17,7 +17,9 @@ from boundcalc.errors import FormulaError, InputError
 
 Formulas = FormulaLike | Sequence[FormulaLike]
 
-_CHANCE = re.compile(r"(?i)with probability (?:at least|above|>=|≥) (.+)")
+_BY_CHANCE = re.compile(r"probability|\bw\.? ?h?\.?p\b|\bchance\b|\bconfidence\b", re.IGNORECASE)
+_LEAD = re.compile(rf"(?:with )?(?:{_BY_CHANCE.pattern})", re.IGNORECASE)
+_CHANCE = re.compile(r"(?i)(?:with probability|w\.p\.) (?:at least|above|>=|≥) (.+)")
 _END_OF_A_FORMULA = re.compile(r"[,:;]|\.?$|\. | (?:for|over|on) ")
 _MOST_ENDS = 20
 
@@ -72,8 +74,13 @@ class Sense(str):
                 if not tree.is_condition(chance := read(text[: end.start()], functions)):
                     sense.chance = chance
                     return sense
-        sense.is_unread = "probability" in words.lower()
+        sense.is_unread = bool(_BY_CHANCE.search(words))
         return sense
+
+    @property
+    def lead(self) -> str:
+        """The words before the probability, or all of them if there is none."""
+        return _LEAD.split(self)[0].strip(", ")
 
 
 @dataclass(frozen=True, eq=False)

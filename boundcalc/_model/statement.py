@@ -8,6 +8,7 @@ from boundcalc._formula import tree
 from boundcalc._model import display
 from boundcalc._model.content import Content
 from boundcalc._model.family import Family as Family
+from boundcalc._model.parts import Sense
 
 Form = Literal["sound", "printed", "repaired"]
 
@@ -44,17 +45,22 @@ class Statement(Content, Result):
         return self.repaired if is_wanted else self
 
     def posed_for(self, unknowns: Collection[str]) -> "Statement":
-        """A guarantee that gap <= f(m) is solved for m as f(m) <= gap, the gap that is wanted."""
-        if self.requires or not unknowns or len(self.concludes) != 1 or self.side != "upper":
+        """A guarantee that gap <= f(m) is solved for m as f(m) <= gap, the gap that is wanted.
+
+        That is so for sizes and the chance of failure, in what is derived or holds by chance.
+        """
+        if self.requires or self.side != "upper":
             return self
+        assert isinstance(self.sense, Sense)
         is_derived = self.follows_from and not (self.source and self.source.paper)
-        line = self.concludes[0].tree
-        if not (is_derived or self.chance is not None) or line.op not in ("<", "<=", ">", ">="):
+        is_guarantee = is_derived or self.sense.chance is not None or self.sense.is_unread
+        usual = self.letters.examples, self.letters.tasks, self.letters.failure
+        are_sizes = all(name in usual or self.variable(name).counts for name in unknowns)
+        links = (link for condition in self.concludes for link in tree.relations(condition.tree))
+        sides = [tree.ordered_sides(f) for f in links if f.names & {*unknowns} and f.op[0] in "<>"]
+        if not (is_guarantee and are_sizes and sides):
             return self
-        bound, subject = tree.ordered_sides(tree.relations(line)[0])
-        if not isinstance(subject, tree.Variable) or subject.name in (*unknowns, *bound.names):
-            return self
-        return self.changed(requires=[subject >= bound])
+        return self.changed(requires=[smaller >= larger for larger, smaller in sides])
 
     def document(self) -> Document:
         return display.in_sections(self)
