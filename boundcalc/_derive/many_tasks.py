@@ -1,9 +1,10 @@
 """How a bound depends on the number of tasks n: the form a + b/n, the gain and the limit."""
 
 from dataclasses import replace
+from functools import partial
 
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.rules import a, b, c
+from boundcalc._derive.rules import a, b, c, with_needs
 from boundcalc._derive.sentences import say, series
 from boundcalc._derive.simplification import Finding, Simplified
 from boundcalc._formula import tree
@@ -12,6 +13,7 @@ from boundcalc._model import Variable
 from boundcalc._model.letters import LETTERS
 from boundcalc._prove.algebra import Algebra
 from boundcalc._prove.products import Monomial, powers, raised
+from boundcalc._prove.tidy import needs
 
 _N = tree.Variable(LETTERS.tasks)
 _MOST_TERMS = 200
@@ -39,10 +41,18 @@ def on_many_tasks(result: Simplified, original: Formula, known: Setting) -> Simp
         result = _as_gain(result, known)
     in_law = tree.call("max", *(law[part] for part in ("a", "floor") if part in law))
     found = _limit(original if not is_whole_range else in_law if law else right, for_all)
-    if found is None:
+    if found is None or not _can_grow(original, known, for_all):
         return result.noting(Finding(say("any limit as {} grows.", _N), False))
     text = say("the limit follows from the laws of limits{}.", fixed)
     return result.having(limit=found).noting(Finding(text, True))
+
+
+def _can_grow(formula: Formula, known: Setting, for_all: Setting) -> bool:
+    """Whether the formula keeps a value as n grows, and no assumption is seen to stop n."""
+    wanted = (f for f in with_needs([], needs(formula)) if _N.name in f.names)
+    stops = (tree.opposite(f) for f in known.facts if _N.name in f.names and f.op[0] in "<>")
+    in_the_end = partial(for_all.in_the_end, name=_N.name)
+    return all(map(in_the_end, wanted)) and not any(map(in_the_end, stops))
 
 
 def _law(formula: Formula, known: Setting) -> dict[str, Formula]:

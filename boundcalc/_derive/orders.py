@@ -18,7 +18,7 @@ from boundcalc.errors import BoundcalcError, LimitError
 
 _MOST_TERMS = 60
 # Past 1/3 and 3, the logarithms of 1/x and of x exceed 1.
-_FAR = 3
+_FAR, _VERY_FAR = 3, 10**9
 _BY_PARTS = ("max", "min", "abs", "floor", "ceil")
 _DECADES = (20, 40, 80)
 
@@ -32,8 +32,10 @@ class Orders:
     def __init__(self, known: Setting, chosen: Collection[str], formula: Formula) -> None:
         self._chosen, self._known = set(chosen), known
         parts = set(tree.walk(Expander(known, self._is_split_off).everywhere(formula)))
-        self.regime = [limit for name in chosen for limit in self._far_out(name, parts)]
-        self._known = known.given(*self.regime)
+        self.regime: list[Relation] = []
+        for name in chosen:  # in turn, since the assumptions may tie one to another
+            self.regime += self._far_out(name, parts)
+            self._known = known.given(*self.regime)
         self.checks: list[Check] = []
 
     def _far_out(self, name: str, parts: Collection[Formula]) -> list[Relation]:
@@ -47,7 +49,16 @@ class Orders:
             limit = letter >= (_FAR if any(p.op not in _BY_PARTS for p in calls) else 1)
         # A regime that the assumptions imply says nothing, and one that they exclude is empty.
         opposite = Relation(limit.rhs, limit.op, letter)
-        return [] if self._known.glance(limit) or self._known.glance(opposite) else [limit]
+        if self._known.glance(limit) or self._known.glance(opposite):
+            return []
+        is_tied = any(name in fact.names and len(fact.names) > 1 for fact in self._known.facts)
+        return [] if is_tied and any(self._is_held_back(f, limit) for f in self.regime) else [limit]
+
+    def _is_held_back(self, earlier: Relation, limit: Relation) -> bool:
+        """Whether the limit keeps the letter of an earlier one from going far."""
+        letter = earlier.lhs
+        is_near = letter <= _VERY_FAR if ">" in earlier.op else letter * _VERY_FAR >= 1
+        return bool(self._known.given(limit).glance(is_near)) and not self._known.glance(is_near)
 
     def _is_live(self, formula: Formula) -> bool:
         return not self._chosen.isdisjoint(tree.variables(formula))

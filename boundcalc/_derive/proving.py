@@ -91,6 +91,7 @@ class Question(NamedTuple):
     claim: Formula
     where: tuple[Formula, ...]
     integers: tuple[str, ...] = ()
+    limit: str | None = None
 
 
 _Attempt = tuple[Relation, tuple[Relation, ...]]
@@ -187,6 +188,14 @@ class Setting:
         claim = Relation(smaller, "<~", larger)
         facts = [fact for fact in self.facts if _names_in(fact) <= _names_in(claim)]
         return replace(self._ask(claim, facts, _GLANCE_SECONDS), relation=claim, purpose=purpose)
+
+    def in_the_end(self, claim: Relation, name: str) -> bool:
+        """Whether it is proved for all large values of a letter, with the others fixed."""
+        if self.is_evident(claim):
+            return True
+        question, _ = self._question(*_connected(claim, [*self.facts]))
+        seconds = min(_GLANCE_SECONDS, self.deadline - time.monotonic())
+        return bool(answer(question._replace(limit=f"{name} -> oo"), seconds))
 
     def essential(self, conditions: Sequence[Relation]) -> tuple[Relation, ...]:
         """Without those that follow from the others, the longest first."""
@@ -347,12 +356,13 @@ def _connected(claim: Relation, facts: list[Relation]) -> _Attempt:
 
 def _verdict(question: Question, seconds: float) -> Verdict:
     """A long claim goes to the worker, which can be stopped within a call into C too."""
-    is_short = sum(map(size, (question.claim, *question.where))) <= _LONGEST_SHORT_CLAIM
+    claim, where, integers, limit = question
+    is_short = sum(map(size, (claim, *where))) <= _LONGEST_SHORT_CLAIM
     if is_short:
         with suppress(TimeoutError), limited(2 * seconds):
-            return settle(*question, seconds)
-        return Verdict("unknown", to_text(question.claim))
-    return decide(*question, _PATIENCE * seconds, work=seconds)
+            return settle(claim, where, integers, seconds, limit)
+        return Verdict("unknown", to_text(claim))
+    return decide(claim, where, integers, _PATIENCE * seconds, work=seconds, limit=limit)
 
 
 _settled: dict[Question, tuple[Check, float]] = {}

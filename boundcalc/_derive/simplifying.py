@@ -26,7 +26,7 @@ from boundcalc._numeric import holds
 from boundcalc._prove.products import gathered
 from boundcalc._prove.tidy import size
 from boundcalc._words import clipped, did_you_mean, listed
-from boundcalc.errors import InputError, LimitError, UndefinedError, UnknownNameError
+from boundcalc.errors import InputError, LimitError, UndefinedError, UnknownNameError, VacuousError
 
 _MOST_PARTS = 2000
 _MOST_ENTRIES = 20
@@ -133,6 +133,10 @@ def _on_the_domain(result: Simplified, known: Setting) -> tuple[Simplified, Sett
     needs = single(dict.fromkeys(doubtful))
     exact = [need for need in needs if any(need == each.condition for each in domain(formula))]
     exact = [*map(_without_power, exact)]
+    try:
+        known.given(*exact).require_consistent()
+    except VacuousError:
+        raise UndefinedError(f"{clipped(shown(formula))} has a value nowhere.") from None
     strict = [Relation(f.lhs, ">", f.rhs) if f.op in (">=", "!=") else f for f in exact]
     plain = [c for given in (strict, exact) for c in known.algebra(*exact).conditions(given)]
     signs = known.essential([c for c in plain if c.op != "!=" and known.given(*exact).glance(c)])
@@ -199,7 +203,8 @@ def _moving(line: Relation, order: Sequence[str], known: Setting, binding: Bindi
     ties += [(name, frozenset(v.varies_with)) for name, v in known.variables.items()]
     for _ in ties:
         moving |= {name for name, others in ties if not moving.isdisjoint(others)}
-    return [name for name in tree.variables(line.rhs) if name in moving]
+    found = [name for name in tree.variables(line.rhs) if name in moving]
+    return sorted(found, key=lambda name: name not in order)
 
 
 def _with_order(

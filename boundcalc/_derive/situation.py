@@ -54,7 +54,7 @@ def _variable(binding: Binding, name: str, facts: Sequence[Relation], whole: boo
     if variable is None:
         variable = binding.statement.letters.variable(name, whole)
         for top, bottom in map(tree.ordered_sides, facts):
-            is_floor = top == letter and is_constant(bottom)
+            is_floor = top == letter and (is_constant(bottom) or tree.is_negated(bottom))
             if is_floor or (bottom == letter and is_constant(top) and sign_of(top) <= 0):
                 variable = replace(variable, range="(-inf, inf)")
     return replace(variable, whole=variable.whole or whole)

@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 from typing import Any, NamedTuple
 
 import numpy as np
+from flint import fmpq
 from numpy.typing import ArrayLike, NDArray
 
 from boundcalc._derive.algebra import gap, is_constant, is_equation, is_variable_power
@@ -15,8 +17,9 @@ from boundcalc._derive.sentences import say, series
 from boundcalc._formula import tree
 from boundcalc._formula.reading import read
 from boundcalc._formula.tree import Formula, Relation
+from boundcalc._numeric import holds
 from boundcalc._numeric.sweep import Floats, approximate
-from boundcalc.errors import UndecidedError
+from boundcalc.errors import BoundcalcError, UndecidedError
 
 Mask = NDArray[np.bool_]
 
@@ -139,6 +142,19 @@ class Trials:
             else:
                 met = met & np.where(is_tie, "=" in condition.op, margin > 0)
         return met
+
+    def bear_out(self, *conditions: Relation) -> bool:
+        """Whether all of them hold at some point for certain, and not just up to rounding.
+
+        A point in floats cannot lie on an equation, so those are left to `meet`.
+        """
+        exact = [each for each in conditions if each.op != "=="]
+        for place in np.flatnonzero(self.meet(*conditions)):
+            values = {name: fmpq(*at[place].as_integer_ratio()) for name, at in self.at.items()}
+            with suppress(BoundcalcError):
+                if all(holds(each, values) for each in exact):
+                    return True
+        return False
 
     def typical(self, formula: Formula) -> float:
         values = self(formula)

@@ -17,7 +17,7 @@ from boundcalc.errors import UndecidedError
 
 _FINALISERS = ("weakref.py", "contextlib.py")
 _TICK = 0.01
-_SECONDS_TO_WRAP_UP = 2.0
+_SECONDS_TO_WRAP_UP = 1.0
 
 
 class OutOfTime(BaseException):

@@ -189,3 +189,29 @@ def test_the_command(cli, pdflatex):
     )
     assert cli("optimise 1/x --over x --json").status == 3
     pdflatex(cli("optimise 'a/x + b*x + c*x^2' --over x --standalone").out)
+
+
+@pytest.mark.parametrize(
+    ("formula", "limit", "point"),
+    [
+        ("T^4/x + x", "x <= T^2 - 1", {"T": 3}),
+        ("1/x + x/eps^2", "x <= eps - eps^5", {"eps": "1/2"}),
+        ("exp(2*a)/x + x", "x <= exp(a) - b", {"a": 2, "b": 1}),
+    ],
+)
+def test_a_limit_just_short_of_the_free_optimum_is_the_choice(formula, limit, point):
+    """Each is convex, with its free optimum beyond the limit."""
+    found = bc.optimise(formula, "x", where=limit).to_json()
+    end = bc.evaluate(limit.removeprefix("x <= "), point)
+    assert float(bc.evaluate(found["choice"], point)) == pytest.approx(float(end))
+
+
+def test_a_sum_that_may_diverge_is_not_said_to_have_a_value():
+    assert "wherever the formula has a value" in str(
+        bc.optimise("x + a/x + sum(b^i, i, 1, oo)", "x")
+    )
+
+
+def test_a_negated_lower_limit_lets_the_parameter_be_negative():
+    """The vertex of x^2 + a x is at -a/2."""
+    assert bc.optimise("x^2 + x*a", "x", where="x >= -a").to_json()["choice"] == "-a/2"

@@ -144,6 +144,13 @@ def test_leading_orders(formula, names, expected):
     assert same(bc.simplify(formula, order=names)[0].order, parse(expected))
 
 
+@pytest.mark.parametrize("tie", ["eta <= 1/sqrt(T)", "eta <= 5/sqrt(T)", "eta == 1/T"])
+def test_a_letter_that_must_shrink_is_not_taken_to_grow(tie):
+    """At T = 10^6 and eta = 1/T the formula is T + 1, and T eta is 1."""
+    order = bc.simplify("T*eta + 1/eta", order="T", where=tie)[0].order
+    assert order.subs({"T": 10**6, "eta": sympy.Rational(1, 10**6)}) >= 10**6
+
+
 def test_the_gain_of_1996_lies_between_1_and_n():
     bound = bc.simplify("baxter1996.gain")["G"]
     assert same(bound.gain, parse("(W_O + W_R)/(W_O + W_R/n)"))
@@ -163,6 +170,10 @@ def test_the_gain_of_1996_lies_between_1_and_n():
         ("log(n^2 + 1)/log(n + 1)", 2),
         ("sqrt(n)/log(n + 1)", math.inf),
         ("floor(1 - 1/n)", None),
+        ("sqrt(1 - n/m)", None),
+        ("sqrt(1/n - 1/m)", None),
+        ("log(m - n)/n", None),
+        ("sqrt(1 - m/n)", 1),
         ("(1 + 1/n)^n", math.e),
         ("sqrt(n^2 + n) - n", 0.5),
     ],
@@ -178,13 +189,13 @@ def test_a_limit_is_right_or_absent(formula, limit):
 
 def test_an_assumption_on_n_does_not_leak_into_the_limit_or_the_gain():
     few = bc.simplify("m >= max(100/n, 1)", where="n <= 50")["m"]
-    assert (few.formula.rhs, few.limit) == (parse("100/n"), 1)
+    assert (few.formula.rhs, few.limit) == (parse("100/n"), None)
     many = bc.simplify("m >= max(1000/n, 5 + 10/n)", where="n >= 500")["m"]
     assert (many.a, many.b, many.gain, many.limit) == (5, 10, None, 5)
 
 
 def test_an_assumption_on_n_does_not_reach_the_limit_through_a_rewrite():
-    assert bc.simplify("abs(60 - n)", where="n <= 50")[0].limit in (None, sympy.oo)
+    assert bc.simplify("abs(60 - n)", where="n <= 50")[0].limit is None
 
 
 def test_an_order_that_the_search_gets_wrong_is_not_given(monkeypatch):
@@ -230,6 +241,7 @@ def test_sympy_assumptions_are_used():
         ("x + log(0)", {}, UndefinedError),
         ("sqrt(-x)/n", {}, UndefinedError),
         ("1/(x - x)", {}, UndefinedError),
+        ("log(x - 2) + log(1 - x)", {}, UndefinedError),
         ("0 < x < 1", {}, InputError),
         ("thm4", {"order": "epz"}, UnknownNameError),
         ("thm4", {"order": "eps", "eps": 0.1}, UnknownNameError),

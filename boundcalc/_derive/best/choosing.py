@@ -81,7 +81,7 @@ def _allowed(land: Landscape, value: Formula, *regime: Relation) -> Choice | Non
             if is_constant(need):
                 return None
             provisos.append(on_sides(need, known.given(*provisos).tidy))
-    if not land.trials.meet(*provisos).any():
+    if not land.trials.bear_out(*others, *provisos):
         return None
     bound = shortest(known.given(*provisos), land.at(land.objective, value))
     return Choice(value, bound, in_short(known, provisos))

@@ -58,9 +58,15 @@ class Optimum(Result):
     @property
     def notes(self) -> list[str]:
         land, (_, bound, provisos, best) = self._land, self._choice
+        # No condition says where a sum or an integral has a value.
+        has_binder = any(isinstance(part, tree.Binder) for part in tree.walk(land.objective))
+        proved = "Proved" + ", wherever the formula has a value" * (
+            has_binder and bool(land.trials.at)
+        )
         if best:
-            return [say("Proved: the choice is allowed, and {}.", best.purpose)]
-        notes = ["Proved: the choice is allowed, and gives this bound. It is not proved the best."]
+            return [say("{}: the choice is allowed, and {}.", proved, best.purpose)]
+        gives = "the choice is allowed, and gives this bound"
+        notes = [f"{proved}: {gives}. It is not proved the best."]
         kept = (
             land.trials.meet(*provisos) & (land.ratios(bound) > 0) & np.isfinite(land.ratios(bound))
         )

@@ -187,6 +187,8 @@ class _Candidate:
         known = replace(problem.known, seconds=SECONDS_FOR_A_NICETY)
         provisos = in_short(known, [on_sides(f, route.names.spelled) for f in leaves.provisos])
         known = known.given(*provisos)
+        if not self.trials.without(*route.names.meanings).bear_out(*provisos):
+            return None
         tidy = partial(known.tidy, widen=True)
         in_full = tuple(
             Relation(f.lhs, f.op, tidy(tree.cancel_log_exp(tidy(route.names.spelled(f.rhs)))))
