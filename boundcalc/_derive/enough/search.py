@@ -14,12 +14,12 @@ from boundcalc._derive.algebra import is_constant, on_sides
 from boundcalc._derive.enough.edges import Edge
 from boundcalc._derive.enough.growth import NoRoute, opened
 from boundcalc._derive.enough.leaves import SECONDS_FOR_A_NICETY, Leaves, Leeway
+from boundcalc._derive.enough.measure import measured
 from boundcalc._derive.enough.moves import settle, settle_logarithms
 from boundcalc._derive.enough.names import Names
 from boundcalc._derive.enough.route import Route
 from boundcalc._derive.forms import in_short
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.trials import Mask
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._prove.tidy import size
@@ -27,11 +27,9 @@ from boundcalc._prove.tidy import size
 _MOST_ROUTES = 48
 _ROUNDS = 4
 _SHORT, _LONG = 12, 60
-_TOO_LOOSE, _FEW_DO_NOT_MATTER = 3.0, 2
 _WORTH_OF_A_START = 0.1
 """A route that is nearly proved goes before those that are only as good."""
 _SECONDS_FOR_A_RULE = 4.0
-_PRICE_OF_A_SYMBOL, _PRICE_OF_A_ROOT = 0.015, 0.25
 
 
 class Enough(NamedTuple):
@@ -114,8 +112,7 @@ class _Candidate:
         for _ in range(_ROUNDS):
             leaves = [leaf for leaf in route.leaves(*goals) if leaf not in route.limits]
             moving = [leaf for leaf in leaves if route.moves(leaf) and leaf.op != "=="]
-            self.free = [leaf for leaf in leaves if not route.moves(leaf)]
-            kept = route.trials.meet(*self.free)
+            kept = route.trials.meet(*(leaf for leaf in leaves if not route.moves(leaf)))
             if not (open_ := [leaf for leaf in moving if not route.holds_within(leaf)[kept].all()]):
                 break
             for leaf in sorted(open_, key=size):
@@ -124,48 +121,7 @@ class _Candidate:
         else:
             raise NoRoute
         self.leaves = leaves
-        self._measure(kept)
-
-    def _measure(self, kept: Mask) -> None:
-        """Where the limits are of use, how far off they are there, and what all that costs."""
-        route, way = self.route, self.route.way
-        near = [limit.rhs for limit in route.limits if route.is_near(limit)]
-        far = [limit for limit in route.limits if not route.is_near(limit)]
-        if not near:
-            raise NoRoute
-        given = np.fmax.reduce([route.trials(each) ** way for each in near]) ** way
-        exact, end = route.trials(route.x), self.problem.edge.far_end
-        is_whole = route.known.variable(route.name).whole
-        kept = kept & route.trials.meet(*far, more={route.name: given})
-        kept = kept & (way * (given - exact) >= -exact / 1000 - is_whole)
-        if not kept.any():
-            raise NoRoute
-        worth = np.where(is_whole & (exact <= _FEW_DO_NOT_MATTER), 0.1, 1)
-        is_cut_short = ~np.isnan(end) & ~route.trials.meet(*far, more={route.name: end})
-        self.trials, given, exact = route.trials.only(kept), given[kept], exact[kept]
-        slack = _FEW_DO_NOT_MATTER * is_whole
-        ratios = np.where(given > 0, ((given + slack) / (exact + slack)) ** way, np.inf)
-        losses = np.log(np.clip(ratios, 1, 1e9))
-        # A short limit that never counts is likely to be proved idle, and left out.
-        counts = [
-            each
-            for each in near
-            if size(each) > 2 * _SHORT or (self.trials(each) ** way >= given**way * 0.999).any()
-        ]
-        shown = (*counts, *(route.names.meanings[name] for name in route.names.used(*counts)))
-        roots = sum(part.op == "pow" and _is_root(part) for f in shown for part in tree.walk(f))
-        is_loose = losses > math.log(_TOO_LOOSE)
-        self.cost = float(
-            (losses.mean() + 0.7 * losses.max() + is_loose.mean() + is_loose.any() / 2)
-            + 6 * (1 - np.average(kept, weights=worth))
-            + 2 * is_cut_short[kept].mean()
-            + _PRICE_OF_A_SYMBOL * sum(map(size, shown))
-            + _PRICE_OF_A_ROOT * roots
-        )
-        if is_whole:
-            rounded = (way * np.ceil(way * each - 1e-4) for each in (given, exact))
-            given, exact = np.where(given >= 1, [*rounded], [given, exact])
-        self.ratios = np.clip(given / exact, *((1, np.inf) if way > 0 else (0, 1)))
+        self.trials, self.ratios, self.cost = measured(route, kept, problem.edge.far_end)
 
     def proved(self) -> Enough | None:
         route, problem = self.route, self.problem
@@ -229,7 +185,3 @@ class _Candidate:
 
 def _strict(leaf: Relation) -> Relation:
     return Relation(leaf.lhs, ">", leaf.rhs) if leaf.op == "!=" else leaf
-
-
-def _is_root(power: Formula) -> bool:
-    return isinstance(exponent := power.args[1], tree.Number) and exponent.q > 1
