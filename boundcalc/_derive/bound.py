@@ -76,7 +76,7 @@ class Bound(wording.InSteps):
         """For `solve`, `table`, `plot` and `plan`. Raises `UndecidedError` unless it is proved."""
         if faults := [check for check in self.checks if not check]:
             raise UndecidedError(f"{id} is not established: {faults[0]}.")
-        require_unshifted(self, names_in(self))
+        require_unshifted(self, names_in(self), self.steps)
         return stated(self, id, title)
 
     def to_json(self) -> dict[str, Any]:
@@ -107,16 +107,24 @@ class Bound(wording.InSteps):
         return f"<Bound after {len(self.steps)} steps: {self.status}>"
 
 
-def require_unshifted(bound: Bound, names: Collection[str]) -> None:
-    """Once n is replaced, d_H is its value at the new n, and not what others call d_H."""
-    shifted: dict[str, str] = {}
-    for step in bound.steps:
-        shifted = {k: v for k, v in shifted.items() if k not in step.replaced} | dict(step.shifted)
-    for name in (name for name in names_in(bound) if name in shifted and name in names):
-        raise InputError(
-            f"{name} changes with {shifted[name]}, which a step replaced, so it now means "
-            f"something else. Substitute a formula or another name for {name}."
-        )
+def require_unshifted(bound: Bound, names: Collection[str], steps: Iterable[Step]) -> None:
+    """Once one of these steps replaces n, d_H is its value at the new n, and not the usual d_H."""
+    replaced = {name for step in steps for name in step.replaced}
+    for part in (part for line in lines_of(bound) for part in tree.walk(line.tree)):
+        if (name := tree.name_of(part)) and name in names:
+            own = setting(bound).variable(name)
+            if moved := replaced.intersection(
+                (*own.parameters[len(part.args) :], *own.varies_with)
+            ):
+                raise InputError(
+                    f"{name} changes with {min(moved)}, which a step replaced, so it now means "
+                    f"something else. Substitute a formula or another name for {name}."
+                )
+
+
+def unargued(bound: Bound) -> list[Step]:
+    """An argument says what its letters now mean, so the next step may rely on that."""
+    return [step for step in bound.steps if step.kind != "argument"]
 
 
 def noting(bound: Bound, **more: Any) -> Bound:
@@ -303,8 +311,8 @@ def merged(first: Bound, second: Bound) -> Bound:
             ours, whole=ours.whole or theirs.whole, random=ours.random or theirs.random
         )
     if not ({*first.steps} & {*second.steps}):
-        require_unshifted(first, names_in(second))
-        require_unshifted(second, used)
+        require_unshifted(first, names_in(second), unargued(first))
+        require_unshifted(second, used, unargued(second))
     return replace(
         first,
         variables=variables,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from boundcalc._derive.algebra import is_equation, links
-from boundcalc._derive.bound import Bound, chance_of, names_in, require_unshifted, setting
+from boundcalc._derive.bound import Bound, chance_of, names_in, require_unshifted, setting, unargued
 from boundcalc._derive.constants import Constant, paired
 from boundcalc._derive.derivation import Derivation
 from boundcalc._derive.premises import as_bound
@@ -27,7 +27,7 @@ def compare(
     """
     printed = printed or as_bound(statement, part, with_guards=False)
     if any(name in names_in(printed) for step in bound.steps for name in step.replaced):
-        require_unshifted(bound, names_in(printed))
+        require_unshifted(bound, names_in(printed), unargued(bound))
     variables = {**bound.variables, **printed.variables}
     variables |= {name: setting(printed).variable(name) for name in names_in(printed)}
     known = Setting(variables, setting(printed).facts).with_signs()

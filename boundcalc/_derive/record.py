@@ -39,8 +39,6 @@ class Step:
     """The variables that it put something in place of."""
     fixed: tuple[str, ...] = ()
     """The letters that it takes not to depend on the sample."""
-    shifted: tuple[tuple[str, str], ...] = ()
-    """The quantities that it left standing, each with a hidden argument that it replaced."""
 
     def to_json(self) -> dict[str, Any]:
         return {

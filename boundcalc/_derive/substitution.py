@@ -1,6 +1,6 @@
 """Steps that put values in place of a bound's variables."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from boundcalc._derive.algebra import is_constant, on_sides
@@ -121,21 +121,8 @@ def put(
         checks += (check for fact in added for check in sample.in_an_equation(fact))
     after = replace(after, variables={**after.variables, **sample.renamed(formulas)})
     after = advance(bound, after, title, checks, because=because, tidying=tidying)
-    return noting(
-        after,
-        replaced=(*formulas,),
-        fixed=() if because else sample.taken_as_fixed(formulas.values()),
-        shifted=() if because else tuple(_shifted(bound, formulas)),
-    )
-
-
-def _shifted(bound: Bound, replaced: Collection[str]) -> Iterator[tuple[str, str]]:
-    """Each quantity that stays, with a replaced argument that its notation hides."""
-    for part in (part for line in lines_of(bound) for part in tree.walk(line.tree)):
-        if (name := tree.name_of(part)) and name not in replaced:
-            own = setting(bound).variable(name)
-            hidden = (*own.parameters[len(part.args) :], *own.varies_with)
-            yield from ((name, argument) for argument in hidden if argument in replaced)
+    fixed = () if because else sample.taken_as_fixed(formulas.values())
+    return noting(after, replaced=(*formulas,), fixed=fixed)
 
 
 def _of_meaning(before: Bound, after: Bound) -> Iterator[Check]:

@@ -54,6 +54,17 @@ def test_a_quantity_at_a_replaced_argument_is_not_the_quantity():
         steps.bound_term(premise(["y <= d_H"], notation=notation), moved)
 
 
+@pytest.mark.parametrize(
+    ("values", "because"), [({"n": "2*n"}, "Two copies."), ({"n": "2*n", "d_H": "2*d_H"}, "")]
+)
+def test_no_family_may_fill_in_a_quantity_at_a_replaced_argument(values, because):
+    """A family gives d_H at n, where the bound has it at 2 n."""
+    notation = [steps.start("thm14").variables["d_H"]]
+    bound = premise(["y <= 1"], requires=["m >= d_H/n"], notation=notation)
+    with pytest.raises(InputError, match="d_H changes with n"):
+        steps.substitute(bound, values, because=because).as_statement()
+
+
 @pytest.mark.parametrize("sense", ["w.p. at least 1 - delta", "in expectation"])
 def test_what_holds_by_chance_or_on_average_does_not_hold_always(sense):
     bound = premise(["gap <= 1/m"], sense)
