@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import partial
 
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.rules import a, b, c, with_needs
+from boundcalc._derive.rules import a, b, c, needs_of
 from boundcalc._derive.sentences import say, series
 from boundcalc._derive.simplification import Finding, Simplified
 from boundcalc._formula import tree
@@ -13,7 +13,6 @@ from boundcalc._model import Variable
 from boundcalc._model.letters import LETTERS
 from boundcalc._prove.algebra import Algebra
 from boundcalc._prove.products import Monomial, powers, raised
-from boundcalc._prove.tidy import needs
 
 _N = tree.Variable(LETTERS.tasks)
 _MOST_TERMS = 200
@@ -49,7 +48,7 @@ def on_many_tasks(result: Simplified, original: Formula, known: Setting) -> Simp
 
 def _can_grow(formula: Formula, known: Setting, for_all: Setting) -> bool:
     """Whether the formula keeps a value as n grows, and no assumption is seen to stop n."""
-    wanted = (f for f in with_needs([], needs(formula)) if _N.name in f.names)
+    wanted = (f for f in needs_of(formula) if _N.name in f.names)
     stops = (tree.opposite(f) for f in known.facts if _N.name in f.names and f.op[0] in "<>")
     in_the_end = partial(for_all.in_the_end, name=_N.name)
     return all(map(in_the_end, wanted)) and not any(map(in_the_end, stops))

@@ -88,7 +88,7 @@ class Reduction:
             signs += () if k is rest else (Relation(c, ">" if rises else "<", 0),)
         else:
             low, high = tree.call(part.op, u), tree.call(part.op, v)
-            signs = tuple(with_needs([], needs(low)))
+            signs = tuple(needs_of(low))
         claim = low <= high if rises else high <= low
         found = self.use((claim, u <= v, *signs), u=fact.lhs, v=fact.rhs, c=rest)
         is_below = (fact.lhs == inner) == rises
@@ -203,6 +203,10 @@ def with_needs(given: list[Relation], wanted: Iterable[Formula]) -> list[Relatio
     met = {need for relation in given for need in needs(relation)}
     more = (need.args[0] if need.op == "or" else need for need in wanted if need not in met)
     return [*given, *dict.fromkeys(link for need in more for link in tree.relations(need))]
+
+
+def needs_of(*formulas: Formula) -> list[Relation]:
+    return with_needs([], (need for formula in formulas for need in needs(formula)))
 
 
 def _if_below(sign: str, condition: Relation) -> Rule:

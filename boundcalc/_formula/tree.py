@@ -470,6 +470,11 @@ def walk(formula: Formula, *, into_binders: bool = True) -> Iterator[Formula]:
     yield formula
 
 
+@lru_cache(maxsize=4096)
+def has_binder(formula: Formula) -> bool:
+    return any(isinstance(part, Binder) for part in walk(formula))
+
+
 def name_of(formula: Formula) -> str | None:
     """The name of a variable, or of a symbolic function such as C(r)."""
     return formula.name if isinstance(formula, Variable | Applied) else None

@@ -20,6 +20,10 @@ _Run = Callable[[list[float]], float]
 _MOST_TERMS = 100_000
 
 
+class _NoFloatForm(Exception):
+    """A part of the formula cannot be run in floats."""
+
+
 def _binomial_cdf(k: float, n: float, p: float) -> float:
     """The terms are added from k downwards, on the side of the mean where they fall."""
     if k >= n:
@@ -71,17 +75,17 @@ def _program(nodes: tuple[Formula, ...]) -> tuple[list[_Run], list[Formula]] | N
         if node.op in ("add", "mul"):
             return reduce(_sum if node.op == "add" else _product, map(compiled, node.args))
         if not isinstance(node, tree.Call | tree.Power):
-            raise NotImplementedError
+            raise _NoFloatForm
         function = _PLAIN.get(node.op) or getattr(math, FUNCTIONS[node.op].floats or "", None)
         if function:
             return _applied(function, [*map(compiled, node.args)])
         if isinstance(node, tree.Call) and (written_out := defined(node)):
             return compiled(written_out)
-        raise NotImplementedError
+        raise _NoFloatForm
 
     try:
         return [*map(compiled, nodes)], constants
-    except NotImplementedError:
+    except _NoFloatForm:
         return None
 
 

@@ -41,7 +41,7 @@ class Algebra:
 
     def evident(self, claim: Formula) -> bool:
         """Whether the kernel sees at once that the claim has a value and is true."""
-        if any(isinstance(part, Binder) for part in tree.walk(claim)):
+        if tree.has_binder(claim):
             return False
         with suppress(ArithmeticError):
             goals, trouble = Statement(

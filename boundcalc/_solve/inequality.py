@@ -108,7 +108,7 @@ def _derivative(relation: Relation, unknown: str) -> Formula | None:
     margin = tree.sub(*tree.ordered_sides(relation))
     parts = [*tree.walk(margin)]
     calls = (FUNCTIONS[p.op] for p in parts if isinstance(p, tree.Call) and unknown in p.names)
-    if len(parts) > _MOST_PARTS or has_binder(margin) or not all(f.derivatives for f in calls):
+    if len(parts) > _MOST_PARTS or tree.has_binder(margin) or not all(f.derivatives for f in calls):
         return None
     from boundcalc._prove.algebra import Algebra
 
@@ -117,10 +117,6 @@ def _derivative(relation: Relation, unknown: str) -> Formula | None:
 
 
 @lru_cache(maxsize=1024)
-def has_binder(formula: Formula) -> bool:
-    return any(isinstance(part, tree.Binder) for part in tree.walk(formula))
-
-
 class Inequality:
     def __init__(self, relation: Relation, setting: Setting) -> None:
         self.relation = relation
@@ -251,12 +247,12 @@ class Inequality:
                 )
                 if not limit or here.narrowed(limit) != here:
                     return False
-        return not has_binder(self.relation)
+        return not tree.has_binder(self.relation)
 
     def keeps(self, truth: Truth, a: Position, b: Position) -> bool:
         """Whether it has that truth from a to b, wherever a binder in it has a value."""
         setting, start = self.setting, self.setting.axis.number(a)
-        if not (isinstance(start, fmpq) and has_binder(self.relation)):
+        if not (isinstance(start, fmpq) and tree.has_binder(self.relation)):
             return False
         from boundcalc._solve.instances import implying
 

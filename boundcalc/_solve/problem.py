@@ -16,7 +16,7 @@ from boundcalc._numeric.precision import precision
 from boundcalc._solve.axis import LEAST_BITS, MAX_ANSWER_BITS, Axis, Position, RealAxis, WholeAxis
 from boundcalc._solve.conjecture import with_prover
 from boundcalc._solve.estimate import estimate
-from boundcalc._solve.inequality import Inequality, Setting, Truth, has_binder, inequalities
+from boundcalc._solve.inequality import Inequality, Setting, Truth, inequalities
 from boundcalc._solve.partition import Segment, counted_down, gap, merged, partition
 from boundcalc._solve.unknowns import POSITIVE, is_plain, plain_limit
 
@@ -109,7 +109,7 @@ class Problem:
         """The highest of the conditions' estimated boundaries."""
         axis = self.axis
         starts: Sequence[Position] = _WHOLE_STARTS
-        if axis.is_whole and any(has_binder(each.relation) for each in self.conditions):
+        if axis.is_whole and any(tree.has_binder(each.relation) for each in self.conditions):
             starts = _SMALL_STARTS
         elif not axis.is_whole:
             if axis.hi is not None and axis.hi <= axis.lo:
@@ -122,7 +122,7 @@ class Problem:
     def with_one_turn(self) -> list[Segment] | None:
         """A last resort for a binder. Each segment has its truth wherever the formula has one."""
         axis, (condition, *others) = self.axis, self.everything
-        if others or self.mirrored() or not has_binder(condition.relation):
+        if others or self.mirrored() or not tree.has_binder(condition.relation):
             return None
         from boundcalc._solve.instances import direction
 

@@ -11,7 +11,7 @@ from boundcalc._derive.algebra import gap, is_constant, on_sides
 from boundcalc._derive.best.landscape import Landscape
 from boundcalc._derive.forms import in_short, shortest
 from boundcalc._derive.proving import Check
-from boundcalc._derive.rules import Reduction, c, s, u, v, with_needs
+from boundcalc._derive.rules import Reduction, c, needs_of, s, u, v, with_needs
 from boundcalc._derive.sentences import say, shown
 from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Number, Relation, log
@@ -63,12 +63,10 @@ def _allowed(land: Landscape, value: Formula, *regime: Relation) -> Choice | Non
 
     def wanted(value: Formula) -> list[Relation]:
         placed = [on_sides(fact, partial(land.at, value=value)) for fact in land.constraints]
-        return with_needs([], needs(value)) + with_needs(
-            placed, needs(land.at(land.objective, value))
-        )
+        return needs_of(value) + with_needs(placed, needs(land.at(land.objective, value)))
 
     real = value.args[0] if value.op == "ceil" else value
-    needed = wanted(value) if real is value else [real > 0, *with_needs([], needs(real))]
+    needed = wanted(value) if real is value else [real > 0, *needs_of(real)]
     open_ = [need for need in needed if not land.trials.meet(need).all()]
     strict = [Relation(f.lhs, ">", 0) if f.op == ">=" and f.rhs == tree.ZERO else f for f in open_]
     plain = known.algebra(*open_).conditions(strict)

@@ -59,9 +59,8 @@ class Optimum(Result):
     def notes(self) -> list[str]:
         land, (_, bound, provisos, best) = self._land, self._choice
         # No condition says where a sum or an integral has a value.
-        has_binder = any(isinstance(part, tree.Binder) for part in tree.walk(land.objective))
         proved = "Proved" + ", wherever the formula has a value" * (
-            has_binder and bool(land.trials.at)
+            tree.has_binder(land.objective) and bool(land.trials.at)
         )
         if best:
             return [say("{}: the choice is allowed, and {}.", proved, best.purpose)]

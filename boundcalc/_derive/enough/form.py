@@ -69,7 +69,7 @@ def sufficient_form(
     taken = {*variables, *binding.trees, *binding.expansion.declared}
     case = abbreviated(Case(found.limits, tuple(dict.fromkeys(provisos))), taken)
     # No condition says where a sum or an integral has a value.
-    has_binder = any(isinstance(part, tree.Binder) for f in waiting for part in tree.walk(f))
+    has_binder = any(map(tree.has_binder, waiting))
     where = " wherever the condition has a value" * (found.presumes_a_value or has_binder)
     ranges = f", for {listed(plain.assumptions)}" if plain.assumptions else ""
     basis = *_in_decimals(found.limits), f"Proved to be enough{where}{ranges}.", *found.losses

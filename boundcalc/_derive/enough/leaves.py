@@ -11,13 +11,13 @@ from boundcalc._derive.enough.names import WORTH_A_NAME
 from boundcalc._derive.enough.route import Route
 from boundcalc._derive.enough.signs import by_signs
 from boundcalc._derive.proving import Setting
-from boundcalc._derive.rules import with_needs
+from boundcalc._derive.rules import needs_of
 from boundcalc._derive.trials import Trials
 from boundcalc._formula import tree
 from boundcalc._formula.functions import FUNCTIONS
 from boundcalc._formula.tree import Formula, Relation
 from boundcalc._model import Variable
-from boundcalc._prove.tidy import needs, size
+from boundcalc._prove.tidy import size
 
 SECONDS_FOR_A_STEP, SECONDS_FOR_A_NICETY = 2.0, 0.4
 _SHORT, _LONG, _OPENINGS = 30, 60, 4
@@ -51,7 +51,7 @@ class Leaves:
     def settled(self, leaves: Sequence[Relation], limits: Sequence[Relation]) -> bool:
         """Whether the leaves hold, and the limits have values. If not, see `stuck_at`."""
         route = self.route
-        wanted = [*leaves, *_needs_of(*limits)]
+        wanted = [*leaves, *needs_of(*limits)]
         if not all(map(self._introduced, route.names.used(*wanted, *limits, *route.relations))):
             return False
         waiting = sorted(wanted, key=lambda f: (route.moves(f), "=" in f.op, size(f)))
@@ -60,7 +60,7 @@ class Leaves:
     def _introduced(self, name: str) -> bool:
         """Shows that a letter's meaning has a value, and notes what is plain of its size."""
         meaning = self.route.names.meanings[name]
-        if not all(map(self._holds, _needs_of(meaning))):
+        if not all(map(self._holds, needs_of(meaning))):
             return False
         is_room = any(map(tree.is_negated, tree.terms_of(meaning)))
 
@@ -157,7 +157,3 @@ def _without_counts(known: Setting, claim: Relation) -> tuple[Setting, Relation]
 
     plain = on_sides(claim, general)
     return replace(known, variables=variables), plain
-
-
-def _needs_of(*formulas: Formula) -> list[Relation]:
-    return with_needs([], (need for formula in formulas for need in needs(formula)))

@@ -263,7 +263,7 @@ def _in_pairs(binder: Binder, numbers: Env, first: int, last: int | None) -> Bin
         return _degree(part.exponent, index) == 1 and point.sign(part.base, numbers) < 0
 
     powers = {part for part in tree.walk(binder.body, into_binders=False) if alternates(part)}
-    if not powers or any(isinstance(part, Binder) for part in tree.walk(binder.body)):
+    if not powers or tree.has_binder(binder.body):
         return None
 
     def term(start: int) -> Formula:

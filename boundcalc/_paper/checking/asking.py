@@ -7,7 +7,7 @@ from boundcalc._formula import tree
 from boundcalc._formula.text import to_text
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.problems import Premise, connected
-from boundcalc._paper.checking.samples import TOLERANCE, Samples, has_binder
+from boundcalc._paper.checking.samples import TOLERANCE, Samples
 from boundcalc._prove.decide import decide
 from boundcalc._prove.worker import Overrun
 from boundcalc.errors import InputError, UndecidedError, VacuousError
@@ -84,7 +84,7 @@ class Asker:
         return reply.witness
 
     def samples(self, claim: Formula, premises: Sequence[Premise]) -> Samples:
-        key = claim.names, tuple(premise.formula for premise in premises), has_binder(claim)
+        key = claim.names, tuple(premise.formula for premise in premises), tree.has_binder(claim)
         if key not in self._samples:
             self._samples[key] = Samples(*key)
         return self._samples[key]

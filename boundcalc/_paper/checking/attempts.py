@@ -13,7 +13,7 @@ from boundcalc._paper.checking.orders import as_order
 from boundcalc._paper.checking.polynomials import tidy
 from boundcalc._paper.checking.problems import Premise, Problem, problem_of
 from boundcalc._paper.checking.reductions import Reducer
-from boundcalc._paper.checking.samples import has_binder, linear_names
+from boundcalc._paper.checking.samples import linear_names
 from boundcalc._paper.checking.suspicion import (
     customs_of,
     loose_things,
@@ -60,7 +60,7 @@ class Attempt:
 
     def _proof(self, problem: Problem) -> Proof | None:
         claim, needed = problem.claim, problem.needed
-        is_series = has_binder(claim)
+        is_series = tree.has_binder(claim)
         if _is_hopeless(problem):
             return None
         if "~" in claim.op:
@@ -117,7 +117,7 @@ def _distinct(forms: Iterator[Form], reducer: Reducer) -> Iterator[Problem]:
 def _is_hopeless(problem: Problem) -> bool:
     """It holds a quantity of which nothing is known that could remove it."""
     ranged = {name for premise in problem.premises for name in premise.formula.names}
-    is_strict = problem.claim.op == "==" or has_binder(problem.claim)
+    is_strict = problem.claim.op == "==" or tree.has_binder(problem.claim)
     loose = [n for n in loose_things(problem) if is_strict or n not in ranged]
     lone = [name for name in loose if name in linear_names(tree.equal(*problem.claim.args))]
     return bool(lone) and not tidy(problem.claim.lhs - problem.claim.rhs).names.isdisjoint(lone)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import chain, repeat
 
+from boundcalc._formula import tree
 from boundcalc._formula.tree import Formula, Relation, Variable
 from boundcalc._paper.checking.attempts import Attempt
 from boundcalc._paper.checking.calculus import integrated
@@ -12,7 +13,6 @@ from boundcalc._paper.checking.orders import outgrown
 from boundcalc._paper.checking.polynomials import terms_in_order
 from boundcalc._paper.checking.problems import Problem, problem_of
 from boundcalc._paper.checking.reductions import FROM_A_BOUND, SIMPLEST
-from boundcalc._paper.checking.samples import has_binder
 from boundcalc._paper.checking.suspicion import (
     Charge,
     Excuse,
@@ -82,7 +82,7 @@ class _Inquiry:
     def _refutable(self) -> Iterator[Problem]:
         """The forms at which a witness shows that the link itself is false."""
         exact = [p for p in self.attempt.failed if "sufficient" not in p.form.kinds]
-        yield from (problem for problem in exact if not has_binder(problem.claim))
+        yield from (problem for problem in exact if not tree.has_binder(problem.claim))
         starts = [self.reducer.first]
         if (start := self.reducer.continued()) and "sufficient" in start.kinds:
             attained = Reduction(f"{FROM_A_BOUND}, in the case where that is attained", "necessary")
@@ -91,7 +91,7 @@ class _Inquiry:
         for special in filter(None, map(self.reducer.special_case, starts)):
             yield problem_of(special, self.reducer)
         for problem in (
-            problem for problem in self.attempt.failed if not has_binder(problem.claim)
+            problem for problem in self.attempt.failed if not tree.has_binder(problem.claim)
         ):
             form, claim = problem.form, problem.claim
             steps = [r.step for r in form.reductions if r.kind == "sufficient"]
@@ -110,7 +110,7 @@ class _Inquiry:
                         for r in form.reductions
                     )
                     yield replace(problem, form=replace(form, reductions=tuple(reductions)))
-        yield from (problem for problem in exact if has_binder(problem.claim))
+        yield from (problem for problem in exact if tree.has_binder(problem.claim))
 
     def _defence(self, charge: Charge) -> Excuse | None:
         """Where two readings are fair and one is true, the link is not suspect."""

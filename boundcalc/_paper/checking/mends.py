@@ -15,7 +15,7 @@ from boundcalc._paper.checking.forms import Form
 from boundcalc._paper.checking.polynomials import expanded, terms_in_order, tidy
 from boundcalc._paper.checking.problems import Premise, problem_of
 from boundcalc._paper.checking.reductions import Reducer
-from boundcalc._paper.checking.samples import TOLERANCE, Samples, has_binder
+from boundcalc._paper.checking.samples import TOLERANCE, Samples
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.things import Chance, Inner, Norm, Operator
 
@@ -75,7 +75,9 @@ def mend_of(
             continue
         slack = samples.slack(mended)
         slack = slack[~np.isnan(slack)]
-        if (4 if has_binder(claim) else 2) * len(slack) <= len(samples) or slack.min() < -TOLERANCE:
+        if (4 if tree.has_binder(claim) else 2) * len(slack) <= len(
+            samples
+        ) or slack.min() < -TOLERANCE:
             continue
         least = samples.least_slack(mended) if slack.max() > TOLERANCE else 0
         # Where a bound stands for a term, twice the rest would mend it too.

@@ -119,13 +119,13 @@ class Samples:
         larger, smaller = self._differing(claim)
         with np.errstate(all="ignore"):
             gap: Floats = (larger - smaller) / (np.abs(larger) + np.abs(smaller) + 1e-5)
-        if has_binder(claim):
+        if tree.has_binder(claim):
             gap = np.where(np.abs(gap) < _ROUGH, 0, gap)
         return -np.abs(gap) if claim.op == "==" else gap
 
     def often_meet(self, claim: Relation) -> bool:
         is_met = (self.slack(claim) > -TOLERANCE) & (np.abs(self._differing(claim)[0]) > 1e-3)
-        return not has_binder(claim) and bool(np.count_nonzero(is_met) > len(self) / 4)
+        return not tree.has_binder(claim) and bool(np.count_nonzero(is_met) > len(self) / 4)
 
     def worst(self, claim: Relation) -> dict[str, Number]:
         """The drawn variables, to two figures, at a point where the claim fails by most."""
@@ -145,12 +145,12 @@ class Samples:
                 larger, smaller = map(self.of, tree.ordered_sides(claim))
                 ratios = np.nan_to_num(smaller / larger)
             return bool(len(ratios) and ratios.max() > max(30, 10 * np.median(ratios)))
-        allowed = min(len(self) // 6 if has_binder(claim) else 1, len(self) - 1)
+        allowed = min(len(self) // 6 if tree.has_binder(claim) else 1, len(self) - 1)
         return bool(np.count_nonzero(self.slack(claim) < -1e-3) > max(allowed, 0))
 
 
 def _estimate(formula: Formula, values: Mapping[str, Floats]) -> Floats:
-    if not has_binder(formula):
+    if not tree.has_binder(formula):
         return approximate(formula, values)
     known = dict(values)
 
@@ -168,7 +168,7 @@ def _estimate(formula: Formula, values: Mapping[str, Floats]) -> Floats:
 def _over_a_grid(binder: tree.Binder, values: Mapping[str, Floats]) -> Floats:
     """NaN if the grid does not settle it."""
     body = binder.body
-    if has_binder(body) or not all(map(_is_quick, tree.walk(body))):
+    if tree.has_binder(body) or not all(map(_is_quick, tree.walk(body))):
         return np.array(np.nan)
     low, high = (
         np.array([np.inf if end == tree.INFINITY else -np.inf])
@@ -208,11 +208,6 @@ def _as_float(number: Number) -> float:
 
 def _is_quick(part: Formula) -> bool:
     return not isinstance(part, tree.Call) or bool(FUNCTIONS[part.op].floats)
-
-
-@lru_cache(maxsize=4096)
-def has_binder(formula: Formula) -> bool:
-    return any(isinstance(part, tree.Binder) for part in tree.walk(formula))
 
 
 @lru_cache(maxsize=4096)

@@ -11,7 +11,6 @@ from boundcalc._paper.checking.asking import Asker
 from boundcalc._paper.checking.linearity import SUMS_A_SERIES, is_hidden
 from boundcalc._paper.checking.mends import Mend, mend_of
 from boundcalc._paper.checking.problems import Premise, Problem
-from boundcalc._paper.checking.samples import has_binder
 from boundcalc._paper.reading import things
 from boundcalc._paper.reading.steps import Question
 
@@ -81,7 +80,7 @@ def examine(
     condition = None if free else _condition(claim, measurable, problem, ask)
     if condition is not None and _may_be_known(condition, problem, question):
         return Excuse(f"it holds if {to_text(condition)}", to_text(condition), True)
-    is_evaluated = has_binder(claim) or any(
+    is_evaluated = tree.has_binder(claim) or any(
         r.step == SUMS_A_SERIES for r in problem.form.reductions
     )
     is_evaluated &= claim.op == "==" and question.is_in_chain and not problem.one_sided
